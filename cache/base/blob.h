@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Owned bytes: a growable heap buffer or a read-only mapping. A zeroed blob is empty and valid.
+ * Functions return 0 or -ENOMEM, and leave the blob as it was on failure.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "cache/base/cleanup.h"
+
+struct blob {
+	uint8_t *data;
+	size_t size;
+	size_t capacity;
+	bool mapped;
+};
+
+#define auto_blob cleanup(blob_free)
+
+/* Makes room for @more bytes after the current size. */
+int blob_reserve(struct blob *blob, size_t more);
+int blob_append(struct blob *blob, const void *data, size_t size);
+
+/* Returns unused room to the allocator. */
+void blob_trim(struct blob *blob);
+void blob_free(struct blob *blob);
+
+static inline struct blob blob_take(struct blob *blob)
+{
+	struct blob taken = *blob;
+
+	*blob = (struct blob){ 0 };
+	return taken;
+}
+
+/* A blob as a growable array of @type. */
+#define blob_items(blob, type) ((type *)(blob)->data)
+#define blob_count(blob, type) ((blob)->size / sizeof(type))
+#define blob_push(blob, item) blob_append(blob, item, sizeof(*(item)))

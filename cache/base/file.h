@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* Files and directories. Reads and writes survive short transfers and EINTR. */
+#pragma once
+
+#include <sys/uio.h>
+
+#include "cache/base/blob.h"
+#include "cache/base/error.h"
+
+/* Opens a regular file for reading. A FIFO or a device is refused without waiting for it. */
+int file_open(const char *path, struct error *err);
+
+bool file_is_in_sysfs(int fd);
+
+/*
+ * Reads all of @fd, and refuses more than @limit bytes. Only sysfs files are mapped: any other
+ * could change between hashing and converting, or be cut short under the mapping.
+ */
+int file_read(int fd, const char *path, size_t limit, struct blob *out, struct error *err);
+int file_load(const char *path, size_t limit, struct blob *out, struct error *err);
+
+/* Writes all parts. Returns -EFBIG rather than raise SIGXFSZ. Sets errno too. */
+int file_write(int fd, const struct iovec *parts, size_t count);
+
+/* Both return a path on the heap, or NULL. An absolute path stays right after chdir(). */
+char *path_join(const char *dir, const char *name);
+char *path_absolute(const char *path);
+
+/* Like opendirat(), had it existed. directory_next() passes over "." and "..", and clears errno. */
+DIR *directory_open(int at, const char *path);
+const struct dirent *directory_next(DIR *dir);
+
+/* Like mkdir -p. What it makes gets @mode, whatever the umask. */
+int directory_make(const char *path, mode_t mode, struct error *err);

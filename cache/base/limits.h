@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The largest input that is accepted. docs/reliability.md sets these beside real kernels. */
+#pragma once
+
+#define MIB (1024u * 1024u)
+
+#define LIMIT_BTF_SIZE (256 * MIB)
+#define LIMIT_DICT_SIZE (512 * MIB)
+#define LIMIT_UNPACKED_SIZE (512 * MIB)
+#define LIMIT_TYPES 4000000u
+#define LIMIT_MODULES 100000u
+#define LIMIT_NAME_LENGTH 4096u
+
+/* Structs and arrays inside one another: libctf recurses on these. */
+#define LIMIT_NESTING 1000u
+
+/* Typedefs and qualifiers between a bit-field and its integer. */
+#define LIMIT_BITFIELD_ALIASES 256u

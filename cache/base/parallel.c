@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+#include "cache/base/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define MAX_THREADS 256
+
+struct queue {
+	atomic_size_t next;
+	size_t count;
+	void (*work)(void *arg, size_t i);
+	void *arg;
+};
+
+static void *drain(void *arg)
+{
+	struct queue *queue = arg;
+
+	for (size_t i = queue->next++; i < queue->count; i = queue->next++)
+		queue->work(queue->arg, i);
+	return NULL;
+}
+
+void parallel_for(size_t count, unsigned int threads, void (*work)(void *arg, size_t i), void *arg)
+{
+	struct queue queue = { .count = count, .work = work, .arg = arg };
+	pthread_t helpers[MAX_THREADS];
+	size_t started = 0;
+
+	while (started + 1 < threads && started + 1 < count && started < MAX_THREADS &&
+	       pthread_create(&helpers[started], NULL, drain, &queue) == 0)
+		started++;
+	drain(&queue);
+	while (started)
+		pthread_join(helpers[--started], NULL);
+}

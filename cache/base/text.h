@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes bytes from files safe to show. Whatever is not plain UTF-8 text becomes \xNN. */
+#pragma once
+
+#include <stddef.h>
+
+enum text_target {
+	TEXT_TERMINAL, /* controls and direction overrides are escaped too */
+	TEXT_JSON,     /* C0 controls are left to the JSON writer, which has its own escapes */
+};
+
+#define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
+
+/* Returns @out. Cuts the text at a character boundary if @size is too small. */
+char *text_escape(char *out, size_t size, const char *text, enum text_target target);
