@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Checks raw BTF before libbpf sees it. libbpf 1.1 checks neither type references nor string
+ * offsets and ignores the top bits of a kind; later versions check, but print instead of telling
+ * the caller why. BTF that passes can be followed without further bounds checks.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "cache/base/error.h"
+
+struct btf;
+
+/* What the header says. Offsets count from the start of the BTF. */
+struct btf_extent {
+	bool big_endian;
+	uint32_t header_size;
+	uint32_t types_offset, types_size;
+	uint32_t strings_offset, strings_size;
+	uint32_t size; /* to the end of the last section */
+};
+
+/* Checked BTF, as libbpf holds it. */
+struct parsed_btf {
+	struct btf *btf;
+	struct btf_extent extent;
+	uint32_t first_id, end_id; /* its own types: those of a base come before */
+	uint32_t name_count;	   /* how often a type, member, enumerator or variable is named */
+	bool has_partial_ints;	   /* bit-fields of the old kind, whose width is in the integer */
+};
+
+bool btf_has_magic(const uint8_t *data, size_t size);
+
+/* Reads and checks the header alone. */
+int btf_read_extent(const uint8_t *data, size_t size, const char *file, struct btf_extent *out,
+		    struct error *err);
+
+/* Checks everything, and fills all of @out but its btf. @base is NULL for vmlinux. */
+int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, const char *file,
+	      struct parsed_btf *out, struct error *err);

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The order of the types. libctf 2.44 and later find `struct a *` by name only if the pointer has
+ * a higher id than its target. So the types that stand alone come first, then each derived type
+ * after what it is derived from; members, which may point anywhere, are filled in last.
+ */
+#include "cache/base/limits.h"
+#include "cache/convert/converter.h"
+#include "cache/convert/layout.h"
+#include "cache/convert/variables.h"
+
+#define ON_PATH UINT32_MAX
+#define NO_SOURCE UINT32_MAX
+
+struct frame {
+	const struct btf_type *type;
+	uint32_t id;
+	uint32_t next_source;
+};
+
+struct order {
+	struct converter *c;
+	struct blob derived; /* uint32_t: BTF ids */
+	struct blob path;    /* struct frame */
+	uint32_t *pointers;  /* for each type of this dictionary, the pointer to it, or 0 */
+};
+
+static uint32_t *id_slot(const struct converter *c, uint32_t btf_id)
+{
+	return &c->ids[btf_id - c->parsed->first_id];
+}
+
+/* Prototypes wait until a type refers to them. Most serve FUNC records only, which CTF lacks. */
+static int write_standalone_types(struct order *o)
+{
+	struct converter *c = o->c;
+
+	for (uint32_t id = c->parsed->first_id; id < c->parsed->end_id; id++) {
+		const struct btf_type *t = btf__type_by_id(c->parsed->btf, id);
+
+		switch (btf_kind(t)) {
+		case BTF_KIND_INT:
+			*id_slot(c, id) = write_int(c, id, t);
+			break;
+		case BTF_KIND_FLOAT:
+			*id_slot(c, id) = write_float(c, id, t);
+			break;
+		case BTF_KIND_STRUCT:
+		case BTF_KIND_UNION:
+			*id_slot(c, id) = write_composite(c, id, t);
+			break;
+		case BTF_KIND_ENUM:
+		case BTF_KIND_ENUM64:
+			*id_slot(c, id) = write_enum(c, id, t);
+			break;
+		case BTF_KIND_FUNC:
+		case BTF_KIND_FUNC_PROTO:
+		case BTF_KIND_VAR:
+		case BTF_KIND_DATASEC:
+		case BTF_KIND_DECL_TAG:
+			break;
+		default:
+			if (blob_push(&o->derived, &id))
+				return fail_memory(c->err, c->file);
+		}
+	}
+	return 0;
+}
+
+/* The types that @t is derived from. */
+static uint32_t source_of(const struct btf_type *t, uint32_t index)
+{
+	switch (btf_kind(t)) {
+	case BTF_KIND_FWD:
+		return NO_SOURCE;
+	case BTF_KIND_ARRAY:
+		return index == 0 ? btf_array(t)->type :
+		       index == 1 ? btf_array(t)->index_type :
+				    NO_SOURCE;
+	case BTF_KIND_FUNC_PROTO:
+		return index == 0	    ? t->type :
+		       index <= btf_vlen(t) ? btf_params(t)[index - 1].type :
+					      NO_SOURCE;
+	default:
+		return index == 0 ? t->type : NO_SOURCE;
+	}
+}
+
+/* Pointers that differed only in their type tags become one. */
+static uint32_t pointer_to(struct order *o, uint32_t target)
+{
+	struct dict *dict = &o->c->dict;
+	uint32_t *known;
+
+	if ((target ^ dict->last_id) & DICT_CHILD_BIT)
+		return dict_add_reference(dict, CTF_K_POINTER, target);
+	known = &o->pointers[target & ~DICT_CHILD_BIT];
+	if (!*known)
+		*known = dict_add_reference(dict, CTF_K_POINTER, target);
+	return *known;
+}
+
+static uint32_t write_derived(struct order *o, uint32_t id, const struct btf_type *t)
+{
+	struct converter *c = o->c;
+	uint32_t target;
+
+	if (btf_is_fwd(t))
+		return write_forward(c, id, t);
+	if (btf_is_array(t))
+		return write_array(c, t);
+	if (btf_is_func_proto(t))
+		return write_function(c, t);
+
+	/* A module gets its own copy of a prototype of vmlinux that the parent left out. */
+	target = ctf_id_of(c, t->type) ?:
+					 write_function(c, btf__type_by_id(c->parsed->btf, t->type));
+	switch (btf_kind(t)) {
+	case BTF_KIND_PTR:
+		return pointer_to(o, target);
+	case BTF_KIND_TYPEDEF:
+		return write_typedef(c, id, t, target);
+	case BTF_KIND_CONST:
+		return dict_add_reference(&c->dict, CTF_K_CONST, target);
+	case BTF_KIND_VOLATILE:
+		return dict_add_reference(&c->dict, CTF_K_VOLATILE, target);
+	case BTF_KIND_RESTRICT:
+		return dict_add_reference(&c->dict, CTF_K_RESTRICT, target);
+	default: /* a type tag */
+		return target;
+	}
+}
+
+static int enter(struct order *o, uint32_t id)
+{
+	struct converter *c = o->c;
+	struct frame frame = { btf__type_by_id(c->parsed->btf, id), id, 0 };
+
+	*id_slot(c, id) = ON_PATH;
+	return blob_push(&o->path, &frame) ? fail_memory(c->err, c->file) : 0;
+}
+
+static int step(struct order *o)
+{
+	struct frame *top = (struct frame *)(o->path.data + o->path.size) - 1;
+	struct converter *c = o->c;
+	uint32_t source;
+
+	while ((source = source_of(top->type, top->next_source++)) != NO_SOURCE) {
+		if (source < c->parsed->first_id)
+			continue;
+		if (*id_slot(c, source) == ON_PATH)
+			return fail(c->err, ELOOP,
+				    "%s: type %u is in a cycle: it is derived from itself", c->file,
+				    source);
+		if (!*id_slot(c, source))
+			return enter(o, source);
+	}
+	*id_slot(c, top->id) = write_derived(o, top->id, top->type);
+	o->path.size -= sizeof(*top);
+	return 0;
+}
+
+static void order_free(struct order *o)
+{
+	blob_free(&o->derived);
+	blob_free(&o->path);
+	free(o->pointers);
+}
+
+static int write_types(struct converter *c)
+{
+	cleanup(order_free) struct order o = { .c = c };
+	size_t derived_count;
+	int ret;
+
+	if (!c->parent)
+		write_void(c);
+	ret = write_standalone_types(&o);
+	if (ret)
+		return ret;
+
+	/* Each derived type may bring one prototype with it. */
+	derived_count = blob_count(&o.derived, uint32_t);
+	o.pointers = calloc((c->dict.last_id & ~DICT_CHILD_BIT) + 2 * derived_count + 1,
+			    sizeof(uint32_t));
+	if (!o.pointers)
+		return fail_memory(c->err, c->file);
+	for (size_t i = 0; !ret && i < derived_count; i++) {
+		uint32_t id = blob_items(&o.derived, uint32_t)[i];
+
+		if (!*id_slot(c, id))
+			ret = enter(&o, id);
+		while (!ret && o.path.size)
+			ret = step(&o);
+	}
+
+	/*
+	 * Every name gets a pointer. Where a module's type has none, libctf looks further: at the
+	 * parent's type of that name or, for a typedef, past the end of one of its tables.
+	 */
+	for (size_t i = 0; !ret && i < blob_count(&c->named, uint32_t); i++)
+		pointer_to(&o, blob_items(&c->named, uint32_t)[i]);
+
+	for (size_t i = 0; !ret && i < blob_count(&c->pending, struct pending_members); i++)
+		ret = write_members(c, &blob_items(&c->pending, struct pending_members)[i]);
+	return ret;
+}
+
+static int explain(const struct converter *c, int status)
+{
+	switch (status) {
+	case 0:
+		return 0;
+	case -EFBIG:
+		return fail(c->err, EFBIG, "%s: its CTF would pass the limit of %u MiB", c->file,
+			    LIMIT_DICT_SIZE / MIB);
+	case -ENAMETOOLONG:
+		return fail(c->err, EFBIG, "%s: a name is longer than the limit of %u bytes",
+			    c->file, LIMIT_NAME_LENGTH);
+	default:
+		return fail_memory(c->err, c->file);
+	}
+}
+
+static int convert(struct converter *c, const char *name, struct conversion *out)
+{
+	auto_blob struct blob list = { 0 };
+	const struct variable *variables;
+	size_t count;
+	int ret;
+
+	if (names_build(&c->names, c->parsed) || variables_collect(c->parsed, &list))
+		return fail_memory(c->err, c->file);
+	variables = blob_items(&list, struct variable);
+	count = blob_count(&list, struct variable);
+
+	ret = layout_check(c->parsed, &c->names, c->file, c->err) ?:
+		      explain(c, dict_start(&c->dict, c->parsed, name, c->parent ? PARENT_NAME : NULL, count)) ?:
+		      write_types(c);
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < count; i++)
+		dict_variables(&c->dict)[i] =
+			(ctf_varent_t){ dict_name(&c->dict, variables[i].name_offset),
+					ctf_id_of(c, variables[i].type) };
+	out->omitted_enumerators = c->omitted_enumerators;
+	return explain(c, dict_finish(&c->dict, &out->dict));
+}
+
+static void converter_free(struct converter *c)
+{
+	names_free(&c->names);
+	dict_free(&c->dict);
+	blob_free(&c->pending);
+	blob_free(&c->named);
+}
+
+int convert_vmlinux(const struct parsed_btf *parsed, const char *file, struct conversion *out,
+		    struct error *err)
+{
+	cleanup(converter_free) struct converter c = { .parsed = parsed, .file = file, .err = err };
+	auto_free uint32_t *ids = calloc(parsed->end_id, sizeof(*ids));
+	size_t size = parsed->end_id * sizeof(*ids);
+	int ret;
+
+	if (!ids)
+		return fail_memory(err, file);
+	ids[0] = VOID_ID;
+	c.ids = ids + 1;
+	ret = convert(&c, PARENT_NAME, out);
+	if (ret)
+		return ret;
+	for (uint32_t id = 0; id < parsed->end_id; id++)
+		ids[id] = htole32(ids[id]);
+	out->type_ids =
+		(struct blob){ .data = (uint8_t *)take_ptr(ids), .size = size, .capacity = size };
+	return 0;
+}
+
+int convert_module(const struct parsed_btf *parsed, const struct parent_types *parent,
+		   const char *name, const char *file, struct conversion *out, struct error *err)
+{
+	cleanup(converter_free) struct converter c = {
+		.parsed = parsed, .parent = parent, .file = file, .err = err
+	};
+	auto_free uint32_t *ids = calloc(parsed->end_id - parsed->first_id + 1, sizeof(*ids));
+
+	c.ids = ids;
+	return ids ? convert(&c, name, out) : fail_memory(err, file);
+}
+
+void conversion_free(struct conversion *conversion)
+{
+	blob_free(&conversion->dict);
+	blob_free(&conversion->type_ids);
+}

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+#include "cache/convert/parse.h"
+
+#include <bpf/btf.h>
+#include <bpf/libbpf_version.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "cache/base/bytes.h"
+#include "cache/base/file.h"
+
+#define LIBBPF_AT_LEAST(minor) (LIBBPF_MAJOR_VERSION > 1 || LIBBPF_MINOR_VERSION >= (minor))
+
+#if LIBBPF_AT_LEAST(4)
+static struct btf *new_split(const void *data, size_t size, struct btf *base)
+{
+	return btf__new_split(data, size, base);
+}
+#else
+static struct btf *parse_through(int fd, const char *path, const struct iovec *bytes,
+				 struct btf *base)
+{
+	return fd < 0 || file_write(fd, bytes, 1) ? NULL : btf__parse_raw_split(path, base);
+}
+
+/* libbpf before 1.4 declares btf__new_split() but lacks it: split BTF must come from a file. */
+static struct btf *new_split(const void *data, size_t size, struct btf *base)
+{
+	struct iovec bytes = { (void *)data, size };
+	auto_close int fd = memfd_create("btf", MFD_CLOEXEC);
+	char path[PATH_MAX];
+	struct btf *btf;
+
+	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", fd);
+	if (fd >= 0 && access(path, F_OK) == 0)
+		return parse_through(fd, path, &bytes, base);
+
+	/* A packager's build root may have no /proc. */
+	close_descriptor(&fd);
+	snprintf(path, sizeof(path), "%s/dtrace-cache.XXXXXX", secure_getenv("TMPDIR") ?: "/tmp");
+	fd = mkostemp(path, O_CLOEXEC);
+	btf = parse_through(fd, path, &bytes, base);
+	if (fd >= 0)
+		unlink(path);
+	return btf;
+}
+#endif
+
+/* libbpf up to 1.7 swaps the bytes of a 24-byte header only. The layout section is not needed. */
+static int shorten_header(const struct blob *raw, const struct btf_extent *extent, struct blob *out)
+{
+	uint32_t header[] = {
+		0, 24, 0, extent->types_size, extent->types_size, extent->strings_size
+	};
+
+	for (size_t i = 1; i < ARRAY_SIZE(header); i++)
+		header[i] = __builtin_bswap32(header[i]);
+	memcpy(header, raw->data, sizeof(header[0]));
+	return blob_append(out, header, sizeof(header))					      ?:
+		       blob_append(out, raw->data + extent->types_offset, extent->types_size) ?:
+		       blob_append(out, raw->data + extent->strings_offset, extent->strings_size);
+}
+
+static int parse(const struct blob *raw, const struct parsed_btf *base, const char *file,
+		 struct parsed_btf *out, struct error *err)
+{
+	auto_blob struct blob shortened = { 0 };
+	int ret = btf_check(raw->data, raw->size, base, file, out, err);
+
+	if (ret)
+		return ret;
+	if (out->extent.big_endian != HOST_IS_BIG_ENDIAN && out->extent.header_size != 24) {
+		if (shorten_header(raw, &out->extent, &shortened))
+			return fail_memory(err, file);
+		raw = &shortened;
+	}
+	out->btf =
+		base ? new_split(raw->data, raw->size, base->btf) : btf__new(raw->data, raw->size);
+	return out->btf ? 0 : fail_errno(err, "%s: libbpf cannot read the BTF", file);
+}
+
+static bool is_long(const char *name)
+{
+	static const char *const names[] = { "long", "long int", "unsigned long",
+					     "long unsigned int", "unsigned long int" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool has_narrow_pointer(const struct btf *btf, const struct btf_type *t)
+{
+	for (uint32_t i = 0; i < btf_vlen(t); i++) {
+		bool last = btf_is_union(t) || i + 1 == btf_vlen(t);
+		uint64_t end = last ? t->size * 8ull : btf_member_bit_offset(t, i + 1);
+
+		if (btf_is_ptr(btf__type_by_id(btf, btf_members(t)[i].type)) &&
+		    end - btf_member_bit_offset(t, i) == 32)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * BTF does not state the size of a pointer. On Linux it is that of long; without a long, the room
+ * that structs leave for pointers tells. libbpf's own guess varies with its version and the host.
+ */
+static size_t find_pointer_size(const struct parsed_btf *parsed)
+{
+	size_t size = 8;
+
+	for (uint32_t id = 1; id < parsed->end_id; id++) {
+		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
+
+		if (btf_is_int(t) && (t->size == 4 || t->size == 8) &&
+		    is_long(btf__name_by_offset(parsed->btf, t->name_off)))
+			return t->size;
+		if (btf_is_composite(t) && has_narrow_pointer(parsed->btf, t))
+			size = 4;
+	}
+	return size;
+}
+
+int btf_parse_vmlinux(const struct blob *raw, const char *file, struct parsed_btf *out,
+		      struct error *err)
+{
+	int ret = parse(raw, NULL, file, out, err);
+
+	if (!ret)
+		btf__set_pointer_size(out->btf, find_pointer_size(out));
+	return ret;
+}
+
+#if LIBBPF_AT_LEAST(5)
+static int parse_relocated(const struct blob *raw, const struct blob *distilled,
+			   const struct parsed_btf *base, const char *file, struct parsed_btf *out,
+			   struct error *err)
+{
+	cleanup(parsed_btf_free) struct parsed_btf stand_in = { 0 };
+	int ret = parse(distilled, NULL, file, &stand_in, err) ?:
+			  parse(raw, &stand_in, file, out, err);
+
+	if (ret)
+		return ret;
+	if (btf__relocate(out->btf, base->btf)) {
+		parsed_btf_free(out);
+		return fail(
+			err, EINVAL,
+			"%s: its .BTF.base does not fit this vmlinux, so libbpf cannot relocate it",
+			file);
+	}
+	out->first_id = base->end_id;
+	out->end_id = btf__type_cnt(out->btf);
+	return 0;
+}
+#else
+static int parse_relocated(const struct blob *raw, const struct blob *distilled,
+			   const struct parsed_btf *base, const char *file, struct parsed_btf *out,
+			   struct error *err)
+{
+	return fail(
+		err, ENOTSUP,
+		"%s: libbpf 1.5 is needed to relocate its BTF; it is converted once it is loaded",
+		file);
+}
+#endif
+
+int btf_parse_module(const struct blob *raw, const struct blob *distilled,
+		     const struct parsed_btf *base, const char *file, struct parsed_btf *out,
+		     struct error *err)
+{
+	int ret = distilled->size ? parse_relocated(raw, distilled, base, file, out, err) :
+				    parse(raw, base, file, out, err);
+
+	if (ret)
+		return ret;
+	btf__set_pointer_size(out->btf, btf__pointer_size(base->btf));
+	out->has_partial_ints |= base->has_partial_ints;
+	return 0;
+}
+
+void parsed_btf_free(struct parsed_btf *parsed)
+{
+	btf__free(take_ptr(parsed->btf));
+}
