@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Lays out a new entry, as a list of parts that point into the members: nothing large is copied. */
+#pragma once
+
+#include <sys/uio.h>
+
+#include "cache/entry/entry.h"
+
+struct entry_contents {
+	const struct key *key;
+	const char *release;
+	uint32_t revision;
+	uint32_t pointer_size;
+	const struct member *parent;
+	const struct type_ids *type_ids;
+	const struct member *modules; /* of distinct names, in any order */
+	size_t module_count;
+};
+
+struct assembly {
+	uint8_t *head;
+	struct iovec *parts;
+	size_t part_count;
+	size_t size;
+};
+
+/* Both return 0 or -ENOMEM. The contents must outlive the assembly. */
+int entry_assemble(const struct entry_contents *contents, struct assembly *out);
+int assembly_flatten(const struct assembly *assembly, struct blob *out);
+void assembly_free(struct assembly *assembly);

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* The bytes of an entry, as docs/format.md specifies them. All integers are little-endian. */
+#pragma once
+
+#include <elf.h>
+
+#include "cache/entry/key.h"
+
+#define INDEX_MAGIC "DTCACHE"
+
+enum section {
+	SECTION_NULL,
+	SECTION_NAMES,
+	SECTION_INDEX,
+	SECTION_CTF,
+	SECTION_TYPE_IDS,
+	SECTION_COUNT
+};
+
+struct elf_prefix {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[SECTION_COUNT];
+	char names[40];
+};
+
+struct index_header {
+	/* Every format version starts with these, so that a later one can be told from damage. */
+	char magic[8];
+	struct hash checksum; /* from the next field to head_end */
+	uint32_t version;
+	uint32_t revision;
+	uint64_t head_end;
+
+	uint64_t ctf_size;
+	uint64_t type_ids_size;
+	uint32_t member_count;
+	uint32_t build_id_size;
+	struct hash btf_hash;
+	struct hash type_ids_checksum;
+	uint8_t build_id[BUILD_ID_MAX];
+	char release[RELEASE_SIZE];
+};
+
+struct index_record {
+	uint64_t size;
+	uint64_t omitted_enumerators;
+	struct hash checksum;
+	struct hash btf_hash;
+};
+
+_Static_assert(sizeof(struct elf_prefix) == 424, "the ELF prefix has no padding");
+_Static_assert(sizeof(struct index_header) == 256, "the index header has no padding");
+_Static_assert(sizeof(struct index_record) == 48, "an index record has no padding");
+
+#define CHECKED_FROM (sizeof(struct elf_prefix) + offsetof(struct index_header, version))
+#define MEMBER_ALIGNMENT 8
+
+static inline uint64_t ctf_section_offset(uint32_t member_count)
+{
+	return sizeof(struct elf_prefix) + sizeof(struct index_header) +
+	       (uint64_t)member_count * sizeof(struct index_record);
+}
+
+/* The ELF headers follow from the index. A reader makes them again and compares. */
+void elf_prefix_make(struct elf_prefix *out, const struct index_header *index);
