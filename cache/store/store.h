@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The directories that hold entries, and the trust rule: a directory or an entry is used only if
+ * it belongs to root or to this user and nobody else can write it, judged on the open descriptor.
+ *
+ * What is missing is -ENOENT; what is not trusted is -EPERM.
+ */
+#pragma once
+
+#include "cache/entry/entry.h"
+
+enum place {
+	PLACE_NAMED, /* --cache-dir or DTRACE_CACHE_DIR */
+	PLACE_SYSTEM,
+	PLACE_USER,
+	PLACE_PACKAGED, /* never written */
+};
+
+struct store {
+	char *path;
+	enum place place;
+};
+
+/* In the order in which they are read. The first that can be written takes new entries. */
+struct stores {
+	struct store list[4];
+	size_t count;
+};
+
+/* True if DTRACE_CACHE turns the cache off. */
+bool stores_disabled(void);
+
+/* @dir names the writable store; NULL leaves that to the environment. */
+int stores_init(struct stores *stores, const char *dir, struct error *err);
+void stores_free(struct stores *stores);
+const char *place_name(enum place place);
+
+/* Both return a descriptor of the trusted directory. The second makes it if it is missing. */
+int store_open(const struct store *store, struct error *err);
+int stores_open_writable(const struct stores *stores, const struct store **store,
+			 struct error *err);
+
+/* The store that stores_open_writable() would give, found without making anything; or NULL. */
+const struct store *stores_find_writable(const struct stores *stores, struct error *err);
+
+/* Maps the entry @name of the open directory @dir, if it is trusted and is for @key. */
+int store_map_entry(const struct store *store, int dir, const char *name, const struct key *key,
+		    struct entry **out, struct error *err);
