@@ -149,7 +149,7 @@ int types_cover(struct kernel_types *types, struct source *source,
 	int ret;
 
 	*out = (struct coverage){ 0 };
-	if (request->mode != COVER_AFRESH)
+	if (request->mode != COVER_AFRESH && !request->looked)
 		types_look(types, request->stores, LOOK_ALL, request->log);
 	if (request->mode == COVER_CHECK && !types->base) {
 		out->why_not = types->miss;
@@ -172,4 +172,19 @@ void coverage_free(struct coverage *coverage)
 		free(skipped[i].why);
 	}
 	blob_free(&coverage->skipped);
+}
+
+static int compare_skipped(const void *name, const void *skipped)
+{
+	return strcmp(name, ((const struct skipped_module *)skipped)->name);
+}
+
+const struct skipped_module *coverage_find_skipped(const struct coverage *coverage,
+						   const char *name)
+{
+	const struct blob *list = &coverage->skipped;
+
+	return list->size ? bsearch(name, list->data, blob_count(list, struct skipped_module),
+				    sizeof(struct skipped_module), compare_skipped) :
+			    NULL;
 }

@@ -21,6 +21,7 @@ struct cover_request {
 	enum cover_mode mode;
 	const struct stores *stores;
 	const char *output; /* if set, the entry goes here and not into a store */
+	bool looked; /* the caller has just looked in the stores, and logged what was wrong there */
 	unsigned int threads;
 	const struct log *log;
 
@@ -33,7 +34,8 @@ struct cover_request {
 struct skipped_module {
 	char *name;
 	char *why;
-	int code; /* -ENODATA if it has no BTF */
+	int code;	      /* -ENODATA if it has no BTF */
+	struct hash btf_hash; /* zero if it could not be read */
 };
 
 struct coverage {
@@ -47,3 +49,13 @@ struct coverage {
 int types_cover(struct kernel_types *types, struct source *source,
 		const struct cover_request *request, struct coverage *out, struct error *err);
 void coverage_free(struct coverage *coverage);
+
+/* Why the module @name was left out, or NULL if it was not. */
+const struct skipped_module *coverage_find_skipped(const struct coverage *coverage,
+						   const char *name);
+
+/* True for the errors that bad BTF gives, which trying again cannot mend. */
+static inline bool is_refusal(int code)
+{
+	return code == -EINVAL || code == -ENOTSUP || code == -ELOOP || code == -EFBIG;
+}

@@ -114,7 +114,8 @@ static int report(struct job *job, struct module_slot *slot)
 
 	log_write(log, slot->status == -ENODATA ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN,
 		  "module %s is left out: %s", slot->member.name, slot->why);
-	skipped = (struct skipped_module){ strdup(slot->member.name), slot->why, slot->status };
+	skipped = (struct skipped_module){ strdup(slot->member.name), slot->why, slot->status,
+					   slot->member.btf_hash };
 	if (!skipped.name || blob_push(&job->out->skipped, &skipped)) {
 		free(skipped.name);
 		return fail_memory(job->err, job->source->vmlinux_path);

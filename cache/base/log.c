@@ -13,6 +13,7 @@ static void discard(void *arg, enum log_level level, const char *message)
 {
 }
 
+const struct log default_log;
 const struct log silent_log = { .callback = discard };
 
 bool log_debug_enabled(void)

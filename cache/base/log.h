@@ -17,6 +17,8 @@ struct log {
 	void *arg;
 };
 
+extern const struct log default_log;
+
 /* For work that is repeated, and has been logged the first time. */
 extern const struct log silent_log;
 

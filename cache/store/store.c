@@ -15,13 +15,6 @@
 	"Signature: 8a477f597d28d172789f06886806bc55\n# dtrace-cache makes these files again " \
 	"when they are needed.\n"
 
-bool stores_disabled(void)
-{
-	const char *value = secure_getenv("DTRACE_CACHE");
-
-	return value && (strcasecmp(value, "off") == 0 || strcmp(value, "0") == 0);
-}
-
 static const char *absolute_from_environment(const char *name)
 {
 	const char *value = secure_getenv(name);

@@ -27,9 +27,6 @@ struct stores {
 	size_t count;
 };
 
-/* True if DTRACE_CACHE turns the cache off. */
-bool stores_disabled(void);
-
 /* @dir names the writable store; NULL leaves that to the environment. */
 int stores_init(struct stores *stores, const char *dir, struct error *err);
 void stores_free(struct stores *stores);

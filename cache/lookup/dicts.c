@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "cache/lookup/dicts.h"
+
+#include "cache/convert/convert.h"
+
+static const struct {
+	ctf_header_t header;
+	char strings[sizeof(PARENT_NAME) + 1];
+} empty_child = {
+	.header = {
+		.cth_preamble = { CTF_MAGIC, CTF_VERSION_3, CTF_F_NEWFUNCINFO },
+		.cth_parname = 1,
+		.cth_strlen = sizeof(PARENT_NAME) + 1,
+	},
+	.strings = "\0" PARENT_NAME,
+};
+
+static int refused(int code, const char *file, const char *name, struct error *err)
+{
+	ctf_next_t *next = NULL;
+	char *message;
+
+	/* libctf keeps its reasons on a global list until they are taken. */
+	while ((message = ctf_errwarning_next(NULL, &next, NULL, NULL)))
+		free(message);
+	return fail(err, code == ENOMEM ? ENOMEM : EBADMSG, "%s: libctf cannot open %s: %s", file,
+		    name, ctf_errmsg(code));
+}
+
+static int open_dict(const struct member *member, int model, ctf_dict_t *parent, const char *file,
+		     ctf_dict_t **out, struct error *err)
+{
+	ctf_sect_t section = { ".ctf", member->data, member->size, 1 };
+	int code = 0;
+	cleanup(dicts_close) ctf_dict_t *dict = ctf_bufopen(&section, NULL, NULL, &code);
+
+	if (!dict)
+		return refused(code, file, member->name, err);
+	if (ctf_setmodel(dict, model) || (parent && ctf_import(dict, parent)))
+		return refused(ctf_errno(dict), file, member->name, err);
+	*out = take_ptr(dict);
+	return 0;
+}
+
+int dicts_open_parent(const struct member *member, uint32_t pointer_size, const char *file,
+		      ctf_dict_t **out, struct error *err)
+{
+	return open_dict(member, pointer_size == 4 ? CTF_MODEL_ILP32 : CTF_MODEL_LP64, NULL, file,
+			 out, err);
+}
+
+int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char *file,
+		     ctf_dict_t **out, struct error *err)
+{
+	const struct member empty = { .name = "an empty dictionary",
+				      .data = (const uint8_t *)&empty_child,
+				      .size = sizeof(empty_child) };
+
+	return open_dict(member ?: &empty, ctf_getmodel(parent), parent, file, out, err);
+}
+
+void dicts_close(ctf_dict_t **dict)
+{
+	if (*dict)
+		ctf_dict_close(take_ptr(*dict));
+}

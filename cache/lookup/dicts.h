@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Has libctf open dictionaries, in place. The bytes must outlive them. Nothing here locks. */
+#pragma once
+
+#include <ctf-api.h>
+
+#include "cache/entry/entry.h"
+
+/* @member has its data, so its checksum holds. @file is for messages. */
+int dicts_open_parent(const struct member *member, uint32_t pointer_size, const char *file,
+		      ctf_dict_t **out, struct error *err);
+
+/* Without a @member the child has no types of its own. */
+int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char *file,
+		     ctf_dict_t **out, struct error *err);
+
+void dicts_close(ctf_dict_t **dict);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds a type by its C name, with the same answer from every version of libctf. */
+#pragma once
+
+#include <ctf-api.h>
+#include <stdbool.h>
+
+/*
+ * Unlike ctf_lookup_by_name(), it gives an enum with its true size, never takes an enumerator for
+ * a type, and never gives a pointer to another type of the same name. Returns CTF_ERR if there is
+ * no such type.
+ */
+ctf_id_t lookup_type(ctf_dict_t *dict, const char *name);
+
+/* The integer or enum that @id is a slice of, or @id itself. */
+ctf_id_t lookup_unsliced(ctf_dict_t *dict, ctf_id_t id);
+
+/* True for a slice that stands for a bit-field, and not for a whole enum of 1, 2 or 8 bytes. */
+bool lookup_is_bitfield(ctf_dict_t *dict, ctf_id_t id);

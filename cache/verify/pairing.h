@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Whether one BTF type and one CTF type, and all that they refer to, are the same. */
+#pragma once
+
+#include <bpf/btf.h>
+#include <ctf-api.h>
+#include <stdbool.h>
+
+#include "cache/base/blob.h"
+
+struct pairing {
+	const struct btf *btf;
+	ctf_dict_t *dict;
+	uint32_t first_id; /* of the BTF's own types */
+	uint32_t *pairs;
+	struct blob queue;
+	bool out_of_memory;
+	char difference[512];
+};
+
+/* On a difference it describes the first, forgets the pairs that it assumed, and returns false. */
+bool pairing_try(struct pairing *pairing, uint32_t btf_id, ctf_id_t ctf_id);
