@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: MIT
+#include "tools/options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <sched.h>
+#include <stdarg.h>
+
+#include "cache/base/quantity.h"
+#include "tools/output.h"
+#include "tools/verbs.h"
+
+#define FIRST_LONG 256
+
+static const struct {
+	const char *name, *value, *help;
+	char letter;
+} table[OPTION_COUNT] = {
+	[OPTION_RUNNING] = { "running", NULL,
+			     "the running kernel, whatever DTRACE_OPT_BTFPATH says" },
+	[OPTION_BTF] = { "btf", "PATH", "a BTF or ELF file, or a directory like /sys/kernel/btf" },
+	[OPTION_KERNEL] = { "kernel", "RELEASE", "an installed kernel, with all its modules" },
+	[OPTION_OF_KERNEL] = { "kernel", "RELEASE",
+			       "choose among the entries of this release only" },
+	[OPTION_ROOT] = { "root", "DIR", "look for installed kernels below DIR" },
+	[OPTION_IMAGE] = { "image", "FILE", "a kernel image" },
+	[OPTION_MODULES] = { "modules", "DIR", "the tree of modules that goes with --image" },
+	[OPTION_BUILD_ID] = { "build-id", "HEX", "the kernel's build-id, which bare BTF lacks" },
+	[OPTION_ALL_INSTALLED] = { "all-installed", NULL, "each installed kernel in turn" },
+	[OPTION_OUTPUT] = { "output", "PATH", "write to this directory or file, not to a store",
+			    'o' },
+	[OPTION_COMPRESS] = { "compress", NULL, "compress the modules' dictionaries" },
+	[OPTION_JOBS] = { "jobs", "N", "read modules on N threads (default: all cores)", 'j' },
+	[OPTION_KEEP] = { "keep", "N", "keep N entries: the running kernel's, then the newest" },
+	[OPTION_OLDER_THAN] = { "older-than", "AGE", "entries written longer ago, such as 30d" },
+	[OPTION_MAX_SIZE] = { "max-size", "SIZE",
+			      "keep as --keep does, up to a size such as 500M" },
+	[OPTION_ALL] = { "all", NULL, "every entry" },
+	[OPTION_DRY_RUN] = { "dry-run", NULL, "only say what would be removed", 'n' },
+	[OPTION_CACHE_DIR] = { "cache-dir", "DIR",
+			       "the writable store (default: /var/cache/dtrace)" },
+	[OPTION_JSON] = { "json", NULL, "print JSON" },
+	[OPTION_HELP] = { "help", NULL, "print this help", 'h' },
+};
+
+static bool takes(const struct verb *verb, int id)
+{
+	return (verb->options | OPTION(HELP)) & 1u << id;
+}
+
+int usage_error(const struct verb *verb, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	complain("%s; see 'dtrace-cache %s%s--help'", text, verb ? verb->name : "",
+		 verb ? " " : "");
+	return EXIT_USAGE;
+}
+
+int options_print_help(const struct verb *verb)
+{
+	printf("Usage: dtrace-cache %s [OPTION]...%s\n%c%s.\n%s\n\n", verb->name,
+	       verb->operand_usage, toupper(verb->summary[0]), verb->summary + 1, verb->details);
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		char letter[] = { '-', table[id].letter, ',', '\0' };
+
+		if (takes(verb, id))
+			printf("  %3s --%s %-*s %s\n", table[id].letter ? letter : "",
+			       table[id].name, 15 - (int)strlen(table[id].name),
+			       table[id].value ?: "", table[id].help);
+	}
+	return EXIT_SUCCESS;
+}
+
+static bool parse_count(const char *text, uint64_t *out)
+{
+	size_t digits = strspn(text, "0123456789");
+
+	*out = strtoull(text, NULL, 10);
+	return digits && digits <= 9 && !text[digits];
+}
+
+/* Returns what was expected, if @value is not that. */
+static const char *set(struct options *out, int id, const char *value)
+{
+	const char **const texts[OPTION_COUNT] = {
+		[OPTION_BTF] = &out->btf,	   [OPTION_KERNEL] = &out->kernel,
+		[OPTION_OF_KERNEL] = &out->kernel, [OPTION_ROOT] = &out->root,
+		[OPTION_IMAGE] = &out->image,	   [OPTION_MODULES] = &out->modules,
+		[OPTION_OUTPUT] = &out->output,	   [OPTION_CACHE_DIR] = &out->cache_dir,
+	};
+
+	switch (id) {
+	case OPTION_BUILD_ID:
+		return build_id_parse(value, strlen(value), &out->build_id) ?
+			       NULL :
+			       "2 to 128 hex digits, in pairs";
+	case OPTION_JOBS:
+		return parse_count(value, &out->jobs) && out->jobs ? NULL : "a number from 1 up";
+	case OPTION_KEEP:
+		return parse_count(value, &out->keep) ? NULL : "a number";
+	case OPTION_OLDER_THAN:
+		return quantity_parse_age(value, &out->older_than) ?
+			       NULL :
+			       "an age such as 12h, 30d or 6mo";
+	case OPTION_MAX_SIZE:
+		return quantity_parse_size(value, &out->max_size) ? NULL :
+								    "a size such as 500M or 1.5GiB";
+	default:
+		*texts[id] = value;
+		return *value ? NULL : "a name";
+	}
+}
+
+static const char *find_conflict(uint32_t given)
+{
+	if (__builtin_popcount(given & (SOURCE_CHOICES | OPTION(ALL_INSTALLED))) > 1)
+		return "name only one source";
+	if (given & OPTION(MODULES) && !(given & OPTION(IMAGE)))
+		return "--modules goes with --image";
+	if (given & OPTION(BUILD_ID) && !(given & (OPTION(BTF) | OPTION(IMAGE))))
+		return "--build-id goes with --btf or --image";
+	if (given & OPTION(ALL) && given & (OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE)))
+		return "--all leaves nothing for --keep, --older-than or --max-size to choose";
+	return NULL;
+}
+
+static int check(const struct verb *verb, const struct options *options)
+{
+	const char *conflict = find_conflict(options->given);
+
+	if (conflict)
+		return usage_error(verb, "%s", conflict);
+	if (options->given & OPTION(ROOT) && takes(verb, OPTION_KERNEL) &&
+	    !(options->given & (OPTION(KERNEL) | OPTION(ALL_INSTALLED))))
+		return usage_error(verb, "--root goes with --kernel%s",
+				   takes(verb, OPTION_ALL_INSTALLED) ? " or --all-installed" : "");
+	if (verb->operands == NO_OPERANDS && *options->operands)
+		return usage_error(verb, "unexpected argument '%s'", *options->operands);
+	if (verb->operands >= SOME_OPERANDS && !*options->operands)
+		return usage_error(verb, "%s needs%s", verb->name, verb->operand_usage);
+	return 0;
+}
+
+static uint64_t count_cores(void)
+{
+	cpu_set_t cores;
+
+	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) :
+								  sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+int options_parse(const struct verb *verb, int argc, char **argv, struct options *out)
+{
+	struct option longs[OPTION_COUNT + 1] = { 0 }, *next = longs;
+	char letters[2 * OPTION_COUNT],
+		*end = stpcpy(letters, verb->operands == COMMAND_OPERANDS ? "+:" : ":");
+	int found;
+
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		if (!takes(verb, id))
+			continue;
+		*next++ = (struct option){ table[id].name,
+					   table[id].value ? required_argument : no_argument, NULL,
+					   FIRST_LONG + id };
+		if (table[id].letter)
+			end += sprintf(end, "%c%s", table[id].letter, table[id].value ? ":" : "");
+	}
+
+	*out = (struct options){ .root = "/", .jobs = count_cores() };
+	while ((found = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
+		int id = found >= FIRST_LONG ? found - FIRST_LONG : 0;
+		const char *expected;
+
+		if (found == '?' && optopt && optopt < FIRST_LONG)
+			return usage_error(verb, "unknown option '-%c'", optopt);
+		if (found == '?' || found == ':')
+			return usage_error(
+				verb, found == '?' ? "unknown option '%s'" : "'%s' needs a value",
+				argv[optind - 1]);
+		while (found < FIRST_LONG && table[id].letter != found)
+			id++;
+		out->given |= 1u << id;
+		expected = table[id].value ? set(out, id, optarg) : NULL;
+		if (expected)
+			return usage_error(verb, "--%s: '%s' is not %s", table[id].name, optarg,
+					   expected);
+	}
+	out->operands = argv + optind;
+	return out->given & OPTION(HELP) ? 0 : check(verb, out);
+}
