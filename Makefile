@@ -24,8 +24,8 @@ COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNI
 	$(CFLAGS) $(VARIANT_FLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
 
-LIBRARY_LIBS := -lbpf -lelf -lxxhash -lctf-nobfd
-COMMAND_LIBS := $(LIBRARY_LIBS) -ljson-c -lz -llzma -lzstd -llz4 -ldl
+LIBRARY_LIBS := -lbpf -lelf -lxxhash -lctf-nobfd -ldl
+COMMAND_LIBS := $(LIBRARY_LIBS) -ljson-c -lz -llzma -lzstd -llz4
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(1))))
 LIBRARY_OBJECTS := $(call objects,libdtrace/*.c cache/*.c \

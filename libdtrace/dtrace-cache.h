@@ -12,7 +12,7 @@
  *
  * Lifetime
  *   Dictionaries, BTF and strings belong to their session and last until it is closed, unless a
- *   function says otherwise. Do not close, free or add to them.
+ *   function says otherwise. Do not close, free, add to or write out a dictionary.
  *
  * Threads and fork
  *   Any function may be called on any thread, and in either process after fork(). libctf has no

@@ -148,7 +148,7 @@ static int open_current(struct dtcache_session *session, struct module *module, 
 					    reading.path);
 		}
 	}
-	return dicts_open_child(&member, session->shared->parent, reading.path,
+	return dicts_open_child(&member, session->shared->parent.dict, reading.path,
 				&module->current->dict, err);
 }
 
@@ -162,7 +162,7 @@ int module_dict(struct dtcache_session *session, const char *name, struct dtcach
 	if (strcmp(name, VMLINUX_NAME) == 0)
 		return module_empty_dict(session, name, out, err);
 	if (strcmp(name, PARENT_NAME) == 0) {
-		*out = (struct dtcache_type){ .dict = session->shared->parent,
+		*out = (struct dtcache_type){ .dict = session->shared->parent.dict,
 					      .module = VMLINUX_NAME };
 		return 0;
 	}
@@ -186,7 +186,8 @@ int module_empty_dict(struct dtcache_session *session, const char *name, struct 
 	int ret = find_or_add(session, name, &module, err);
 
 	if (!ret && !module->empty)
-		ret = dicts_open_child(NULL, session->shared->parent, name, &module->empty, err);
+		ret = dicts_open_child(NULL, session->shared->parent.dict, name, &module->empty,
+				       err);
 	if (!ret)
 		*out = (struct dtcache_type){ .dict = module->empty, .module = module->name };
 	return ret;

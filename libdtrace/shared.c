@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/shared.h"
 
-#include "cache/lookup/dicts.h"
-
 static struct shared_types *registry;
 
 /* Without a @key, finds the types that came from the running kernel's sysfs file. */
@@ -118,7 +116,7 @@ void shared_types_put(struct shared_types **reference)
 	while (*link != shared)
 		link = &(*link)->next;
 	*link = shared->next;
-	dicts_close(&shared->parent);
+	dicts_close_parent(&shared->parent);
 	types_free(&shared->types);
 	free(shared);
 }

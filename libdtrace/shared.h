@@ -6,11 +6,12 @@
 #pragma once
 
 #include "cache/cover.h"
+#include "cache/lookup/dicts.h"
 #include "libdtrace/dtrace-cache.h"
 
 struct shared_types {
 	struct kernel_types types;
-	ctf_dict_t *parent;
+	struct parent_dict parent;
 	unsigned int sessions;
 	bool running;
 	bool from_sysfs;

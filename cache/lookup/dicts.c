@@ -2,6 +2,7 @@
 #include "cache/lookup/dicts.h"
 
 #include "cache/convert/convert.h"
+#include "cache/lookup/view.h"
 
 static const struct {
 	ctf_header_t header;
@@ -27,12 +28,12 @@ static int refused(int code, const char *file, const char *name, struct error *e
 		    name, ctf_errmsg(code));
 }
 
-static int open_dict(const struct member *member, int model, ctf_dict_t *parent, const char *file,
-		     ctf_dict_t **out, struct error *err)
+static int open_dict(const struct member *member, const ctf_sect_t *strings, int model,
+		     ctf_dict_t *parent, const char *file, ctf_dict_t **out, struct error *err)
 {
 	ctf_sect_t section = { ".ctf", member->data, member->size, 1 };
 	int code = 0;
-	cleanup(dicts_close) ctf_dict_t *dict = ctf_bufopen(&section, NULL, NULL, &code);
+	cleanup(dicts_close) ctf_dict_t *dict = ctf_bufopen(&section, NULL, strings, &code);
 
 	if (!dict)
 		return refused(code, file, member->name, err);
@@ -43,10 +44,23 @@ static int open_dict(const struct member *member, int model, ctf_dict_t *parent,
 }
 
 int dicts_open_parent(const struct member *member, uint32_t pointer_size, const char *file,
-		      ctf_dict_t **out, struct error *err)
+		      struct parent_dict *out, struct error *err)
 {
-	return open_dict(member, pointer_size == 4 ? CTF_MODEL_ILP32 : CTF_MODEL_LP64, NULL, file,
-			 out, err);
+	int model = pointer_size == 4 ? CTF_MODEL_ILP32 : CTF_MODEL_LP64;
+	struct member view = *member;
+	ctf_sect_t strings;
+
+	if (!view_is_faster() || !view_make(member->data, member->size, &out->view, &strings))
+		return open_dict(member, NULL, model, NULL, file, &out->dict, err);
+	view.data = out->view.data;
+	view.size = out->view.size;
+	return open_dict(&view, &strings, model, NULL, file, &out->dict, err);
+}
+
+void dicts_close_parent(struct parent_dict *parent)
+{
+	dicts_close(&parent->dict);
+	blob_free(&parent->view);
 }
 
 int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char *file,
@@ -56,7 +70,7 @@ int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char
 				      .data = (const uint8_t *)&empty_child,
 				      .size = sizeof(empty_child) };
 
-	return open_dict(member ?: &empty, ctf_getmodel(parent), parent, file, out, err);
+	return open_dict(member ?: &empty, NULL, ctf_getmodel(parent), parent, file, out, err);
 }
 
 void dicts_close(ctf_dict_t **dict)

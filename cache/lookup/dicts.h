@@ -6,9 +6,15 @@
 
 #include "cache/entry/entry.h"
 
-/* @member has its data, so its checksum holds. @file is for messages. */
+struct parent_dict {
+	ctf_dict_t *dict;
+	struct blob view; /* what libctf reads in place of the types, if it is not empty */
+};
+
+/* @member has its data, so its checksum holds. @file is for messages. Close @out in any case. */
 int dicts_open_parent(const struct member *member, uint32_t pointer_size, const char *file,
-		      ctf_dict_t **out, struct error *err);
+		      struct parent_dict *out, struct error *err);
+void dicts_close_parent(struct parent_dict *parent);
 
 /* Without a @member the child has no types of its own. */
 int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char *file,

@@ -5,7 +5,7 @@
 #include "cache/cover.h"
 #include "cache/lookup/dicts.h"
 
-static int open_parent(const struct entry *entry, ctf_dict_t **out, struct error *err)
+static int open_parent(const struct entry *entry, struct parent_dict *out, struct error *err)
 {
 	struct member member;
 
@@ -25,7 +25,7 @@ static int open_module(const struct entry *entry, uint32_t index, ctf_dict_t *pa
 
 int verify_entry(const struct entry *entry, struct error *err)
 {
-	cleanup(dicts_close) ctf_dict_t *parent = NULL;
+	cleanup(dicts_close_parent) struct parent_dict parent = { 0 };
 	int ret = entry_check_all(entry, err) ?: open_parent(entry, &parent, err);
 
 	for (uint32_t i = 0; !ret && i < entry->member_count; i++) {
@@ -34,7 +34,7 @@ int verify_entry(const struct entry *entry, struct error *err)
 
 		entry_describe(entry, i, &member);
 		if (member_is_module(&member))
-			ret = open_module(entry, i, parent, &dict, err);
+			ret = open_module(entry, i, parent.dict, &dict, err);
 	}
 	return ret;
 }
@@ -45,7 +45,7 @@ struct subject {
 	struct comparison *comparison;
 	struct parsed_btf vmlinux;
 	struct parent_types parent_types;
-	ctf_dict_t *parent;
+	struct parent_dict parent;
 };
 
 /* Only the converter can say whether it was right to leave a module out. */
@@ -94,7 +94,7 @@ static int check_module(struct subject *s, const struct module_file *file, struc
 	if (index < 0 || !hash_equal(&hash, &member.btf_hash))
 		return check_left_out(s, file, &parsed, err);
 
-	ret = open_module(s->entry, index, s->parent, &dict, err);
+	ret = open_module(s->entry, index, s->parent.dict, &dict, err);
 	if (!ret && compare_types(s->comparison, parsed.btf, dict, file->name))
 		return fail_memory(err, file->path);
 	return ret;
@@ -102,7 +102,7 @@ static int check_module(struct subject *s, const struct module_file *file, struc
 
 static void subject_free(struct subject *s)
 {
-	dicts_close(&s->parent);
+	dicts_close_parent(&s->parent);
 	names_free(&s->parent_types.names);
 	parsed_btf_free(&s->vmlinux);
 }
@@ -121,7 +121,7 @@ int verify_against(const struct entry *entry, struct source *source, struct comp
 	ret = btf_parse_vmlinux(&source->btf, source->vmlinux_path, &s.vmlinux, err) ?:
 		      source_list_modules(source, err)				     ?:
 		      open_parent(entry, &s.parent, err);
-	if (!ret && compare_types(comparison, s.vmlinux.btf, s.parent, VMLINUX_NAME))
+	if (!ret && compare_types(comparison, s.vmlinux.btf, s.parent.dict, VMLINUX_NAME))
 		ret = fail_memory(err, source->vmlinux_path);
 	for (size_t i = 0; !ret && i < module_list_count(&source->modules); i++)
 		ret = check_module(&s, module_list_at(&source->modules, i), err);
