@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cache/base/log.h"
+#include "tools/heap.h"
 #include "tools/output.h"
 #include "tools/verbs.h"
 
@@ -96,6 +97,7 @@ int main(int argc, char **argv)
 
 	if (argc && strcmp(basename(argv[0]), "dtrace") == 0)
 		return run_as_dtrace(argv);
+	heap_tune();
 	/* Our own messages name the file and the cause. */
 	if (!log_debug_enabled())
 		libbpf_set_print(NULL);

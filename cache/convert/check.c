@@ -310,5 +310,7 @@ int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, c
 		ret = check_record(&c, record);
 		record += record_size(word(&c, record, 1));
 	}
+	if (!ret)
+		out->kinds = take_ptr(kinds);
 	return ret;
 }

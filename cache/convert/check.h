@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <linux/btf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,9 +29,19 @@ struct parsed_btf {
 	struct btf *btf;
 	struct btf_extent extent;
 	uint32_t first_id, end_id; /* its own types: those of a base come before */
-	uint32_t name_count;	   /* how often a type, member, enumerator or variable is named */
-	bool has_partial_ints;	   /* bit-fields of the old kind, whose width is in the integer */
+	uint8_t *kinds;		   /* of those */
+	uint32_t *data_ids; /* of those, all but functions and prototypes, which are most; then 0 */
+	uint32_t name_count;   /* how often a type, member, enumerator or variable is named */
+	bool has_partial_ints; /* bit-fields of the old kind, whose width is in the integer */
 };
+
+static inline uint32_t parsed_kind(const struct parsed_btf *parsed, uint32_t id)
+{
+	return parsed->kinds[id - parsed->first_id];
+}
+
+#define for_each_data_id(id, parsed) \
+	for (uint32_t next_ = 0, id; (id = (parsed)->data_ids[next_]); next_++)
 
 bool btf_has_magic(const uint8_t *data, size_t size);
 
@@ -38,6 +49,7 @@ bool btf_has_magic(const uint8_t *data, size_t size);
 int btf_read_extent(const uint8_t *data, size_t size, const char *file, struct btf_extent *out,
 		    struct error *err);
 
-/* Checks everything, and fills all of @out but its btf. @base is NULL for vmlinux. */
+/* Checks everything and, if it holds, fills all of @out but its btf and data_ids. @base is NULL for
+ * vmlinux. */
 int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, const char *file,
 	      struct parsed_btf *out, struct error *err);

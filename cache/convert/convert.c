@@ -35,10 +35,10 @@ static int write_standalone_types(struct order *o)
 {
 	struct converter *c = o->c;
 
-	for (uint32_t id = c->parsed->first_id; id < c->parsed->end_id; id++) {
+	for_each_data_id(id, c->parsed) {
 		const struct btf_type *t = btf__type_by_id(c->parsed->btf, id);
 
-		switch (btf_kind(t)) {
+		switch (parsed_kind(c->parsed, id)) {
 		case BTF_KIND_INT:
 			*id_slot(c, id) = write_int(c, id, t);
 			break;
@@ -53,8 +53,6 @@ static int write_standalone_types(struct order *o)
 		case BTF_KIND_ENUM64:
 			*id_slot(c, id) = write_enum(c, id, t);
 			break;
-		case BTF_KIND_FUNC:
-		case BTF_KIND_FUNC_PROTO:
 		case BTF_KIND_VAR:
 		case BTF_KIND_DATASEC:
 		case BTF_KIND_DECL_TAG:
@@ -230,7 +228,9 @@ static int convert(struct converter *c, const char *name, struct conversion *out
 	size_t count;
 	int ret;
 
-	if (names_build(&c->names, c->parsed) || variables_collect(c->parsed, &list))
+	if (names_build(&c->names, c->parsed) ||
+	    !(c->found = names_mark_found(&c->names, c->parsed)) ||
+	    variables_collect(c->parsed, &list))
 		return fail_memory(c->err, c->file);
 	variables = blob_items(&list, struct variable);
 	count = blob_count(&list, struct variable);
@@ -240,10 +240,12 @@ static int convert(struct converter *c, const char *name, struct conversion *out
 		      write_types(c);
 	if (ret)
 		return ret;
-	for (size_t i = 0; i < count; i++)
-		dict_variables(&c->dict)[i] =
-			(ctf_varent_t){ dict_name(&c->dict, variables[i].name_offset),
-					ctf_id_of(c, variables[i].type) };
+	for (size_t i = 0; i < count; i++) {
+		ctf_varent_t *variable = &dict_variables(&c->dict)[i];
+
+		dict_set_name(&c->dict, &variable->ctv_name, variables[i].name_offset);
+		variable->ctv_type = ctf_id_of(c, variables[i].type);
+	}
 	out->omitted_enumerators = c->omitted_enumerators;
 	return explain(c, dict_finish(&c->dict, &out->dict));
 }
@@ -251,6 +253,7 @@ static int convert(struct converter *c, const char *name, struct conversion *out
 static void converter_free(struct converter *c)
 {
 	names_free(&c->names);
+	free(c->found);
 	dict_free(&c->dict);
 	blob_free(&c->pending);
 	blob_free(&c->named);

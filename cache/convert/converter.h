@@ -16,6 +16,7 @@ struct converter {
 	const char *file;
 	struct error *err;
 	struct names names;
+	bool *found; /* for each of its own BTF types, whether its name finds it in this BTF */
 	struct dict dict;
 	uint32_t *ids;	     /* for each of its own BTF types, the CTF id that refers to it, or 0 */
 	struct blob pending; /* struct pending_members */

@@ -6,18 +6,22 @@
 #include "cache/base/bytes.h"
 #include "cache/base/limits.h"
 
-static void *extend(struct dict *dict, struct blob *blob, size_t size)
+#define RADIX_BITS 11
+
+static void *extend(struct dict *dict, size_t size)
 {
+	struct blob *body = &dict->body;
+
 	if (dict->status)
 		return NULL;
-	if (dict->body.size + dict->strings.size + size > LIMIT_DICT_SIZE)
+	if (body->size + size > LIMIT_DICT_SIZE)
 		dict->status = -EFBIG;
-	else if (size > blob->capacity - blob->size)
-		dict->status = blob_reserve(blob, size);
+	else if (size > body->capacity - body->size)
+		dict->status = blob_reserve(body, size);
 	if (dict->status)
 		return NULL;
-	blob->size += size;
-	return blob->data + blob->size - size;
+	body->size += size;
+	return body->data + body->size - size;
 }
 
 int dict_start(struct dict *dict, const struct parsed_btf *parsed, const char *name,
@@ -30,66 +34,44 @@ int dict_start(struct dict *dict, const struct parsed_btf *parsed, const char *n
 
 	*dict = (struct dict){
 		.btf = parsed->btf,
-		.copied_size = parsed->name_count + parsed->name_count / 8 + 1,
+		.name = name,
+		.parent_name = parent_name,
 		.last_id = parent_name ? DICT_CHILD_BIT : 0,
 		.big_endian = parsed->extent.big_endian,
 	};
-	dict->copied = calloc(dict->copied_size, sizeof(*dict->copied));
-	if (!dict->copied || blob_reserve(&dict->body, parsed->extent.types_size + 256) ||
-	    blob_reserve(&dict->strings, parsed->extent.strings_size + 256))
-		return dict->status = -ENOMEM;
-
-	dict_add_string(dict, "");
-	header.cth_cuname = dict_add_string(dict, name);
-	if (parent_name)
-		header.cth_parname = dict_add_string(dict, parent_name);
-	if (extend(dict, &dict->body, sizeof(header) + header.cth_typeoff))
+	dict->status = blob_reserve(&dict->body, parsed->extent.size + 256) ?:
+			       blob_reserve(&dict->uses,
+					    (parsed->name_count + 1ul) * sizeof(struct name_use));
+	if (extend(dict, sizeof(header) + header.cth_typeoff))
 		memcpy(dict->body.data, &header, sizeof(header));
 	return dict->status;
 }
 
-uint32_t dict_add_string(struct dict *dict, const char *string)
+void dict_set_name(struct dict *dict, uint32_t *field, uint32_t btf_offset)
 {
-	size_t size = strnlen(string, LIMIT_NAME_LENGTH + 1) + 1;
-	uint32_t offset = dict->strings.size;
-	char *copy;
+	struct blob *uses = &dict->uses;
 
-	if (size > LIMIT_NAME_LENGTH + 1 && !dict->status)
-		dict->status = -ENAMETOOLONG;
-	copy = extend(dict, &dict->strings, size);
-	if (copy)
-		memcpy(copy, string, size);
-	return offset;
+	*field = 0;
+	if (uses->size == uses->capacity && !dict->status)
+		dict->status = blob_reserve(uses, sizeof(struct name_use));
+	if (!btf_offset || dict->status)
+		return;
+	*(struct name_use *)(uses->data + uses->size) =
+		(struct name_use){ btf_offset, (uint8_t *)field - dict->body.data };
+	uses->size += sizeof(struct name_use);
 }
 
-uint32_t dict_name(struct dict *dict, uint32_t btf_offset)
-{
-	uint32_t i = (uint64_t)(btf_offset * 0x9e3779b1u) * dict->copied_size >> 32;
-	struct string_slot *slot;
-
-	if (!btf_offset)
-		return 0;
-	while (dict->copied[i].from && dict->copied[i].from != btf_offset)
-		i = i + 1 == dict->copied_size ? 0 : i + 1;
-	slot = &dict->copied[i];
-	if (!slot->from) {
-		slot->from = btf_offset;
-		slot->to = dict_add_string(dict, btf__name_by_offset(dict->btf, btf_offset));
-	}
-	return slot->to;
-}
-
-void *dict_add_type(struct dict *dict, uint32_t name, uint32_t info, uint32_t size_or_type,
+void *dict_add_type(struct dict *dict, uint32_t btf_name, uint32_t info, uint32_t size_or_type,
 		    size_t tail_size)
 {
 	size_t head_size =
 		size_or_type == CTF_LSIZE_SENT ? sizeof(ctf_type_t) : sizeof(ctf_stype_t);
-	uint32_t *words = extend(dict, &dict->body, head_size + tail_size);
+	uint32_t *words = extend(dict, head_size + tail_size);
 
 	dict->last_id++;
 	if (!words)
 		return NULL;
-	words[0] = name;
+	dict_set_name(dict, &words[0], btf_name);
 	words[1] = info;
 	words[2] = size_or_type;
 	if (size_or_type == CTF_LSIZE_SENT) {
@@ -118,25 +100,96 @@ uint32_t dict_add_slice(struct dict *dict, uint32_t target, uint32_t bits, uint3
 	return dict->last_id;
 }
 
+/* A radix sort, by BTF offset: qsort() would take longer than all the rest. */
+static int sort_uses(struct blob *uses)
+{
+	size_t count = blob_count(uses, struct name_use);
+	auto_blob struct blob other = { 0 };
+
+	if (blob_reserve(&other, uses->size))
+		return -ENOMEM;
+	other.size = uses->size;
+	for (unsigned int shift = 0; shift < 32; shift += RADIX_BITS) {
+		const struct name_use *from = blob_items(uses, struct name_use);
+		struct name_use *to = blob_items(&other, struct name_use);
+		const uint32_t mask = (1u << RADIX_BITS) - 1;
+		uint32_t next[(1 << RADIX_BITS) + 1] = { 0 };
+		struct blob sorted = other;
+
+		for (size_t i = 0; i < count; i++)
+			next[(from[i].btf_offset >> shift & mask) + 1]++;
+		if (next[1] == count)
+			continue;
+		for (uint32_t digit = 1; digit <= mask; digit++)
+			next[digit] += next[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			to[next[from[i].btf_offset >> shift & mask]++] = from[i];
+		other = *uses;
+		*uses = sorted;
+	}
+	return 0;
+}
+
+/* Returns its offset among the strings, which start at @start in the body. */
+static uint32_t add_string(struct dict *dict, size_t start, const char *string)
+{
+	size_t size = strnlen(string, LIMIT_NAME_LENGTH + 1) + 1, offset = dict->body.size - start;
+	char *copy;
+
+	if (size > LIMIT_NAME_LENGTH + 1 && !dict->status)
+		dict->status = -ENAMETOOLONG;
+	copy = extend(dict, size);
+	if (copy)
+		memcpy(copy, string, size);
+	return offset;
+}
+
+static void add_strings(struct dict *dict)
+{
+	const struct name_use *uses = blob_items(&dict->uses, struct name_use);
+	size_t start = dict->body.size;
+	uint32_t name, parent_name, offset = 0;
+	ctf_header_t *header;
+
+	add_string(dict, start, "");
+	name = add_string(dict, start, dict->name);
+	parent_name = dict->parent_name ? add_string(dict, start, dict->parent_name) : 0;
+	for (size_t i = 0; i < blob_count(&dict->uses, struct name_use); i++) {
+		uint32_t from = uses[i].btf_offset;
+
+		if (!i || from != uses[i - 1].btf_offset)
+			offset = add_string(dict, start,
+					    from == DICT_VOID_NAME ?
+						    "void" :
+						    btf__name_by_offset(dict->btf, from));
+		*(uint32_t *)(dict->body.data + uses[i].field) = offset;
+	}
+
+	header = (ctf_header_t *)dict->body.data;
+	header->cth_cuname = name;
+	header->cth_parname = parent_name;
+	header->cth_stroff = start - sizeof(*header);
+	header->cth_strlen = dict->body.size - start;
+}
+
 int dict_finish(struct dict *dict, struct blob *out)
 {
-	ctf_header_t *header = (ctf_header_t *)dict->body.data;
+	size_t words = blob_count(&dict->body, uint32_t);
 
+	dict->status = dict->status ?: sort_uses(&dict->uses);
+	if (!dict->status)
+		add_strings(dict);
 	if (dict->status)
 		return dict->status;
-	header->cth_stroff = dict->body.size - sizeof(*header);
-	header->cth_strlen = dict->strings.size;
 
 	/* The kernel's byte order, so that its own machine can use the mapping as it is. */
 	if (dict->big_endian != HOST_IS_BIG_ENDIAN) {
-		uint32_t *words = blob_items(&dict->body, uint32_t);
+		uint32_t *word = blob_items(&dict->body, uint32_t);
 
-		header->cth_magic = __builtin_bswap16(CTF_MAGIC);
-		for (size_t i = 1; i < blob_count(&dict->body, uint32_t); i++)
-			words[i] = __builtin_bswap32(words[i]);
+		((ctf_header_t *)word)->cth_magic = __builtin_bswap16(CTF_MAGIC);
+		for (size_t i = 1; i < words; i++)
+			word[i] = __builtin_bswap32(word[i]);
 	}
-	if (blob_append(&dict->body, dict->strings.data, dict->strings.size))
-		return -ENOMEM;
 	blob_trim(&dict->body);
 	*out = blob_take(&dict->body);
 	return 0;
@@ -145,6 +198,5 @@ int dict_finish(struct dict *dict, struct blob *out)
 void dict_free(struct dict *dict)
 {
 	blob_free(&dict->body);
-	blob_free(&dict->strings);
-	free(take_ptr(dict->copied));
+	blob_free(&dict->uses);
 }

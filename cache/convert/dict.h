@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Writes one CTF version 3 dictionary. It knows CTF's records and nothing of BTF's, except that
- * names arrive as BTF string offsets, and each is copied once.
+ * names arrive as BTF string offsets. They are copied at the end, each once and in the order of
+ * those offsets: that reads the BTF's strings from front to back, and not at random.
  *
  * The first failure is kept in ->status and later calls do nothing useful, so a caller need only
  * check that a returned pointer is not NULL, and the result of dict_finish().
@@ -11,20 +12,24 @@
 #include <ctf.h>
 
 #include "cache/base/blob.h"
+#include "cache/base/limits.h"
 #include "cache/convert/check.h"
 
 #define DICT_CHILD_BIT (CTF_MAX_PTYPE + 1u)
 
-struct string_slot {
-	uint32_t from, to;
+/* Stands for "void" in place of a BTF string offset. */
+#define DICT_VOID_NAME (LIMIT_BTF_SIZE * 2)
+
+struct name_use {
+	uint32_t btf_offset;
+	uint32_t field; /* where in the body the name's offset goes */
 };
 
 struct dict {
 	const struct btf *btf;
+	const char *name, *parent_name;
 	struct blob body; /* header, variables, types */
-	struct blob strings;
-	struct string_slot *copied;
-	uint32_t copied_size;
+	struct blob uses; /* struct name_use */
 	uint32_t last_id; /* with DICT_CHILD_BIT in a module's dictionary */
 	bool big_endian;
 	int status; /* 0, -ENOMEM, -EFBIG or -ENAMETOOLONG */
@@ -36,15 +41,14 @@ int dict_start(struct dict *dict, const struct parsed_btf *parsed, const char *n
 int dict_finish(struct dict *dict, struct blob *out);
 void dict_free(struct dict *dict);
 
-/* Both return an offset into the dictionary's strings. */
-uint32_t dict_add_string(struct dict *dict, const char *string);
-uint32_t dict_name(struct dict *dict, uint32_t btf_offset);
+/* @field is in the body. */
+void dict_set_name(struct dict *dict, uint32_t *field, uint32_t btf_offset);
 
 /*
  * Appends a type, whose id is then ->last_id. Returns its @tail_size bytes for the caller to fill,
  * which stay in place until the next type is added.
  */
-void *dict_add_type(struct dict *dict, uint32_t name, uint32_t info, uint32_t size_or_type,
+void *dict_add_type(struct dict *dict, uint32_t btf_name, uint32_t info, uint32_t size_or_type,
 		    size_t tail_size);
 
 /* Both return the new id. */

@@ -15,6 +15,10 @@ enum {
 
 #define NO_PART UINT32_MAX
 
+/* The commonest, whose records then need not be read. */
+#define KINDS_WITHOUT_PARTS \
+	(1u << BTF_KIND_PTR | 1u << BTF_KIND_ENUM | 1u << BTF_KIND_FUNC | 1u << BTF_KIND_FUNC_PROTO)
+
 struct frame {
 	const struct btf_type *type;
 	uint32_t id;
@@ -119,8 +123,10 @@ int layout_check(const struct parsed_btf *parsed, const struct names *names, con
 	struct walk w = { parsed, names, file, err, states, { 0 } };
 	int ret = states ? 0 : fail_memory(err, file);
 
-	for (uint32_t id = parsed->first_id; !ret && id < parsed->end_id; id++) {
-		if (states[id - parsed->first_id] == UNSEEN)
+	for (uint32_t i = 0; states && i < parsed->end_id - parsed->first_id; i++)
+		states[i] = (KINDS_WITHOUT_PARTS >> parsed->kinds[i] & 1) * FLAT;
+	for_each_data_id(id, parsed) {
+		if (!ret && states[id - parsed->first_id] == UNSEEN)
 			ret = enter(&w, id);
 		while (!ret && w.path.size)
 			ret = step(&w);

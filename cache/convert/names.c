@@ -101,7 +101,7 @@ int names_build(struct names *names, const struct parsed_btf *parsed)
 	if (resize(names, size))
 		return -ENOMEM;
 
-	for (uint32_t id = parsed->first_id; id < parsed->end_id; id++) {
+	for_each_data_id(id, parsed) {
 		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
 		struct name_slot *slot;
 		uint32_t hash;
@@ -120,6 +120,17 @@ int names_build(struct names *names, const struct parsed_btf *parsed)
 			*slot = (struct name_slot){ hash, id, type_is_definition(t), false };
 	}
 	return 0;
+}
+
+bool *names_mark_found(const struct names *names, const struct parsed_btf *parsed)
+{
+	bool *found = calloc(parsed->end_id - parsed->first_id + 1, sizeof(*found));
+
+	for (uint32_t i = 0; found && i <= names->mask; i++) {
+		if (names->slots[i].id)
+			found[names->slots[i].id - parsed->first_id] = true;
+	}
+	return found;
 }
 
 void names_free(struct names *names)

@@ -30,5 +30,8 @@ void names_free(struct names *names);
 const struct name_slot *names_find(const struct names *names, const struct btf *btf,
 				   const struct btf_type *t);
 
+/* Returns, on the heap, whether a name finds each of @parsed's own types; or NULL. */
+bool *names_mark_found(const struct names *names, const struct parsed_btf *parsed);
+
 /* False for a forward, an enum without enumerators, and an integer that is a bit-field. */
 bool type_is_definition(const struct btf_type *t);

@@ -71,13 +71,36 @@ static int parse(const struct blob *raw, const struct parsed_btf *base, const ch
 	if (ret)
 		return ret;
 	if (out->extent.big_endian != HOST_IS_BIG_ENDIAN && out->extent.header_size != 24) {
-		if (shorten_header(raw, &out->extent, &shortened))
-			return fail_memory(err, file);
+		ret = shorten_header(raw, &out->extent, &shortened) ? fail_memory(err, file) : 0;
 		raw = &shortened;
 	}
-	out->btf =
-		base ? new_split(raw->data, raw->size, base->btf) : btf__new(raw->data, raw->size);
-	return out->btf ? 0 : fail_errno(err, "%s: libbpf cannot read the BTF", file);
+	if (!ret) {
+		out->btf = base ? new_split(raw->data, raw->size, base->btf) :
+				  btf__new(raw->data, raw->size);
+		ret = out->btf ? 0 : fail_errno(err, "%s: libbpf cannot read the BTF", file);
+	}
+	if (ret)
+		parsed_btf_free(out);
+	return ret;
+}
+
+/* Kinds come in no order, so this avoids the branch that each later pass would have missed. */
+static int list_data_ids(struct parsed_btf *parsed, const char *file, struct error *err)
+{
+	uint32_t *next = malloc((parsed->end_id - parsed->first_id + 1ul) * sizeof(*next));
+
+	if (!next) {
+		parsed_btf_free(parsed);
+		return fail_memory(err, file);
+	}
+	parsed->data_ids = next;
+	for (uint32_t id = parsed->first_id; id < parsed->end_id; id++) {
+		*next = id;
+		next += (parsed_kind(parsed, id) != BTF_KIND_FUNC) &
+			(parsed_kind(parsed, id) != BTF_KIND_FUNC_PROTO);
+	}
+	*next = 0;
+	return 0;
 }
 
 static bool is_long(const char *name)
@@ -111,24 +134,28 @@ static bool has_narrow_pointer(const struct btf *btf, const struct btf_type *t)
  */
 static size_t find_pointer_size(const struct parsed_btf *parsed)
 {
-	size_t size = 8;
+	for_each_data_id(id, parsed) {
+		const struct btf_type *t = parsed_kind(parsed, id) == BTF_KIND_INT ?
+						   btf__type_by_id(parsed->btf, id) :
+						   NULL;
 
-	for (uint32_t id = 1; id < parsed->end_id; id++) {
-		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
-
-		if (btf_is_int(t) && (t->size == 4 || t->size == 8) &&
+		if (t && (t->size == 4 || t->size == 8) &&
 		    is_long(btf__name_by_offset(parsed->btf, t->name_off)))
 			return t->size;
-		if (btf_is_composite(t) && has_narrow_pointer(parsed->btf, t))
-			size = 4;
 	}
-	return size;
+	for_each_data_id(id, parsed) {
+		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
+
+		if (btf_is_composite(t) && has_narrow_pointer(parsed->btf, t))
+			return 4;
+	}
+	return 8;
 }
 
 int btf_parse_vmlinux(const struct blob *raw, const char *file, struct parsed_btf *out,
 		      struct error *err)
 {
-	int ret = parse(raw, NULL, file, out, err);
+	int ret = parse(raw, NULL, file, out, err) ?: list_data_ids(out, file, err);
 
 	if (!ret)
 		btf__set_pointer_size(out->btf, find_pointer_size(out));
@@ -180,10 +207,12 @@ int btf_parse_module(const struct blob *raw, const struct blob *distilled,
 		return ret;
 	btf__set_pointer_size(out->btf, btf__pointer_size(base->btf));
 	out->has_partial_ints |= base->has_partial_ints;
-	return 0;
+	return list_data_ids(out, file, err);
 }
 
 void parsed_btf_free(struct parsed_btf *parsed)
 {
 	btf__free(take_ptr(parsed->btf));
+	free(take_ptr(parsed->kinds));
+	free(take_ptr(parsed->data_ids));
 }

@@ -15,12 +15,10 @@ static void remember(struct converter *c, struct blob *list, const void *item, s
  */
 static bool is_found_by_name(const struct converter *c, uint32_t id, const struct btf_type *t)
 {
-	const struct btf *btf = c->parsed->btf;
-	const struct name_slot *slot = names_find(&c->names, btf, t);
-
-	if (!slot || slot->id != id)
+	if (!c->found[id - c->parsed->first_id])
 		return false;
-	return slot->defined || !c->parent || !names_find(&c->parent->names, btf, t);
+	return !c->parent || type_is_definition(t) ||
+	       !names_find(&c->parent->names, c->parsed->btf, t);
 }
 
 static void *add_named(struct converter *c, uint32_t id, const struct btf_type *t, uint32_t kind,
@@ -31,14 +29,14 @@ static void *add_named(struct converter *c, uint32_t id, const struct btf_type *
 
 	if (found)
 		remember(c, &c->named, &ctf_id, sizeof(ctf_id));
-	return dict_add_type(&c->dict, dict_name(&c->dict, t->name_off),
-			     dict_info(kind, found || !t->name_off, vlen), size_or_type, tail_size);
+	return dict_add_type(&c->dict, t->name_off, dict_info(kind, found || !t->name_off, vlen),
+			     size_or_type, tail_size);
 }
 
 uint32_t write_void(struct converter *c)
 {
-	uint32_t *data = dict_add_type(&c->dict, dict_add_string(&c->dict, "void"),
-				       dict_info(CTF_K_INTEGER, true, 0), 0, sizeof(*data));
+	uint32_t *data = dict_add_type(&c->dict, DICT_VOID_NAME, dict_info(CTF_K_INTEGER, true, 0),
+				       0, sizeof(*data));
 
 	if (data)
 		*data = CTF_INT_DATA(CTF_INT_SIGNED, 0, 0);
@@ -106,8 +104,10 @@ uint32_t write_enum(struct converter *c, uint32_t id, const struct btf_type *t)
 
 	out = add_named(c, id, t, CTF_K_ENUM, kept, t->size, kept * sizeof(*out));
 	for (uint32_t i = 0; out && i < btf_vlen(t); i++) {
-		if (enumerator_value(t, i, &name, &value))
-			*out++ = (ctf_enum_t){ dict_name(&c->dict, name), value };
+		if (enumerator_value(t, i, &name, &value)) {
+			dict_set_name(&c->dict, &out->cte_name, name);
+			out++->cte_value = value;
+		}
 	}
 	if (t->size == sizeof(int32_t))
 		return c->dict.last_id;
@@ -231,7 +231,6 @@ int write_members(struct converter *c, const struct pending_members *pending)
 
 	for (uint32_t i = 0; i < btf_vlen(t); i++) {
 		const struct btf_member *member = &btf_members(t)[i];
-		uint32_t name = dict_name(&c->dict, member->name_off);
 		uint32_t type = ctf_id_of(c, member->type);
 		uint64_t offset = btf_member_bit_offset(t, i);
 		void *out;
@@ -241,9 +240,10 @@ int write_members(struct converter *c, const struct pending_members *pending)
 			return -EINVAL;
 		out = c->dict.body.data + pending->offset + i * member_size(t);
 		if (member_size(t) == sizeof(ctf_member_t))
-			*(ctf_member_t *)out = (ctf_member_t){ name, offset, type };
+			*(ctf_member_t *)out = (ctf_member_t){ 0, offset, type };
 		else
-			*(ctf_lmember_t *)out = (ctf_lmember_t){ name, offset >> 32, type, offset };
+			*(ctf_lmember_t *)out = (ctf_lmember_t){ 0, offset >> 32, type, offset };
+		dict_set_name(&c->dict, out, member->name_off);
 	}
 	return 0;
 }

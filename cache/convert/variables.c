@@ -49,11 +49,15 @@ int variables_collect(const struct parsed_btf *parsed, struct blob *out)
 	size_t count, kept = 0;
 	struct variable *all;
 
-	for (uint32_t id = parsed->first_id; id < parsed->end_id; id++) {
-		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
+	for_each_data_id(id, parsed) {
+		const struct btf_type *t;
 
-		if ((btf_is_var(t) && add(out, parsed->btf, t, t->type)) ||
-		    (btf_is_datasec(t) && add_per_cpu(out, parsed->btf, t)))
+		if (parsed_kind(parsed, id) != BTF_KIND_VAR &&
+		    parsed_kind(parsed, id) != BTF_KIND_DATASEC)
+			continue;
+		t = btf__type_by_id(parsed->btf, id);
+		if (btf_is_var(t) ? add(out, parsed->btf, t, t->type) :
+				    add_per_cpu(out, parsed->btf, t))
 			return -ENOMEM;
 	}
 	all = blob_items(out, struct variable);
