@@ -22,6 +22,7 @@ struct cover_request {
 	const struct stores *stores;
 	const char *output; /* if set, the entry goes here and not into a store */
 	bool looked; /* the caller has just looked in the stores, and logged what was wrong there */
+	bool strict; /* a module that cannot be read just now is a failure */
 	unsigned int threads;
 	const struct log *log;
 

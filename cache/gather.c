@@ -77,6 +77,13 @@ static int obtain(struct job *job, const struct module_file *file, struct module
 	return convert(job, file, &object, slot, err);
 }
 
+static bool is_fatal(const struct job *job, int code)
+{
+	bool lasting = is_refusal(code) || code == -ENODATA || code == -ENOENT || code == -EACCES;
+
+	return code == -ENOMEM || (code && job->request->strict && !lasting);
+}
+
 static void gather(void *arg, size_t index)
 {
 	struct job *job = arg;
@@ -90,7 +97,7 @@ static void gather(void *arg, size_t index)
 		slot->status = fail_memory(&err, file->path);
 
 	pthread_mutex_lock(&job->mutex);
-	if (slot->status == -ENOMEM) {
+	if (is_fatal(job, slot->status)) {
 		job->status = slot->status;
 		*job->err = err;
 	}

@@ -128,7 +128,8 @@ int job_replace_entry(struct job *job)
 
 	if (write_entry(job, &entry, why_not) || types_add(job->types, &entry, why_not)) {
 		log_write(job->request->log,
-			  job->request->stores->count ? LOG_LEVEL_WARN : LOG_LEVEL_DEBUG,
+			  job->request->stores->count || job->request->output ? LOG_LEVEL_WARN :
+										LOG_LEVEL_DEBUG,
 			  "not stored: %s", why_not->text);
 		return keep_in_memory(job);
 	}

@@ -47,6 +47,7 @@ int target_cover(const struct options *options, enum cover_mode mode, const stru
 		.mode = mode,
 		.stores = &target->stores,
 		.output = options->output,
+		.strict = true,
 		.threads = options->jobs,
 		.log = log,
 		.compress = options->given & OPTION(COMPRESS) ? compression_pack_dict : NULL,

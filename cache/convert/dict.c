@@ -64,8 +64,11 @@ void dict_set_name(struct dict *dict, uint32_t *field, uint32_t btf_offset)
 void *dict_add_type(struct dict *dict, uint32_t btf_name, uint32_t info, uint32_t size_or_type,
 		    size_t tail_size)
 {
-	size_t head_size =
-		size_or_type == CTF_LSIZE_SENT ? sizeof(ctf_type_t) : sizeof(ctf_stype_t);
+	/* libctf reads members in their long form only if the size is in its long form too. */
+	bool is_long =
+		size_or_type >= CTF_LSTRUCT_THRESH &&
+		(CTF_V2_INFO_KIND(info) == CTF_K_STRUCT || CTF_V2_INFO_KIND(info) == CTF_K_UNION);
+	size_t head_size = is_long ? sizeof(ctf_type_t) : sizeof(ctf_stype_t);
 	uint32_t *words = extend(dict, head_size + tail_size);
 
 	dict->last_id++;
@@ -73,8 +76,8 @@ void *dict_add_type(struct dict *dict, uint32_t btf_name, uint32_t info, uint32_
 		return NULL;
 	dict_set_name(dict, &words[0], btf_name);
 	words[1] = info;
-	words[2] = size_or_type;
-	if (size_or_type == CTF_LSIZE_SENT) {
+	words[2] = is_long ? CTF_LSIZE_SENT : size_or_type;
+	if (is_long) {
 		words[3] = 0;
 		words[4] = size_or_type;
 	}

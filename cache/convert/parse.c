@@ -13,7 +13,7 @@
 #define LIBBPF_AT_LEAST(minor) (LIBBPF_MAJOR_VERSION > 1 || LIBBPF_MINOR_VERSION >= (minor))
 
 #if LIBBPF_AT_LEAST(4)
-static struct btf *new_split(const void *data, size_t size, struct btf *base)
+static struct btf *new_split(const void *data, size_t size, struct btf *base, const char *file)
 {
 	return btf__new_split(data, size, base);
 }
@@ -24,8 +24,7 @@ static struct btf *parse_through(int fd, const char *path, const struct iovec *b
 	return fd < 0 || file_write(fd, bytes, 1) ? NULL : btf__parse_raw_split(path, base);
 }
 
-/* libbpf before 1.4 declares btf__new_split() but lacks it: split BTF must come from a file. */
-static struct btf *new_split(const void *data, size_t size, struct btf *base)
+static struct btf *parse_copy(const void *data, size_t size, struct btf *base)
 {
 	struct iovec bytes = { (void *)data, size };
 	auto_close int fd = memfd_create("btf", MFD_CLOEXEC);
@@ -44,6 +43,25 @@ static struct btf *new_split(const void *data, size_t size, struct btf *base)
 	if (fd >= 0)
 		unlink(path);
 	return btf;
+}
+
+/* libbpf before 1.4 declares btf__new_split() but lacks it: split BTF must come from a file. */
+static struct btf *new_split(const void *data, size_t size, struct btf *base, const char *file)
+{
+	struct btf *btf = parse_copy(data, size, base);
+	const void *found;
+	uint32_t found_size;
+
+	if (btf || errno == EINVAL || errno == ENOMEM)
+		return btf;
+	/* A limit on file size forbids the copy. The original will do if it has not changed. */
+	btf = btf__parse_split(file, base);
+	found = btf ? btf__raw_data(btf, &found_size) : NULL;
+	if (found && found_size == size && memcmp(found, data, size) == 0)
+		return btf;
+	btf__free(btf);
+	errno = EIO;
+	return NULL;
 }
 #endif
 
@@ -75,7 +93,7 @@ static int parse(const struct blob *raw, const struct parsed_btf *base, const ch
 		raw = &shortened;
 	}
 	if (!ret) {
-		out->btf = base ? new_split(raw->data, raw->size, base->btf) :
+		out->btf = base ? new_split(raw->data, raw->size, base->btf, file) :
 				  btf__new(raw->data, raw->size);
 		ret = out->btf ? 0 : fail_errno(err, "%s: libbpf cannot read the BTF", file);
 	}

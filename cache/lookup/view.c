@@ -14,7 +14,8 @@ bool view_is_faster(void)
 {
 	bool found = dlsym(RTLD_DEFAULT, "ctf_lookup_enumerator");
 
-	dlerror();
+	while (dlerror())
+		continue;
 	return found;
 }
 

@@ -18,7 +18,8 @@ void *next_symbol(const char *name)
 		if (library && !(symbol = dlsym(library, name)))
 			dlclose(library);
 	}
-	dlerror();
+	while (dlerror())
+		continue;
 	errno = saved;
 	return symbol;
 }
