@@ -1,0 +1,48 @@
+# The tests and benchmarks. README.md says what each goal is for.
+
+.PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint
+
+TEST_BUILD := $(BUILD)/test
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c))
+HELPERS := $(addprefix $(TEST_BUILD)/helpers/,make_btf random_program)
+HARNESS := $(call objects,test/support/harness.c test/support/sample.c)
+PRODUCT := $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
+TEST_DEFINES = -DTEST_COMMAND='"$(abspath $(COMMAND))"'
+
+$(TEST_BUILD)/%.o: private DEFINES += $(TEST_DEFINES)
+
+$(TEST_BUILD)/needs: FORCE | $(filter setup,$(MAKECMDGOALS))
+	@test -e $@ || { CC='$(CC)' tools/needs check test && mkdir -p $(@D) && touch $@; }
+
+$(call objects,test/*/*.c): | $(TEST_BUILD)/needs
+
+$(TEST_BUILD)/%_test: $(TEST_BUILD)/%_test.o $(HARNESS) $(PRODUCT)
+	$(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) -lcmocka $(COMMAND_LIBS)
+
+$(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/support/usage.o
+$(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
+$(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
+	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
+
+$(TEST_BUILD)/libfake-dtrace.so: $(TEST_BUILD)/support/fake_dtrace.o
+	$(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ -lelf -lctf-nobfd
+
+# The adapter comes first among its libraries, as if it were preloaded.
+$(TEST_BUILD)/unit/adapter_test: $(TEST_BUILD)/unit/adapter_test.o $(HARNESS) \
+		$(call objects,test/support/usage.c cache/base/file.c cache/base/blob.c cache/base/error.c) \
+		$(ADAPTER) $(TEST_BUILD)/libfake-dtrace.so $(LIBRARY)
+	$(LINK) -o $@ $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/..:$$ORIGIN/../..' -L$(BUILD) \
+		-l:$(notdir $(ADAPTER)) $(TEST_BUILD)/libfake-dtrace.so $(LIBRARY) -lcmocka $(LIBRARY_LIBS)
+
+$(HELPERS): %: %.o $(TEST_BUILD)/support/sample.o
+	$(LINK) -o $@ $^ -lbpf
+
+$(TEST_BUILD)/helpers/fake_dtrace_main: %: %.o $(TEST_BUILD)/libfake-dtrace.so
+	$(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN/..' -Wl,--no-as-needed -lctf
+
+RUN_TESTS = BUILD='$(abspath $(BUILD))' TEST_CC='$(CC) $(VARIANT_FLAGS)' test/run
+
+check-programs: all $(TEST_PROGRAMS) $(HELPERS) $(TEST_BUILD)/helpers/fake_dtrace_main
+
+check: check-programs
+	@$(RUN_TESTS) $(TEST_PROGRAMS) test/cli/*.bats

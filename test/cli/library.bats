@@ -1,0 +1,71 @@
+load setup
+
+exports() {
+	nm -D --defined-only "$1" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort | xargs
+}
+
+@test "the example in the manual compiles without warnings and runs" {
+	sed -n '/^```c$/,/^```$/{/^```/!p}' "$TOP/docs/library.md" >example.c
+	$TEST_CC -Wall -Wextra -Werror -I"$TOP/libdtrace" -o example example.c -L"$BUILD" -Wl,-rpath,"$BUILD" -ldtrace-cache -lctf-nobfd
+	export DTRACE_OPT_BTFPATH=btf
+	equal "$(./example 'struct beta_state')" "struct beta_state: 24 bytes, in beta"
+	run -1 ./example 'struct tsak'
+	contains "$output" "no type 'struct tsak'"
+}
+
+@test "the library exports what its header declares, and loads no decompressor or JSON" {
+	equal "$(exports "$BUILD/libdtrace-cache.so.1")" "$(grep -A1 ^DTCACHE_API "$TOP/libdtrace/dtrace-cache.h" | grep -o 'dtcache_[a-z_]*(' | tr -d '(' | sort -u | xargs)"
+	needed=$(readelf -d "$BUILD/libdtrace-cache.so.1" "$BUILD/dtrace-cache-adapter.so")
+	contains "$needed" libbpf
+	for library in lzma zstd lz4 json; do
+		lacks "$needed" "lib$library"
+	done
+	lacks "$(exports "$BUILD/dtrace-cache-adapter.so" | sed -E 's/(ctf|dtrace)_[a-z_]+|open64| //g')" _
+}
+
+@test "sessions on eight threads are clean under helgrind" {
+	needs_plain_build valgrind
+	run -0 valgrind -q --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/thread_test"
+}
+
+@test "the last session leaves no memory, by valgrind's count" {
+	needs_plain_build valgrind
+	run -0 valgrind -q --leak-check=full --errors-for-leak-kinds=all --error-exitcode=9 dtrace-cache type --btf btf beta_state
+}
+
+abi_holds() {
+	abidiff --no-architecture --no-added-syms "$1" built.abi
+}
+
+@test "no exported function or public struct has changed" {
+	needs_plain_build abidiff
+	[[ $(getconf LONG_BIT) == 64 ]] || skip "the record is of a 64-bit build"
+	readelf -S "$BUILD/libdtrace-cache.so.1" | grep -q debug_info || skip "the library was built without -g"
+	"$TOP/test/promises/dump-abi" "$BUILD/libdtrace-cache.so.1" >built.abi
+	abi_holds "$TOP/test/promises/libdtrace-cache.abi"
+
+	sed "s/dtcache_update/dtcache_gone/g" "$TOP/test/promises/libdtrace-cache.abi" >removed.abi
+	run ! abi_holds removed.abi
+	sed "/name='dtcache_opts'/,/class-decl>/s/offset-in-bits='128'/offset-in-bits='96'/" "$TOP/test/promises/libdtrace-cache.abi" >moved.abi
+	run ! abi_holds moved.abi
+}
+
+@test "an entry of format 1 opens whole, with the types that it was made with" {
+	promises=$TOP/test/promises
+	run -0 dtrace-cache verify --btf "$promises/btf" --build-id c0ffee --json "$promises"/*.v1.ctfa
+	json '.entries[0].checked' 17
+
+	install -d store && install -m 644 "$promises"/*.v1.ctfa store/ && chmod 555 store
+	cp -r "$promises/btf" old && chmod -R a+rX old
+	DTRACE_CACHE_DEBUG=1 run -0 as_user type --btf old --build-id c0ffee beta_state
+	contains "$output" "session: mapped"
+	lacks "$output" "converted"
+	contains "$output" "size 24"
+}
+
+@test "the same BTF gives the same bytes until the converter's revision is raised" {
+	new=$(dtrace-cache build --btf "$TOP/test/promises/btf" --build-id c0ffee)
+	run -0 dtrace-cache list --json
+	[[ $(jq '.entries[0].revision' <<<"$output") == 1 ]] || skip "the revision has been raised"
+	cmp "$new" "$TOP/test/promises/${new##*/}"
+}

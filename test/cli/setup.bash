@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Each test runs in an empty directory with a space in its name, which has a sample source in "btf"
+# and its store in "store". `dtrace-cache` is the one in $BUILD.
+bats_require_minimum_version 1.5.0
+load ../support/checks
+load ../support/images
+
+TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+: "${BUILD:=$TOP/build}" "${TEST_CC:=cc}"
+PATH=$BUILD:$BUILD/test/helpers:$PATH
+
+setup() {
+	unset DTRACE_CACHE DTRACE_CACHE_DEBUG DTRACE_CACHE_MAX_SIZE DTRACE_OPT_BTFPATH XDG_CACHE_HOME
+	umask 022
+	scratch=$(mktemp -d "/tmp/dtrace-cache test.XXXXXX")
+	chmod 755 "$scratch"
+	cd "$scratch" || return
+	export DTRACE_CACHE_DIR=$scratch/store
+	make_btf vmlinux btf 16
+	make_btf module btf alpha 8
+	make_btf module btf beta 16
+}
+
+teardown() {
+	[[ -z ${background:-} ]] || kill -KILL "$background" 2>/dev/null || true
+	chmod -R u+rwx "$scratch"
+	rm -rf "$scratch"
+}
+
+needs_root() {
+	[[ $EUID == 0 ]] || skip "only root can act as another user"
+}
+
+needs_btf() {
+	[[ -r /sys/kernel/btf/vmlinux ]] || skip "this kernel has no BTF"
+}
+
+needs_plain_build() {
+	[[ $TEST_CC != *-fsanitize* && $TEST_CC != *--coverage* ]] || skip "$1 needs a build without instruments"
+}
+
+needs_mounts() {
+	unshare_mounts=(unshare --mount)
+	[[ $EUID == 0 ]] || unshare_mounts+=(--map-root-user)
+	"${unshare_mounts[@]}" mount -t tmpfs none /var/cache 2>/dev/null || skip "no mount namespace can be made"
+}
+
+# Runs a script with mounts of its own, in which /var/cache is empty.
+with_mounts() {
+	"${unshare_mounts[@]}" bash -ec "mount -t tmpfs -o mode=755 none /var/cache; $1"
+}
+
+# Runs the command as a user whom permissions bind. Root may have built it where nobody else can go.
+as_user() {
+	if [[ $EUID == 0 ]]; then
+		cp -u "$BUILD/dtrace-cache" "$scratch/"
+		GCOV_ERROR_FILE=/dev/null setpriv --reuid=65534 --regid=65534 --clear-groups "$scratch/dtrace-cache" "$@"
+	else
+		dtrace-cache "$@"
+	fi
+}
+
+# The leak checker cannot work under ptrace.
+traced() {
+	ASAN_OPTIONS=detect_leaks=0 strace "$@"
+}
+
+# size_of ARG...: the size that `type` prints for a type of the sample source.
+size_of() {
+	"${run_as:-dtrace-cache}" type --btf btf "$@" | sed -n '$s/.*size \([0-9]*\).*/\1/p'
+}
+
+# install_kernel IMAGE MODULE-DIR RELEASE BUILD-ID: the sample source, as a package would have it.
+install_kernel() {
+	mkdir -p "${1%/*}" "$2/kernel/fs"
+	elf_image btf/vmlinux "$4" "$3" | gzip >"$1"
+	elf_image btf/alpha aa "$3" >"$2/kernel/fs/alpha.ko"
+	elf_image btf/beta bb "$3" | xz >"$2/kernel/beta.ko.xz"
+}
+
+# flip FILE TEXT: changes the first byte of that text.
+flip() {
+	printf '~' | dd of="$1" bs=1 conv=notrunc status=none seek="$(grep -aob "$2" "$1" | head -1 | cut -d: -f1)"
+}

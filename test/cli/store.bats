@@ -1,0 +1,186 @@
+load setup
+
+# The session must be right, and status must say why the next start is no hit.
+works_but_misses() {
+	equal "$(size_of 'struct beta_state')" 24
+	run -1 "${run_as:-dtrace-cache}" status --btf btf
+	contains "$output" "$1"
+}
+
+@test "the default store is /var/cache/dtrace, which other users read but do not write" {
+	needs_root
+	needs_mounts
+	unset DTRACE_CACHE_DIR
+	install -d -o 65534 home
+	export -f as_user
+	export HOME=$PWD/home BUILD scratch
+	run -0 with_mounts 'dtrace-cache build --btf btf; as_user build --btf btf; as_user build --btf btf --build-id 01
+		XDG_CACHE_HOME=$HOME/xdg as_user build --btf btf --build-id 02; as_user prune --all; ls /var/cache/dtrace'
+	contains "${lines[0]}" /var/cache/dtrace/nobuildid-
+	equal "${lines[1]}" "${lines[0]}"
+	contains "${lines[2]}" "$HOME/.cache/dtrace/01-"
+	contains "${lines[3]}" "$HOME/xdg/dtrace/02-"
+	contains "${lines[-1]}" nobuildid-
+	equal "$(count home/.cache/dtrace/*.ctfa)" 0
+}
+
+@test "a packager's entry is a hit with a read-only /var, and one more module converts only that" {
+	needs_mounts
+	unset DTRACE_CACHE_DIR HOME
+	directory=$(sed -n "s/.*DTCACHE_PREFIX='\"\([^\"]*\).*/\1/p" "$BUILD/flags")/lib
+	[[ $directory != /usr/lib && -d $directory ]] || skip "$directory cannot be hidden"
+	run -0 with_mounts "mount -t tmpfs -o mode=755 none $directory; mount -o remount,ro /var/cache
+		dtrace-cache build --btf btf -o $directory/dtrace-cache/
+		dtrace-cache status --btf btf
+		make_btf module btf gamma 24
+		DTRACE_CACHE_DEBUG=1 dtrace-cache type --btf btf beta_state gamma_state
+		dtrace-cache prune --all; dtrace-cache prune --all --cache-dir $directory/dtrace-cache || true
+		dtrace-cache list"
+	contains "$output" "next start: hit"
+	equal "$(grep converted <<<"$output")" "dtrace-cache: converted module gamma"
+	contains "$output" "size 32"
+	contains "$output" "never pruned"
+	contains "${lines[-1]}" packaged
+}
+
+@test "a full disk fails no session and keeps no partial file" {
+	needs_mounts
+	mkdir store
+	run -0 with_mounts 'mount -t tmpfs -o size=4k,mode=755 none store; head -c 4096 /dev/zero >store/filler
+		dtrace-cache type --btf btf beta_state; ! dtrace-cache build --btf btf; ls -A store'
+	contains "$output" "size 24"
+	contains "$output" "No space left on device"
+	equal "${lines[-1]}" filler
+	lacks "${lines[-2]}" .tmp
+}
+
+@test "a read-only store fails no session" {
+	mkdir -m 555 store
+	run_as=as_user works_but_misses "cannot be written"
+	run -1 as_user build --btf btf
+	run -1 as_user prune
+}
+
+@test "a limit on file size fails no session" {
+	needs_plain_build "a limit on file size"
+	run -0 bash -c 'ulimit -f 0; dtrace-cache type --btf btf beta_state'
+	contains "$output" "size 24"
+	contains "$output" "File too large"
+	equal "$(ls -A store)" ""
+}
+
+@test "the modes do not depend on the umask" {
+	for mask in 000 077 777; do
+		entry=$(umask $mask && dtrace-cache build --btf btf --cache-dir "$mask/store")
+		equal "$(stat -c %a "$mask" "$mask/store" "$entry" | xargs)" "755 755 644"
+	done
+}
+
+@test "without HOME or a writable store, a session works from memory" {
+	needs_root
+	needs_mounts
+	unset DTRACE_CACHE_DIR HOME
+	export -f as_user
+	export BUILD scratch
+	run -1 with_mounts 'as_user type --btf btf beta_state; as_user status --btf btf'
+	contains "$output" "size 24"
+	contains "$output" "memory only"
+}
+
+@test "a store that is a file fails no session" {
+	echo precious >store
+	works_but_misses "Not a directory"
+	equal "$(cat store)" precious
+}
+
+@test "a stopped process that holds the lock delays a session but does not stop it" {
+	entry=$(dtrace-cache build --btf btf)
+	rm "$entry"
+	(exec 9>"$entry.lock" && flock 9 && touch held && exec sleep 600) 3>&- &
+	background=$!
+	until [ -e held ]; do sleep 0.05; done
+	kill -STOP $background
+	run -0 timeout 120 dtrace-cache type --btf btf beta_state
+	contains "$output" "going on without the lock"
+	contains "$output" "size 24"
+	dtrace-cache path --btf btf
+}
+
+@test "a store that others can write is neither read nor written" {
+	entry=$(dtrace-cache build --btf btf)
+	inode=$(stat -c %i "$entry")
+	for mode in 775 1777; do
+		chmod $mode store
+		works_but_misses "not trusted: other users can write to it"
+		run -1 dtrace-cache prune --all
+	done
+	equal "$(stat -c %i "$entry")" "$inode"
+}
+
+@test "another user's store, entry or link is refused, even by root" {
+	needs_root
+	entry=$(dtrace-cache build --btf btf)
+	chown 65534 "$entry"
+	run -1 dtrace-cache status --btf btf
+	contains "$output" "belongs to another user"
+	chown 65534 store
+	works_but_misses "store: not trusted: it belongs to another user"
+
+	chown -R 0 store
+	mv store real
+	ln -s real store
+	dtrace-cache path --btf btf
+	chown -h 65534 store
+	works_but_misses "the link belongs to another user"
+}
+
+@test "an entry that others can write, a link, a FIFO or a device is refused and replaced" {
+	entry=$(dtrace-cache build --btf btf)
+	cp "$entry" sound
+	for kind in "other users can write" "a symbolic link" "a FIFO" "a device"; do
+		[[ $kind != "a device" || $EUID == 0 ]] || continue
+		rm "$entry"
+		case $kind in
+		other*) install -m 666 sound "$entry" ;;
+		*link) ln -s ../sound "$entry" ;;
+		*FIFO) mkfifo "$entry" ;;
+		*device) mknod "$entry" c 1 5 ;;
+		esac
+		run -1 timeout 60 dtrace-cache status --btf btf
+		contains "${lines[0]}" "not trusted"
+		contains "${lines[0]}" "$kind"
+		equal "$(size_of 'struct task')" 32
+		equal "$(stat -c '%F %a' "$entry")" "regular file 644"
+	done
+}
+
+@test "the entry is whole and synced before its name appears, and the name is synced after" {
+	mkdir store
+	traced -o trace -y -e trace=writev,fchmod,fsync,renameat,renameat2 dtrace-cache build --btf btf/vmlinux
+	order=$(sed -En 's/^(writev|fchmod|fsync)\([0-9]+<[^>]*\.tmp[0-9a-f]+>.*/\1/p; s/^renameat.*/rename/p
+		s/^fsync\([0-9]+<[^>]*\/store>.*/fsync-directory/p' trace | uniq | xargs)
+	equal "$order" "writev fchmod fsync rename fsync-directory"
+}
+
+@test "a writer that is killed at any system call leaves the old entry or the new one" {
+	old=$(dtrace-cache build --btf btf)
+	cp -a store before
+	make_btf module btf gamma 24
+	traced -o trace dtrace-cache build --btf btf -j 1
+	cp "$old" new
+
+	# Each call from the first look at the lock on, as its name and which of that name it is.
+	awk -F'(' '/^[a-z]/ { n[$1]++ } /\.lock/ { on = 1 } on && /^[a-z]/ && !/exit_group|brk|\.gcda/ { print $1, n[$1] } /unlinkat.*\.lock/ { exit }' trace >calls
+	(($(wc -l <calls) > 20))
+	while read -r call nth; do
+		echo "killed at $call number $nth"
+		rm -r store && cp -a before store
+		run -137 traced -o /dev/null -e "inject=$call:signal=KILL:when=$nth" dtrace-cache build --btf btf -j 1
+		cmp -s "$old" before/*.ctfa || cmp "$old" new
+		run -0 dtrace-cache type --btf btf gamma_state
+		lacks "$output" "without the lock"
+		cmp "$old" new
+		dtrace-cache prune --keep 1
+		equal "$(count store/*.ctfa*)" 1
+	done <calls
+}

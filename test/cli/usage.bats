@@ -1,0 +1,64 @@
+load setup
+
+VERBS="build rebuild path type exec status list verify prune"
+
+@test "the help lists each verb, and each verb has its own" {
+	for verb in $VERBS; do
+		contains "$(dtrace-cache --help)" "  $verb "
+		contains "$(dtrace-cache "$verb" --help)" "Usage: dtrace-cache $verb "
+	done
+	[[ $(dtrace-cache --version) =~ ^dtrace-cache\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+}
+
+@test "the manual and the completion know each option" {
+	manual=$(sed 's/\\-/-/g' "$TOP/docs/man/dtrace-cache.1.in")
+	# shellcheck source=tools/completion.bash
+	. "$TOP/tools/completion.bash"
+	for verb in $VERBS; do
+		COMP_WORDS=(dtrace-cache "$verb" --) COMP_CWORD=2
+		_dtrace_cache dtrace-cache
+		contains "${COMPREPLY[*]}" --cache-dir
+		equal "${#COMPREPLY[@]}" "$(dtrace-cache "$verb" --help | grep -c '^  .*--')"
+		for option in "${COMPREPLY[@]}"; do
+			contains "$manual" "$option"
+		done
+	done
+	COMP_WORDS=(dtrace-cache p) COMP_CWORD=1
+	_dtrace_cache dtrace-cache
+	equal "${COMPREPLY[*]}" "path prune"
+}
+
+@test "wrong usage exits 2, says what is wrong on stderr, and writes nothing" {
+	while IFS='|' read -r arguments message; do
+		read -ra words <<<"$arguments"
+		run -2 --separate-stderr dtrace-cache "${words[@]}"
+		equal "$output" ""
+		contains "${stderr:?}" "$message"
+	done <<-EOT
+		|a verb is needed
+		bulid|unknown verb 'bulid'
+		build --jsno|unknown option '--jsno'
+		build -z|unknown option '-z'
+		build --btf|'--btf' needs a value
+		build --btf=|is not a name
+		build extra|unexpected argument 'extra'
+		build --btf btf --kernel 1|only one source
+		build --modules m|--modules goes with --image
+		build --root r|--root goes with --kernel
+		build --build-id ab|--build-id goes with
+		build --btf btf --build-id xyz|hex digits
+		build -j 0|from 1 up
+		type|needs NAME
+		exec --|needs -- COMMAND
+		prune --older-than 30|an age such as
+		prune --max-size big|a size such as
+		prune --keep -1|is not a number
+		prune --all --keep 1|--all leaves nothing
+	EOT
+	[ ! -e store ]
+}
+
+@test "output that cannot be written is a failure" {
+	run -1 bash -c 'dtrace-cache build --btf btf >/dev/full'
+	contains "$output" "cannot write the output"
+}

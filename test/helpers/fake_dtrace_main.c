@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A `dtrace` made of the stand-in for libdtrace. It prints the size of struct task from its
+ * archive, or "no archive"; then its name and arguments, one to a line, and its environment.
+ */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "test/support/fake_dtrace.h"
+
+int main(int argc, char **argv)
+{
+	struct dtrace_hdl *dtrace = dtrace_open(3, 0, NULL);
+	ctf_dict_t *dict;
+
+	dtrace_setoptenv(dtrace, NULL);
+	dict = fake_load_module(dtrace, "vmlinux");
+	if (dict)
+		printf("%zd\n", ctf_type_size(dict, ctf_lookup_by_name(dict, "struct task")));
+	else
+		puts("no archive");
+	dtrace_close(dtrace);
+	for (int i = 0; i < argc; i++)
+		puts(argv[i]);
+	for (char **variable = environ; *variable; variable++)
+		puts(*variable);
+	return 0;
+}

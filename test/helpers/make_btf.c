@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+/* Writes sample BTF for the tests that are scripts. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "test/support/sample.h"
+
+#define USAGE                                                                                      \
+	"make_btf vmlinux DIR COMM_SIZE | module DIR NAME DATA_SIZE | named FILE NAME |\n        " \
+	" chain FILE LENGTH | tangle FILE | wide FILE | distilled BASE SPLIT | bulk DIR STRUCTS "  \
+	"MODULES\n"
+
+static unsigned int number(const char *text)
+{
+	return strtoul(text, NULL, 10);
+}
+
+/* struct odd, whose one member has this name. */
+static struct btf *named(const char *name)
+{
+	struct btf *btf = sample_base();
+
+	sample_add_struct(btf, "odd", 4, name, SAMPLE_INT);
+	return btf;
+}
+
+/* typedef int ***...*chain. */
+static struct btf *chain(unsigned int length)
+{
+	struct btf *btf = sample_base();
+	int id = SAMPLE_INT;
+
+	while (length--)
+		id = btf__add_ptr(btf, id);
+	btf__add_typedef(btf, "chain", id);
+	return btf;
+}
+
+/* The typedefs unions and prototypes, each of which doubles at every one of 60 levels. */
+static struct btf *tangle(void)
+{
+	struct btf *btf = sample_base();
+	int inner = SAMPLE_INT, parameter = SAMPLE_INT;
+
+	for (int level = 0; level < 60; level++) {
+		int id = btf__add_union(btf, NULL, 4);
+
+		btf__add_field(btf, "a", inner, 0, 0);
+		btf__add_field(btf, "b", inner, 0, 0);
+		inner = id;
+		id = btf__add_func_proto(btf, 0);
+		btf__add_func_param(btf, NULL, parameter);
+		btf__add_func_param(btf, NULL, parameter);
+		parameter = btf__add_ptr(btf, id);
+	}
+	btf__add_typedef(btf, "unions", inner);
+	btf__add_typedef(btf, "prototypes", parameter);
+	return btf;
+}
+
+/* An enum with one value past 32 bits. */
+static struct btf *wide(void)
+{
+	struct btf *btf = sample_base();
+
+	btf__add_enum64(btf, "e", 8, false);
+	btf__add_enum64_value(btf, "A", 1);
+	btf__add_enum64_value(btf, "B", 1ull << 40);
+	return btf;
+}
+
+/* Writes the .BTF of a module built out of tree, and returns its .BTF.base. */
+static struct btf *distilled(const char *split_path)
+{
+	struct btf *base = btf__new_empty(), *split;
+	int task = sample_add_struct(base, "task", 32, NULL, 0);
+
+	split = btf__new_empty_split(base);
+	sample_add_struct(split, "outside", 32, "task", task);
+	write_btf(split_path, split);
+	btf__free(split);
+	return base;
+}
+
+/* Writes the modules, of 40 structs each, and returns vmlinux. */
+static struct btf *bulk(unsigned int structs, unsigned int modules)
+{
+	struct btf *btf = sample_vmlinux(16);
+	char name[32];
+
+	sample_add_bulk(btf, "bulk", structs);
+	for (unsigned int i = 0; i < modules; i++) {
+		struct btf *module = btf__new_empty_split(btf);
+
+		snprintf(name, sizeof(name), "m%u", i);
+		sample_add_bulk(module, name, 40);
+		write_btf(name, module);
+		btf__free(module);
+	}
+	return btf;
+}
+
+int main(int argc, char **argv)
+{
+	const char *what = argc > 2 ? argv[1] : "", *path = argc > 2 ? argv[2] : "";
+	struct btf *btf = NULL;
+
+	if (argc == 4 && strcmp(what, "vmlinux") == 0) {
+		write_vmlinux(path, number(argv[3]));
+	} else if (argc == 5 && strcmp(what, "module") == 0) {
+		write_module(path, argv[3], number(argv[4]));
+	} else if (argc == 4 && strcmp(what, "named") == 0) {
+		btf = named(argv[3]);
+	} else if (argc == 4 && strcmp(what, "chain") == 0) {
+		btf = chain(number(argv[3]));
+	} else if (argc == 3 && strcmp(what, "tangle") == 0) {
+		btf = tangle();
+	} else if (argc == 3 && strcmp(what, "wide") == 0) {
+		btf = wide();
+	} else if (argc == 4 && strcmp(what, "distilled") == 0) {
+		btf = distilled(argv[3]);
+	} else if (argc == 5 && strcmp(what, "bulk") == 0) {
+		must(mkdir(path, 0755) == 0 && chdir(path) == 0);
+		btf = bulk(number(argv[3]), number(argv[4]));
+		path = "vmlinux";
+	} else {
+		fputs(USAGE, stderr);
+		return 2;
+	}
+	if (btf)
+		write_btf(path, btf);
+	btf__free(btf);
+	return 0;
+}

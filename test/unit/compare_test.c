@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+/* The comparison must see each sort of mistake, or its silence proves nothing. */
+#include "cache/verify/compare.h"
+#include "test/support/harness.h"
+
+enum mistake {
+	NONE,
+	SIZE,
+	MEMBER_NAME,
+	OFFSET,
+	MEMBER_TYPE,
+	WIDTH,
+	NOT_BIT_FIELD,
+	SIGN,
+	KIND,
+	ENUM_SIZE,
+	ENUM_VALUE,
+	EXTRA_ENUMERATOR,
+	PARAMETER,
+	VARARGS,
+	LENGTH,
+	QUALIFIER,
+	HIDDEN,
+	MISSING,
+	ORDER,
+	VARIABLE,
+	PER_CPU,
+	MISTAKES
+};
+
+static struct btf *make(enum mistake m)
+{
+	struct btf *btf = sample_base();
+	int byte = btf__add_int(btf, "byte", 1, m == SIGN ? 0 : BTF_INT_SIGNED), id;
+
+	btf__add_struct(btf, "s", m == SIZE ? 32 : 24);
+	btf__add_field(btf, m == MEMBER_NAME ? "b" : "a", m == MEMBER_TYPE ? SAMPLE_CHAR : byte,
+		       m == OFFSET ? 8 : 0, 0);
+	btf__add_field(btf, "bits", SAMPLE_INT, 32, m == WIDTH ? 4 : m == NOT_BIT_FIELD ? 0 : 3);
+
+	id = m == KIND ? btf__add_union(btf, NULL, 4) : btf__add_struct(btf, NULL, 4);
+	btf__add_typedef(btf, m == MISSING ? "other" : "plain",
+			 m == QUALIFIER ? id : btf__add_const(btf, id));
+
+	btf__add_enum(btf, "e", m == ENUM_SIZE ? 4 : 1);
+	btf__add_enum_value(btf, "A", m == ENUM_VALUE);
+	if (m == EXTRA_ENUMERATOR)
+		btf__add_enum_value(btf, "B", 2);
+
+	id = btf__add_func_proto(btf, 0);
+	btf__add_func_param(btf, NULL, SAMPLE_INT);
+	btf__add_func_param(btf, NULL, m == PARAMETER ? SAMPLE_INT : SAMPLE_LONG);
+	if (m != VARARGS)
+		btf__add_func_param(btf, NULL, 0);
+	btf__add_typedef(
+		btf, "table",
+		btf__add_array(btf, SAMPLE_INT, btf__add_ptr(btf, id), m == LENGTH ? 3 : 2));
+
+	btf__add_struct(btf, "twice", m == ORDER ? 2 : 1);
+	btf__add_struct(btf, "twice", m == ORDER ? 1 : m == HIDDEN ? 3 : 2);
+
+	btf__add_var(btf, "v", BTF_VAR_STATIC, m == VARIABLE ? SAMPLE_INT : SAMPLE_LONG);
+	id = btf__add_var(btf, "counter", BTF_VAR_STATIC, SAMPLE_INT);
+	btf__add_datasec(btf, m == PER_CPU ? ".data" : ".data..percpu", 4);
+	btf__add_datasec_var_info(btf, id, 0, 4);
+	return btf;
+}
+
+static void each_planted_mistake_is_a_difference(void **state)
+{
+	struct btf *right = make(NONE);
+
+	for (enum mistake m = NONE; m < MISTAKES; m++) {
+		cleanup(comparison_free) struct comparison comparison = { 0 };
+		struct btf *wrong = make(m);
+		struct dtcache_session *session;
+
+		write_btf("btf/vmlinux", wrong);
+		session = open_btf("btf");
+		assert_int_equal(compare_types(&comparison, right,
+					       dtcache_dict(session, "shared_ctf"), "vmlinux"),
+				 0);
+		if ((comparison.differences != 0) != (m != NONE))
+			assert_int_equal(m, -1);
+		dtcache_close(session);
+		btf__free(wrong);
+	}
+	btf__free(right);
+}
+
+RUN_TESTS(TEST(each_planted_mistake_is_a_difference))

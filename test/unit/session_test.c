@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+/* What a session answers, and when it converts. */
+
+#include "libdtrace/session.h"
+#include "test/support/harness.h"
+
+static void the_first_session_converts_and_a_later_one_parses_no_btf(void **state)
+{
+	struct dtcache_session *session;
+
+	write_sample();
+	session = open_btf("btf");
+	assert_int_equal(info_of(session).origin, DTCACHE_ORIGIN_CONVERTED);
+	assert_contains(info_of(session).reason, "no store has an entry");
+	assert_contains(info_of(session).path, only_entry());
+	dtcache_close(session);
+
+	session = open_btf("btf");
+	assert_int_equal(info_of(session).origin, DTCACHE_ORIGIN_MAPPED);
+	assert_int_equal(size_of(session, NULL, "struct beta_state"), 24);
+	assert_null(session->shared->types.vmlinux.btf);
+	assert_non_null(dtcache_btf(session, NULL));
+	assert_non_null(session->shared->types.vmlinux.btf);
+	dtcache_close(session);
+}
+
+static void other_btf_gives_fresh_types_in_an_entry_of_their_own(void **state)
+{
+	struct dtcache_session *session;
+
+	write_sample();
+	check_sample();
+	write_vmlinux("btf", 24);
+	session = open_btf("btf");
+	assert_int_equal(size_of(session, NULL, "struct task"), 40);
+	assert_int_equal(count_matches("store/*.ctfa"), 2);
+	dtcache_close(session);
+}
+
+static void a_changed_module_gives_fresh_types_and_the_old_stay_valid(void **state)
+{
+	struct dtcache_session *session;
+	struct dtcache_type old;
+
+	write_sample();
+	session = open_btf("btf");
+	assert_int_equal(dtcache_find_type(session, "alpha", "struct alpha_state", &old), 0);
+	write_module("btf", "alpha", 40);
+	dtcache_update(session);
+	assert_int_equal(size_of(session, "alpha", "struct alpha_state"), 48);
+	assert_int_equal(ctf_type_size(old.dict, old.id), 16);
+
+	write_module("btf", "alpha", 8);
+	dtcache_update(session);
+	assert_ptr_equal(dtcache_dict(session, "alpha"), old.dict);
+	dtcache_close(session);
+	check_sample();
+}
+
+static void an_update_sees_modules_come_and_go_and_the_entry_keeps_them_all(void **state)
+{
+	struct dtcache_session *session;
+	struct stat before, after;
+
+	write_sample();
+	session = open_btf("btf");
+	assert_int_equal(dtcache_module_count(session), 2);
+	assert_non_null(dtcache_dict(session, "alpha"));
+	must(rename("btf/alpha", "alpha") == 0);
+	write_module("btf", "gamma", 24);
+	write_module("btf", "not.a.module", 24);
+	assert_int_equal(size_of(session, "gamma", "struct gamma_state"), 32);
+
+	dtcache_update(session);
+	assert_int_equal(dtcache_module_count(session), 2);
+	assert_string_equal(dtcache_module_name(session, 1), "gamma");
+	assert_null(dtcache_module_name(session, 2));
+	assert_null(dtcache_dict(session, "alpha"));
+	assert_int_equal(errno, ENOENT);
+	dtcache_close(session);
+
+	must(rename("alpha", "btf/alpha") == 0 && stat(only_entry(), &before) == 0);
+	check_sample();
+	must(stat(only_entry(), &after) == 0);
+	assert_int_equal(before.st_ino, after.st_ino);
+}
+
+static void a_search_of_all_modules_prefers_a_definition_and_says_where_it_is(void **state)
+{
+	struct dtcache_session *session;
+	struct dtcache_type type;
+
+	write_sample();
+	session = open_btf("btf");
+	assert_int_equal(dtcache_find_type(session, NULL, "struct opaque", &type), 0);
+	assert_string_equal(type.module, "alpha");
+	assert_int_equal(ctf_type_size(type.dict, type.id), 4);
+	assert_int_equal(dtcache_find_type(session, "beta", "pid_t", &type), 0);
+	assert_string_equal(type.module, "vmlinux");
+	assert_int_equal(dtcache_find_type(session, "alpha", "struct beta_state", &type), -ENOENT);
+	assert_int_equal(dtcache_find_type(session, NULL, "struct tsak\033", &type), -ENOENT);
+	assert_contains(dtcache_errmsg(), "'struct tsak\\x1b'");
+	assert_int_equal(dtcache_find_type(session, NULL, "int *x", &type), -ENOENT);
+
+	assert_int_equal(dtcache_find_variable(session, NULL, "beta_count", &type), 0);
+	assert_string_equal(type.module, "beta");
+	assert_int_equal(dtcache_find_variable(session, "beta", "ticks", &type), 0);
+	assert_int_equal(ctf_type_size(type.dict, type.id), 8);
+	assert_int_equal(dtcache_find_variable(session, NULL, "jiffies", &type), -ENOENT);
+	dtcache_close(session);
+}
+
+static void dashes_and_underscores_name_the_same_module(void **state)
+{
+	struct dtcache_session *session;
+
+	write_vmlinux("btf", 16);
+	write_module("btf", "dm_mod", 8);
+	must(rename("btf/dm_mod", "btf/dm-mod.ko") == 0);
+	session = open_btf("btf");
+	assert_non_null(dtcache_dict(session, "dm_mod"));
+	assert_ptr_equal(dtcache_dict(session, "dm-mod"), dtcache_dict(session, "dm_mod"));
+	assert_null(dtcache_dict(session, "../btf/vmlinux"));
+	dtcache_close(session);
+}
+
+static void a_module_without_btf_gets_an_empty_dictionary_of_its_own(void **state)
+{
+	struct dtcache_session *session;
+	ctf_dict_t *dict;
+
+	write_sample();
+	session = open_btf("btf");
+	dict = dtcache_empty_dict(session, "builtin");
+	assert_int_equal(ctf_type_size(dict, ctf_lookup_by_name(dict, "struct task")), 32);
+	assert_ptr_not_equal(dict, dtcache_empty_dict(session, "other"));
+	assert_ptr_not_equal(dict, dtcache_dict(session, "vmlinux"));
+	dtcache_close(session);
+}
+
+static void a_btf_id_is_the_modules_own_or_else_that_of_vmlinux(void **state)
+{
+	struct btf *vmlinux = sample_vmlinux(16), *alpha = sample_module(vmlinux, "alpha", 8);
+	struct dtcache_session *session;
+
+	write_sample();
+	session = open_btf("btf");
+	assert_int_equal(dtcache_find_btf_id(session, "alpha", "probe", BTF_KIND_FUNC),
+			 btf__type_cnt(alpha) - 1);
+	assert_int_equal(dtcache_find_btf_id(session, NULL, "probe", BTF_KIND_FUNC),
+			 btf__type_cnt(vmlinux) - 1);
+	assert_int_equal(dtcache_find_btf_id(session, "alpha", "task", BTF_KIND_STRUCT),
+			 SAMPLE_TASK);
+	assert_int_equal(dtcache_find_btf_id(session, "builtin", "task", BTF_KIND_STRUCT),
+			 SAMPLE_TASK);
+	assert_int_equal(dtcache_find_btf_id(session, "alpha", "task", BTF_KIND_UNION), -ENOENT);
+	assert_int_equal(dtcache_find_btf_id(NULL, NULL, "task", BTF_KIND_STRUCT), -ENOENT);
+	assert_ptr_equal(btf__base_btf(dtcache_btf(session, "alpha")),
+			 dtcache_btf(session, "vmlinux"));
+	assert_null(dtcache_btf(session, "builtin"));
+	dtcache_close(session);
+	btf__free(alpha);
+	btf__free(vmlinux);
+}
+
+static void btfpath_none_gives_a_session_without_types(void **state)
+{
+	struct dtcache_session *session;
+
+	setenv("DTRACE_OPT_BTFPATH", "none", 1);
+	session = dtcache_open(NULL);
+	assert_int_equal(info_of(session).origin, DTCACHE_ORIGIN_NONE);
+	assert_null(dtcache_dict(session, "vmlinux"));
+	assert_null(dtcache_btf(session, NULL));
+	assert_int_equal(dtcache_find_btf_id(session, "alpha", "task", BTF_KIND_STRUCT), -ENOENT);
+	assert_int_equal(dtcache_module_count(session), 0);
+	assert_int_equal(count_matches("store"), 0);
+	dtcache_close(session);
+
+	write_sample();
+	check_sample(); /* the option wins over the environment */
+}
+
+static void with_the_cache_off_no_store_is_read_or_written(void **state)
+{
+	write_sample();
+	setenv("DTRACE_CACHE", "off", 1);
+	assert_int_equal(check_sample(), DTCACHE_ORIGIN_CONVERTED);
+	assert_int_equal(count_matches("store"), 0);
+	unsetenv("DTRACE_CACHE");
+	check_sample();
+	setenv("DTRACE_CACHE", "off", 1);
+	assert_int_equal(check_sample(), DTCACHE_ORIGIN_CONVERTED);
+}
+
+static void a_session_outlives_its_store_and_its_working_directory(void **state)
+{
+	struct dtcache_session *session;
+
+	write_sample();
+	session = open_btf("btf");
+	remove_tree("store");
+	write_module("btf", "gamma", 24);
+	must(chdir("btf") == 0);
+	assert_int_equal(size_of(session, "alpha", "struct alpha_state"), 16);
+	assert_int_equal(size_of(session, "gamma", "struct gamma_state"), 32);
+	assert_int_equal(count_matches("../store/*.ctfa"), 1);
+	dtcache_close(session);
+}
+
+static void structs_of_a_later_header_work_unless_they_ask_for_the_unknown(void **state)
+{
+	struct {
+		struct dtcache_opts opts;
+		long later;
+	} grown = { { .sz = sizeof(grown), .btfpath = "btf", .cache_dir = "named" }, 0 };
+	struct dtcache_session *session;
+
+	write_sample();
+	session = dtcache_open(&grown.opts);
+	assert_int_equal(count_matches("named/*.ctfa"), 1);
+	assert_int_equal(dtcache_get_info(session, &(struct dtcache_info){ 0 }), -EINVAL);
+	dtcache_close(session);
+	grown.later = 1;
+	assert_null(dtcache_open(&grown.opts));
+	assert_int_equal(errno, ENOTSUP);
+	grown.opts.sz = 0;
+	assert_null(dtcache_open(&grown.opts));
+	assert_int_equal(errno, EINVAL);
+}
+
+RUN_TESTS(TEST(the_first_session_converts_and_a_later_one_parses_no_btf),
+	  TEST(other_btf_gives_fresh_types_in_an_entry_of_their_own),
+	  TEST(a_changed_module_gives_fresh_types_and_the_old_stay_valid),
+	  TEST(an_update_sees_modules_come_and_go_and_the_entry_keeps_them_all),
+	  TEST(a_search_of_all_modules_prefers_a_definition_and_says_where_it_is),
+	  TEST(dashes_and_underscores_name_the_same_module),
+	  TEST(a_module_without_btf_gets_an_empty_dictionary_of_its_own),
+	  TEST(a_btf_id_is_the_modules_own_or_else_that_of_vmlinux),
+	  TEST(btfpath_none_gives_a_session_without_types),
+	  TEST(with_the_cache_off_no_store_is_read_or_written),
+	  TEST(a_session_outlives_its_store_and_its_working_directory),
+	  TEST(structs_of_a_later_header_work_unless_they_ask_for_the_unknown))
