@@ -46,3 +46,25 @@ check-programs: all $(TEST_PROGRAMS) $(HELPERS) $(TEST_BUILD)/helpers/fake_dtrac
 
 check: check-programs
 	@$(RUN_TESTS) $(TEST_PROGRAMS) test/cli/*.bats
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# The adapter is preloaded, and so comes before the sanitizer's own library.
+check-sanitized:
+	@ASAN_OPTIONS=verify_asan_link_order=0 $(MAKE) BUILD=$(BUILD)/sanitized \
+		VARIANT_FLAGS='$(SANITIZERS)' check
+
+coverage:
+	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 -g' \
+		VARIANT_FLAGS='--coverage -fprofile-update=atomic' check
+	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/coverage
+
+$(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
+
+fuzzers: $(patsubst %.c,$(BUILD)/%,$(wildcard test/fuzz/*_fuzzer.c))
+
+fuzz: all $(HELPERS)
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
+	@$(RUN_TESTS) test/fuzz/fuzz.bats

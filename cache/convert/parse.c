@@ -114,8 +114,9 @@ static int list_data_ids(struct parsed_btf *parsed, const char *file, struct err
 	parsed->data_ids = next;
 	for (uint32_t id = parsed->first_id; id < parsed->end_id; id++) {
 		*next = id;
-		next += (parsed_kind(parsed, id) != BTF_KIND_FUNC) &
-			(parsed_kind(parsed, id) != BTF_KIND_FUNC_PROTO);
+		next += !((1u << BTF_KIND_FUNC | 1u << BTF_KIND_FUNC_PROTO) >>
+				  parsed_kind(parsed, id) &
+			  1);
 	}
 	*next = 0;
 	return 0;

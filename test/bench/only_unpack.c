@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+/* A baseline: only_unpack IMAGE MODULES unpacks a kernel's files on one core, and keeps nothing. */
+#include <stdio.h>
+
+#include "cache/base/bytes.h"
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/kernel/compression.h"
+#include "cache/kernel/tree.h"
+#include "tools/heap.h"
+
+/* In a bzImage the payload comes after the setup code. */
+static size_t payload_offset(const struct blob *file)
+{
+	if (file->size < 0x250 || memcmp(file->data + 0x202, "HdrS", 4) != 0)
+		return 0;
+	return (file->data[0x1f1] + 1ul) * 512 + load_le32(file->data + 0x248);
+}
+
+static int unpack(const char *path, struct error *err)
+{
+	auto_blob struct blob packed = { 0 }, unpacked = { 0 };
+	int ret = file_load(path, LIMIT_UNPACKED_SIZE, &packed, err);
+	size_t offset = payload_offset(&packed);
+
+	return ret   ?:
+		       compression_unpack(packed.data + offset, packed.size - offset, path,
+					  &unpacked, err);
+}
+
+int main(int argc, char **argv)
+{
+	cleanup(module_list_free) struct module_list modules = { 0 };
+	struct error err = { "usage: only_unpack IMAGE MODULES" };
+	int ret;
+
+	heap_tune();
+	ret = argc != 3 || unpack(argv[1], &err) || tree_list_modules(&modules, "/", argv[2], &err);
+	for (size_t i = 0; !ret && i < module_list_count(&modules); i++)
+		ret = unpack(module_list_at(&modules, i)->path, &err);
+	if (ret)
+		fprintf(stderr, "%s\n", err.text);
+	return !!ret;
+}

@@ -1,0 +1,60 @@
+# Each target first replays what it has found before, and then runs for FUZZ_SECONDS.
+load ../cli/setup
+
+fuzz() {
+	local corpus=$BUILD/fuzz/corpus/$1 finds=$TOP/test/fuzz/finds/$1
+	mkdir -p "$corpus"
+	[ ! -d "$finds" ] || cp "$finds"/* seeds/
+	"$BUILD/fuzz/test/fuzz/$1_fuzzer" -seed="${FUZZ_SEED:-1}" -max_total_time="${FUZZ_SECONDS:-20}" -max_len=8192 \
+		-timeout=30 -rss_limit_mb=4096 -artifact_prefix="$BUILD/fuzz/$1-" "$corpus" seeds >log 2>&1 || {
+		tail -n 40 log
+		false
+	}
+	tail -n 1 log | sed "s/^/# $1: /" >&3
+}
+
+@test "the converter" {
+	mkdir seeds
+	cat btf/vmlinux btf/alpha >seeds/sample
+	make_btf bulk many 2 0
+	cp many/vmlinux seeds/bulk
+	make_btf wide seeds/wide
+	make_btf tangle seeds/tangle
+	for order in el eb; do
+		clang -target "bpf$order" -g -c -x c -o program.o - <<-EOT
+			enum __attribute__((packed)) e { A, B }; typedef const volatile enum e t;
+			struct s { t a:2; _Bool b; union { float f; struct u *restrict p; }; int (*f2)(char, ...);
+				int __attribute__((btf_type_tag("rcu"))) *q; long r[2]; } v __attribute__((btf_decl_tag("d")));
+			int w __attribute__((section(".data..percpu")));
+		EOT
+		objcopy -I "elf64-$([[ $order == el ]] && echo little || echo big)" --dump-section .BTF="seeds/$order" program.o copy.o
+	done
+	fuzz convert
+}
+
+@test "entries" {
+	dtrace-cache build --btf btf -o seeds/
+	dtrace-cache build --btf btf --build-id 01 --compress -o seeds/
+	fuzz entry
+}
+
+@test "notes and file names" {
+	mkdir seeds
+	note c0ffee00 | assemble .text >seeds/note
+	basename "$(dtrace-cache build --btf btf --build-id 01)" >seeds/name
+	fuzz notes
+}
+
+@test "kernel images" {
+	mkdir seeds
+	elf_image btf/vmlinux c0ffee 1.0 >seeds/elf
+	flat_image btf/vmlinux c0ffee 1.0 >flat
+	{ head -c 128 flat && tail -c 600 flat; } >seeds/flat
+	for compressor in gzip xz zstd lz4 lz4-frame; do
+		pack $compressor seeds/elf >"seeds/$compressor"
+	done
+	bzimage seeds/elf >seeds/bzimage
+	zboot seeds/gzip gzip >seeds/zboot
+	uki seeds/flat >seeds/uki
+	fuzz image
+}
