@@ -216,6 +216,11 @@ static int slice_bitfield(struct converter *c, const struct pending_members *pen
 			    "can hold it",
 			    c->file, index, pending->btf_id);
 
+	if (*offset > UINT32_MAX)
+		return fail(
+			c->err, EINVAL,
+			"%s: member %u of type %u starts past the last bit that an offset can name",
+			c->file, index, pending->btf_id);
 	target = ctf_id_of(c, id);
 	if (btf_is_any_enum(t) && t->size != sizeof(int32_t))
 		target--; /* the enum itself comes just before its slice */
