@@ -1,6 +1,6 @@
 # The tests and benchmarks. README.md says what each goal is for.
 
-.PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint
+.PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint world
 
 TEST_BUILD := $(BUILD)/test
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c))
@@ -68,3 +68,46 @@ fuzzers: $(patsubst %.c,$(BUILD)/%,$(wildcard test/fuzz/*_fuzzer.c))
 fuzz: all $(HELPERS)
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
 	@$(RUN_TESTS) test/fuzz/fuzz.bats
+
+# What test/integration/prepare downloads and makes: about 4 GB.
+WORLD ?= $(BUILD)/world
+override WORLD := $(abspath $(WORLD))
+export WORLD
+
+world: all dist
+	@BUILD='$(abspath $(BUILD))' test/integration/prepare $(BUILD)/$(DIST).tar.gz
+
+check-integration: world $(HELPERS)
+	@$(RUN_TESTS) test/integration/in-sid test/integration/*.bats
+
+BENCH := $(addprefix $(TEST_BUILD)/bench/,race only_parse only_open only_unpack sessions)
+
+# A baseline loads no library that it does not need.
+$(BENCH): %: %.o
+	$(LINK) -o $@ $^ $(BENCH_LIBS)
+$(TEST_BUILD)/bench/only_parse: BENCH_LIBS := -lbpf
+$(TEST_BUILD)/bench/only_open: BENCH_LIBS := -lxxhash -lctf-nobfd
+$(TEST_BUILD)/bench/only_open: $(BUILD)/cache/base/hash.o
+$(TEST_BUILD)/bench/only_unpack: BENCH_LIBS := $(COMMAND_LIBS)
+$(TEST_BUILD)/bench/only_unpack: $(PRODUCT) $(BUILD)/tools/heap.o
+$(TEST_BUILD)/bench/sessions: BENCH_LIBS := -Wl,-rpath,'$$ORIGIN/../..'
+$(TEST_BUILD)/bench/sessions: $(LIBRARY)
+
+bench: world $(BENCH) $(HELPERS)
+	@BUILD='$(abspath $(BUILD))' test/bench/run $(ROWS)
+
+C_FILES = $(shell find cache libdtrace tools test -name '*.[ch]')
+SCRIPTS = .ci/run $(shell grep -rlE '^.!/bin/' debian tools test) $(shell find tools test -name '*.ba[st][hs]')
+TIDY = clang-tidy --quiet
+TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES)
+NEEDS_DTRACE := test/integration/client.c
+
+# One file needs DTrace's headers, which only the sid root has.
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(sort $(SCRIPTS))
+	printf '%s\n' $(filter-out $(NEEDS_DTRACE),$(filter %.c,$(C_FILES))) | \
+		xargs -P "$$(nproc)" -I{} $(TIDY) {} -- $(TIDY_FLAGS)
+	@test -d $(WORLD)/sid || { echo "$(NEEDS_DTRACE) is checked only after 'make world'" >&2; false; }
+	$(TIDY) $(NEEDS_DTRACE) -- $(TIDY_FLAGS) -idirafter $(WORLD)/sid/opt/include \
+		-idirafter $(WORLD)/sid/usr/include -idirafter $(wildcard $(WORLD)/sid/usr/lib/*/dtrace/include)

@@ -1,0 +1,134 @@
+# The packaged DTrace, which here only compiles. It sees the captured guest: 6.12, with 100 modules.
+load setup
+
+export CAPTURED=1
+CURTHREAD='BEGIN { trace(curthread->pid); }'
+TAKEN="DTrace takes its kernel types from the cache"
+
+cached() {
+	in_sid DTRACE_CACHE_DEBUG=1 "${@:1:$#-1}" dtrace-cache exec -- dtrace -e -n "${*: -1}"
+}
+
+# is_constant EXPRESSION VALUE: an array of no elements does not compile.
+is_constant() {
+	in_sid dtrace-cache exec -- dtrace -e -n "struct check { char a[($1) == ($2)]; }; BEGIN {}"
+}
+
+@test "status names the real DTrace and sees it take the cache" {
+	in_sid dtrace-cache build
+	run -0 in_sid sh -c 'PATH=/usr/local/libexec/dtrace-cache/bin:$PATH dtrace-cache status --json'
+	json '[.hit, .dtrace.path, .dtrace.linked, .dtrace.takes_cache] | join(" ")' "true /usr/sbin/dtrace true true"
+}
+
+@test "the first start converts and the second maps" {
+	in_sid dtrace-cache prune --all
+	run -0 cached "$CURTHREAD"
+	contains "$output" "session: converted"
+	run -0 cached "$CURTHREAD"
+	contains "$output" "session: mapped"
+	contains "$output" "$TAKEN"
+	lacks "$output" converted
+}
+
+@test "struct icmp6hdr has 8 bytes, where DTrace by itself finds another size" {
+	is_constant 'sizeof(struct icmp6hdr)' 8
+	run -1 is_constant 'sizeof(struct icmp6hdr)' 9
+	run -1 in_sid dtrace -e -n 'struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}'
+}
+
+@test "a 1-byte enum member is loaded as 1 byte" {
+	contains "$(in_sid dtrace-cache type --btf /sys/kernel/btf 'enum rw_hint')" "size 1 "
+	run -0 in_sid dtrace-cache exec -- dtrace -Se -n 'BEGIN { trace(((struct bio *)arg0)->bi_write_hint); }'
+	contains "$(grep -B8 -m1 'call.*probe_read' <<<"$output" | grep 'mov  *%r2, [0-9]')" "%r2, 1"
+}
+
+@test "jiffies, a per-CPU symbol, offsetof and a module's type compile" {
+	cached 'BEGIN { trace(`jiffies); trace(`runqueues + 0); trace(offsetof(struct task_struct, comm)); }'
+	is_constant 'sizeof(struct xfs`xfs_dinode)' 176
+}
+
+@test "a misspelt name gives DTrace's own error, word for word" {
+	for program in 'BEGIN { trace(sizeof(struct tsak)); }' 'BEGIN { trace(`jifies); }'; do
+		run -1 in_sid dtrace -e -n "$program"
+		expected=$output
+		run -1 in_sid dtrace-cache exec -- dtrace -e -n "$program"
+		equal "$output" "$expected"
+	done
+}
+
+@test "-V and -h cost no conversion" {
+	in_sid dtrace-cache prune --all
+	run -0 in_sid sh -ec 'cd /tmp; export DTRACE_CACHE_DEBUG=1 PATH=/usr/local/libexec/dtrace-cache/bin:$PATH
+		dtrace -V; echo "provider p { probe fired(int); };" >p.d; dtrace -h -s p.d; grep -c P_FIRED p.h'
+	contains "$output" "dtrace: Oracle D"
+	lacks "$output" session
+	equal "$(count "$WORLD"/sid/var/cache/dtrace/*.ctfa)" 0
+}
+
+@test "-G makes an object that links" {
+	run -0 in_sid sh -ec 'cd /tmp; export PATH=/usr/local/libexec/dtrace-cache/bin:$PATH; unset DTRACE_OPT_SYSLIBDIR
+		echo "provider p { probe fired(int); };" >p.d; dtrace -h -s p.d
+		printf "#include \"p.h\"\nint main(void) { P_FIRED(1); }\n" >m.c
+		cc -I/usr/lib/x86_64-linux-gnu/dtrace/include -c m.c; dtrace -G -s p.d m.o; cc -o m m.o p.o'
+}
+
+@test "cpp sees the user's environment" {
+	run -0 in_sid sh -ec 'cd /tmp; printf "#!/bin/sh\nenv | sort >/tmp/seen\nexec cpp \"\$@\"\n" >spy; chmod +x spy
+		echo "BEGIN { trace(curthread->pid); }" >s.d; export LD_PRELOAD=libm.so.6
+		dtrace -Ce -xcpppath=/tmp/spy -s s.d; mv seen without
+		dtrace-cache exec --cache-dir named -- dtrace -Ce -xcpppath=/tmp/spy -s s.d; diff without seen; ls named'
+	contains "$output" .ctfa
+}
+
+@test "the user's ctfpath, the kernel's own archive, none and off get nothing from us" {
+	in_sid sh -c 'mkdir -p /tmp/own/kernel && touch /tmp/own/kernel/vmlinux.ctfa'
+	for setting in DTRACE_OPT_CTFPATH=/tmp/other DTRACE_OPT_MODPATH=/tmp/own DTRACE_OPT_BTFPATH=none DTRACE_CACHE=off; do
+		run in_sid "$setting" dtrace -e -n 'BEGIN {}'
+		expected=$status
+		run cached "$setting" 'BEGIN {}'
+		equal "$status" "$expected"
+		lacks "$output" session
+	done
+	run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- dtrace -xctfpath=/tmp/other -e -n 'BEGIN {}'
+	lacks "$output" session
+	run -1 in_sid sh -c 'echo "#pragma D option ctfpath=/tmp/other" >/tmp/s.d; dtrace-cache exec -- dtrace -e -s /tmp/s.d'
+	contains "$output" "Option cannot be used from within a D program"
+}
+
+@test "btfpath gets the types of that BTF" {
+	rm -rf "$WORLD/sid/tmp/btf"
+	mkdir "$WORLD/sid/tmp/btf"
+	perl -0777 -pe 's/\0icmp6hdr\0/\0icmp7hdr\0/' "$WORLD/capture/btf/vmlinux" >"$WORLD/sid/tmp/btf/vmlinux"
+	program='BEGIN { trace(sizeof(struct icmp7hdr)); }'
+	run -1 cached "$program"
+	run -0 cached DTRACE_OPT_BTFPATH=/tmp/btf "$program"
+	contains "$output" "$TAKEN"
+	in_sid dtrace-cache exec -- dtrace -xbtfpath=/tmp/btf -e -n "$program"
+}
+
+@test "a store that cannot be used fails no start" {
+	run -0 cached DTRACE_CACHE_DIR=/dev/null/store "$CURTHREAD"
+	contains "$output" "not stored"
+	contains "$output" "$TAKEN"
+}
+
+@test "eight handles share one parent and close in any order" {
+	for seed in 1 2; do
+		run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- dtrace-client handles $seed
+		equal "$(grep -c 'session: shared' <<<"$output")" 7
+	done
+}
+
+@test "every script of DTrace's suite that compiles without us compiles with us, and none newly crashes" {
+	all='cd /usr/lib/*/dtrace/testsuite; exec "$@" dtrace-client scripts $(find test -name "*.d" | sort)'
+	in_sid sh -c "$all" sh >without 2>/dev/null 3>&- &
+	in_sid sh -c "$all" sh dtrace-cache exec -- >with 2>errors
+	wait $!
+	measured "of $(wc -l <with) scripts, $(grep -c ^ok without) compile without us and $(grep -c ^ok with) with us;" \
+		"$(grep -c ^crash without) and $(grep -c ^crash with) crash"
+	(($(grep -c ^ok without) > 800))
+	equal "$(wc -l <with)" "$(wc -l <without)"
+	paste -d ' ' without with | awk '($1 == "ok" && $3 != "ok") || ($1 != "crash" && $3 == "crash") { print $2 }' >worse
+	grep -Ff worse errors || true
+	equal "$(cat worse)" ""
+}

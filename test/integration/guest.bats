@@ -1,0 +1,73 @@
+# The packaged DTrace really traces, inside a guest of our own.
+load setup
+
+setup_file() {
+	export GUEST=$BATS_FILE_TMPDIR
+	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
+	cp "$BATS_TEST_DIRNAME/guest-trace" "$GUEST/script"
+	in_guest "$GUEST"
+	mv "$GUEST/log" "$GUEST/first"
+
+	dtrace-cache build --kernel "$(release_of 6.12)" --root "$WORLD/kernels/6.12" --output "$GUEST/packaged/"
+	cp "$BATS_TEST_DIRNAME/guest-again" "$GUEST/script"
+	in_guest "$GUEST"
+}
+
+# Sets $output to what the guest printed under a heading.
+part() {
+	output=$(cat "$GUEST/first" "$GUEST/log" | awk -v heading="== $1" '/^== / { on = $0 == heading; next } on')
+	echo "$output"
+}
+
+@test "a syscall probe fires, and its process has the right name and pid" {
+	part trace
+	contains "$output" "DTrace takes its kernel types from the cache"
+	contains "$output" "syscall: mount, pid agrees: 1"
+	contains "$output" "status 0"
+}
+
+@test "a module's type has its on-disk size, and its data is read at the right offsets" {
+	part trace
+	contains "$output" "xfs_dinode: 176"
+	contains "$output" "file system: xfs"
+}
+
+@test "the arguments of rawtp:::sched_switch have their types" {
+	part trace
+	contains "$output" "sched_switch: to busy-loop"
+}
+
+@test "stack() names functions of vmlinux and of a module" {
+	part trace
+	contains "$output" 'vmlinux`'
+	contains "$output" 'xfs`xfs_'
+}
+
+@test "what -c and system() start sees no trace of us" {
+	part children
+	equal "$(grep -c ^PATH= <<<"$output")" 2
+	lacks "$output" LD_PRELOAD
+	lacks "$output" DTRACE_CACHE_
+}
+
+@test "after one more module is loaded, only it is converted, and a misspelt name is an error" {
+	part misspelt
+	equal "$(grep converted <<<"$output")" "dtrace-cache: converted module dummy"
+	contains "$output" "operator sizeof cannot be applied to a forward declaration"
+	contains "$output" "status 1"
+}
+
+@test "an entry made from the package is a hit at the first start, with /var read-only" {
+	part packaged
+	contains "$output" "Read-only file system"
+	contains "$output" "mapped /usr/lib/dtrace-cache/"
+	contains "$output" "xfs_dinode: 176"
+	lacks "$output" converted
+}
+
+@test "the stored entry is a hit after a reboot" {
+	part reboot
+	contains "$output" "mapped /var/cache/dtrace/"
+	contains "$output" "xfs_dinode: 176"
+	lacks "$output" converted
+}

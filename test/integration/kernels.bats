@@ -1,0 +1,73 @@
+# Debian's kernel packages, as a packager has them.
+load setup
+
+# Prints each GNU build-id in a file, with no help from the product.
+build_ids() {
+	perl -0777 -ne 'print unpack("H*", $1), "\n" while /\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0(.{20})/gs' "$1"
+}
+
+unpack_image() {
+	perl -0777 -ne 'print substr($_, 0x202, 4) eq "HdrS" ?
+		substr($_, (ord(substr($_, 0x1f1)) + 1) * 512 + unpack("V", substr($_, 0x248)), unpack("V", substr($_, 0x24c)) - 4) : $_' "$1" |
+		zstd -dcf
+}
+
+# The vDSOs are whole ELF files inside the image. The kernel's build-id is the one that none has.
+kernel_build_id() {
+	unpack_image "$1" >image
+	perl -0777 -ne 'while (/\x7fELF[\1\2]\1\1/g) { $at = $-[0]; print substr($_, $at, 16384) if $at && $at % 4096 == 0 }' image >vdsos
+	build_ids vdsos >vdso-ids
+	[ -s vdso-ids ]
+	build_ids image | grep -vxFf vdso-ids
+}
+
+check_package() {
+	local root=$WORLD/kernels/$1 release entry
+	release=$(release_of "$1")
+	entry=$(dtrace-cache build --kernel "$release" --root "$root" --output out/)
+	contains "$entry" "out/$(kernel_build_id "$(find "$root" -type f -name 'vmlinuz*')")-"
+
+	run -0 dtrace-cache verify --kernel "$release" --root "$root" --json "$entry"
+	json '.entries[0] | .differences == 0 and .checked > 100000' true
+	measured "$release: $(jq '.entries[0].checked' <<<"$output") named types, no difference"
+	install -D -m 644 -t store "$entry"
+	run -0 dtrace-cache list --json
+	json '.entries[0] | "\(.release) \(.modules)"' "$release $(find "$root" -name '*.ko*' | wc -l)"
+
+	# Another system, other libraries, another path, one thread: the same bytes, and the same types.
+	in_sid sh -ec "dtrace-cache build --kernel $release --root /kernels/$1 -j 1 -o /tmp/entry
+		dtrace-cache verify --kernel $release --root /kernels/$1 /tmp/entry"
+	cmp "$entry" "$WORLD/sid/tmp/entry"
+}
+
+@test "Debian's 6.1 for amd64 has no wrong type, and the same bytes on sid" {
+	check_package 6.1
+}
+
+@test "Debian's 6.12 for amd64 has no wrong type, and the same bytes on sid" {
+	check_package 6.12
+}
+
+@test "Debian's 6.1 for arm64 has no wrong type, and the same bytes on sid" {
+	check_package arm64
+}
+
+@test "sid's kernel has no wrong type, and the same bytes on sid" {
+	check_package sid
+}
+
+@test "a module of another Debian kernel is refused" {
+	mkdir modules
+	cp "$(find "$WORLD/kernels/6.1" -name xfs.ko)" "$(find "$WORLD/kernels/6.12" -name 'btrfs.ko*')" modules/
+	run -0 dtrace-cache build --image "$WORLD"/kernels/6.12/boot/vmlinuz-* --modules modules
+	contains "$output" "module xfs is left out"
+	contains "$output" "1 of 2 modules left out"
+}
+
+@test "a packager needs no root, and a compressed entry has the same types" {
+	release=$(release_of arm64)
+	run -0 in_sid sh -ec "rm -rf /tmp/packed; setpriv --reuid=65534 --regid=65534 --clear-groups \
+		dtrace-cache build --kernel $release --root /kernels/arm64 --compress -o /tmp/packed/"
+	dtrace-cache verify --kernel "$release" --root "$WORLD/kernels/arm64" "$WORLD/sid$output"
+	measured "compressed: $(du -m "$WORLD/sid$output" | cut -f1) MiB"
+}

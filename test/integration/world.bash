@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# The world that test/integration/prepare makes in $WORLD, and the ways into it:
+#
+#   sid/        a Debian sid root with the packaged DTrace, and this project installed from its tarball
+#   kernels/    unpacked kernel packages: 6.1, 6.12, arm64 and sid
+#   capture/    the BTF and the symbols of a guest on 6.12 with 100 modules loaded
+
+TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
+: "${BUILD:=$TOP/build}" "${WORLD:=$BUILD/world}"
+PATH=$BUILD:$PATH:/usr/sbin:/sbin
+
+# This machine's own mirror and its rules on dates serve for every suite.
+mirror() {
+	# shellcheck disable=SC2016 # apt's own syntax
+	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Created-By: Packages' | sort -u | head -1
+}
+
+# bootstrap SUITE DIR ARG...
+bootstrap() {
+	local suite=$1 dir=$2
+	shift 2
+	mmdebstrap --quiet --variant=apt --aptopt=<(apt-config dump Acquire | grep -E 'Check-(Valid-Until|Date)|Proxy' || true) \
+		"$@" "$suite" "$dir" "$(mirror)"
+}
+
+release_of() {
+	basename "$(find "$WORLD/kernels/$1" -maxdepth 4 -path '*lib/modules/*' -type d | head -1)"
+}
+
+# in_root DIR COMMAND...: with processes of its own, and a /sys without the means to trace. If
+# CAPTURED is set, the guest's BTF and symbols stand in for this machine's.
+in_root() {
+	# shellcheck disable=SC2016 # for the inner shell
+	WORLD=$WORLD unshare --mount --pid --fork --kill-child sh -ec '
+		root=$1; shift
+		mount --bind "$root" "$root"
+		mkdir -p "$root/kernels"
+		mount -o bind,ro "$WORLD/kernels" "$root/kernels"
+		mount -t proc proc "$root/proc"
+		mount -t sysfs -o ro sysfs "$root/sys"
+		mount --rbind /dev "$root/dev"
+		if [ -n "${CAPTURED:-}" ]; then
+			mount --bind "$WORLD/capture/btf" "$root/sys/kernel/btf"
+			mount --bind "$WORLD/capture/kallsyms" "$root/proc/kallsyms"
+		fi
+		chroot "$root" env -i HOME=/root PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin \
+			DTRACE_OPT_SYSLIBDIR=/opt/dlib "$@"
+		exit' sh "$@"
+}
+
+in_sid() {
+	in_root "$WORLD/sid" "$@"
+}
+
+# in_guest DIR: boots Debian's 6.12 on the sid root, read-only, and runs DIR/script there. DIR is
+# its /mnt and gets its output as "log"; DIR/disk, if there is one, is its /dev/vda.
+in_guest() {
+	local kernel=$WORLD/kernels/6.12 disk=()
+	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
+	rm -f "$1/log" "$1/finished"
+	timeout 1200 qemu-system-x86_64 -accel tcg -cpu max -nic none -m 2048 -smp 2 -display none -no-reboot \
+		-serial "file:$1/console" -kernel "$kernel"/boot/vmlinuz-* -initrd "$WORLD/initramfs" \
+		-append 'console=ttyS0 quiet panic=-1 mitigations=off' "${disk[@]}" \
+		-virtfs "local,path=$WORLD/sid,mount_tag=root,security_model=none,readonly=on" \
+		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \
+		-virtfs "local,path=$1,mount_tag=work,security_model=none" </dev/null
+	[[ -e $1/finished ]] || { tail -n 30 "$1/console" "$1/log" >&2 && false; }
+}
