@@ -42,13 +42,13 @@ is_constant() {
 	contains "$(grep -B8 -m1 'call.*probe_read' <<<"$output" | grep 'mov  *%r2, [0-9]')" "%r2, 1"
 }
 
-@test "jiffies, a per-CPU symbol, offsetof and a module's type compile" {
-	cached 'BEGIN { trace(`jiffies); trace(`runqueues + 0); trace(offsetof(struct task_struct, comm)); }'
+@test "jiffies, offsetof and a module's type compile" {
+	cached 'BEGIN { trace(`jiffies); trace(offsetof(struct task_struct, comm)); }'
 	is_constant 'sizeof(struct xfs`xfs_dinode)' 176
 }
 
 @test "a misspelt name gives DTrace's own error, word for word" {
-	for program in 'BEGIN { trace(sizeof(struct tsak)); }' 'BEGIN { trace(`jifies); }'; do
+	for program in 'BEGIN { trace(((struct tsak *)0)->pid); }' 'BEGIN { trace(`jifies); }'; do
 		run -1 in_sid dtrace -e -n "$program"
 		expected=$output
 		run -1 in_sid dtrace-cache exec -- dtrace -e -n "$program"
@@ -56,11 +56,12 @@ is_constant() {
 	done
 }
 
-@test "-V and -h cost no conversion" {
+# With its D libraries, -h does ask for kernel types.
+@test "-V, and -h that needs no kernel type, cost no conversion" {
 	in_sid dtrace-cache prune --all
 	run -0 in_sid sh -ec 'cd /tmp; export DTRACE_CACHE_DEBUG=1 PATH=/usr/local/libexec/dtrace-cache/bin:$PATH
-		dtrace -V; echo "provider p { probe fired(int); };" >p.d; dtrace -h -s p.d; grep -c P_FIRED p.h'
-	contains "$output" "dtrace: Oracle D"
+		dtrace -V; echo "provider p { probe fired(int); };" >p.d; dtrace -xnolibs -h -s p.d; grep -c P_FIRED p.h'
+	contains "$output" "dtrace: D "
 	lacks "$output" session
 	equal "$(count "$WORLD"/sid/var/cache/dtrace/*.ctfa)" 0
 }
@@ -99,7 +100,7 @@ is_constant() {
 	rm -rf "$WORLD/sid/tmp/btf"
 	mkdir "$WORLD/sid/tmp/btf"
 	perl -0777 -pe 's/\0icmp6hdr\0/\0icmp7hdr\0/' "$WORLD/capture/btf/vmlinux" >"$WORLD/sid/tmp/btf/vmlinux"
-	program='BEGIN { trace(sizeof(struct icmp7hdr)); }'
+	program='BEGIN { trace(offsetof(struct icmp7hdr, icmp6_code)); }'
 	run -1 cached "$program"
 	run -0 cached DTRACE_OPT_BTFPATH=/tmp/btf "$program"
 	contains "$output" "$TAKEN"

@@ -53,7 +53,7 @@ part() {
 @test "after one more module is loaded, only it is converted, and a misspelt name is an error" {
 	part misspelt
 	equal "$(grep converted <<<"$output")" "dtrace-cache: converted module dummy"
-	contains "$output" "operator sizeof cannot be applied to a forward declaration"
+	contains "$output" "no struct tsak definition is available"
 	contains "$output" "status 1"
 }
 

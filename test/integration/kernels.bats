@@ -15,7 +15,7 @@ unpack_image() {
 # The vDSOs are whole ELF files inside the image. The kernel's build-id is the one that none has.
 kernel_build_id() {
 	unpack_image "$1" >image
-	perl -0777 -ne 'while (/\x7fELF[\1\2]\1\1/g) { $at = $-[0]; print substr($_, $at, 16384) if $at && $at % 4096 == 0 }' image >vdsos
+	perl -0777 -ne 'while (/\x7fELF[\x01\x02]\x01\x01/g) { $at = $-[0]; print substr($_, $at, 16384) if $at && $at % 4096 == 0 }' image >vdsos
 	build_ids vdsos >vdso-ids
 	[ -s vdso-ids ]
 	build_ids image | grep -vxFf vdso-ids

@@ -73,9 +73,7 @@ check_installed() {
 		equal "$output" ""
 		contains "${stderr:?}" "installed all the same"
 	done
-	mkdir -p "modules/$release"
-	run -0 unshare --mount sh -ec 'mount --bind modules /lib/modules; "$@"' sh \
-		"$hooks/install.d/95-dtrace-cache.install" add "$release" /boot/entry "$image"
+	run -0 "$hooks/install.d/95-dtrace-cache.install" add "$release" /boot/entry "$image"
 	equal "$output" ""
 	dtrace-cache path --image "$image"
 	"$hooks/install.d/95-dtrace-cache.install" remove "$release" /boot/entry
