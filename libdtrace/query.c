@@ -115,7 +115,8 @@ const struct btf *dtcache_btf(struct dtcache_session *session, const char *modul
 	int ret = session_check_types(session, &err) ?:
 			  module_btf(session, module ?: VMLINUX_NAME, &parsed, &err);
 
-	return session_result(ret, &err) ? NULL : parsed->btf;
+	session_result(ret, &err);
+	return ret ? NULL : parsed->btf;
 }
 
 /* libbpf's own search looks at vmlinux before the module. */
@@ -157,9 +158,10 @@ int dtcache_module_count(struct dtcache_session *session)
 	LOCK_SCOPE();
 	struct error err;
 	int ret = session ? source_list_modules(&session->source, &err) :
-			    session_check_types(session, &err);
+			    fail(&err, ENOENT, "there is no session");
 
-	return session_result(ret, &err) ?: (int)module_list_count(&session->source.modules);
+	session_result(ret, &err);
+	return ret ?: (int)module_list_count(&session->source.modules);
 }
 
 const char *dtcache_module_name(struct dtcache_session *session, size_t index)

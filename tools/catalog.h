@@ -35,9 +35,11 @@ struct catalog {
 int catalog_add_store(struct catalog *catalog, const struct store *store, struct error *err);
 void catalog_free(struct catalog *catalog);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define for_each_item(item, catalog)                                         \
 	for (struct item *item = blob_items(&(catalog)->items, struct item); \
 	     item && (uint8_t *)item < (catalog)->items.data + (catalog)->items.size; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool catalog_is_running(struct catalog *catalog, const struct key *key);
 const char *item_state_name(enum item_state state);

@@ -58,7 +58,7 @@ static bool is_installed(struct retention *retention, const struct entry *entry)
 	size_t count = blob_count(&retention->kernels, struct kernel);
 
 	for (size_t i = 0; i < 2 * count; i++) {
-		struct kernel *kernel = &kernels[i % count];
+		struct kernel *kernel = &kernels[i < count ? i : i - count];
 		bool same_release = strcmp(kernel->release.name, entry->release) == 0;
 
 		if (same_release != (i < count))

@@ -71,7 +71,7 @@ static void explain(char *text, struct error *why_not)
 void trial_run(struct trial *out)
 {
 	char text[16 * 1024] = "";
-	int ends[2];
+	int ends[2], code;
 	pid_t pid;
 
 	*out = (struct trial){ .why_not = { "no dtrace is on PATH or in /usr/sbin" } };
@@ -84,10 +84,10 @@ void trial_run(struct trial *out)
 		return;
 	}
 
-	errno = start(out->dtrace, ends[1], &pid);
-	close_descriptor(&ends[1]);
-	if (errno) {
-		error_set_errno(&out->why_not, "cannot run it");
+	code = start(out->dtrace, ends[1], &pid);
+	close(ends[1]);
+	if (code) {
+		error_set(&out->why_not, "cannot run it: %s", strerror(code));
 	} else {
 		out->takes_cache = listen_for_answer(ends[0], text, sizeof(text));
 		explain(text, &out->why_not);

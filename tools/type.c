@@ -33,7 +33,7 @@ static bool cut_module(char *name, char module[NAME_MAX + 1])
 	while (start > name && start[-1] != ' ')
 		start--;
 	snprintf(module, NAME_MAX + 1, "%.*s", (int)(tick - start), start);
-	memmove(start, tick + 1, strlen(tick));
+	memmove(start, tick + 1, strlen(tick + 1) + 1);
 	if (!*module)
 		snprintf(module, NAME_MAX + 1, VMLINUX_NAME);
 	return true;

@@ -182,7 +182,7 @@ static inline int check_reference(const struct checker *c, uint32_t id, uint32_t
 		return refuse(c, "refers to type %u, which is out of range", id);
 	if (id >= c->out->first_id)
 		kind = c->kinds[id - c->out->first_id];
-	else if (id)
+	else if (id && c->base)
 		kind = btf_kind(btf__type_by_id(c->base->btf, id));
 	if (!(allowed & KIND_BIT(kind)))
 		return refuse(c, "refers to type %u, whose kind (%u) cannot stand there", id, kind);

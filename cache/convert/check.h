@@ -41,7 +41,7 @@ static inline uint32_t parsed_kind(const struct parsed_btf *parsed, uint32_t id)
 }
 
 #define for_each_data_id(id, parsed) \
-	for (uint32_t next_ = 0, id; (id = (parsed)->data_ids[next_]); next_++)
+	for (uint32_t next_ = 0, id; ((id) = (parsed)->data_ids[next_]); next_++)
 
 bool btf_has_magic(const uint8_t *data, size_t size);
 

@@ -59,7 +59,7 @@ static int check_members_fit(const struct walk *w, uint32_t id, const struct btf
 
 		if (!bits)
 			bits = 8 * btf__resolve_size(w->parsed->btf, btf_members(t)[i].type);
-		if (btf_member_bit_offset(t, i) + bits > t->size * 8ll)
+		if (btf_member_bit_offset(t, i) + bits > t->size * 8LL)
 			return fail(w->err, EINVAL,
 				    "%s: member %u of type %u ends after the type does (was the "
 				    "module built against another vmlinux?)",

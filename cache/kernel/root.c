@@ -26,7 +26,7 @@ char *root_resolve(const char *root, const char *path)
 		floor--;
 	if (floor >= sizeof(done))
 		return refuse(ENAMETOOLONG);
-	memcpy(done, root, floor);
+	snprintf(done, sizeof(done), "%s", root);
 	end = floor;
 
 	while (*(next += strspn(next, "/"))) {

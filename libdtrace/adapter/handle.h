@@ -26,5 +26,7 @@ struct handle {
 /* The first of all handles; the others follow through ->next. */
 struct handle *handle_list(void);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define for_each_handle(handle) \
 	for (struct handle *handle = handle_list(); handle; handle = handle->next)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -23,7 +23,7 @@ static const uint8_t *load(const char *path, size_t *size)
 	data = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (data != MAP_FAILED)
 		return data;
-	data = malloc(*size);
+	data = calloc(1, *size);
 	for (ssize_t at = 0, got; at < st.st_size; at += got) {
 		got = read(fd, data + at, *size - at);
 		if (got <= 0)

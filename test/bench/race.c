@@ -29,7 +29,7 @@ static void run(char **argv, double *time, double *memory)
 	if (expected)
 		posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
 	start = milliseconds();
-	if (posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ) ||
+	if (posix_spawnp(&pid, argv[0] ?: "", &actions, NULL, argv, environ) ||
 	    wait4(pid, &status, 0, &usage) < 0 || !WIFEXITED(status) ||
 	    WEXITSTATUS(status) != expected) {
 		fprintf(stderr, "race: %s failed\n", argv[0]);
@@ -48,7 +48,8 @@ int main(int argc, char **argv)
 
 	while (runs && *commands[1] && strcmp(*commands[1], "--") != 0)
 		commands[1]++;
-	if (!runs || runs > MAX_RUNS || !*commands[1])
+	if (!runs || runs > MAX_RUNS || !*commands[1] || commands[1] == commands[0] ||
+	    !commands[1][1])
 		return 2;
 	*commands[1]++ = NULL;
 

@@ -42,6 +42,8 @@ abi_holds() {
 	[[ $(getconf LONG_BIT) == 64 ]] || skip "the record is of a 64-bit build"
 	readelf -S "$BUILD/libdtrace-cache.so.1" | grep -q debug_info || skip "the library was built without -g"
 	"$TOP/test/promises/dump-abi" "$BUILD/libdtrace-cache.so.1" >built.abi
+	contains "$(head -1 built.abi)" abi-corpus
+	[[ $(head -1 built.abi) == *"version='2."* ]] || skip "this libabigail cannot read the record's format"
 	abi_holds "$TOP/test/promises/libdtrace-cache.abi"
 
 	sed "s/dtcache_update/dtcache_gone/g" "$TOP/test/promises/libdtrace-cache.abi" >removed.abi

@@ -54,7 +54,8 @@ with_mounts() {
 as_user() {
 	if [[ $EUID == 0 ]]; then
 		cp -u "$BUILD/dtrace-cache" "$scratch/"
-		GCOV_ERROR_FILE=/dev/null setpriv --reuid=65534 --regid=65534 --clear-groups "$scratch/dtrace-cache" "$@"
+		install -d -o 65534 "$scratch/gcov"
+		GCOV_PREFIX=$scratch/gcov setpriv --reuid=65534 --regid=65534 --clear-groups "$scratch/dtrace-cache" "$@"
 	else
 		dtrace-cache "$@"
 	fi

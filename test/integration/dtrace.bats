@@ -56,14 +56,15 @@ is_constant() {
 	done
 }
 
-# With its D libraries, -h does ask for kernel types.
-@test "-V, and -h that needs no kernel type, cost no conversion" {
-	in_sid dtrace-cache prune --all
-	run -0 in_sid sh -ec 'cd /tmp; export DTRACE_CACHE_DEBUG=1 PATH=/usr/local/libexec/dtrace-cache/bin:$PATH
-		dtrace -V; echo "provider p { probe fired(int); };" >p.d; dtrace -xnolibs -h -s p.d; grep -c P_FIRED p.h'
-	contains "$output" "dtrace: D "
-	lacks "$output" session
-	equal "$(count "$WORLD"/sid/var/cache/dtrace/*.ctfa)" 0
+@test "-V, -h and -G convert only where DTrace by itself would" {
+	in_sid sh -c 'echo "provider p { probe fired(int); };" >/tmp/p.d'
+	for mode in -V "-h -s p.d" "-G -s p.d"; do
+		run in_sid DTRACE_DEBUG=1 sh -c "cd /tmp; dtrace $mode"
+		asks=$(grep -c 'Generating CTF for module vmlinux' <<<"$output" || true)
+		[[ $mode != -V || $asks == 0 ]]
+		run in_sid DTRACE_CACHE_DEBUG=1 sh -c "cd /tmp; dtrace-cache exec -- dtrace $mode"
+		equal "$mode: $(grep -c 'session: ' <<<"$output")" "$mode: $((asks > 0))"
+	done
 }
 
 @test "-G makes an object that links" {

@@ -23,7 +23,6 @@ setup_file() {
 	release=$(release_of 6.1)
 	root=$WORLD/clean
 	rm -rf "$root"
-	# shellcheck disable=SC2016 # for mmdebstrap's shell
 	bootstrap "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" "$root" --include=kmod,linux-base \
 		--customize-hook="copy-in $(echo "$DEBS"/{dtrace-cache,libdtrace-cache1}_*.deb) /tmp" \
 		--customize-hook='chroot "$1" sh -c "apt-get install -qq --no-install-recommends /tmp/*.deb >/dev/null"'

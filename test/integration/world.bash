@@ -11,7 +11,6 @@ PATH=$BUILD:$PATH:/usr/sbin:/sbin
 
 # This machine's own mirror and its rules on dates serve for every suite.
 mirror() {
-	# shellcheck disable=SC2016 # apt's own syntax
 	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Created-By: Packages' | sort -u | head -1
 }
 
@@ -30,7 +29,6 @@ release_of() {
 # in_root DIR COMMAND...: with processes of its own, and a /sys without the means to trace. If
 # CAPTURED is set, the guest's BTF and symbols stand in for this machine's.
 in_root() {
-	# shellcheck disable=SC2016 # for the inner shell
 	WORLD=$WORLD unshare --mount --pid --fork --kill-child sh -ec '
 		root=$1; shift
 		mount --bind "$root" "$root"

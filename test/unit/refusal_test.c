@@ -156,7 +156,7 @@ static void more_types_than_the_limit(void **state)
 static void more_btf_than_the_limit(void **state)
 {
 	write_vmlinux("btf", 16);
-	must(truncate("btf/vmlinux", 64ll * LIMIT_BTF_SIZE) == 0);
+	must(truncate("btf/vmlinux", 64LL * LIMIT_BTF_SIZE) == 0);
 	refuse(NULL, "limit of 256 MiB");
 }
 
