@@ -4,6 +4,7 @@
 #include "cache/base/file.h"
 #include "cache/convert/convert.h"
 #include "cache/source/source.h"
+#include "tools/output.h"
 
 bool catalog_is_running(struct catalog *catalog, const struct key *key)
 {
@@ -83,6 +84,22 @@ int catalog_add_store(struct catalog *catalog, const struct store *store, struct
 		ret = add_item(catalog, store, dir, &blob_items(&files, struct stored_file)[i],
 			       err);
 	return ret;
+}
+
+int catalog_add_stores(struct catalog *catalog, const struct stores *stores)
+{
+	int status = EXIT_SUCCESS;
+	struct error err;
+
+	for (size_t i = 0; i < stores->count; i++) {
+		int ret = catalog_add_store(catalog, &stores->list[i], &err);
+
+		if (ret)
+			complain("%s", err.text);
+		if (ret && !store_is_foreign(&stores->list[i], ret))
+			status = EXIT_FAILURE;
+	}
+	return status;
 }
 
 void catalog_free(struct catalog *catalog)

@@ -31,8 +31,16 @@ struct catalog {
 	struct key running;
 };
 
+/* With sudo, HOME may be another user's. That their store does not open is no failure. */
+static inline bool store_is_foreign(const struct store *store, int error)
+{
+	return store->place == PLACE_USER && (error == -EPERM || error == -EACCES);
+}
+
 /* A missing store has no items. */
 int catalog_add_store(struct catalog *catalog, const struct store *store, struct error *err);
+/* Says what cannot be listed, and goes on. Returns an exit status. */
+int catalog_add_stores(struct catalog *catalog, const struct stores *stores);
 void catalog_free(struct catalog *catalog);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */

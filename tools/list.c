@@ -69,15 +69,12 @@ int verb_list(const struct options *options)
 {
 	cleanup(stores_free) struct stores stores = { 0 };
 	cleanup(catalog_free) struct catalog catalog = { 0 };
-	int status = EXIT_SUCCESS;
 	struct error err;
+	int status;
 
 	if (stores_init(&stores, options->cache_dir, &err))
 		return complain("%s", err.text);
-	for (size_t i = 0; i < stores.count; i++) {
-		if (catalog_add_store(&catalog, &stores.list[i], &err))
-			status = complain("%s", err.text);
-	}
+	status = catalog_add_stores(&catalog, &stores);
 	if (options->given & OPTION(JSON))
 		print_json(&catalog);
 	else

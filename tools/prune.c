@@ -42,8 +42,7 @@ static int prune_store(struct run *run, const struct store *store, struct error 
 	auto_close int dir = store_open(store, err);
 	int ret;
 
-	/* With sudo, HOME may be another user's, whose store is not root's to clean. */
-	if (dir == -ENOENT || (dir == -EPERM && store->place == PLACE_USER))
+	if (dir == -ENOENT || store_is_foreign(store, dir))
 		return 0;
 	if (dir < 0)
 		return dir;

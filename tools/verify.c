@@ -90,10 +90,7 @@ static void check_stores(struct run *run, const char *cache_dir)
 
 	if (stores_init(&stores, cache_dir, &err))
 		run->status = complain("%s", err.text);
-	for (size_t i = 0; i < stores.count; i++) {
-		if (catalog_add_store(&catalog, &stores.list[i], &err))
-			run->status = complain("%s", err.text);
-	}
+	run->status |= catalog_add_stores(&catalog, &stores);
 	for_each_item(item, &catalog) {
 		if (item->state == ITEM_LEFTOVER ||
 		    (run->source && !key_equal(&item->file.key, &run->source->key)))

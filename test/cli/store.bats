@@ -24,6 +24,18 @@ works_but_misses() {
 	equal "$(count home/.cache/dtrace/*.ctfa)" 0
 }
 
+@test "root with another user's HOME leaves that user's store alone" {
+	needs_root
+	needs_mounts
+	install -d -o 65534 home
+	entry=$(as_user build --btf btf --cache-dir home/.cache/dtrace)
+	unset DTRACE_CACHE_DIR
+	export HOME=$PWD/home
+	run -0 with_mounts 'dtrace-cache list; dtrace-cache verify; dtrace-cache prune --all; dtrace-cache build --btf btf'
+	contains "${lines[-1]}" /var/cache/dtrace/
+	[ -f "$entry" ]
+}
+
 @test "a packager's entry is a hit with a read-only /var, and one more module converts only that" {
 	needs_mounts
 	unset DTRACE_CACHE_DIR HOME
