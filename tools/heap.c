@@ -8,7 +8,9 @@
 #include "cache/base/cleanup.h"
 #include "cache/base/limits.h"
 
-#define HEAP_STEP (32 * MIB)
+/* Address space only, and enough for a whole kernel package. */
+#define FIRST_STEP (256 * MIB)
+#define LARGEST_THRESHOLD (32 * MIB)
 
 /*
  * Page faults are half the cost of a conversion. So large buffers come from the heap, where freed
@@ -20,11 +22,13 @@ void heap_tune(void)
 	char *start = sbrk(0), *end;
 	void *volatile grower;
 
-	mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
-	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
-	mallopt(M_TOP_PAD, HEAP_STEP);
+	mallopt(M_MMAP_THRESHOLD, LARGEST_THRESHOLD);
+	mallopt(M_TRIM_THRESHOLD, 2 * FIRST_STEP);
+	mallopt(M_TOP_PAD, FIRST_STEP);
 	grower = malloc(MIB);
 	end = sbrk(0);
+	/* Under a cap on memory that step may have failed, and must not be asked for again. */
+	mallopt(M_TOP_PAD, MIB);
 	start += -(uintptr_t)start % page;
 	if (end > start)
 		madvise(start, end - start, MADV_HUGEPAGE);
