@@ -96,9 +96,8 @@ static int write_entry(struct job *job, struct entry **out, struct error *err)
 		return job->dir;
 
 	key_file_name(name, key);
-	ret = check_replaceable(job, name, err)		  ?:
-		      assemble(job, true, &assembly, err) ?:
-		      publish(job->dir, job->store->path, name, &assembly, out, err);
+	ret = check_replaceable(job, name, err) ?: assemble(job, true, &assembly, err);
+	ret = ret ?: publish(job->dir, job->store->path, name, &assembly, out, err);
 	if (!ret)
 		inventory_trim(job->dir, job->store->path, key, job->request->log);
 	return ret;
@@ -116,9 +115,8 @@ static int keep_in_memory(struct job *job)
 	ret = assemble(job, false, &assembly, job->err);
 	if (!ret && assembly_flatten(&assembly, &bytes))
 		ret = fail_memory(job->err, job->source->vmlinux_path);
-	return ret								     ?:
-		       entry_adopt(&bytes, NULL, &job->types->key, &entry, job->err) ?:
-		       types_add(job->types, &entry, job->err);
+	ret = ret ?: entry_adopt(&bytes, NULL, &job->types->key, &entry, job->err);
+	return ret ?: types_add(job->types, &entry, job->err);
 }
 
 int job_replace_entry(struct job *job)

@@ -70,8 +70,8 @@ static int attach(struct dtcache_session *session, const struct dtcache_opts *op
 	if (session->source.vmlinux_path) {
 		if (!cache_is_off())
 			ret = stores_init(&session->stores, opts->cache_dir, err);
-		ret = ret   ?:
-			      shared_types_get(&session->source, &session->request,
+		if (!ret)
+			ret = shared_types_get(&session->source, &session->request,
 					       &session->shared, &provenance, err);
 	}
 	if (ret)

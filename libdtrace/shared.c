@@ -74,9 +74,9 @@ static int create(struct source *source, const struct cover_request *request,
 	registry = shared;
 
 	types = &shared->types;
-	ret = types_init(types, source, err)			      ?:
-		      obtain(types, source, request, provenance, err) ?:
-		      dicts_open_parent(&types->parent, types->base->pointer_size,
+	ret = types_init(types, source, err) ?: obtain(types, source, request, provenance, err);
+	if (!ret)
+		ret = dicts_open_parent(&types->parent, types->base->pointer_size,
 					entry_label(types->base), &shared->parent, err);
 	if (!ret)
 		*out = take_ptr(shared);

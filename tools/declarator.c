@@ -24,9 +24,10 @@ static int spell(ctf_dict_t *dict, ctf_id_t id, const char *name, unsigned int d
 
 static void append(struct speller *s, const char *text)
 {
-	s->status = s->status			     ?:
-			    s->right.size > MAX_TEXT ? -EFBIG :
-						       blob_append(&s->right, text, strlen(text));
+	if (!s->status && s->right.size > MAX_TEXT)
+		s->status = -EFBIG;
+	if (!s->status)
+		s->status = blob_append(&s->right, text, strlen(text));
 }
 
 static void prepend(struct speller *s, const char *text)

@@ -18,9 +18,10 @@
 static const struct verb verbs[] = {
 	{ "build", verb_build, BUILDING, NO_OPERANDS, "",
 	  "make sure that an entry covers the kernel, and print its path",
-	  "Only what no entry holds is converted. A module that cannot be converted is\nnamed and "
-	  "left out." },
-	{ "rebuild", verb_rebuild, BUILDING, NO_OPERANDS, "", "the same, but always convert afresh",
+	  "Only what no entry holds is converted. A module that cannot be converted is\n"
+	  "named and left out." },
+	{ "rebuild", verb_rebuild, BUILDING, NO_OPERANDS, "",
+	  "convert the kernel's types afresh, and print the entry's path",
 	  "The new entry takes the old one's place; running sessions are not disturbed." },
 	{ "path", verb_path, SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(JOBS), NO_OPERANDS, "",
 	  "print the path of the entry that covers the kernel",
@@ -38,20 +39,20 @@ static const struct verb verbs[] = {
 	  "The newest of each store comes first." },
 	{ "verify", verb_verify, SOURCE_OPTIONS | REPORTING, ANY_OPERANDS, " [ENTRY...]",
 	  "check entries",
-	  "Checks the checksums of each ENTRY, or of all, and that libctf opens each "
-	  "member.\nGiven a source, compares every type of its entry with its BTF; for the "
-	  "running\nkernel, say --running." },
+	  "Checks the checksums of each ENTRY, or of all, and that libctf opens each member.\n"
+	  "Given a source, compares every type of its entry with its BTF; for the running\n"
+	  "kernel, say --running." },
 	{ "prune", verb_prune, REPORTING | PRUNING, NO_OPERANDS, "",
 	  "remove entries that are of no more use",
-	  "Removes what crashed writers left, damaged entries, and entries of kernels that\nare "
-	  "neither running nor installed. An option that chooses entries replaces that\nlast "
-	  "rule." },
+	  "Removes what crashed writers left, damaged entries, and entries of kernels that\n"
+	  "are neither running nor installed. An option that chooses entries replaces that\n"
+	  "last rule." },
 };
 
 static int print_help(void)
 {
-	puts("Usage: dtrace-cache VERB [OPTION]... [ARG]...\nConvert the kernel's BTF to CTF once, "
-	     "and share it with every DTrace session.\n");
+	puts("Usage: dtrace-cache VERB [OPTION]... [ARG]...\n"
+	     "Convert the kernel's BTF to CTF once, and share it with every DTrace session.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
 		printf("  %-8s %s\n", verbs[i].name, verbs[i].summary);
 	puts("\n'dtrace-cache VERB --help' lists the options of a verb; --version, the version.\n"

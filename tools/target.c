@@ -57,11 +57,11 @@ int target_cover(const struct options *options, enum cover_mode mode, const stru
 			  0 :
 			  stores_init(&target->stores, options->cache_dir, err);
 
-	return ret							 ?:
-		       target_open_source(options, &target->source, err) ?:
-		       types_init(&target->types, &target->source, err)	 ?:
-		       types_cover(&target->types, &target->source, &request, &target->coverage,
-				   err);
+	ret = ret ?: target_open_source(options, &target->source, err);
+	ret = ret ?: types_init(&target->types, &target->source, err);
+	if (ret)
+		return ret;
+	return types_cover(&target->types, &target->source, &request, &target->coverage, err);
 }
 
 void target_free(struct target *target)

@@ -75,9 +75,10 @@ static int shorten_header(const struct blob *raw, const struct btf_extent *exten
 	for (size_t i = 1; i < ARRAY_SIZE(header); i++)
 		header[i] = __builtin_bswap32(header[i]);
 	memcpy(header, raw->data, sizeof(header[0]));
-	return blob_append(out, header, sizeof(header))					      ?:
-		       blob_append(out, raw->data + extent->types_offset, extent->types_size) ?:
-		       blob_append(out, raw->data + extent->strings_offset, extent->strings_size);
+	if (blob_append(out, header, sizeof(header)) ||
+	    blob_append(out, raw->data + extent->types_offset, extent->types_size))
+		return -ENOMEM;
+	return blob_append(out, raw->data + extent->strings_offset, extent->strings_size);
 }
 
 static int parse(const struct blob *raw, const struct parsed_btf *base, const char *file,

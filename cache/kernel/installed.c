@@ -105,9 +105,9 @@ int installed_list(const char *root, struct blob *releases, struct error *err)
 
 	if (stat(root, &st))
 		return fail_errno(err, "%s", root);
-	ret = list_in(root, "usr/lib/modules", "", releases, err)     ?:
-		      list_in(root, "lib/modules", "", releases, err) ?:
-		      list_in(root, "boot", "vmlinuz-", releases, err);
+	ret = list_in(root, "usr/lib/modules", "", releases, err);
+	ret = ret ?: list_in(root, "lib/modules", "", releases, err);
+	ret = ret ?: list_in(root, "boot", "vmlinuz-", releases, err);
 	if (releases->size)
 		qsort(releases->data, blob_count(releases, struct release), sizeof(struct release),
 		      compare_releases);

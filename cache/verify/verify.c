@@ -56,10 +56,10 @@ static int check_left_out(struct subject *s, const struct module_file *file,
 	struct type_ids ids;
 	int ret = entry_type_ids(s->entry, &ids, err);
 
-	if (ret || ids.count != s->vmlinux.end_id)
-		return ret   ?:
-			       fail(err, EBADMSG, "%s: has ids for other types",
-				    entry_label(s->entry));
+	if (ret)
+		return ret;
+	if (ids.count != s->vmlinux.end_id)
+		return fail(err, EBADMSG, "%s: has ids for other types", entry_label(s->entry));
 	if (!s->parent_types.names.slots && names_build(&s->parent_types.names, &s->vmlinux))
 		return fail_memory(err, file->path);
 	s->parent_types.type_ids = ids.ids;
@@ -118,9 +118,9 @@ int verify_against(const struct entry *entry, struct source *source, struct comp
 	if (!key_equal(&entry->key, &source->key))
 		return fail(err, ESTALE, "%s: is the entry of another kernel than %s",
 			    entry_label(entry), source->vmlinux_path);
-	ret = btf_parse_vmlinux(&source->btf, source->vmlinux_path, &s.vmlinux, err) ?:
-		      source_list_modules(source, err)				     ?:
-		      open_parent(entry, &s.parent, err);
+	ret = btf_parse_vmlinux(&source->btf, source->vmlinux_path, &s.vmlinux, err);
+	ret = ret ?: source_list_modules(source, err);
+	ret = ret ?: open_parent(entry, &s.parent, err);
 	if (!ret && compare_types(comparison, s.vmlinux.btf, s.parent.dict, VMLINUX_NAME))
 		ret = fail_memory(err, source->vmlinux_path);
 	for (size_t i = 0; !ret && i < module_list_count(&source->modules); i++)

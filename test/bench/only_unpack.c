@@ -23,9 +23,9 @@ static int unpack(const char *path, struct error *err)
 	int ret = file_load(path, LIMIT_UNPACKED_SIZE, &packed, err);
 	size_t offset = payload_offset(&packed);
 
-	return ret   ?:
-		       compression_unpack(packed.data + offset, packed.size - offset, path,
-					  &unpacked, err);
+	if (ret)
+		return ret;
+	return compression_unpack(packed.data + offset, packed.size - offset, path, &unpacked, err);
 }
 
 int main(int argc, char **argv)
