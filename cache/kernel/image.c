@@ -211,5 +211,9 @@ int image_read_compressed(struct blob *bytes, const char *path, struct btf_objec
 			  unpack(bytes, 0, bytes->size, path, err) :
 			  0;
 
+	if (!ret && (has_text(bytes, 0, "MZ") || has_text(bytes, BZ_MAGIC, "HdrS") ||
+		     has_text(bytes, ARM64_MAGIC, "ARM\x64")))
+		return fail(err, EINVAL, "%s: not BTF, but a kernel image: name it with --image",
+			    path);
 	return ret ?: read_object(bytes, path, out, err);
 }

@@ -100,6 +100,15 @@ make_images() {
 	contains "$output" "wrapped more than"
 }
 
+@test "an image that is given as --btf is pointed to --image" {
+	make_images
+	bzimage elf >bz
+	for image in bz flat; do
+		run -1 dtrace-cache build --btf $image
+		contains "$output" "$image: not BTF, but a kernel image: name it with --image"
+	done
+}
+
 @test "--build-id does not override a kernel's own" {
 	make_images
 	run -1 dtrace-cache build --btf elf --build-id 00
