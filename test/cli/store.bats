@@ -41,7 +41,7 @@ works_but_misses() {
 	unset DTRACE_CACHE_DIR HOME
 	directory=$(sed -n "s/.*DTCACHE_PREFIX='\"\([^\"]*\).*/\1/p" "$BUILD/flags")/lib
 	[[ $directory != /usr/lib && -d $directory ]] || skip "$directory cannot be hidden"
-	run -0 with_mounts "mount -t tmpfs -o mode=755 none $directory; mount -o remount,ro /var/cache
+	run -0 with_mounts "mount -t tmpfs -o mode=755 none $directory; mount -t tmpfs -o ro,mode=755 none /var/cache
 		dtrace-cache build --btf btf -o $directory/dtrace-cache/
 		dtrace-cache status --btf btf
 		make_btf module btf gamma 24
