@@ -36,10 +36,15 @@ is_constant() {
 	run -1 in_sid dtrace -e -n 'struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}'
 }
 
-@test "a 1-byte enum member is loaded as 1 byte" {
-	contains "$(in_sid dtrace-cache type --btf /sys/kernel/btf 'enum rw_hint')" "size 1 "
-	run -0 in_sid dtrace-cache exec -- dtrace -Se -n 'BEGIN { trace(((struct bio *)arg0)->bi_write_hint); }'
-	contains "$(grep -B8 -m1 'call.*probe_read' <<<"$output" | grep 'mov  *%r2, [0-9]')" "%r2, 1"
+# The size that the generated code gives to bpf_probe_read().
+load_size() {
+	in_sid "$@" dtrace -Se -n 'BEGIN { trace(((struct bio *)arg0)->bi_write_hint); }' 2>&1 |
+		grep -B8 -m1 'call.*probe_read' | sed -n 's/.*mov  *%r2, \([0-9]*\).*/\1/p' | tail -1
+}
+
+@test "a 1-byte enum member is loaded as 1 byte, where DTrace by itself loads 4" {
+	equal "$(load_size dtrace-cache exec --)" 1
+	equal "$(load_size)" 4
 }
 
 @test "jiffies, offsetof and a module's type compile" {
