@@ -20,7 +20,8 @@ struct speller {
 	int status;
 };
 
-static int spell(ctf_dict_t *dict, ctf_id_t id, const char *name, unsigned int depth, char **out);
+static int make(ctf_dict_t *dict, ctf_id_t id, const char *name, unsigned int depth,
+		struct declarator *out);
 
 static void append(struct speller *s, const char *text)
 {
@@ -81,9 +82,11 @@ static ctf_id_t add_function(struct speller *s, ctf_id_t id)
 	bind_pointer(s);
 	append(s, "(");
 	for (uint32_t i = 0; !s->status && i < info.ctc_argc; i++) {
+		cleanup(declarator_free) struct declarator d = { 0 };
 		auto_free char *parameter = NULL;
 
-		s->status = spell(s->dict, parameters[i], "", s->depth + 1, &parameter);
+		s->status = make(s->dict, parameters[i], "", s->depth + 1, &d);
+		s->status = s->status ?: declarator_spell(s->dict, &d, &parameter);
 		append(s, i ? ", " : "");
 		append(s, parameter ?: "");
 	}
@@ -138,30 +141,20 @@ static int make(ctf_dict_t *dict, ctf_id_t id, const char *name, unsigned int de
 	return s.status ?: out->qualifiers && out->text ? 0 : -ENOMEM;
 }
 
-static int spell(ctf_dict_t *dict, ctf_id_t id, const char *name, unsigned int depth, char **out)
-{
-	cleanup(declarator_free) struct declarator d = { 0 };
-	int ret = make(dict, id, name, depth, &d);
-	const char *base;
-
-	if (ret)
-		return ret;
-	base = declarator_name(dict, d.base);
-	if (asprintf(out, "%s%s%s%s%s", d.qualifiers, declarator_keyword(dict, d.base),
-		     *base ? base : "{...}", *d.text ? " " : "", d.text) >= 0)
-		return 0;
-	*out = NULL;
-	return -ENOMEM;
-}
-
 int declarator_make(ctf_dict_t *dict, ctf_id_t id, const char *name, struct declarator *out)
 {
 	return make(dict, id, name, 0, out);
 }
 
-int declarator_spell(ctf_dict_t *dict, ctf_id_t id, const char *name, char **out)
+int declarator_spell(ctf_dict_t *dict, const struct declarator *d, char **out)
 {
-	return spell(dict, id, name, 0, out);
+	const char *base = declarator_name(dict, d->base);
+
+	if (asprintf(out, "%s%s%s%s%s", d->qualifiers, declarator_keyword(dict, d->base),
+		     *base ? base : "{...}", *d->text ? " " : "", d->text) >= 0)
+		return 0;
+	*out = NULL;
+	return -ENOMEM;
 }
 
 void declarator_free(struct declarator *declarator)

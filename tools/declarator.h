@@ -13,10 +13,12 @@ struct declarator {
 	char *text;
 };
 
-/* Both return 0, -ENOMEM, or -EFBIG for text without end. @name may be empty. */
+/* Returns 0, -ENOMEM, or -EFBIG for text without end. @name may be empty. */
 int declarator_make(ctf_dict_t *dict, ctf_id_t id, const char *name, struct declarator *out);
-int declarator_spell(ctf_dict_t *dict, ctf_id_t id, const char *name, char **out);
 void declarator_free(struct declarator *declarator);
+
+/* The whole declaration, with its base type. Returns 0 or -ENOMEM. */
+int declarator_spell(ctf_dict_t *dict, const struct declarator *d, char **out);
 
 /* "struct ", "union ", "enum " or "". */
 const char *declarator_keyword(ctf_dict_t *dict, ctf_id_t id);

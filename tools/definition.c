@@ -134,7 +134,7 @@ static void declare(struct printer *p, const char *prefix, ctf_id_t id, const ch
 		print_body(p, d.base, offset);
 		line(p, comment, "}%s%s%s;", *d.text ? " " : "", d.text, suffix);
 	} else {
-		p->status = declarator_spell(p->dict, id, name, &text);
+		p->status = declarator_spell(p->dict, &d, &text);
 		line(p, comment, "%s%s%s;", prefix, text ?: "", suffix);
 	}
 }
