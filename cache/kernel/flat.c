@@ -8,10 +8,10 @@
 #include "cache/convert/check.h"
 #include "cache/source/notes.h"
 
-/* The linker puts .notes before .BTF, with at most a page's padding between. A vDSO is far off. */
+/* The linker puts .notes just before .BTF; this allows for padding. A vDSO is far off. */
 #define NOTES_DISTANCE (128 * 1024ul)
 
-/* A kernel's BTF leaves no gap after its header, and starts its strings with the empty one. */
+/* A kernel's BTF has types, and no gap between its header and them. */
 static bool looks_like_btf(const uint8_t *data, size_t size)
 {
 	bool big_endian;
@@ -50,12 +50,13 @@ int flat_read(const struct blob *image, const char *path, struct btf_object *out
 			continue;
 		extent = (struct btf_extent){ 0 };
 		btf_read_extent(image->data + at, image->size - at, path, &extent, err);
-		if (extent.strings_offset == extent.types_offset + extent.types_size ||
-		    extent.size) {
-			if (extent.types_size > best.types_size) {
-				best = extent;
-				start = at;
-			}
+		/* BTF that is cut short has no size, but counts if its sections adjoin. */
+		if (!extent.size &&
+		    extent.strings_offset != extent.types_offset + extent.types_size)
+			continue;
+		if (extent.types_size > best.types_size) {
+			best = extent;
+			start = at;
 		}
 	}
 	if (!best.types_size)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Both would make <fcntl.h> define or rename the function that is defined here. */
+/* These would make <fcntl.h> define or rename the function that is defined here. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 #undef _TIME_BITS
