@@ -33,7 +33,8 @@ LIBRARY_OBJECTS := $(call objects,libdtrace/*.c cache/*.c \
 # What the command has and DTrace need not load.
 KERNEL_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c)
 COMMAND_OBJECTS := $(call objects,tools/*.c) $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
-ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/base/log.c cache/base/text.c)
+ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/base/log.c cache/base/text.c \
+	cache/lookup/lookup.c)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)

@@ -22,6 +22,13 @@ bool lookup_is_bitfield(ctf_dict_t *dict, ctf_id_t id)
 	return target != id && (target + 1 != id || ctf_type_kind(dict, id) != CTF_K_ENUM);
 }
 
+ctf_id_t lookup_true_size(ctf_dict_t *dict, ctf_id_t id)
+{
+	if (ctf_type_kind(dict, id) == CTF_K_ENUM && lookup_unsliced(dict, id + 1) == id)
+		return id + 1;
+	return id;
+}
+
 static ctf_id_t lookup_plain(ctf_dict_t *dict, const char *name)
 {
 	ctf_id_t id = ctf_lookup_by_name(dict, name);
@@ -57,10 +64,7 @@ ctf_id_t lookup_type(ctf_dict_t *dict, const char *name)
 		base = lookup_plain(ctf_parent_dict(dict), base_name);
 	if (base == CTF_ERR)
 		return CTF_ERR;
-	if (ctf_type_kind(dict, base) == CTF_K_ENUM && lookup_unsliced(dict, base + 1) == base)
-		base++;
-
-	id = base;
+	id = base = lookup_true_size(dict, base);
 	for (const char *star = strchr(name, '*'); star; star = strchr(star + 1, '*'), stars++)
 		id = id == CTF_ERR ? id : ctf_type_pointer(dict, id);
 	/* Only the name leads to a module's pointer to a type of vmlinux. */

@@ -12,6 +12,9 @@
  */
 ctf_id_t lookup_type(ctf_dict_t *dict, const char *name);
 
+/* The slice that stands for the named enum @id, if it has 1, 2 or 8 bytes; or @id itself. */
+ctf_id_t lookup_true_size(ctf_dict_t *dict, ctf_id_t id);
+
 /* The integer or enum that @id is a slice of, or @id itself. */
 ctf_id_t lookup_unsliced(ctf_dict_t *dict, ctf_id_t id);
 

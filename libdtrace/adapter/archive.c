@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cache/base/log.h"
+#include "cache/lookup/lookup.h"
 #include "libdtrace/adapter/debian.h"
 #include "libdtrace/adapter/environment.h"
 #include "libdtrace/adapter/next.h"
@@ -105,7 +106,7 @@ INTERPOSED void ctf_arc_close(ctf_archive_t *archive)
 		NEXT(ctf_arc_close)(archive);
 }
 
-/* Without us handles share nothing. These change the parent's count, or its scratch buffer. */
+/* Without us handles share nothing. These change the parent's count, and lookups write to it. */
 
 INTERPOSED int ctf_import(ctf_dict_t *dict, ctf_dict_t *parent)
 {
@@ -128,13 +129,6 @@ INTERPOSED void ctf_file_close(ctf_dict_t *dict)
 	NEXT(ctf_file_close)(dict);
 }
 
-INTERPOSED ctf_id_t ctf_lookup_by_name(ctf_dict_t *dict, const char *name)
-{
-	LOCK_SCOPE();
-
-	return NEXT(ctf_lookup_by_name)(dict, name);
-}
-
 static bool is_our_parent(const ctf_dict_t *dict)
 {
 	for_each_handle(handle) {
@@ -142,6 +136,17 @@ static bool is_our_parent(const ctf_dict_t *dict)
 			return true;
 	}
 	return false;
+}
+
+/* A name leads libctf to the bare enum, of which DTrace would load 4 bytes whatever its size. */
+INTERPOSED ctf_id_t ctf_lookup_by_name(ctf_dict_t *dict, const char *name)
+{
+	LOCK_SCOPE();
+	ctf_id_t id = NEXT(ctf_lookup_by_name)(dict, name);
+
+	if (id != CTF_ERR && is_our_parent(ctf_parent_dict(dict) ?: dict))
+		return lookup_true_size(dict, id);
+	return id;
 }
 
 /*

@@ -76,6 +76,24 @@ static void a_failed_variable_lookup_leaves_its_error_on_the_module(void **state
 	dtrace_close(dtrace);
 }
 
+static void an_enum_that_is_asked_for_by_name_has_its_true_size(void **state)
+{
+	static const char *const modules[] = { "vmlinux", "alpha", "builtin" };
+	struct dtrace_hdl *dtrace;
+
+	write_sample();
+	dtrace = open_handle(BUILD_ARC_OPEN, "btf");
+	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
+		ctf_dict_t *dict = fake_load_module(dtrace, modules[i]);
+		ctf_id_t hint = ctf_lookup_by_name(dict, "enum hint");
+
+		assert_int_equal(ctf_type_size(dict, hint), 1);
+		assert_string_equal(ctf_enum_name(dict, hint, 2), "HINT_SHORT");
+		assert_int_equal(ctf_type_reference(dict, ctf_type_pointer(dict, hint)), hint);
+	}
+	dtrace_close(dtrace);
+}
+
 static void every_module_gets_a_dictionary_even_a_new_or_a_bad_one(void **state)
 {
 	struct dtrace_hdl *dtrace;
@@ -145,6 +163,7 @@ static void the_users_or_the_kernels_own_archive_goes_to_libctf_untouched(void *
 		if (way / 2 == 0)
 			dtrace_setopt(dtrace, "ctfpath", "own.ctfa");
 		assert_int_equal(size_in(dtrace, "vmlinux", "struct task"), 40);
+		assert_int_equal(size_in(dtrace, "vmlinux", "enum hint"), 4);
 		assert_int_equal(ctf_lookup_variable(dtrace->dicts[0], "jiffies"), CTF_ERR);
 		assert_int_equal(ctf_errno(dtrace->dicts[0]), ECTF_NOTYPEDAT);
 		dtrace_close(dtrace);
@@ -154,6 +173,7 @@ static void the_users_or_the_kernels_own_archive_goes_to_libctf_untouched(void *
 
 RUN_TESTS(TEST(in_every_build_handles_share_a_parent_and_get_their_own_btfpath),
 	  TEST(a_failed_variable_lookup_leaves_its_error_on_the_module),
+	  TEST(an_enum_that_is_asked_for_by_name_has_its_true_size),
 	  TEST(every_module_gets_a_dictionary_even_a_new_or_a_bad_one),
 	  TEST(a_handle_that_asks_for_no_types_costs_no_conversion),
 	  TEST(none_off_and_bad_btf_leave_dtrace_to_itself),
