@@ -100,14 +100,14 @@ C_FILES = $(shell find cache libdtrace tools test -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^.!/bin/' debian tools test) $(shell find tools test -name '*.ba[st][hs]')
 TIDY = clang-tidy --quiet
 TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES)
-NEEDS_DTRACE := test/integration/client.c
+NEEDS_DTRACE := test/integration/client.c test/integration/sizes.c
 
-# One file needs DTrace's headers, which only the sid root has.
+# Those two need DTrace's headers, which only the sid root has.
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(sort $(SCRIPTS))
 	printf '%s\n' $(filter-out $(NEEDS_DTRACE),$(filter %.c,$(C_FILES))) | \
 		xargs -P "$$(nproc)" -I{} $(TIDY) {} -- $(TIDY_FLAGS)
-	@test -d $(WORLD)/sid || { echo "$(NEEDS_DTRACE) is checked only after 'make world'" >&2; false; }
+	@test -d $(WORLD)/sid || { echo "$(NEEDS_DTRACE) are checked only after 'make world'" >&2; false; }
 	$(TIDY) $(NEEDS_DTRACE) -- $(TIDY_FLAGS) -idirafter $(WORLD)/sid/opt/include \
 		-idirafter $(WORLD)/sid/usr/include -idirafter $(wildcard $(WORLD)/sid/usr/lib/*/dtrace/include)

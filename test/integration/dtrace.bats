@@ -36,15 +36,33 @@ is_constant() {
 	run -1 in_sid dtrace -e -n 'struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}'
 }
 
-# The size that the generated code gives to bpf_probe_read().
+# load_size EXPRESSION [WRAPPER...]: the size that the generated code gives to bpf_probe_read().
 load_size() {
-	in_sid "$@" dtrace -Se -n 'BEGIN { trace(((struct bio *)arg0)->bi_write_hint); }' 2>&1 |
+	in_sid "${@:2}" dtrace -Se -n "BEGIN { trace($1); }" 2>&1 |
 		grep -B8 -m1 'call.*probe_read' | sed -n 's/.*mov  *%r2, \([0-9]*\).*/\1/p' | tail -1
 }
 
 @test "a 1-byte enum member is loaded as 1 byte, where DTrace by itself loads 4" {
-	equal "$(load_size dtrace-cache exec --)" 1
-	equal "$(load_size)" 4
+	equal "$(load_size '((struct bio *)arg0)->bi_write_hint' dtrace-cache exec --)" 1
+	equal "$(load_size '((struct bio *)arg0)->bi_write_hint')" 4
+}
+
+@test "an enum that a script names has the kernel's size" {
+	is_constant 'sizeof(enum perf_callchain_context)' 8
+	is_constant 'sizeof(enum vmlinux`rw_hint)' 1
+	equal "$(load_size '*(enum btrfs_ref_type *)arg0' dtrace-cache exec --)" 1
+	cached 'enum btrfs_ref_type g, *p; BEGIN { p = &((struct btrfs_ref *)arg0)->type; g = *p; printf("%d", g); }'
+}
+
+@test "every type that DTrace finds in the cache by name has the size that the BTF states" {
+	in_sid dtrace-cache exec -- dtrace-sizes >with
+	in_sid dtrace-sizes >without
+	measured "of $(wc -l <with) names, $(grep -c ^wrong without) have a wrong size without us, and" \
+		"$(grep -c '^wrong D ' with) with us, in DTrace's own copies"
+	(($(grep -c '^right vmlinux ' with) > 10000))
+	grep -q '^wrong vmlinux ' without
+	equal "$(grep ^wrong with | grep -v '^wrong D ')" ""
+	equal "$(grep ^wrong with | grep -vxFf without)" ""
 }
 
 @test "jiffies, offsetof and a module's type compile" {
