@@ -196,20 +196,37 @@ static bool check_by_name(struct walk *w, const struct named *named)
 	return true;
 }
 
+/*
+ * Structs of one name may be equal, yet each is a type of its own. They keep their order, so @named
+ * must come after the CTF type that this returns.
+ */
+static uint32_t previous_namesake(const struct walk *w, const struct named *named)
+{
+	if (named == blob_items(&w->btf_names, struct named) || compare_names(named - 1, named) ||
+	    !btf_is_composite(btf__type_by_id(w->pairing.btf, named->id)))
+		return 0;
+	return w->pairing.pairs[named[-1].id];
+}
+
 /* A type that another's name hides must be there all the same. */
 static void check_hidden(struct walk *w, const struct named *named)
 {
 	const struct named *end =
 		blob_items(&w->ctf_names, struct named) + blob_count(&w->ctf_names, struct named);
 	const struct named *candidate = search(&w->ctf_names, named);
+	uint32_t previous = previous_namesake(w, named);
+	const char *difference = "it is missing";
 
 	if (w->pairing.pairs[named->id])
 		return;
 	for (; candidate && candidate < end && compare_names(candidate, named) == 0; candidate++) {
+		if (candidate->id <= previous)
+			continue;
 		if (pairing_try(&w->pairing, named->id, candidate->id))
 			return;
+		difference = w->pairing.difference;
 	}
-	report(w, named, candidate ? w->pairing.difference : "it is missing");
+	report(w, named, difference);
 }
 
 /* @count variables have this name. */
@@ -234,7 +251,7 @@ static int check_all(struct walk *w)
 {
 	const struct named *names = blob_items(&w->btf_names, struct named);
 	size_t count = blob_count(&w->btf_names, struct named);
-	auto_blob struct blob hidden = { 0 };
+	auto_blob struct blob hidden = { 0 }; /* size_t: indexes of names */
 
 	w->comparison->checked += count;
 	for (size_t first = 0, next; first < count; first = next) {
@@ -245,15 +262,16 @@ static int check_all(struct walk *w)
 			check_variable(w, &names[first], next - first);
 			continue;
 		}
-		first += check_by_name(w, &names[first]);
-		if (blob_append(&hidden, &names[first], (next - first) * sizeof(*names)))
-			return -ENOMEM;
+		for (first += check_by_name(w, &names[first]); first < next; first++) {
+			if (blob_push(&hidden, &first))
+				return -ENOMEM;
+		}
 	}
 
 	if (hidden.size && list_ctf_names(w))
 		return -ENOMEM;
-	for (size_t i = 0; i < blob_count(&hidden, struct named); i++)
-		check_hidden(w, &blob_items(&hidden, struct named)[i]);
+	for (size_t i = 0; i < blob_count(&hidden, size_t); i++)
+		check_hidden(w, &names[blob_items(&hidden, size_t)[i]]);
 	return w->pairing.out_of_memory ? -ENOMEM : 0;
 }
 

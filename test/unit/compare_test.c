@@ -88,4 +88,24 @@ static void each_planted_mistake_is_a_difference(void **state)
 	btf__free(right);
 }
 
-RUN_TESTS(TEST(each_planted_mistake_is_a_difference))
+static void equal_types_of_one_name_are_not_taken_for_each_other(void **state)
+{
+	cleanup(comparison_free) struct comparison comparison = { 0 };
+	struct btf *btf = sample_base();
+	struct dtcache_session *session;
+	int twin;
+
+	sample_add_struct(btf, "s", 4, "value", SAMPLE_INT);
+	twin = sample_add_struct(btf, "s", 4, "value", SAMPLE_INT);
+	sample_add_struct(btf, "s", 4, "inner", twin);
+	write_btf("btf/vmlinux", btf);
+	session = open_btf("btf");
+	assert_int_equal(
+		compare_types(&comparison, btf, dtcache_dict(session, "shared_ctf"), "vmlinux"), 0);
+	assert_int_equal(comparison.differences, 0);
+	dtcache_close(session);
+	btf__free(btf);
+}
+
+RUN_TESTS(TEST(each_planted_mistake_is_a_difference),
+	  TEST(equal_types_of_one_name_are_not_taken_for_each_other))
