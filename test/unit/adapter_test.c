@@ -57,41 +57,45 @@ static void in_every_build_handles_share_a_parent_and_get_their_own_btfpath(void
 	}
 }
 
-static void a_failed_variable_lookup_leaves_its_error_on_the_module(void **state)
+/* vmlinux, a module with BTF, and one without. */
+static void in_each_sort_of_module(void (*check)(ctf_dict_t *dict))
 {
 	static const char *const modules[] = { "vmlinux", "alpha", "builtin" };
 	struct dtrace_hdl *dtrace;
 
 	write_sample();
 	dtrace = open_handle(BUILD_ARC_OPEN, "btf");
-	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
-		ctf_dict_t *dict = fake_load_module(dtrace, modules[i]);
-
-		assert_int_equal(ctf_lookup_by_name(dict, "struct missing"), CTF_ERR);
-		assert_int_equal(ctf_lookup_variable(dict, "jiffies"), CTF_ERR);
-		assert_int_equal(ctf_errno(dict), ECTF_NOTYPEDAT);
-		assert_int_equal(ctf_type_size(dict, ctf_lookup_variable(dict, "ticks")), 8);
-		assert_int_equal(ctf_type_size(dict, ctf_lookup_by_name(dict, "struct task *")), 8);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
+		check(fake_load_module(dtrace, modules[i]));
 	dtrace_close(dtrace);
+}
+
+static void check_variables(ctf_dict_t *dict)
+{
+	assert_int_equal(ctf_lookup_by_name(dict, "struct missing"), CTF_ERR);
+	assert_int_equal(ctf_lookup_variable(dict, "jiffies"), CTF_ERR);
+	assert_int_equal(ctf_errno(dict), ECTF_NOTYPEDAT);
+	assert_int_equal(ctf_type_size(dict, ctf_lookup_variable(dict, "ticks")), 8);
+	assert_int_equal(ctf_type_size(dict, ctf_lookup_by_name(dict, "struct task *")), 8);
+}
+
+static void a_failed_variable_lookup_leaves_its_error_on_the_module(void **state)
+{
+	in_each_sort_of_module(check_variables);
+}
+
+static void check_enum(ctf_dict_t *dict)
+{
+	ctf_id_t hint = ctf_lookup_by_name(dict, "enum hint");
+
+	assert_int_equal(ctf_type_size(dict, hint), 1);
+	assert_string_equal(ctf_enum_name(dict, hint, 2), "HINT_SHORT");
+	assert_int_equal(ctf_type_reference(dict, ctf_type_pointer(dict, hint)), hint);
 }
 
 static void an_enum_that_is_asked_for_by_name_has_its_true_size(void **state)
 {
-	static const char *const modules[] = { "vmlinux", "alpha", "builtin" };
-	struct dtrace_hdl *dtrace;
-
-	write_sample();
-	dtrace = open_handle(BUILD_ARC_OPEN, "btf");
-	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
-		ctf_dict_t *dict = fake_load_module(dtrace, modules[i]);
-		ctf_id_t hint = ctf_lookup_by_name(dict, "enum hint");
-
-		assert_int_equal(ctf_type_size(dict, hint), 1);
-		assert_string_equal(ctf_enum_name(dict, hint, 2), "HINT_SHORT");
-		assert_int_equal(ctf_type_reference(dict, ctf_type_pointer(dict, hint)), hint);
-	}
-	dtrace_close(dtrace);
+	in_each_sort_of_module(check_enum);
 }
 
 static void every_module_gets_a_dictionary_even_a_new_or_a_bad_one(void **state)

@@ -66,23 +66,29 @@ static struct btf *make(enum mistake m)
 	return btf;
 }
 
+static uint64_t count_differences(const struct btf *expected, const struct btf *converted)
+{
+	cleanup(comparison_free) struct comparison comparison = { 0 };
+	struct dtcache_session *session;
+	ctf_dict_t *dict;
+
+	write_btf("btf/vmlinux", converted);
+	session = open_btf("btf");
+	dict = dtcache_dict(session, "shared_ctf");
+	assert_int_equal(compare_types(&comparison, expected, dict, "vmlinux"), 0);
+	dtcache_close(session);
+	return comparison.differences;
+}
+
 static void each_planted_mistake_is_a_difference(void **state)
 {
 	struct btf *right = make(NONE);
 
 	for (enum mistake m = NONE; m < MISTAKES; m++) {
-		cleanup(comparison_free) struct comparison comparison = { 0 };
 		struct btf *wrong = make(m);
-		struct dtcache_session *session;
 
-		write_btf("btf/vmlinux", wrong);
-		session = open_btf("btf");
-		assert_int_equal(compare_types(&comparison, right,
-					       dtcache_dict(session, "shared_ctf"), "vmlinux"),
-				 0);
-		if ((comparison.differences != 0) != (m != NONE))
+		if ((count_differences(right, wrong) != 0) != (m != NONE))
 			assert_int_equal(m, -1);
-		dtcache_close(session);
 		btf__free(wrong);
 	}
 	btf__free(right);
@@ -90,20 +96,13 @@ static void each_planted_mistake_is_a_difference(void **state)
 
 static void equal_types_of_one_name_are_not_taken_for_each_other(void **state)
 {
-	cleanup(comparison_free) struct comparison comparison = { 0 };
 	struct btf *btf = sample_base();
-	struct dtcache_session *session;
 	int twin;
 
 	sample_add_struct(btf, "s", 4, "value", SAMPLE_INT);
 	twin = sample_add_struct(btf, "s", 4, "value", SAMPLE_INT);
 	sample_add_struct(btf, "s", 4, "inner", twin);
-	write_btf("btf/vmlinux", btf);
-	session = open_btf("btf");
-	assert_int_equal(
-		compare_types(&comparison, btf, dtcache_dict(session, "shared_ctf"), "vmlinux"), 0);
-	assert_int_equal(comparison.differences, 0);
-	dtcache_close(session);
+	assert_int_equal(count_differences(btf, btf), 0);
 	btf__free(btf);
 }
 
