@@ -69,7 +69,7 @@ fuzz: all $(HELPERS)
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
 	@$(RUN_TESTS) test/fuzz/fuzz.bats
 
-# What test/integration/prepare downloads and makes: about 4 GB.
+# What test/integration/prepare downloads and makes: about 3 GB.
 WORLD ?= $(BUILD)/world
 override WORLD := $(abspath $(WORLD))
 export WORLD
