@@ -1,7 +1,7 @@
 # The usual variables apply: CC, CPPFLAGS, CFLAGS, LDFLAGS, PREFIX and DESTDIR.
-# test/rules.mk has the tests and benchmarks, and tools/install.mk the installation.
+# test/rules.mk has the tests and benchmarks, and tools/packaging/install.mk the installation.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 SONAME := libdtrace-cache.so.1
 
 PREFIX ?= /usr/local
@@ -14,43 +14,60 @@ MANDIR ?= $(DATADIR)/man
 BUILD ?= build
 
 CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
 # How the adapter finds the library: beside it in $(BUILD), and in LIBDIR once it is installed.
 ADAPTER_RUNPATH ?= $$ORIGIN:$$ORIGIN/$(shell realpath -ms --relative-to="$(LIBEXECDIR)/dtrace-cache" "$(LIBDIR)")
 
 DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DDTCACHE_VERSION='"$(VERSION)"' \
 	-DDTCACHE_PREFIX='"$(PREFIX)"' -DDTCACHE_LIBEXECDIR='"$(LIBEXECDIR)/dtrace-cache"'
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-prototypes -Wshadow
-COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNINGS) $(CPPFLAGS) \
-	$(CFLAGS) $(VARIANT_FLAGS)
+COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNINGS) \
+	$(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
 
-LIBRARY_LIBS := -lbpf -lelf -lxxhash -lctf-nobfd -ldl
-COMMAND_LIBS := $(LIBRARY_LIBS) -ljson-c -lz -llzma -lzstd -llz4
+# libctf and libbz2 have no pkg-config files. `make setup` may have yet to install the others.
+LIBRARY_PACKAGES := libbpf libelf libxxhash inih
+COMMAND_PACKAGES := $(LIBRARY_PACKAGES) json-c zlib liblzma libzstd liblz4 lzo2
+ask = $$($(PKG_CONFIG) --$(1) $(2))
+PACKAGE_FLAGS = $(call ask,cflags,$(COMMAND_PACKAGES))
+LIBRARY_LIBS = $(call ask,libs,$(LIBRARY_PACKAGES)) -lctf-nobfd -ldl
+COMMAND_LIBS = $(call ask,libs,$(COMMAND_PACKAGES)) -lbz2 -lctf-nobfd -ldl
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(1))))
-LIBRARY_OBJECTS := $(call objects,libdtrace/*.c cache/*.c \
-	$(foreach part,base convert entry lookup source store,cache/$(part)/*.c))
+base = $(call objects,$(1:%=cache/base/%.c))
 # What the command has and DTrace need not load.
-KERNEL_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c)
-COMMAND_OBJECTS := $(call objects,tools/*.c) $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
-ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/base/log.c cache/base/text.c \
-	cache/lookup/lookup.c)
+EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/lookup/query/*.c \
+	cache/btf/reader.c cache/entry/pack.c cache/update/build.c)
+CORE_OBJECTS := $(filter-out $(EXTRA_OBJECTS),$(call objects,cache/*/*.c))
+LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
+LAUNCHER_MAIN := $(BUILD)/tools/launch/launcher.o
+LAUNCHER_OBJECTS := $(LAUNCHER_MAIN) $(call objects,tools/launch/launch.c tools/launch/programs.c) \
+	$(call base,blob error file log quantity text)
+COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
+	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
+ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c cache/lookup/type_name.c) \
+	$(call base,blob error file log quantity text vector)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
 ADAPTER := $(BUILD)/dtrace-cache-adapter.so
+LAUNCHER := $(BUILD)/dtrace-cache-launcher
+
+# `make V=1` shows each command in full. `make -s` and `make demo` show none.
+QUIET := $(findstring s,$(firstword -$(MAKEFLAGS)))$(filter demo,$(MAKECMDGOALS))
+say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 
 .PHONY: all setup demo clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(BUILD)/bin/dtrace
+all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(LAUNCHER) $(BUILD)/bin/dtrace
 
 setup:
-	@CC='$(CC)' tools/needs install build test
+	@CC='$(CC)' tools/scripts/needs install build test
 
 demo: all
-	@tools/demo $(COMMAND)
+	@tools/scripts/demo $(COMMAND)
 
 clean:
 	rm -rf $(BUILD)
@@ -58,32 +75,35 @@ clean:
 # Everything is made again when a flag or a directory changes.
 $(BUILD)/flags: export FLAGS = $(COMPILE) $(LINK) $(ADAPTER_RUNPATH)
 $(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
-	@printf '%s\n' "$$FLAGS" | cmp -s - $@ || { CC='$(CC)' tools/needs check build && \
+	@printf '%s\n' "$$FLAGS" | cmp -s - $@ || { CC='$(CC)' tools/scripts/needs check build && \
 		mkdir -p $(@D) && printf '%s\n' "$$FLAGS" >$@; }
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c -o $@ $<
+	$(call say,CC) $(COMPILE) -MMD -MP -c -o $@ $<
 
 $(COMMAND): $(COMMAND_OBJECTS)
-	$(LINK) -o $@ $^ $(COMMAND_LIBS) $(LDLIBS)
+	$(call say,LD) $(LINK) -o $@ $^ $(COMMAND_LIBS) $(LDLIBS)
 
 $(LIBRARY): $(LIBRARY_OBJECTS) libdtrace/libdtrace-cache.map
-	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=$(filter %.map,$^) -o $@ \
+	$(call say,LD) $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=$(filter %.map,$^) -o $@ \
 		$(filter %.o,$^) $(LIBRARY_LIBS) $(LDLIBS)
 
 $(BUILD)/libdtrace-cache.so: $(LIBRARY)
-	ln -sf $(SONAME) $@
+	@ln -sf $(SONAME) $@
 
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
-	$(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
+	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
 		-lctf-nobfd -ldl $(LDLIBS)
 
+$(LAUNCHER): $(LAUNCHER_OBJECTS)
+	$(call say,LD) $(LINK) -o $@ $^ -ldl $(LDLIBS)
+
 $(BUILD)/bin/dtrace: $(COMMAND)
 	@mkdir -p $(@D)
-	ln -sf ../dtrace-cache $@
+	@ln -sf ../dtrace-cache $@
 
-include tools/install.mk
+include tools/packaging/install.mk
 include test/rules.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(patsubst %.o,%.d,$(call objects,*/*.c */*/*.c */*/*/*.c)))

@@ -69,6 +69,13 @@ struct dtcache_opts {
  */
 DTCACHE_API struct dtcache_session *dtcache_open(const struct dtcache_opts *opts);
 
+/*
+ * As dtcache_open(), but it converts nothing, writes nothing and is not counted as a start: without
+ * a stored entry it fails with ENOENT. Call it ahead of need, and keep the session until the real
+ * one is open, which then has no work left. Since 1.1.
+ */
+DTCACHE_API struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts);
+
 /* Sessions may be closed in any order; the last frees what they shared. NULL is let through. */
 DTCACHE_API void dtcache_close(struct dtcache_session *session);
 
@@ -145,7 +152,16 @@ struct dtcache_info {
 
 DTCACHE_API int dtcache_get_info(struct dtcache_session *session, struct dtcache_info *info);
 
-/* The one lock over all sessions. A thread may take it again, and may use sessions under it. */
+/* The variable or the file that turns the cache off, or NULL while it is on. Since 1.1. */
+DTCACHE_API const char *dtcache_turned_off_by(void);
+
+/* Records for `dtrace-cache status` that a start does without the cache, and why. Since 1.1. */
+DTCACHE_API void dtcache_count_bypass(const struct dtcache_opts *opts, const char *reason);
+
+/*
+ * The one lock over all sessions. A thread may take it again, and may use sessions under it. The
+ * library does not hold it while it converts or waits for a store, unless its caller does.
+ */
 DTCACHE_API void dtcache_lock(void);
 DTCACHE_API void dtcache_unlock(void);
 

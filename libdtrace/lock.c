@@ -19,7 +19,9 @@ void dtcache_unlock(void)
 		pthread_mutex_unlock(&mutex);
 }
 
-/* fork() waits for work in progress, so that the child inherits no half-made state or store lock.
+/*
+ * fork() waits for the lock, so that the child inherits no half-made shared state. A conversion in
+ * progress has only state of its own, which the child never sees again.
  */
 __attribute__((constructor)) static void guard_fork(void)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/module.h"
 
-#include "cache/convert/parse.h"
-#include "cache/lookup/dicts.h"
+#include "cache/base/reserved.h"
+#include "cache/update/locate.h"
 
 /* A module may change again while it is converted. */
 #define MAX_ATTEMPTS 3
@@ -10,8 +10,13 @@
 /* A module, as it was with one BTF. */
 struct version {
 	struct hash btf_hash;
+	struct dictionary dictionary; /* has data once it is found, in one of the next two */
+	struct entry *holder;
+	struct blob copy;
 	ctf_dict_t *dict;
 	struct parsed_btf parsed;
+	int refusal; /* if it cannot be converted */
+	char *why;
 	struct version *next;
 };
 
@@ -25,18 +30,17 @@ struct module {
 
 /* A module's file, just read. */
 struct reading {
-	struct btf_object object;
+	struct module_btf btf;
 	char *path;
 };
 
 static void reading_free(struct reading *reading)
 {
-	object_free(&reading->object);
+	module_btf_free(&reading->btf);
 	free(reading->path);
 }
 
-static int find_or_add(struct dtcache_session *session, const char *name, struct module **out,
-		       struct error *err)
+static int find_or_add(struct dtcache_session *session, const char *name, struct module **out, struct error *err)
 {
 	auto_free char *normal = strdup(name);
 	auto_free struct module *module = calloc(1, sizeof(*module));
@@ -58,24 +62,21 @@ static int find_or_add(struct dtcache_session *session, const char *name, struct
 }
 
 /* Reads the module as it is now, and makes that the current version. */
-static int read_current(struct dtcache_session *session, struct module *module,
-			struct reading *reading, struct error *err)
+static int read_current(struct dtcache_session *session, struct module *module, struct reading *reading, struct error *err)
 {
-	int ret = source_load_module(&session->source, module->name, &reading->object,
-				     &reading->path, err);
+	int ret = source_find_module(&session->source, module->name, &reading->path, err);
 	struct version *version = module->versions;
-	struct hash hash;
 
+	ret = ret ?: loader_read_module(&session->shared->loader, reading->path, &reading->btf, err);
 	if (ret)
-		return ret == -ENODATA ? -ENOENT : ret;
-	hash = object_hash(&reading->object);
-	while (version && !hash_equal(&version->btf_hash, &hash))
+		return ret == -ERR_NO_BTF ? -ENOENT : ret;
+	while (version && !hash_equal(&version->btf_hash, &reading->btf.hash))
 		version = version->next;
 	if (!version) {
 		version = calloc(1, sizeof(*version));
 		if (!version)
 			return fail_memory(err, reading->path);
-		*version = (struct version){ .btf_hash = hash, .next = module->versions };
+		*version = (struct version){ .btf_hash = reading->btf.hash, .next = module->versions };
 		module->versions = version;
 	}
 	module->current = version;
@@ -83,131 +84,147 @@ static int read_current(struct dtcache_session *session, struct module *module,
 	return 0;
 }
 
-static bool find_member(const struct dtcache_session *session, const struct module *module,
-			struct member *out)
+/*
+ * Any entry but the base may be replaced by a later one. Its dictionaries are copied, so that a
+ * small one does not keep a large, deleted file mapped. Returns -EAGAIN if the set lacks it.
+ */
+static int hold(const struct entry_set *set, const struct module *module, struct version *version, struct error *err)
 {
-	return types_find_module(session->shared->types.entries, module->name,
-				 &module->current->btf_hash, out);
+	struct dictionary found;
+	struct entry *entry;
+
+	if (version->dictionary.data)
+		return 0;
+	entry = entry_set_find(set, module->name, &version->btf_hash, &found);
+	if (!entry)
+		return fail(err, EAGAIN, "%s: the module changes while it is read", module->name);
+	if (entry == set->base || entry->is_add_on)
+		version->holder = entry_ref(entry);
+	else if (blob_append(&version->copy, found.data, found.size))
+		return fail_memory(err, entry_label(entry));
+	else
+		found.data = version->copy.data;
+	version->dictionary = found;
+	version->dictionary.name = module->name;
+	return 0;
 }
 
-/* Converts every module that the entry lacks, since DTrace is about to ask for the others too. */
-static int cover(struct dtcache_session *session, const struct module *module, struct error *err)
+/* Converts every module that the set lacks, since DTrace may be about to ask for the others too. */
+static int convert_lacking(struct dtcache_session *session, const char *name, const char *path, struct error *err)
 {
-	const struct skipped_module *skipped =
-		coverage_find_skipped(&session->coverage, module->name);
-	struct cover_request request = session->request;
-	struct source listing = session->source;
+	cleanup(module_list_free) module_list lacking = { 0 };
 	int ret;
 
-	if (skipped && is_refusal(skipped->code) &&
-	    hash_equal(&skipped->btf_hash, &module->current->btf_hash))
-		return fail(err, -skipped->code, "%s", skipped->why);
-
-	/* The caller may be walking the session's own list, so the directory is listed aside. */
-	if (listing.module_dir) {
-		listing.modules = (struct module_list){ 0 };
-		listing.listed = false;
+	source_expire_modules(&session->source);
+	ret = source_list_modules(&session->source, err) ?: module_list_add(&lacking, name, strlen(name), path, 0, err);
+	for_each(file, &session->source.modules) {
+		if (!ret && !entry_set_find_name(&session->shared->set, file->name))
+			ret = module_list_add(&lacking, file->name, strlen(file->name), file->path, 1, err);
 	}
-	request.looked = true;
-	coverage_free(&session->coverage);
-	ret = types_cover(&session->shared->types, &listing, &request, &session->coverage, err);
-	source_forget_modules(&listing);
-
-	skipped = coverage_find_skipped(&session->coverage, module->name);
-	return !ret && skipped ? fail(err, -skipped->code, "%s", skipped->why) : ret;
+	module_list_settle(&lacking);
+	return ret ?: shared_types_serve_modules(session->shared, &session->context, &lacking, name, err);
 }
 
-static int parse(struct dtcache_session *session, const struct reading *reading,
-		 struct parsed_btf *out, struct error *err)
-{
-	struct kernel_types *types = &session->shared->types;
-
-	if (out->btf)
-		return 0;
-	return types_parse(types, err) ?:
-		       btf_parse_module(&reading->object.btf, &reading->object.distilled_base,
-					&types->vmlinux, reading->path, out, err);
-}
-
-static int open_current(struct dtcache_session *session, struct module *module, struct error *err)
+static int find_current(struct dtcache_session *session, struct module *module, struct version **out, struct error *err)
 {
 	cleanup(reading_free) struct reading reading = { 0 };
-	int ret = read_current(session, module, &reading, err);
-	struct member member;
+	struct entry_set *set = &session->shared->set;
+	struct version *version = module->current;
+	int ret = version && (version->dictionary.data || version->refusal) ? 0 : read_current(session, module, &reading, err);
 
-	if (ret || module->current->dict)
+	if (ret)
 		return ret;
-	if (!find_member(session, module, &member)) {
-		types_look(&session->shared->types, &session->stores, LOOK_ALL, &session->log);
-		if (!find_member(session, module, &member)) {
-			ret = cover(session, module, err);
-			if (ret)
-				return ret;
-			if (!find_member(session, module, &member))
-				return fail(err, EAGAIN, "%s: changes while it is read",
-					    reading.path);
-		}
+	*out = version = module->current;
+	if (version->refusal)
+		return fail(err, -version->refusal, "%s", version->why);
+	ret = hold(set, module, version, err);
+	if (ret == -EAGAIN) {
+		locate_all(set, &session->context, &session->context.log);
+		ret = hold(set, module, version, err);
 	}
-	return dicts_open_child(&member, session->shared->parent.dict, reading.path,
-				&module->current->dict, err);
+	if (ret != -EAGAIN)
+		return ret;
+
+	ret = convert_lacking(session, module->name, reading.path, err);
+	if (error_is_refusal(ret) && !version->why && (version->why = strdup(err->text)))
+		version->refusal = ret;
+	return ret ?: hold(set, module, version, err);
 }
 
-int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
-		struct error *err)
+static int find_version(struct dtcache_session *session, const char *name, struct version **out, struct error *err)
 {
 	struct module *module;
+	int ret = find_or_add(session, name, &module, err);
+
+	for (int attempt = 1; !ret; attempt++) {
+		ret = find_current(session, module, out, err);
+		if (ret != -EAGAIN || attempt == MAX_ATTEMPTS)
+			break;
+		ret = 0;
+	}
+	return ret;
+}
+
+int module_dictionary(struct dtcache_session *session, const char *name, const struct dictionary **out, struct error *err)
+{
+	struct version *version;
+	int ret = find_version(session, name, &version, err);
+
+	if (!ret)
+		*out = &version->dictionary;
+	return ret;
+}
+
+int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out, struct error *err)
+{
+	ctf_dict_t *parent = session->shared->parent.dict;
+	struct version *version;
 	int ret;
 
 	/* Its types are the parent's, but each session needs a dictionary of its own for them. */
 	if (strcmp(name, VMLINUX_NAME) == 0)
 		return module_empty_dict(session, name, out, err);
 	if (strcmp(name, PARENT_NAME) == 0) {
-		*out = (struct dtcache_type){ .dict = session->shared->parent.dict,
-					      .module = VMLINUX_NAME };
+		*out = (struct dtcache_type){ .dict = parent, .module = VMLINUX_NAME };
 		return 0;
 	}
 
-	ret = find_or_add(session, name, &module, err);
-	for (int attempt = 1; !ret && !(module->current && module->current->dict); attempt++) {
-		ret = open_current(session, module, err);
-		if (ret == -EAGAIN && attempt < MAX_ATTEMPTS)
-			ret = 0;
-	}
+	ret = find_version(session, name, &version, err);
+	if (!ret && !version->dict)
+		ret = dicts_open_child(&version->dictionary, parent, name, &version->dict, err);
 	if (!ret)
-		*out = (struct dtcache_type){ .dict = module->current->dict,
-					      .module = module->name };
+		*out = (struct dtcache_type){ .dict = version->dict, .module = version->dictionary.name };
 	return ret;
 }
 
-int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
-		      struct error *err)
+int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out, struct error *err)
 {
 	struct module *module;
 	int ret = find_or_add(session, name, &module, err);
 
 	if (!ret && !module->empty)
-		ret = dicts_open_child(NULL, session->shared->parent.dict, name, &module->empty,
-				       err);
+		ret = dicts_open_child(NULL, session->shared->parent.dict, name, &module->empty, err);
 	if (!ret)
 		*out = (struct dtcache_type){ .dict = module->empty, .module = module->name };
 	return ret;
 }
 
-int module_btf(struct dtcache_session *session, const char *name, const struct parsed_btf **out,
-	       struct error *err)
+int module_btf(struct dtcache_session *session, const char *name, const struct parsed_btf **out, struct error *err)
 {
 	cleanup(reading_free) struct reading reading = { 0 };
+	struct loader *loader = &session->shared->loader;
 	struct module *module;
 	int ret;
 
 	if (strcmp(name, VMLINUX_NAME) == 0) {
-		*out = &session->shared->types.vmlinux;
-		return types_parse(&session->shared->types, err);
+		*out = &loader->parsed;
+		return loader_parse_vmlinux(loader, err);
 	}
 	ret = find_or_add(session, name, &module, err);
 	if (!ret && !(module->current && module->current->parsed.btf))
-		ret = read_current(session, module, &reading, err) ?:
-			      parse(session, &reading, &module->current->parsed, err);
+		ret = read_current(session, module, &reading, err);
+	if (!ret && !module->current->parsed.btf)
+		ret = loader_parse_module(loader, &reading.btf, reading.path, &module->current->parsed, err);
 	if (!ret)
 		*out = &module->current->parsed;
 	return ret;
@@ -222,7 +239,10 @@ static void module_free(void *item)
 
 		module->versions = version->next;
 		dicts_close(&version->dict);
+		entry_unref(&version->holder);
+		blob_free(&version->copy);
 		parsed_btf_free(&version->parsed);
+		free(version->why);
 		free(version);
 	}
 	dicts_close(&module->empty);

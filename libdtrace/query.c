@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: MIT
 /* What a session is asked: dictionaries, types, variables and BTF. */
 #include <bpf/btf.h>
+#include <stdio.h>
 
+#include "cache/base/reserved.h"
 #include "cache/lookup/lookup.h"
 #include "libdtrace/lock.h"
 #include "libdtrace/module.h"
+#include "libdtrace/result.h"
 
 typedef ctf_id_t lookup_fn(ctf_dict_t *dict, const char *name);
+
+static int check_types(const struct dtcache_session *session, struct error *err)
+{
+	if (!session)
+		return fail(err, ENOENT, "there is no session");
+	return session->shared ? 0 : fail(err, ENOENT, "btfpath is none, so there are no kernel types");
+}
 
 ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module)
 {
@@ -14,7 +24,7 @@ ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module)
 	struct dtcache_type found = { 0 };
 	struct error err;
 
-	session_result(session_check_types(session, &err) ?:
+	public_result(check_types(session, &err) ?:
 			       module_dict(session, module ?: VMLINUX_NAME, &found, &err),
 		       &err);
 	return found.dict;
@@ -26,7 +36,7 @@ ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *modu
 	struct dtcache_type found = { 0 };
 	struct error err;
 
-	session_result(session_check_types(session, &err) ?:
+	public_result(check_types(session, &err) ?:
 			       module_empty_dict(session, module ?: VMLINUX_NAME, &found, &err),
 		       &err);
 	return found.dict;
@@ -53,26 +63,37 @@ static bool is_defined(const struct dtcache_type *type)
 	       ctf_type_kind(type->dict, ctf_type_resolve(type->dict, type->id)) != CTF_K_FORWARD;
 }
 
+/* Opening a dictionary costs far more than a look at its strings. */
+static int try_module(struct dtcache_session *session, const char *module, lookup_fn *lookup,
+		      const char *name, struct dtcache_type *best, struct error *err)
+{
+	const struct dictionary *dictionary;
+	struct dtcache_type found;
+	int ret = module_dictionary(session, module, &dictionary, err);
+
+	if (!ret && lookup_may_find(dictionary->data, dictionary->size, name)) {
+		ret = find_in(session, module, lookup, name, &found, err);
+		if (!ret && (best->id == CTF_ERR || is_defined(&found)))
+			*best = found;
+	}
+	/* A module with bad BTF has no types, but one that cannot be read may hold the name. */
+	return ret == -ENOENT || error_is_refusal(ret) ? 0 : ret;
+}
+
 static int find_anywhere(struct dtcache_session *session, lookup_fn *lookup, const char *name,
 			 struct dtcache_type *out, struct error *err)
 {
-	const struct module_list *modules = &session->source.modules;
 	int ret = find_in(session, VMLINUX_NAME, lookup, name, out, err);
+	char module[NAME_MAX + 1] = "";
 
-	if (ret || is_defined(out))
-		return ret;
-	ret = source_list_modules(&session->source, err);
-	for (size_t i = 0; !ret && !is_defined(out) && i < module_list_count(modules); i++) {
-		struct dtcache_type candidate;
+	/* The list may change at each step, so the place in it is kept by name. */
+	while (!ret && !is_defined(out) && !(ret = source_list_modules(&session->source, err))) {
+		const struct module_file *next = module_list_after(&session->source.modules, module);
 
-		ret = find_in(session, module_list_at(modules, i)->name, lookup, name, &candidate,
-			      err);
-		if (!ret && (out->id == CTF_ERR || is_defined(&candidate)))
-			*out = candidate;
-		/* A module with bad BTF has no types, but one that cannot be read may hold the
-		 * name. */
-		if (ret == -ENOENT || is_refusal(ret))
-			ret = 0;
+		if (!next)
+			break;
+		snprintf(module, sizeof(module), "%s", next->name);
+		ret = try_module(session, module, lookup, name, out, err);
 	}
 	return ret;
 }
@@ -83,16 +104,18 @@ static int find(struct dtcache_session *session, const char *module, lookup_fn *
 	LOCK_SCOPE();
 	struct dtcache_type found;
 	struct error err;
-	int ret = session_check_types(session, &err) ?:
-			  module ? find_in(session, module, lookup, name, &found, &err) :
-				   find_anywhere(session, lookup, name, &found, &err);
+	int ret = check_types(session, &err);
 
+	if (!ret && module)
+		ret = find_in(session, module, lookup, name, &found, &err);
+	else if (!ret)
+		ret = find_anywhere(session, lookup, name, &found, &err);
 	if (!ret && found.id == CTF_ERR)
 		ret = fail(&err, ENOENT, "no %s '%s' in %s", what, name,
 			   module ?: "vmlinux or any module");
 	if (!ret)
 		*out = found;
-	return session_result(ret, &err);
+	return public_result(ret, &err);
 }
 
 int dtcache_find_type(struct dtcache_session *session, const char *module, const char *name,
@@ -112,10 +135,10 @@ const struct btf *dtcache_btf(struct dtcache_session *session, const char *modul
 	LOCK_SCOPE();
 	const struct parsed_btf *parsed = NULL;
 	struct error err;
-	int ret = session_check_types(session, &err) ?:
+	int ret = check_types(session, &err) ?:
 			  module_btf(session, module ?: VMLINUX_NAME, &parsed, &err);
 
-	session_result(ret, &err);
+	public_result(ret, &err);
 	return ret ? NULL : parsed->btf;
 }
 
@@ -143,14 +166,14 @@ int32_t dtcache_find_btf_id(struct dtcache_session *session, const char *module,
 {
 	LOCK_SCOPE();
 	struct error err;
-	int32_t id = session_check_types(session, &err);
+	int32_t id = check_types(session, &err);
 
 	if (!id) {
 		id = module ? find_own_id(session, module, name, kind, &err) : -ENOENT;
 		if (id == -ENOENT)
 			id = find_own_id(session, VMLINUX_NAME, name, kind, &err);
 	}
-	return session_result(id, &err);
+	return public_result(id, &err);
 }
 
 int dtcache_module_count(struct dtcache_session *session)
@@ -160,8 +183,7 @@ int dtcache_module_count(struct dtcache_session *session)
 	int ret = session ? source_list_modules(&session->source, &err) :
 			    fail(&err, ENOENT, "there is no session");
 
-	session_result(ret, &err);
-	return ret ?: (int)module_list_count(&session->source.modules);
+	return public_result(ret ?: (int)session->source.modules.count, &err);
 }
 
 const char *dtcache_module_name(struct dtcache_session *session, size_t index)
@@ -173,7 +195,7 @@ const char *dtcache_module_name(struct dtcache_session *session, size_t index)
 	if (count < 0)
 		return NULL;
 	if (index < (size_t)count)
-		return module_list_at(&session->source.modules, index)->name;
-	session_result(fail(&err, ENOENT, "no module has the index %zu", index), &err);
+		return session->source.modules.items[index].name;
+	public_result(fail(&err, ENOENT, "no module has the index %zu", index), &err);
 	return NULL;
 }

@@ -1,114 +1,169 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/shared.h"
 
+#include "cache/update/locate.h"
+#include "cache/upkeep/usage.h"
+#include "libdtrace/lock.h"
+
 static struct shared_types *registry;
 
-/* Without a @key, finds the types that came from the running kernel's sysfs file. */
-static struct shared_types *find(const struct source *source, const struct key *key, bool cache_off)
+/* Until @vmlinux is loaded, only the types that came from the running kernel's sysfs file match. */
+static struct shared_types *find_and_ref(const struct vmlinux *vmlinux, bool cache_off)
 {
+	LOCK_SCOPE();
+
 	for (struct shared_types *shared = registry; shared; shared = shared->next) {
-		if (shared->running == source->running && shared->cache_off == cache_off &&
-		    (key ? key_equal(key, &shared->types.key) : shared->from_sysfs))
+		if (shared->vmlinux.running != vmlinux->running || shared->cache_off != cache_off)
+			continue;
+		if (vmlinux->loaded ? key_equal(&vmlinux->key, &shared->vmlinux.key) : shared->in_sysfs) {
+			shared->sessions++;
 			return shared;
+		}
 	}
 	return NULL;
 }
 
-/* An entry of an older converter serves only where it cannot be replaced. */
-static bool map_entry(struct kernel_types *types, const struct cover_request *request,
-		      struct error *miss)
+static void destroy(struct shared_types **reference)
 {
-	struct error unused;
+	struct shared_types *shared = take_ptr(*reference);
 
-	if (types_look(types, request->stores, LOOK_FIRST, request->log))
-		return true;
-	*miss = types->miss;
-	return !stores_find_writable(request->stores, &unused) &&
-	       types_look(types, request->stores, LOOK_OLDER, &silent_log);
+	if (!shared)
+		return;
+	dicts_close_parent(&shared->parent);
+	entry_set_free(&shared->set);
+	loader_free(&shared->loader);
+	vmlinux_free(&shared->vmlinux);
+	free(shared);
 }
 
-static int obtain(struct kernel_types *types, struct source *source,
-		  const struct cover_request *request, struct provenance *provenance,
-		  struct error *err)
+/* Another thread may have made the same types meanwhile: then @fresh is left to the caller. */
+static int publish_types(struct shared_types **fresh, struct shared_types **out, struct error *err)
 {
-	cleanup(coverage_free) struct coverage coverage = { 0 };
-	struct cover_request again = *request;
-	struct error *reason = &provenance->reason;
+	LOCK_SCOPE();
+	struct shared_types *shared = *fresh;
 	int ret;
 
-	provenance->origin = DTCACHE_ORIGIN_MAPPED;
-	if (map_entry(types, request, reason)) {
-		error_set(reason, "a store has a trusted entry for this kernel");
+	*out = find_and_ref(&shared->vmlinux, shared->cache_off);
+	if (*out)
 		return 0;
-	}
-	log_debug(request->log, "miss: %s", reason->text);
-
-	again.looked = true;
-	ret = types_cover(types, source, &again, &coverage, err);
+	ret = dicts_open_parent(&shared->set.parent, shared->set.base->pointer_size, entry_label(shared->set.base), &shared->parent, err);
 	if (ret)
 		return ret;
-	if (!coverage.converted_vmlinux) {
-		error_set(reason, "another process stored the entry while this one waited");
-		return 0;
-	}
-	provenance->origin = DTCACHE_ORIGIN_CONVERTED;
-	if (!coverage.entry && request->stores->count)
-		error_set(reason, "%s; not stored: %s", reason->text, coverage.why_not.text);
+	shared->sessions = 1;
+	shared->next = registry;
+	*out = registry = take_ptr(*fresh);
 	return 0;
 }
 
-static int create(struct source *source, const struct cover_request *request,
-		  struct shared_types **out, struct provenance *provenance, struct error *err)
+/* What is done about a miss, whose reason is in @out. */
+typedef int miss_handler(struct entry_set *set, struct source *source, const struct context *context,
+			 struct provenance *out, struct error *err);
+
+static int convert_on_miss(struct entry_set *set, struct source *source, const struct context *context,
+			   struct provenance *out, struct error *err)
 {
-	cleanup(shared_types_put) struct shared_types *shared = calloc(1, sizeof(*shared));
-	struct kernel_types *types;
-	int ret;
+	struct deferred deferred;
+	int ret = source_list_modules(source, err);
 
-	if (!shared)
-		return fail_memory(err, source->vmlinux_path);
-	shared->sessions = 1;
-	shared->running = source->running;
-	shared->from_sysfs = source_is_sysfs(source);
-	shared->cache_off = !request->stores->count;
-	shared->next = registry;
-	registry = shared;
-
-	types = &shared->types;
-	ret = types_init(types, source, err) ?: obtain(types, source, request, provenance, err);
-	if (!ret)
-		ret = dicts_open_parent(&types->parent, types->base->pointer_size,
-					entry_label(types->base), &shared->parent, err);
-	if (!ret)
-		*out = take_ptr(shared);
+	deferred_start(&deferred, context);
+	ret = ret ?: serve_base(set, &deferred.context, &source->vmlinux, &source->modules, out, err);
+	deferred_finish(&deferred);
 	return ret;
 }
 
-int shared_types_get(struct source *source, const struct cover_request *request,
-		     struct shared_types **out, struct provenance *provenance, struct error *err)
+static int fail_on_miss(struct entry_set *set, struct source *source, const struct context *context,
+			struct provenance *out, struct error *err)
 {
-	bool cache_off = !request->stores->count;
-	struct shared_types *shared = find(source, NULL, cache_off);
+	return fail(err, ENOENT, "%s: %s", source->vmlinux.path, out->reason.text);
+}
 
-	if (!shared || !source_is_sysfs(source)) {
-		int ret = source_load(source, err);
+static int create(struct source *source, const struct context *context, miss_handler *on_miss,
+		  struct acquisition *out, struct error *err)
+{
+	cleanup(destroy) struct shared_types *fresh = calloc(1, sizeof(*fresh));
+	struct provenance provenance = { 0 };
+	int ret = 0;
+
+	if (!fresh)
+		return fail_memory(err, source->vmlinux.path);
+	fresh->set.key = source->vmlinux.key;
+	if (locate_base_to_serve(&fresh->set, context, &provenance.reason))
+		error_set(&provenance.reason, "a store has a trusted entry for this kernel");
+	else
+		ret = on_miss(&fresh->set, source, context, &provenance, err);
+	if (ret)
+		return ret;
+	out->origin = provenance.converted ? DTCACHE_ORIGIN_CONVERTED : DTCACHE_ORIGIN_MAPPED;
+	out->reason = provenance.reason;
+
+	fresh->cache_off = context->settings.off_by;
+	fresh->in_sysfs = vmlinux_is_in_sysfs(&source->vmlinux);
+	fresh->vmlinux = source->vmlinux;
+	fresh->vmlinux.btf = blob_take(&source->vmlinux.btf);
+	fresh->vmlinux.path = strdup(source->vmlinux.path);
+	if (!fresh->vmlinux.path)
+		return fail_memory(err, source->vmlinux.path);
+	vmlinux_drop_btf(&fresh->vmlinux);
+	loader_init(&fresh->loader, &fresh->vmlinux);
+	return publish_types(&fresh, &out->shared, err);
+}
+
+static int acquire(struct source *source, const struct context *context, miss_handler *on_miss,
+		   struct acquisition *out, struct error *err)
+{
+	bool cache_off = context->settings.off_by;
+
+	*out = (struct acquisition){ .origin = DTCACHE_ORIGIN_SHARED, .reason = { "another session of this process has them" } };
+	if (vmlinux_is_in_sysfs(&source->vmlinux))
+		out->shared = find_and_ref(&source->vmlinux, cache_off);
+	if (!out->shared) {
+		int ret = vmlinux_load(&source->vmlinux, err);
 
 		if (ret)
 			return ret;
-		shared = find(source, &source->key, cache_off);
+		out->shared = find_and_ref(&source->vmlinux, cache_off);
 	}
-	if (!shared)
-		return create(source, request, out, provenance, err);
-
-	blob_free(&source->btf);
-	shared->sessions++;
-	provenance->origin = DTCACHE_ORIGIN_SHARED;
-	error_set(&provenance->reason, "another session of this process has them");
-	*out = shared;
+	if (!out->shared)
+		return create(source, context, on_miss, out, err);
+	blob_free(&source->vmlinux.btf);
 	return 0;
+}
+
+static bool start(struct shared_types *shared)
+{
+	LOCK_SCOPE();
+	bool first = !shared->started;
+
+	shared->started = true;
+	return first;
+}
+
+int shared_types_get(struct source *source, const struct context *context, struct acquisition *out, struct error *err)
+{
+	int ret = acquire(source, context, convert_on_miss, out, err);
+	const struct entry *base;
+
+	if (ret || !start(out->shared))
+		return ret;
+	base = out->shared->set.base;
+	/* To the first real session, types that were opened ahead come from the store. */
+	if (out->origin == DTCACHE_ORIGIN_SHARED && base->path) {
+		out->origin = DTCACHE_ORIGIN_MAPPED;
+		error_set(&out->reason, "a store has a trusted entry for this kernel");
+		log_debug(&context->log, "mapped %s ahead", base->path);
+	}
+	usage_count_start(&context->stores, out->origin != DTCACHE_ORIGIN_CONVERTED, base->path ? &base->key : NULL);
+	return 0;
+}
+
+int shared_types_get_stored(struct source *source, const struct context *context, struct acquisition *out, struct error *err)
+{
+	return acquire(source, context, fail_on_miss, out, err);
 }
 
 void shared_types_put(struct shared_types **reference)
 {
+	LOCK_SCOPE();
 	struct shared_types *shared = take_ptr(*reference), **link = &registry;
 
 	if (!shared || --shared->sessions)
@@ -116,7 +171,27 @@ void shared_types_put(struct shared_types **reference)
 	while (*link != shared)
 		link = &(*link)->next;
 	*link = shared->next;
-	dicts_close_parent(&shared->parent);
-	types_free(&shared->types);
-	free(shared);
+	destroy(&shared);
+}
+
+/* The work is done on a set of this thread's own, which shares only the base with the others. */
+int shared_types_serve_modules(struct shared_types *shared, const struct context *context,
+			       const module_list *modules, const char *wanted, struct error *err)
+{
+	cleanup(entry_set_free) struct entry_set own = { 0 };
+	struct deferred deferred;
+	struct error merging;
+	int ret, merged;
+
+	if (entry_set_start_from(&own, &shared->set))
+		return fail_memory(err, shared->vmlinux.path);
+	deferred_start(&deferred, context);
+	dtcache_unlock();
+	ret = serve_modules(&own, &deferred.context, &shared->vmlinux, modules, wanted, err);
+	dtcache_lock();
+	deferred_finish(&deferred);
+	merged = entry_set_merge(&shared->set, &own, &merging);
+	if (merged && !ret)
+		*err = merging;
+	return ret ?: merged;
 }

@@ -1,31 +1,42 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The types that the sessions of one kernel share, counted by reference. The running kernel's are
- * kept apart from those of any btfpath, even for the same key. Call these under the lock.
+ * kept apart from those of any btfpath, even for the same key.
  */
 #pragma once
 
-#include "cache/cover.h"
 #include "cache/lookup/dicts.h"
-#include "libdtrace/dtrace-cache.h"
+#include "cache/source/loader.h"
+#include "cache/update/serve.h"
+#include "libdtrace/callback.h"
 
 struct shared_types {
-	struct kernel_types types;
+	struct vmlinux vmlinux; /* never changes */
+	struct loader loader;
+	struct entry_set set;
 	struct parent_dict parent;
 	unsigned int sessions;
-	bool running;
-	bool from_sysfs;
+	bool in_sysfs;
 	bool cache_off;
+	bool started; /* a session of dtcache_open() has had them */
 	struct shared_types *next;
 };
 
-/* How a session came by its types. */
-struct provenance {
+struct acquisition {
+	struct shared_types *shared;
 	enum dtcache_origin origin;
 	struct error reason;
 };
 
-/* Takes a reference. A failure leaves all counts as they were. */
-int shared_types_get(struct source *source, const struct cover_request *request,
-		     struct shared_types **out, struct provenance *provenance, struct error *err);
+/*
+ * Both take a reference, and the lock only for moments. A failure leaves all counts as they were.
+ * The first converts on a miss, and counts the start; the second writes nothing, and gives -ENOENT.
+ */
+int shared_types_get(struct source *source, const struct context *context, struct acquisition *out, struct error *err);
+int shared_types_get_stored(struct source *source, const struct context *context, struct acquisition *out, struct error *err);
+
 void shared_types_put(struct shared_types **shared);
+
+/* As serve_modules(). Call it under the lock, which it lets go of while it works. */
+int shared_types_serve_modules(struct shared_types *shared, const struct context *context,
+			       const module_list *modules, const char *wanted, struct error *err);

@@ -6,18 +6,18 @@ TEST_BUILD := $(BUILD)/test
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c))
 HELPERS := $(addprefix $(TEST_BUILD)/helpers/,make_btf random_program)
 HARNESS := $(call objects,test/support/harness.c test/support/sample.c)
-PRODUCT := $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
+PRODUCT := $(EXTRA_OBJECTS) $(LIBRARY_OBJECTS)
 TEST_DEFINES = -DTEST_COMMAND='"$(abspath $(COMMAND))"'
 
 $(TEST_BUILD)/%.o: private DEFINES += $(TEST_DEFINES)
 
 $(TEST_BUILD)/needs: FORCE | $(filter setup,$(MAKECMDGOALS))
-	@test -e $@ || { CC='$(CC)' tools/needs check test && mkdir -p $(@D) && touch $@; }
+	@test -e $@ || { CC='$(CC)' tools/scripts/needs check test && mkdir -p $(@D) && touch $@; }
 
 $(call objects,test/*/*.c): | $(TEST_BUILD)/needs
 
 $(TEST_BUILD)/%_test: $(TEST_BUILD)/%_test.o $(HARNESS) $(PRODUCT)
-	$(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) -lcmocka $(COMMAND_LIBS)
+	$(call say,LD) $(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) $(call ask,libs,cmocka) $(COMMAND_LIBS)
 
 $(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/support/usage.o
 $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
@@ -25,20 +25,20 @@ $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup 
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
 
 $(TEST_BUILD)/libfake-dtrace.so: $(TEST_BUILD)/support/fake_dtrace.o
-	$(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ -lelf -lctf-nobfd
+	$(call say,LD) $(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ -lelf -lctf-nobfd
 
 # The adapter comes first among its libraries, as if it were preloaded.
 $(TEST_BUILD)/unit/adapter_test: $(TEST_BUILD)/unit/adapter_test.o $(HARNESS) \
 		$(call objects,test/support/usage.c cache/base/file.c cache/base/blob.c cache/base/error.c) \
 		$(ADAPTER) $(TEST_BUILD)/libfake-dtrace.so $(LIBRARY)
-	$(LINK) -o $@ $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/..:$$ORIGIN/../..' -L$(BUILD) \
+	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/..:$$ORIGIN/../..' -L$(BUILD) \
 		-l:$(notdir $(ADAPTER)) $(TEST_BUILD)/libfake-dtrace.so $(LIBRARY) -lcmocka $(LIBRARY_LIBS)
 
 $(HELPERS): %: %.o $(TEST_BUILD)/support/sample.o
-	$(LINK) -o $@ $^ -lbpf
+	$(call say,LD) $(LINK) -o $@ $^ -lbpf
 
 $(TEST_BUILD)/helpers/fake_dtrace_main: %: %.o $(TEST_BUILD)/libfake-dtrace.so
-	$(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN/..' -Wl,--no-as-needed -lctf
+	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN/..' -Wl,--no-as-needed -lctf
 
 RUN_TESTS = BUILD='$(abspath $(BUILD))' TEST_CC='$(CC) $(VARIANT_FLAGS)' test/run
 
@@ -61,7 +61,7 @@ coverage:
 	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/coverage
 
 $(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
+	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
 
 fuzzers: $(patsubst %.c,$(BUILD)/%,$(wildcard test/fuzz/*_fuzzer.c))
 
@@ -84,12 +84,12 @@ BENCH := $(addprefix $(TEST_BUILD)/bench/,race only_parse only_open only_unpack 
 
 # A baseline loads no library that it does not need.
 $(BENCH): %: %.o
-	$(LINK) -o $@ $^ $(BENCH_LIBS)
+	$(call say,LD) $(LINK) -o $@ $^ $(BENCH_LIBS)
 $(TEST_BUILD)/bench/only_parse: BENCH_LIBS := -lbpf
 $(TEST_BUILD)/bench/only_open: BENCH_LIBS := -lxxhash -lctf-nobfd
 $(TEST_BUILD)/bench/only_open: $(BUILD)/cache/base/hash.o
-$(TEST_BUILD)/bench/only_unpack: BENCH_LIBS := $(COMMAND_LIBS)
-$(TEST_BUILD)/bench/only_unpack: $(PRODUCT) $(BUILD)/tools/heap.o
+$(TEST_BUILD)/bench/only_unpack: BENCH_LIBS = $(COMMAND_LIBS)
+$(TEST_BUILD)/bench/only_unpack: $(PRODUCT) $(BUILD)/tools/cli/heap.o
 $(TEST_BUILD)/bench/sessions: BENCH_LIBS := -Wl,-rpath,'$$ORIGIN/../..'
 $(TEST_BUILD)/bench/sessions: $(LIBRARY)
 

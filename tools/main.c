@@ -3,32 +3,50 @@
 #include <string.h>
 
 #include "cache/base/log.h"
-#include "tools/heap.h"
-#include "tools/output.h"
-#include "tools/verbs.h"
+#include "tools/cli/heap.h"
+#include "tools/cli/output.h"
+#include "tools/verbs/verbs.h"
 
 #define BUILDING                                                                  \
 	(SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(OUTPUT) | OPTION(COMPRESS) | \
-	 OPTION(ALL_INSTALLED) | OPTION(JOBS))
+	 OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES) | OPTION(ADD_ON) | OPTION(STRICT))
+#define ASKING (REPORTING | OPTION(JOBS) | OPTION(NO_MODULES))
+#define SWITCHING (OPTION(SYSTEM_ROOT) | OPTION(DRY_RUN))
 #define REPORTING (OPTION(CACHE_DIR) | OPTION(JSON))
 #define PRUNING                                                                                    \
 	(OPTION(OF_KERNEL) | OPTION(ROOT) | OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE) | \
 	 OPTION(ALL) | OPTION(DRY_RUN))
 
 static const struct verb verbs[] = {
-	{ "build", verb_build, BUILDING, NO_OPERANDS, "",
+	{ "enable", verb_enable, SWITCHING, NO_OPERANDS, "", "have every start of dtrace on this machine use the cache",
+	  "Diverts /usr/sbin/dtrace where dpkg is there. Elsewhere it says which ways of\n"
+	  "starting are left out. It can be repeated." },
+	{ "disable", verb_disable, SWITCHING, NO_OPERANDS, "", "undo enable",
+	  "DTrace is left as it was, byte for byte. The entries stay." },
+	{ "build", verb_build, BUILDING | OPTION(HOOK), NO_OPERANDS, "",
 	  "make sure that an entry covers the kernel, and print its path",
 	  "Only what no entry holds is converted. A module that cannot be converted is\n"
 	  "named and left out." },
 	{ "rebuild", verb_rebuild, BUILDING, NO_OPERANDS, "",
 	  "convert the kernel's types afresh, and print the entry's path",
-	  "The new entry takes the old one's place; running sessions are not disturbed." },
+	  "The new entry takes the old one's place, and keeps those of its modules that the\n"
+	  "source lacks. Running sessions are not disturbed." },
 	{ "path", verb_path, SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(JOBS), NO_OPERANDS, "",
 	  "print the path of the entry that covers the kernel",
 	  "Writes nothing. Exits 1 if there is no trusted, whole entry." },
-	{ "type", verb_type, SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(JOBS), SOME_OPERANDS,
-	  " NAME...", "print a type as C, with offsets and sizes",
-	  "NAME is such as 'struct inode' or pid_t. 'struct xfs`xfs_mount' names a module." },
+	{ "type", verb_type, SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(EVERY_MEANING), SOME_OPERANDS,
+	  " NAME...", "print a type, function, variable, enumerator or member",
+	  "NAME is such as 'struct inode', pid_t, vfs_read or bio.bi_iter.bi_sector.\n"
+	  "'struct xfs`xfs_mount' names a module." },
+	{ "find", verb_find, SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(KIND) | OPTION(MEMBER) | OPTION(USES), OPTIONAL_OPERAND,
+	  " [PATTERN]", "list types, functions, variables and enumerators",
+	  "PATTERN is a shell glob, such as 'tcp_*' or 'xfs`*inode*'. Exits 1 if nothing\n"
+	  "matches." },
+	{ "diff", verb_diff, OPTION(ROOT) | ASKING, TWO_OPERANDS_OR_MORE,
+	  " OLD NEW [NAME...]", "show how the types of two kernels differ",
+	  "Each side is a release, 'running', a BTF file or directory, an image or an entry.\n"
+	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"
+	  "something does, and 2 for trouble." },
 	{ "exec", verb_exec, OPTION(CACHE_DIR), COMMAND_OPERANDS, " -- COMMAND...",
 	  "run DTrace, or a program that uses libdtrace, on the cache",
 	  "The arguments, streams, signals and exit status are the command's own." },
@@ -36,17 +54,17 @@ static const struct verb verbs[] = {
 	  "say whether the next start will be a hit, and if not, why not",
 	  "Also tries the DTrace on PATH, without tracing. Writes nothing. Exits 1 on a miss." },
 	{ "list", verb_list, REPORTING, NO_OPERANDS, "", "show the entries of every store",
-	  "The newest of each store comes first." },
-	{ "verify", verb_verify, SOURCE_OPTIONS | REPORTING, ANY_OPERANDS, " [ENTRY...]",
+	  "The last used of each store comes first." },
+	{ "verify", verb_verify, SOURCE_OPTIONS | REPORTING | OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES), ANY_OPERANDS, " [ENTRY...]",
 	  "check entries",
-	  "Checks the checksums of each ENTRY, or of all, and that libctf opens each member.\n"
+	  "Checks the checksums of each ENTRY, or of all, and that libctf opens its types.\n"
 	  "Given a source, compares every type of its entry with its BTF; for the running\n"
 	  "kernel, say --running." },
 	{ "prune", verb_prune, REPORTING | PRUNING, NO_OPERANDS, "",
 	  "remove entries that are of no more use",
-	  "Removes what crashed writers left, damaged entries, and entries of kernels that\n"
-	  "are neither running nor installed. An option that chooses entries replaces that\n"
-	  "last rule." },
+	  "Removes what crashed writers left, what is damaged or needless, and entries of\n"
+	  "kernels that are neither running nor installed. An option that chooses entries\n"
+	  "replaces that last rule." },
 };
 
 static int print_help(void)
@@ -103,7 +121,11 @@ int main(int argc, char **argv)
 	if (!log_debug_enabled())
 		libbpf_set_print(NULL);
 	status = run(argc, argv);
-	if (fflush(stdout) || ferror(stdout))
-		return complain("cannot write the output: %m");
+	if (fflush(stdout) || ferror(stdout)) {
+		/* Where SIGPIPE is ignored, a reader that has gone is still no news. */
+		if (!output_is_closed())
+			complain("cannot write the output: %m");
+		return argc > 1 && strcmp(argv[1], "diff") == 0 ? EXIT_TROUBLE : EXIT_FAILURE;
+	}
 	return status;
 }

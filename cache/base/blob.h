@@ -35,8 +35,3 @@ static inline struct blob blob_take(struct blob *blob)
 	*blob = (struct blob){ 0 };
 	return taken;
 }
-
-/* A blob as a growable array of @type. */
-#define blob_items(blob, type) ((type *)(blob)->data)
-#define blob_count(blob, type) ((blob)->size / sizeof(type))
-#define blob_push(blob, item) blob_append(blob, item, sizeof(*(item)))

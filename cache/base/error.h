@@ -1,16 +1,42 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Failures. A function that can fail returns 0 or a negative errno, and on failure fills a
- * struct error with a sentence that names the file and the cause. The sentence may hold any byte
- * of a file name or a type name: whoever prints it escapes it (text.h).
+ * Failures. A function that can fail returns 0, or the negative of an errno or of an error_kind.
+ * On failure it fills a struct error with a sentence that names the file and the cause. The
+ * sentence may hold any byte of a file name or a type name: whoever prints it escapes it (text.h).
  */
 #pragma once
 
 #include <errno.h>
 #include <limits.h>
+#include <stdbool.h>
 
+/* What is wrong with an input, as opposed to what the system refused. All lie above any errno. */
+enum error_kind {
+	ERR_MALFORMED = 4096, /* it breaks the rules of its format */
+	ERR_UNSUPPORTED,      /* it is well-formed, but uses what we cannot read */
+	ERR_CYCLE,	      /* a type that contains itself, or wrappers without end */
+	ERR_LIMIT,	      /* it passes a limit of limits.h */
+	ERR_NO_BTF,
+	ERR_IS_ENTRY, /* one of our entries, where BTF was expected */
+	ERR_DAMAGED,
+	ERR_LATER_FORMAT,
+	ERR_UNTRUSTED,
+	ERR_MISMATCH, /* it is sound, but was made from other BTF or by another converter */
+};
+
+/* The errno that stands for the result @code outside the library. */
+int error_to_errno(int code);
+
+/* True if @code says that BTF cannot be converted, which trying again will not change. */
+static inline bool error_is_refusal(int code)
+{
+	return code == -ERR_MALFORMED || code == -ERR_UNSUPPORTED || code == -ERR_CYCLE ||
+	       code == -ERR_LIMIT || code == -ERR_IS_ENTRY;
+}
+
+/* A longer sentence loses its middle, so that both the file and the cause remain. */
 struct error {
-	char text[PATH_MAX + 512];
+	char text[1024];
 };
 
 /* Both keep errno. The arguments may point into @err, so that a caller can add to a sentence. */

@@ -21,7 +21,7 @@ int file_open(const char *path, struct error *err)
 	if (fd < 0 || fstat(fd, &st))
 		return fail_errno(err, "%s", path);
 	if (!S_ISREG(st.st_mode))
-		return fail(err, EINVAL, "%s: not a regular file", path);
+		return fail(err, ERR_MALFORMED, "%s: not a regular file", path);
 	return take_fd(fd);
 }
 
@@ -34,7 +34,7 @@ bool file_is_in_sysfs(int fd)
 
 static int too_large(const char *path, size_t limit, struct error *err)
 {
-	return fail(err, EFBIG, "%s: larger than the limit of %zu MiB", path, limit / MIB);
+	return fail(err, ERR_LIMIT, "%s: larger than the limit of %zu MiB", path, limit / MIB);
 }
 
 int file_read(int fd, const char *path, size_t limit, struct blob *out, struct error *err)
@@ -110,6 +110,17 @@ int file_write(int fd, const struct iovec *parts, size_t count)
 		for (done += wrote; count && done >= parts->iov_len; parts++, count--)
 			done -= parts->iov_len;
 	}
+	return 0;
+}
+
+int file_check_trust(const struct stat *st, const char *path, struct error *err)
+{
+	if (st->st_uid != 0 && st->st_uid != geteuid())
+		return fail(err, ERR_UNTRUSTED, "%s: not trusted: %s belongs to another user (%u)", path,
+			    S_ISLNK(st->st_mode) ? "the link" : "it", st->st_uid);
+	if (!S_ISLNK(st->st_mode) && (st->st_mode & (S_IWGRP | S_IWOTH)))
+		return fail(err, ERR_UNTRUSTED, "%s: not trusted: other users can write to it (mode %04o)",
+			    path, st->st_mode & 07777);
 	return 0;
 }
 

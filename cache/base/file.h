@@ -2,6 +2,7 @@
 /* Files and directories. Reads and writes survive short transfers and EINTR. */
 #pragma once
 
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include "cache/base/blob.h"
@@ -22,11 +23,17 @@ int file_load(const char *path, size_t limit, struct blob *out, struct error *er
 /* Writes all parts. Returns -EFBIG rather than raise SIGXFSZ. Sets errno too. */
 int file_write(int fd, const struct iovec *parts, size_t count);
 
+/*
+ * The trust rule: a file or a directory must belong to root or to this user, and nobody else may be
+ * able to write it. A link is judged by its owner alone. Returns 0 or -ERR_UNTRUSTED.
+ */
+int file_check_trust(const struct stat *st, const char *path, struct error *err);
+
 /* Both return a path on the heap, or NULL. An absolute path stays right after chdir(). */
 char *path_join(const char *dir, const char *name);
 char *path_absolute(const char *path);
 
-/* Like opendirat(), had it existed. directory_next() passes over "." and "..", and clears errno. */
+/* opendir() relative to @at. directory_next() passes over "." and "..", and clears errno. */
 DIR *directory_open(int at, const char *path);
 const struct dirent *directory_next(DIR *dir);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cache/base/error.h"
+#include "cache/base/quantity.h"
 #include "cache/base/text.h"
 
 static void discard(void *arg, enum log_level level, const char *message)
@@ -19,13 +20,14 @@ const struct log silent_log = { .callback = discard };
 bool log_debug_enabled(void)
 {
 	const char *value = secure_getenv("DTRACE_CACHE_DEBUG");
+	bool on;
 
-	return value && *value && strcmp(value, "0") != 0;
+	return value && *value && (!quantity_parse_switch(value, &on) || on);
 }
 
 void log_write(const struct log *log, enum log_level level, const char *format, ...)
 {
-	char raw[sizeof(struct error)], text[2 * sizeof(raw)];
+	char raw[2 * PATH_MAX], text[2 * sizeof(raw)];
 	int saved = errno;
 	va_list args;
 

@@ -36,13 +36,23 @@ static const struct unit age_units[] = {
 	{ 365 * DAY, { "y", "year", "years" } },
 };
 
+#define SPACES " \t\r\n"
+
+static bool is_word(const char *text, const char *word)
+{
+	size_t length = strlen(word);
+
+	text += strspn(text, SPACES);
+	return strncasecmp(text, word, length) == 0 && !text[length + strspn(text + length, SPACES)];
+}
+
 /* By hand, because strtod() follows the locale and takes signs, exponents and "nan". */
 static bool parse(const char *text, const struct unit *units, size_t count, uint64_t *out)
 {
 	double number = 0, divisor = 1;
 	bool digits = false, fraction = false;
 
-	for (text += strspn(text, " ");
+	for (text += strspn(text, SPACES);
 	     (*text >= '0' && *text <= '9') || (*text == '.' && !fraction); text++) {
 		if (*text == '.') {
 			fraction = true;
@@ -52,13 +62,12 @@ static bool parse(const char *text, const struct unit *units, size_t count, uint
 		number = number * 10 + (*text - '0');
 		divisor *= fraction ? 10 : 1;
 	}
-	text += strspn(text, " ");
 
 	for (const struct unit *unit = units; digits && unit < units + count; unit++) {
 		for (size_t i = 0; i < ARRAY_SIZE(unit->spellings) && unit->spellings[i]; i++) {
 			double value = number * unit->factor / divisor;
 
-			if (strcasecmp(text, unit->spellings[i]) == 0 && value < 0x1p62) {
+			if (is_word(text, unit->spellings[i]) && value < 0x1p62) {
 				*out = (uint64_t)value;
 				return true;
 			}
@@ -77,6 +86,22 @@ bool quantity_parse_age(const char *text, uint64_t *seconds)
 	const char *capital = strchr(text, 'M');
 
 	return !(capital && !capital[1]) && parse(text, age_units, ARRAY_SIZE(age_units), seconds);
+}
+
+bool quantity_parse_switch(const char *text, bool *on)
+{
+	static const char *const words[][2] = {
+		{ "off", "on" }, { "no", "yes" }, { "false", "true" }, { "0", "1" }, { "n", "y" },
+		{ "disable", "enable" }, { "disabled", "enabled" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (is_word(text, words[i][0]) || is_word(text, words[i][1])) {
+			*on = is_word(text, words[i][1]);
+			return true;
+		}
+	}
+	return false;
 }
 
 char *quantity_format_size(char out[QUANTITY_TEXT_SIZE], uint64_t bytes)

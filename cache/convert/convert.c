@@ -20,8 +20,8 @@ struct frame {
 
 struct order {
 	struct converter *c;
-	struct blob derived; /* uint32_t: BTF ids */
-	struct blob path;    /* struct frame */
+	VECTOR(uint32_t) derived; /* BTF ids */
+	VECTOR(struct frame) path;
 	uint32_t *pointers;  /* for each type of this dictionary, the pointer to it, or 0 */
 };
 
@@ -58,7 +58,7 @@ static int write_standalone_types(struct order *o)
 		case BTF_KIND_DECL_TAG:
 			break;
 		default:
-			if (blob_push(&o->derived, &id))
+			if (vector_push(&o->derived, id))
 				return fail_memory(c->err, c->file);
 		}
 	}
@@ -87,7 +87,7 @@ static uint32_t source_of(const struct btf_type *t, uint32_t index)
 /* Pointers that differed only in their type tags become one. */
 static uint32_t pointer_to(struct order *o, uint32_t target)
 {
-	struct dict *dict = &o->c->dict;
+	struct dict_writer *dict = &o->c->dict;
 	uint32_t *known;
 
 	if ((target ^ dict->last_id) & DICT_CHILD_BIT)
@@ -135,12 +135,12 @@ static int enter(struct order *o, uint32_t id)
 	struct frame frame = { btf__type_by_id(c->parsed->btf, id), id, 0 };
 
 	*id_slot(c, id) = ON_PATH;
-	return blob_push(&o->path, &frame) ? fail_memory(c->err, c->file) : 0;
+	return vector_push(&o->path, frame) ? fail_memory(c->err, c->file) : 0;
 }
 
 static int step(struct order *o)
 {
-	struct frame *top = (struct frame *)(o->path.data + o->path.size) - 1;
+	struct frame *top = vector_last(&o->path);
 	struct converter *c = o->c;
 	uint32_t source;
 
@@ -148,28 +148,27 @@ static int step(struct order *o)
 		if (source < c->parsed->first_id)
 			continue;
 		if (*id_slot(c, source) == ON_PATH)
-			return fail(c->err, ELOOP,
+			return fail(c->err, ERR_CYCLE,
 				    "%s: type %u is in a cycle: it is derived from itself", c->file,
 				    source);
 		if (!*id_slot(c, source))
 			return enter(o, source);
 	}
 	*id_slot(c, top->id) = write_derived(o, top->id, top->type);
-	o->path.size -= sizeof(*top);
+	o->path.count--;
 	return 0;
 }
 
 static void order_free(struct order *o)
 {
-	blob_free(&o->derived);
-	blob_free(&o->path);
+	vector_free(&o->derived);
+	vector_free(&o->path);
 	free(o->pointers);
 }
 
 static int write_types(struct converter *c)
 {
 	cleanup(order_free) struct order o = { .c = c };
-	size_t derived_count;
 	int ret;
 
 	if (!c->parent)
@@ -179,17 +178,16 @@ static int write_types(struct converter *c)
 		return ret;
 
 	/* Each derived type may bring one prototype with it. */
-	derived_count = blob_count(&o.derived, uint32_t);
-	o.pointers = calloc((c->dict.last_id & ~DICT_CHILD_BIT) + 2 * derived_count + 1,
+	o.pointers = calloc((c->dict.last_id & ~DICT_CHILD_BIT) + 2 * o.derived.count + 1,
 			    sizeof(uint32_t));
 	if (!o.pointers)
 		return fail_memory(c->err, c->file);
-	for (size_t i = 0; !ret && i < derived_count; i++) {
-		uint32_t id = blob_items(&o.derived, uint32_t)[i];
+	for (size_t i = 0; !ret && i < o.derived.count; i++) {
+		uint32_t id = o.derived.items[i];
 
 		if (!*id_slot(c, id))
 			ret = enter(&o, id);
-		while (!ret && o.path.size)
+		while (!ret && o.path.count)
 			ret = step(&o);
 	}
 
@@ -197,11 +195,11 @@ static int write_types(struct converter *c)
 	 * Every name gets a pointer. Where a module's type has none, libctf looks further: at the
 	 * parent's type of that name or, for a typedef, past the end of one of its tables.
 	 */
-	for (size_t i = 0; !ret && i < blob_count(&c->named, uint32_t); i++)
-		pointer_to(&o, blob_items(&c->named, uint32_t)[i]);
+	for (size_t i = 0; !ret && i < c->named.count; i++)
+		pointer_to(&o, c->named.items[i]);
 
-	for (size_t i = 0; !ret && i < blob_count(&c->pending, struct pending_members); i++)
-		ret = write_members(c, &blob_items(&c->pending, struct pending_members)[i]);
+	for (size_t i = 0; !ret && i < c->pending.count; i++)
+		ret = write_members(c, &c->pending.items[i]);
 	return ret;
 }
 
@@ -210,11 +208,11 @@ static int explain(const struct converter *c, int status)
 	switch (status) {
 	case 0:
 		return 0;
-	case -EFBIG:
-		return fail(c->err, EFBIG, "%s: its CTF would pass the limit of %u MiB", c->file,
+	case -ERR_LIMIT:
+		return fail(c->err, ERR_LIMIT, "%s: its CTF would pass the limit of %u MiB", c->file,
 			    LIMIT_DICT_SIZE / MIB);
 	case -ENAMETOOLONG:
-		return fail(c->err, EFBIG, "%s: a name is longer than the limit of %u bytes",
+		return fail(c->err, ERR_LIMIT, "%s: a name is longer than the limit of %u bytes",
 			    c->file, LIMIT_NAME_LENGTH);
 	default:
 		return fail_memory(c->err, c->file);
@@ -223,28 +221,26 @@ static int explain(const struct converter *c, int status)
 
 static int convert(struct converter *c, const char *name, struct conversion *out)
 {
-	auto_blob struct blob list = { 0 };
-	const struct variable *variables;
-	size_t count;
+	auto_vector variable_list variables = { 0 };
 	int ret;
 
 	if (names_build(&c->names, c->parsed) ||
 	    !(c->found = names_mark_found(&c->names, c->parsed)) ||
-	    variables_collect(c->parsed, &list))
+	    variables_collect(c->parsed, &variables))
 		return fail_memory(c->err, c->file);
-	variables = blob_items(&list, struct variable);
-	count = blob_count(&list, struct variable);
 
-	ret = layout_check(c->parsed, &c->names, c->file, c->err) ?:
-		      explain(c, dict_start(&c->dict, c->parsed, name, c->parent ? PARENT_NAME : NULL, count)) ?:
-		      write_types(c);
+	ret = layout_check(c->parsed, &c->names, c->file, c->err);
 	if (ret)
 		return ret;
-	for (size_t i = 0; i < count; i++) {
+	ret = dict_start(&c->dict, c->parsed, name, c->parent ? PARENT_NAME : NULL, variables.count);
+	ret = ret ? explain(c, ret) : write_types(c);
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < variables.count; i++) {
 		ctf_varent_t *variable = &dict_variables(&c->dict)[i];
 
-		dict_set_name(&c->dict, &variable->ctv_name, variables[i].name_offset);
-		variable->ctv_type = ctf_id_of(c, variables[i].type);
+		dict_set_name(&c->dict, &variable->ctv_name, variables.items[i].name_offset);
+		variable->ctv_type = ctf_id_of(c, variables.items[i].type);
 	}
 	out->omitted_enumerators = c->omitted_enumerators;
 	return explain(c, dict_finish(&c->dict, &out->dict));
@@ -255,8 +251,8 @@ static void converter_free(struct converter *c)
 	names_free(&c->names);
 	free(c->found);
 	dict_free(&c->dict);
-	blob_free(&c->pending);
-	blob_free(&c->named);
+	vector_free(&c->pending);
+	vector_free(&c->named);
 }
 
 int convert_vmlinux(const struct parsed_btf *parsed, const char *file, struct conversion *out,
@@ -278,6 +274,19 @@ int convert_vmlinux(const struct parsed_btf *parsed, const char *file, struct co
 		ids[id] = htole32(ids[id]);
 	out->type_ids =
 		(struct blob){ .data = (uint8_t *)take_ptr(ids), .size = size, .capacity = size };
+	return 0;
+}
+
+int parent_types_prepare(struct parent_types *parent, const struct parsed_btf *vmlinux, const uint32_t *type_ids,
+			 size_t id_count, const char *file, struct error *err)
+{
+	if (parent->type_ids)
+		return 0;
+	if (id_count != vmlinux->end_id)
+		return fail(err, ERR_DAMAGED, "%s: its entry has ids for other types", file);
+	if (names_build(&parent->names, vmlinux))
+		return fail_memory(err, file);
+	parent->type_ids = type_ids;
 	return 0;
 }
 

@@ -1,20 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * BTF to CTF. docs/format.md lists what each kind becomes. The converter does no I/O, does not
- * recurse, and its output depends on its input alone. Modules may be converted against one parent
- * on several threads.
+ * Parsed BTF to CTF. docs/format.md lists what each kind becomes. The converter does not recurse,
+ * and its output depends on its input alone. Modules may be converted against one parent on several
+ * threads.
  */
 #pragma once
 
 #include "cache/base/blob.h"
+#include "cache/base/reserved.h"
 #include "cache/convert/names.h"
 
 /* Raise this whenever the same BTF gives other bytes: stored entries are then replaced. */
 #define CONVERTER_REVISION 1
-
-/* DTrace's names for the parent dictionary and for the kernel proper. */
-#define PARENT_NAME "shared_ctf"
-#define VMLINUX_NAME "vmlinux"
 
 struct conversion {
 	struct blob dict;
@@ -27,6 +24,10 @@ struct parent_types {
 	struct names names;
 	const uint32_t *type_ids;
 };
+
+/* Fills the zeroed @parent, unless that is done. The caller frees its names. */
+int parent_types_prepare(struct parent_types *parent, const struct parsed_btf *vmlinux, const uint32_t *type_ids,
+			 size_t id_count, const char *file, struct error *err);
 
 int convert_vmlinux(const struct parsed_btf *parsed, const char *file, struct conversion *out,
 		    struct error *err);

@@ -6,9 +6,16 @@
 #include <endian.h>
 
 #include "cache/convert/convert.h"
-#include "cache/convert/dict.h"
+#include "cache/convert/writer.h"
 
 #define VOID_ID 1
+
+/* A struct or union whose members still lack their types. */
+struct pending_members {
+	const struct btf_type *type;
+	uint32_t btf_id;
+	uint32_t offset; /* in the dictionary's body */
+};
 
 struct converter {
 	const struct parsed_btf *parsed;
@@ -17,18 +24,11 @@ struct converter {
 	struct error *err;
 	struct names names;
 	bool *found; /* for each of its own BTF types, whether its name finds it in this BTF */
-	struct dict dict;
+	struct dict_writer dict;
 	uint32_t *ids;	     /* for each of its own BTF types, the CTF id that refers to it, or 0 */
-	struct blob pending; /* struct pending_members */
-	struct blob named;   /* uint32_t: CTF ids that a name finds */
+	VECTOR(struct pending_members) pending;
+	VECTOR(uint32_t) named; /* the CTF ids that a name finds */
 	uint32_t omitted_enumerators;
-};
-
-/* A struct or union whose members still lack their types. */
-struct pending_members {
-	const struct btf_type *type;
-	uint32_t btf_id;
-	uint32_t offset; /* in the dictionary's body */
 };
 
 static inline uint32_t ctf_id_of(const struct converter *c, uint32_t btf_id)

@@ -3,8 +3,8 @@
 
 #include <bpf/btf.h>
 
-#include "cache/base/blob.h"
 #include "cache/base/limits.h"
+#include "cache/base/vector.h"
 
 /* A finished type has FLAT plus its depth of nesting. */
 enum {
@@ -32,7 +32,7 @@ struct walk {
 	const char *file;
 	struct error *err;
 	uint16_t *states;
-	struct blob path;
+	VECTOR(struct frame) path;
 };
 
 /* The types that @t holds by value. */
@@ -60,7 +60,7 @@ static int check_members_fit(const struct walk *w, uint32_t id, const struct btf
 		if (!bits)
 			bits = 8 * btf__resolve_size(w->parsed->btf, btf_members(t)[i].type);
 		if (btf_member_bit_offset(t, i) + bits > t->size * 8LL)
-			return fail(w->err, EINVAL,
+			return fail(w->err, ERR_MALFORMED,
 				    "%s: member %u of type %u ends after the type does (was the "
 				    "module built against another vmlinux?)",
 				    w->file, i, id);
@@ -77,7 +77,7 @@ static int enter(struct walk *w, uint32_t id)
 		return 0;
 	}
 	w->states[id - w->parsed->first_id] = ON_PATH;
-	return blob_push(&w->path, &frame) ? fail_memory(w->err, w->file) : 0;
+	return vector_push(&w->path, frame) ? fail_memory(w->err, w->file) : 0;
 }
 
 static int leave(struct walk *w, const struct frame *frame)
@@ -86,11 +86,11 @@ static int leave(struct walk *w, const struct frame *frame)
 	uint32_t state = frame->deepest + (btf_is_composite(t) || btf_is_array(t));
 
 	if (state > FLAT + LIMIT_NESTING)
-		return fail(w->err, EFBIG,
+		return fail(w->err, ERR_LIMIT,
 			    "%s: type %u is nested deeper than the limit of %u levels", w->file,
 			    frame->id, LIMIT_NESTING);
 	w->states[frame->id - w->parsed->first_id] = state;
-	w->path.size -= sizeof(*frame);
+	w->path.count--;
 	if (w->parsed->first_id > 1 && btf_is_composite(t) && !w->parsed->has_partial_ints)
 		return check_members_fit(w, frame->id, t);
 	return 0;
@@ -98,7 +98,7 @@ static int leave(struct walk *w, const struct frame *frame)
 
 static int step(struct walk *w)
 {
-	struct frame *top = (struct frame *)(w->path.data + w->path.size) - 1;
+	struct frame *top = vector_last(&w->path);
 
 	for (;; top->next_part++) {
 		uint32_t part = part_of(w, top->type, top->next_part), state;
@@ -109,7 +109,7 @@ static int step(struct walk *w)
 		if (state == UNSEEN)
 			return enter(w, part);
 		if (state == ON_PATH)
-			return fail(w->err, ELOOP, "%s: type %u is in a cycle: it contains itself",
+			return fail(w->err, ERR_CYCLE, "%s: type %u is in a cycle: it contains itself",
 				    w->file, part);
 		if (state > top->deepest)
 			top->deepest = state;
@@ -124,13 +124,13 @@ int layout_check(const struct parsed_btf *parsed, const struct names *names, con
 	int ret = states ? 0 : fail_memory(err, file);
 
 	for (uint32_t i = 0; states && i < parsed->end_id - parsed->first_id; i++)
-		states[i] = (KINDS_WITHOUT_PARTS >> parsed->kinds[i] & 1) * FLAT;
+		states[i] = (KINDS_WITHOUT_PARTS >> (parsed->kinds[i] & 31) & 1) * FLAT;
 	for_each_data_id(id, parsed) {
 		if (!ret && states[id - parsed->first_id] == UNSEEN)
 			ret = enter(&w, id);
-		while (!ret && w.path.size)
+		while (!ret && w.path.count)
 			ret = step(&w);
 	}
-	blob_free(&w.path);
+	vector_free(&w.path);
 	return ret;
 }

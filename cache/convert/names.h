@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "cache/convert/check.h"
+#include "cache/btf/check.h"
 
 struct btf_type;
 

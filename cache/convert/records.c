@@ -3,9 +3,9 @@
 #include "cache/base/limits.h"
 #include "cache/convert/converter.h"
 
-static void remember(struct converter *c, struct blob *list, const void *item, size_t size)
+static void remember_named(struct converter *c, uint32_t ctf_id)
 {
-	if (blob_append(list, item, size) && !c->dict.status)
+	if (vector_push(&c->named, ctf_id) && !c->dict.status)
 		c->dict.status = -ENOMEM;
 }
 
@@ -25,10 +25,9 @@ static void *add_named(struct converter *c, uint32_t id, const struct btf_type *
 		       uint32_t vlen, uint32_t size_or_type, size_t tail_size)
 {
 	bool found = is_found_by_name(c, id, t);
-	uint32_t ctf_id = c->dict.last_id + 1;
 
 	if (found)
-		remember(c, &c->named, &ctf_id, sizeof(ctf_id));
+		remember_named(c, c->dict.last_id + 1);
 	return dict_add_type(&c->dict, t->name_off, dict_info(kind, found || !t->name_off, vlen),
 			     size_or_type, tail_size);
 }
@@ -40,7 +39,7 @@ uint32_t write_void(struct converter *c)
 
 	if (data)
 		*data = CTF_INT_DATA(CTF_INT_SIGNED, 0, 0);
-	remember(c, &c->named, &c->dict.last_id, sizeof(uint32_t));
+	remember_named(c, c->dict.last_id);
 	return c->dict.last_id;
 }
 
@@ -115,7 +114,7 @@ uint32_t write_enum(struct converter *c, uint32_t id, const struct btf_type *t)
 	/* To libctf every enum has 4 bytes, but a slice has the size that it states. */
 	slice = dict_add_slice(&c->dict, c->dict.last_id, t->size * 8, t->size);
 	if (is_found_by_name(c, id, t))
-		remember(c, &c->named, &slice, sizeof(slice));
+		remember_named(c, slice);
 	return slice;
 }
 
@@ -142,7 +141,8 @@ uint32_t write_composite(struct converter *c, uint32_t id, const struct btf_type
 		      size)) {
 		struct pending_members pending = { t, id, c->dict.body.size - size };
 
-		remember(c, &c->pending, &pending, sizeof(pending));
+		if (vector_push(&c->pending, pending))
+			c->dict.status = -ENOMEM;
 	}
 	return c->dict.last_id;
 }
@@ -211,14 +211,14 @@ static int slice_bitfield(struct converter *c, const struct pending_members *pen
 		*offset += btf_int_offset(t);
 	}
 	if (!(btf_is_int(t) || btf_is_any_enum(t)) || bits > t->size * 8)
-		return fail(c->err, EINVAL,
+		return fail(c->err, ERR_MALFORMED,
 			    "%s: member %u of type %u is a bit-field, but not of an integer that "
 			    "can hold it",
 			    c->file, index, pending->btf_id);
 
 	if (*offset > UINT32_MAX)
 		return fail(
-			c->err, EINVAL,
+			c->err, ERR_MALFORMED,
 			"%s: member %u of type %u starts past the last bit that an offset can name",
 			c->file, index, pending->btf_id);
 	target = ctf_id_of(c, id);
@@ -242,7 +242,7 @@ int write_members(struct converter *c, const struct pending_members *pending)
 
 		if ((btf_member_bitfield_size(t, i) || c->parsed->has_partial_ints) &&
 		    slice_bitfield(c, pending, i, &type, &offset))
-			return -EINVAL;
+			return -ERR_MALFORMED;
 		out = c->dict.body.data + pending->offset + i * member_size(t);
 		if (member_size(t) == sizeof(ctf_member_t))
 			*(ctf_member_t *)out = (ctf_member_t){ 0, offset, type };

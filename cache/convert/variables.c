@@ -6,8 +6,6 @@
 
 #include "cache/base/limits.h"
 
-#define PER_CPU_SECTION ".data..percpu"
-
 static int compare_names(const void *left, const void *right)
 {
 	const struct variable *a = left, *b = right;
@@ -24,15 +22,15 @@ static int compare_variables(const void *left, const void *right)
 		       (a->name_offset > b->name_offset) - (a->name_offset < b->name_offset);
 }
 
-static int add(struct blob *out, const struct btf *btf, const struct btf_type *t, uint32_t type)
+static int add(variable_list *out, const struct btf *btf, const struct btf_type *t, uint32_t type)
 {
 	struct variable variable = { btf__name_by_offset(btf, t->name_off), t->name_off, type };
 
-	return btf_is_var(t) && *variable.name ? blob_push(out, &variable) : 0;
+	return btf_is_var(t) && *variable.name ? vector_push(out, variable) : 0;
 }
 
 /* A per-CPU variable is listed again with another type, which makes its name ambiguous. */
-static int add_per_cpu(struct blob *out, const struct btf *btf, const struct btf_type *section)
+static int add_per_cpu(variable_list *out, const struct btf *btf, const struct btf_type *section)
 {
 	int ret = 0;
 
@@ -44,7 +42,7 @@ static int add_per_cpu(struct blob *out, const struct btf *btf, const struct btf
 	return ret;
 }
 
-int variables_collect(const struct parsed_btf *parsed, struct blob *out)
+int variables_collect(const struct parsed_btf *parsed, variable_list *out)
 {
 	size_t count, kept = 0;
 	struct variable *all;
@@ -60,10 +58,9 @@ int variables_collect(const struct parsed_btf *parsed, struct blob *out)
 				    add_per_cpu(out, parsed->btf, t))
 			return -ENOMEM;
 	}
-	all = blob_items(out, struct variable);
-	count = blob_count(out, struct variable);
-	if (count)
-		qsort(all, count, sizeof(*all), compare_variables);
+	vector_sort(out, compare_variables);
+	all = out->items;
+	count = out->count;
 
 	for (size_t first = 0, next; first < count; first = next) {
 		bool agree = true;
@@ -74,6 +71,6 @@ int variables_collect(const struct parsed_btf *parsed, struct blob *out)
 		if (agree && all[first].type)
 			all[kept++] = all[first];
 	}
-	out->size = kept * sizeof(*all);
+	out->count = kept;
 	return 0;
 }

@@ -2,8 +2,8 @@
 /* Chooses the variables that get a type in the dictionary. */
 #pragma once
 
-#include "cache/base/blob.h"
-#include "cache/convert/check.h"
+#include "cache/base/vector.h"
+#include "cache/btf/check.h"
 
 struct variable {
 	const char *name;
@@ -11,9 +11,11 @@ struct variable {
 	uint32_t type; /* a BTF id */
 };
 
+typedef VECTOR(struct variable) variable_list;
+
 /*
- * Fills @out with struct variable, sorted by name as libctf expects. Two sorts stay out: a per-CPU
+ * Fills @out, sorted by name as libctf expects. Two sorts stay out: a per-CPU
  * variable, whose symbol is only a template, and a name that stands for variables of different
  * types, of which DTrace might pick any. Returns 0 or -ENOMEM.
  */
-int variables_collect(const struct parsed_btf *parsed, struct blob *out);
+int variables_collect(const struct parsed_btf *parsed, variable_list *out);

@@ -4,31 +4,33 @@
 #include <ctf-api.h>
 
 #include "cache/base/bytes.h"
-#include "cache/convert/convert.h"
+#include "cache/base/reserved.h"
 #include "cache/entry/format.h"
 
-static int compare_members(const void *left, const void *right)
+static int compare_dictionaries(const void *left, const void *right)
 {
-	return strcmp(((const struct member *)left)->name, ((const struct member *)right)->name);
+	return strcmp(((const struct dictionary *)left)->name, ((const struct dictionary *)right)->name);
 }
 
 /*
  * vmlinux is a second name for the parent's bytes, not an empty child: in libctf 2.40 a failed
  * variable lookup leaves no error on a child, and DTrace then refuses symbols that have no type.
  */
-static struct member *sort_members(const struct entry_contents *contents)
+static struct dictionary *sort_dictionaries(const struct entry_contents *contents, size_t count)
 {
-	struct member *members = malloc((contents->module_count + 2) * sizeof(*members));
+	struct dictionary *all = malloc((count + 1) * sizeof(*all));
 
-	if (!members)
+	if (!all)
 		return NULL;
-	members[0] = members[1] = *contents->parent;
-	members[0].name = PARENT_NAME;
-	members[1].name = VMLINUX_NAME;
 	for (size_t i = 0; i < contents->module_count; i++)
-		members[2 + i] = contents->modules[i];
-	qsort(members, contents->module_count + 2, sizeof(*members), compare_members);
-	return members;
+		all[i] = contents->modules[i];
+	if (!contents->is_add_on) {
+		all[count - 2] = all[count - 1] = *contents->parent;
+		all[count - 2].name = PARENT_NAME;
+		all[count - 1].name = VMLINUX_NAME;
+	}
+	qsort(all, count, sizeof(*all), compare_dictionaries);
+	return all;
 }
 
 static void add_part(struct assembly *out, const void *data, size_t size)
@@ -39,29 +41,35 @@ static void add_part(struct assembly *out, const void *data, size_t size)
 }
 
 static void fill_index(struct index_header *index, const struct entry_contents *contents,
-		       size_t head_end, size_t ctf_size)
+		       size_t count, size_t head_end, size_t ctf_size)
 {
 	*index = (struct index_header){
-		.magic = INDEX_MAGIC,
+		.magic = ENTRY_MAGIC,
 		.version = htole32(FORMAT_VERSION),
 		.revision = htole32(contents->revision),
 		.head_end = htole64(head_end),
 		.ctf_size = htole64(ctf_size),
 		.type_ids_size = htole64(contents->type_ids->count * sizeof(uint32_t)),
-		.member_count = htole32(contents->module_count + 2),
+		.dictionary_count = htole32(count),
 		.build_id_size = htole32(contents->key->build_id.size),
 		.btf_hash = contents->key->btf,
 		.type_ids_checksum = contents->type_ids->checksum,
 	};
+	if (contents->is_add_on) {
+		memcpy(index->magic, ADD_ON_MAGIC, sizeof(index->magic));
+		index->type_ids_size = 0;
+		index->parent_id = parent_id_of(&contents->parent->checksum, &contents->type_ids->checksum);
+	}
 	memcpy(index->build_id, contents->key->build_id.bytes, contents->key->build_id.size);
 	memcpy(index->release, contents->release, strnlen(contents->release, RELEASE_SIZE - 1));
 }
 
 int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 {
-	static const uint8_t zeros[MEMBER_ALIGNMENT];
-	auto_free struct member *members = sort_members(contents);
-	size_t count = contents->module_count + 2, ctf = ctf_section_offset(count);
+	static const uint8_t zeros[DICTIONARY_ALIGNMENT];
+	size_t count = contents->module_count + (contents->is_add_on ? 0 : 2);
+	auto_free struct dictionary *dictionaries = sort_dictionaries(contents, count);
+	size_t ctf = ctf_section_offset(count);
 	size_t names = sizeof(struct ctf_archive) + count * sizeof(ctf_archive_modent_t);
 	size_t head_end = ctf + names, name_offset = 0, parent_offset = 0;
 	struct index_header *index;
@@ -69,11 +77,11 @@ int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 	struct ctf_archive *archive;
 	ctf_archive_modent_t *row;
 
-	if (!members)
+	if (!dictionaries)
 		return -ENOMEM;
 	for (size_t i = 0; i < count; i++)
-		head_end += strlen(members[i].name) + 1;
-	head_end = round_up(head_end, MEMBER_ALIGNMENT);
+		head_end += strlen(dictionaries[i].name) + 1;
+	head_end = round_up(head_end, DICTIONARY_ALIGNMENT);
 	*out = (struct assembly){ .head = calloc(1, head_end),
 				  .parts = calloc(3 * count + 2, sizeof(struct iovec)) };
 	if (!out->head || !out->parts)
@@ -92,7 +100,7 @@ int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 	};
 	record = (struct index_record *)(index + 1);
 	row = (ctf_archive_modent_t *)(archive + 1);
-	for (const struct member *m = members; m < members + count; m++, record++, row++) {
+	for (const struct dictionary *m = dictionaries; m < dictionaries + count; m++, record++, row++) {
 		bool alias = strcmp(m->name, VMLINUX_NAME) == 0;
 		size_t offset = alias ? parent_offset : out->size - head_end;
 
@@ -107,13 +115,14 @@ int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 			continue;
 		add_part(out, &record->size, sizeof(record->size));
 		add_part(out, m->data, m->size);
-		add_part(out, zeros, round_up(m->size, MEMBER_ALIGNMENT) - m->size);
+		add_part(out, zeros, round_up(m->size, DICTIONARY_ALIGNMENT) - m->size);
 	}
 
-	fill_index(index, contents, head_end, out->size - ctf);
+	fill_index(index, contents, count, head_end, out->size - ctf);
 	index->checksum = hash_bytes(out->head + CHECKED_FROM, head_end - CHECKED_FROM);
 	elf_prefix_make((struct elf_prefix *)out->head, index);
-	add_part(out, contents->type_ids->ids, contents->type_ids->count * sizeof(uint32_t));
+	add_part(out, contents->type_ids->ids, le64toh(index->type_ids_size));
+	out->name = (struct file_name){ .key = *contents->key, .kind = contents->is_add_on ? FILE_ADD_ON : FILE_ENTRY, .add_on_id = index->checksum };
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Lays out a new entry, as a list of parts that point into the members: nothing large is copied. */
+/* Lays out a new entry or add-on, as parts that point into the dictionaries: nothing large is copied. */
 #pragma once
 
 #include <sys/uio.h>
@@ -8,16 +8,18 @@
 
 struct entry_contents {
 	const struct key *key;
+	bool is_add_on; /* names the parent, but holds neither it nor the type ids */
 	const char *release;
 	uint32_t revision;
 	uint32_t pointer_size;
-	const struct member *parent;
+	const struct dictionary *parent;
 	const struct type_ids *type_ids;
-	const struct member *modules; /* of distinct names, in any order */
+	const struct dictionary *modules; /* of distinct names, in any order */
 	size_t module_count;
 };
 
 struct assembly {
+	struct file_name name;
 	uint8_t *head;
 	struct iovec *parts;
 	size_t part_count;

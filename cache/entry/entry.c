@@ -5,8 +5,9 @@
 #include <sys/mman.h>
 
 #include "cache/base/bytes.h"
+#include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/convert/convert.h"
+#include "cache/base/reserved.h"
 #include "cache/entry/format.h"
 
 static const struct index_header *index_of(const struct entry *entry)
@@ -16,7 +17,7 @@ static const struct index_header *index_of(const struct entry *entry)
 
 static const struct ctf_archive *archive_of(const struct entry *entry)
 {
-	return (const void *)(entry->bytes.data + ctf_section_offset(entry->member_count));
+	return (const void *)(entry->bytes.data + ctf_section_offset(entry->dictionary_count));
 }
 
 static const ctf_archive_modent_t *table_of(const struct entry *entry)
@@ -38,7 +39,7 @@ static const char *name_of(const struct entry *entry, uint32_t index)
 
 static int damaged(const struct entry *entry, const char *cause, struct error *err)
 {
-	return fail(err, EBADMSG, "%s: damaged: %s", entry_label(entry), cause);
+	return fail(err, ERR_DAMAGED, "%s: damaged: %s", entry_label(entry), cause);
 }
 
 static int check_envelope(const struct entry *entry, struct error *err)
@@ -51,7 +52,8 @@ static int check_envelope(const struct entry *entry, struct error *err)
 		return damaged(entry, "it is cut short", err);
 	index = index_of(entry);
 	head_end = le64toh(index->head_end);
-	if (memcmp(index->magic, INDEX_MAGIC, sizeof(index->magic)) != 0)
+	if (memcmp(index->magic, ENTRY_MAGIC, sizeof(index->magic)) != 0 &&
+	    memcmp(index->magic, ADD_ON_MAGIC, sizeof(index->magic)) != 0)
 		return damaged(entry, "it has no index", err);
 	if (head_end < ctf_section_offset(0) || head_end > entry->bytes.size)
 		return damaged(entry, "its index is cut short", err);
@@ -59,7 +61,7 @@ static int check_envelope(const struct entry *entry, struct error *err)
 	if (!hash_equal(&checksum, &index->checksum))
 		return damaged(entry, "the checksum of its index does not hold", err);
 	if (le32toh(index->version) > FORMAT_VERSION)
-		return fail(err, EPROTONOSUPPORT, "%s: has the later format version %u",
+		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u",
 			    entry_label(entry), le32toh(index->version));
 	return 0;
 }
@@ -68,19 +70,25 @@ static bool archive_is_sound(const struct entry *entry)
 {
 	const struct index_header *index = index_of(entry);
 	const struct ctf_archive *archive = archive_of(entry);
-	uint64_t table_size = le64toh(index->head_end) - ctf_section_offset(entry->member_count);
+	uint64_t table_size = le64toh(index->head_end) - ctf_section_offset(entry->dictionary_count);
 	uint64_t names =
-		sizeof(*archive) + (uint64_t)entry->member_count * sizeof(ctf_archive_modent_t);
+		sizeof(*archive) + (uint64_t)entry->dictionary_count * sizeof(ctf_archive_modent_t);
 
 	return names < table_size && table_size <= le64toh(index->ctf_size) &&
-	       table_size % MEMBER_ALIGNMENT == 0 && le64toh(archive->ctfa_magic) == CTFA_MAGIC &&
-	       le64toh(archive->ctfa_ndicts) == entry->member_count &&
+	       table_size % DICTIONARY_ALIGNMENT == 0 && le64toh(archive->ctfa_magic) == CTFA_MAGIC &&
+	       le64toh(archive->ctfa_ndicts) == entry->dictionary_count &&
 	       le64toh(archive->ctfa_names) == names && le64toh(archive->ctfa_ctfs) == table_size &&
 	       ((const char *)archive)[table_size - 1] == '\0' &&
-	       entry_find(entry, PARENT_NAME) >= 0 && entry_find(entry, VMLINUX_NAME) >= 0;
+	       (entry_find(entry, PARENT_NAME) < 0) == entry->is_add_on &&
+(entry_find(entry, VMLINUX_NAME) < 0) == entry->is_add_on;
 }
 
-static int check_head(struct entry *entry, const struct key *key, struct error *err)
+static const struct index_record *record_of(const struct entry *entry, uint32_t index)
+{
+	return (const struct index_record *)(index_of(entry) + 1) + index;
+}
+
+static int check_head(struct entry *entry, const struct file_name *name, struct error *err)
 {
 	const struct index_header *index;
 	struct elf_prefix prefix;
@@ -90,8 +98,9 @@ static int check_head(struct entry *entry, const struct key *key, struct error *
 	if (ret)
 		return ret;
 	index = index_of(entry);
-	entry->member_count = le32toh(index->member_count);
-	ctf = ctf_section_offset(entry->member_count);
+	entry->dictionary_count = le32toh(index->dictionary_count);
+	entry->is_add_on = memcmp(index->magic, ADD_ON_MAGIC, sizeof(index->magic)) == 0;
+	ctf = ctf_section_offset(entry->dictionary_count);
 	ctf_size = le64toh(index->ctf_size);
 	if (!range_fits(ctf, ctf_size, entry->bytes.size) ||
 	    le64toh(index->type_ids_size) != entry->bytes.size - ctf - ctf_size)
@@ -101,39 +110,47 @@ static int check_head(struct entry *entry, const struct key *key, struct error *
 		return damaged(entry, "its ELF headers do not agree with its index", err);
 	if (le32toh(index->version) != FORMAT_VERSION ||
 	    le32toh(index->build_id_size) > BUILD_ID_MAX || index->release[RELEASE_SIZE - 1] ||
-	    entry->member_count > LIMIT_MODULES + 2 || ctf > le64toh(index->head_end) ||
-	    ctf_size % MEMBER_ALIGNMENT || !archive_is_sound(entry))
+	    entry->dictionary_count > LIMIT_MODULES + 2 || ctf > le64toh(index->head_end) ||
+	    ctf_size % DICTIONARY_ALIGNMENT || !archive_is_sound(entry))
 		return damaged(entry, "its index is malformed", err);
 
 	entry->key.btf = index->btf_hash;
 	entry->key.build_id.size = le32toh(index->build_id_size);
 	memcpy(entry->key.build_id.bytes, index->build_id, entry->key.build_id.size);
-	if (key && !key_equal(key, &entry->key))
+	if (name && !key_equal(&name->key, &entry->key))
 		return damaged(entry, "it holds the types of another kernel", err);
+	if (name && entry->is_add_on != (name->kind == FILE_ADD_ON))
+		return damaged(entry, "its name and its index disagree on whether it is an add-on", err);
+	if (entry->is_add_on)
+		entry->parent_id = index->parent_id;
+	else
+		entry->parent_id = parent_id_of(&record_of(entry, entry_find(entry, PARENT_NAME))->checksum, &index->type_ids_checksum);
 	entry->revision = le32toh(index->revision);
 	entry->release = index->release;
 	entry->pointer_size = le64toh(archive_of(entry)->ctfa_model) == CTF_MODEL_ILP32 ? 4 : 8;
 	return 0;
 }
 
-int entry_adopt(struct blob *bytes, const char *path, const struct key *key, struct entry **out,
+int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name, struct entry **out,
 		struct error *err)
 {
-	cleanup(entry_close) struct entry *entry = calloc(1, sizeof(*entry));
+	cleanup(entry_unref) struct entry *entry = calloc(1, sizeof(*entry));
 	int ret;
 
+	if (entry)
+		entry->references = 1;
 	if (!entry || (path && !(entry->path = strdup(path)))) {
 		blob_free(bytes);
 		return fail_memory(err, path ?: "an entry");
 	}
 	entry->bytes = blob_take(bytes);
-	ret = check_head(entry, key, err);
+	ret = check_head(entry, name, err);
 	if (!ret)
 		*out = take_ptr(entry);
 	return ret;
 }
 
-int entry_map(int fd, const char *path, const struct key *key, struct entry **out,
+int entry_map(int fd, const char *path, const struct file_name *name, struct entry **out,
 	      struct error *err)
 {
 	struct blob bytes = { 0 };
@@ -149,24 +166,41 @@ int entry_map(int fd, const char *path, const struct key *key, struct entry **ou
 			return fail_errno(err, "%s: cannot map", path);
 		bytes = (struct blob){ .data = data, .size = st.st_size, .mapped = true };
 	}
-	ret = entry_adopt(&bytes, path, key, out, err);
+	ret = entry_adopt(&bytes, path, name, out, err);
 	if (!ret)
 		(*out)->st = st;
 	return ret;
 }
 
-void entry_close(struct entry **entry)
+int entry_open(const char *path, struct entry **out, struct error *err)
 {
-	if (!*entry)
+	auto_close int fd = file_open(path, err);
+	struct file_name name;
+	const char *rest = file_name_parse(basename(path), &name);
+
+	return fd < 0 ? fd : entry_map(fd, path, rest && !*rest ? &name : NULL, out, err);
+}
+
+struct entry *entry_ref(struct entry *entry)
+{
+	entry->references++;
+	return entry;
+}
+
+void entry_unref(struct entry **reference)
+{
+	struct entry *entry = take_ptr(*reference);
+
+	if (!entry || --entry->references)
 		return;
-	blob_free(&(*entry)->bytes);
-	free((*entry)->path);
-	free(take_ptr(*entry));
+	blob_free(&entry->bytes);
+	free(entry->path);
+	free(entry);
 }
 
 int entry_find(const struct entry *entry, const char *name)
 {
-	uint32_t low = 0, high = entry->member_count;
+	uint32_t low = 0, high = entry->dictionary_count;
 
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
@@ -182,16 +216,11 @@ int entry_find(const struct entry *entry, const char *name)
 	return -ENOENT;
 }
 
-static const struct index_record *record_of(const struct entry *entry, uint32_t index)
-{
-	return (const struct index_record *)(index_of(entry) + 1) + index;
-}
-
-void entry_describe(const struct entry *entry, uint32_t index, struct member *out)
+void entry_describe(const struct entry *entry, uint32_t index, struct dictionary *out)
 {
 	const struct index_record *record = record_of(entry, index);
 
-	*out = (struct member){
+	*out = (struct dictionary){
 		.name = name_of(entry, index),
 		.size = le64toh(record->size),
 		.omitted_enumerators = le64toh(record->omitted_enumerators),
@@ -203,16 +232,16 @@ void entry_describe(const struct entry *entry, uint32_t index, struct member *ou
 /* The checksum covers the dictionary. The size before it and the padding after it are compared. */
 static const uint8_t *sound_bytes(const struct entry *entry, uint32_t index)
 {
-	static const uint8_t zeros[MEMBER_ALIGNMENT];
+	static const uint8_t zeros[DICTIONARY_ALIGNMENT];
 	const struct index_record *record = record_of(entry, index);
 	const struct ctf_archive *archive = archive_of(entry);
 	uint64_t start = le64toh(archive->ctfa_ctfs);
 	uint64_t offset = le64toh(table_of(entry)[index].ctf_offset);
-	uint64_t size = le64toh(record->size), padded = round_up(size, MEMBER_ALIGNMENT);
+	uint64_t size = le64toh(record->size), padded = round_up(size, DICTIONARY_ALIGNMENT);
 	const uint8_t *data;
 	struct hash checksum;
 
-	if (size < sizeof(ctf_header_t) || size > UINT32_MAX || offset % MEMBER_ALIGNMENT ||
+	if (size < sizeof(ctf_header_t) || size > UINT32_MAX || offset % DICTIONARY_ALIGNMENT ||
 	    !range_fits(offset, sizeof(uint64_t) + padded,
 			le64toh(index_of(entry)->ctf_size) - start))
 		return NULL;
@@ -224,14 +253,28 @@ static const uint8_t *sound_bytes(const struct entry *entry, uint32_t index)
 	return hash_equal(&checksum, &record->checksum) ? data : NULL;
 }
 
-int entry_member(const struct entry *entry, uint32_t index, struct member *out, struct error *err)
+int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out, struct error *err)
 {
 	entry_describe(entry, index, out);
 	out->data = sound_bytes(entry, index);
 	if (!out->data)
-		return fail(err, EBADMSG, "%s: damaged: the checksum of %s does not hold",
+		return fail(err, ERR_DAMAGED, "%s: damaged: the checksum of %s does not hold",
 			    entry_label(entry), out->name);
 	return 0;
+}
+
+bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash, struct dictionary *out)
+{
+	int index = entry_find(entry, name);
+	struct dictionary found;
+
+	if (index < 0 || !hash_equal(&record_of(entry, index)->btf_hash, btf_hash))
+		return false;
+	entry_describe(entry, index, &found);
+	found.data = sound_bytes(entry, index);
+	if (found.data)
+		*out = found;
+	return found.data;
 }
 
 int entry_type_ids(const struct entry *entry, struct type_ids *out, struct error *err)
@@ -249,20 +292,56 @@ int entry_type_ids(const struct entry *entry, struct type_ids *out, struct error
 int entry_check_all(const struct entry *entry, struct error *err)
 {
 	struct type_ids ids;
-	struct member member;
-	int ret = entry_type_ids(entry, &ids, err);
+	struct dictionary dictionary;
+	int ret = entry->is_add_on ? 0 : entry_type_ids(entry, &ids, err);
 
-	for (uint32_t i = 0; !ret && i < entry->member_count; i++)
-		ret = entry_member(entry, i, &member, err);
+	for (uint32_t i = 0; !ret && i < entry->dictionary_count; i++)
+		ret = entry_dictionary(entry, i, &dictionary, err);
 	return ret;
 }
 
-bool member_is_module(const struct member *member)
+uint32_t entry_module_count(const struct entry *entry)
 {
-	return strcmp(member->name, PARENT_NAME) != 0 && strcmp(member->name, VMLINUX_NAME) != 0;
+	return entry->dictionary_count - (entry->is_add_on ? 0 : 2);
 }
 
-bool member_is_compressed(const struct member *member)
+uint64_t entry_omitted_enumerators(const struct entry *entry)
 {
-	return member->data[offsetof(ctf_preamble_t, ctp_flags)] & CTF_F_COMPRESS;
+	uint64_t omitted = 0;
+
+	for (uint32_t i = 0; i < entry->dictionary_count; i++) {
+		if (strcmp(name_of(entry, i), VMLINUX_NAME) != 0)
+			omitted += le64toh(record_of(entry, i)->omitted_enumerators);
+	}
+	return omitted;
+}
+
+bool dictionary_is_module(const struct dictionary *dictionary)
+{
+	return strcmp(dictionary->name, PARENT_NAME) != 0 && strcmp(dictionary->name, VMLINUX_NAME) != 0;
+}
+
+bool dictionary_is_compressed(const struct dictionary *dictionary)
+{
+	return dictionary->data[offsetof(ctf_preamble_t, ctp_flags)] & CTF_F_COMPRESS;
+}
+
+struct dictionary dictionary_of(const char *name, const struct blob *ctf, uint32_t omitted_enumerators,
+				const struct hash *btf_hash)
+{
+	return (struct dictionary){
+		.name = name,
+		.data = ctf->data,
+		.size = ctf->size,
+		.omitted_enumerators = omitted_enumerators,
+		.checksum = hash_bytes(ctf->data, ctf->size),
+		.btf_hash = *btf_hash,
+	};
+}
+
+struct hash parent_id_of(const struct hash *checksum, const struct hash *type_ids_checksum)
+{
+	const struct hash both[] = { *checksum, *type_ids_checksum };
+
+	return hash_bytes(both, sizeof(both));
 }

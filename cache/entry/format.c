@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "cache/entry/format.h"
 
+#include "cache/base/reserved.h"
+
 #include <endian.h>
 
 static void describe(struct elf_prefix *out, enum section section, uint32_t *name_offset,
@@ -11,7 +13,7 @@ static void describe(struct elf_prefix *out, enum section section, uint32_t *nam
 		.sh_type = htole32(section == SECTION_NAMES ? SHT_STRTAB : SHT_PROGBITS),
 		.sh_offset = htole64(offset),
 		.sh_size = htole64(size),
-		.sh_addralign = htole64(MEMBER_ALIGNMENT),
+		.sh_addralign = htole64(DICTIONARY_ALIGNMENT),
 	};
 	memcpy(out->names + *name_offset, name, strlen(name) + 1);
 	*name_offset += strlen(name) + 1;
@@ -19,7 +21,7 @@ static void describe(struct elf_prefix *out, enum section section, uint32_t *nam
 
 void elf_prefix_make(struct elf_prefix *out, const struct index_header *index)
 {
-	uint64_t ctf = ctf_section_offset(le32toh(index->member_count));
+	uint64_t ctf = ctf_section_offset(le32toh(index->dictionary_count));
 	uint64_t ctf_size = le64toh(index->ctf_size);
 	uint32_t name = 1;
 
@@ -38,7 +40,7 @@ void elf_prefix_make(struct elf_prefix *out, const struct index_header *index)
 	};
 	describe(out, SECTION_NAMES, &name, ".shstrtab", offsetof(struct elf_prefix, names),
 		 sizeof(out->names));
-	describe(out, SECTION_INDEX, &name, ".dtrace_cache", sizeof(*out), ctf - sizeof(*out));
+	describe(out, SECTION_INDEX, &name, INDEX_SECTION_NAME, sizeof(*out), ctf - sizeof(*out));
 	describe(out, SECTION_CTF, &name, ".ctf", ctf, ctf_size);
 	describe(out, SECTION_TYPE_IDS, &name, ".type_ids", ctf + ctf_size,
 		 le64toh(index->type_ids_size));

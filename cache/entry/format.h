@@ -4,9 +4,10 @@
 
 #include <elf.h>
 
-#include "cache/entry/key.h"
+#include "cache/entry/name.h"
 
-#define INDEX_MAGIC "DTCACHE"
+#define ENTRY_MAGIC "DTCACHE"
+#define ADD_ON_MAGIC "DTADDON"
 
 enum section {
 	SECTION_NULL,
@@ -33,10 +34,13 @@ struct index_header {
 
 	uint64_t ctf_size;
 	uint64_t type_ids_size;
-	uint32_t member_count;
+	uint32_t dictionary_count;
 	uint32_t build_id_size;
 	struct hash btf_hash;
-	struct hash type_ids_checksum;
+	union {
+		struct hash type_ids_checksum; /* of an entry */
+		struct hash parent_id; /* of an add-on */
+	};
 	uint8_t build_id[BUILD_ID_MAX];
 	char release[RELEASE_SIZE];
 };
@@ -53,12 +57,12 @@ _Static_assert(sizeof(struct index_header) == 256, "the index header has no padd
 _Static_assert(sizeof(struct index_record) == 48, "an index record has no padding");
 
 #define CHECKED_FROM (sizeof(struct elf_prefix) + offsetof(struct index_header, version))
-#define MEMBER_ALIGNMENT 8
+#define DICTIONARY_ALIGNMENT 8
 
-static inline uint64_t ctf_section_offset(uint32_t member_count)
+static inline uint64_t ctf_section_offset(uint32_t dictionary_count)
 {
 	return sizeof(struct elf_prefix) + sizeof(struct index_header) +
-	       (uint64_t)member_count * sizeof(struct index_record);
+	       (uint64_t)dictionary_count * sizeof(struct index_record);
 }
 
 /* The ELF headers follow from the index. A reader makes them again and compares. */

@@ -2,10 +2,11 @@
 #include "cache/kernel/compression.h"
 
 #define ZLIB_CONST
-#include <ctf.h>
+#include <bzlib.h>
 #include <lz4.h>
 #include <lz4frame.h>
 #include <lzma.h>
+#include <lzo/lzo1x.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -16,17 +17,27 @@
 #define LZ4_LEGACY_MAGIC 0x184c2102
 #define LZ4_LEGACY_BLOCK (8 * MIB)
 #define XZ_MEMORY_LIMIT (256 * MIB)
+#define ZSTD_WINDOW_LOG 29
 #define FIRST_GUESS_MAX (16 * MIB)
 
-/* An unpacker returns 0, -ENODATA if the input ends early, -EINVAL, -EFBIG or -ENOMEM. */
-typedef int unpacker(const uint8_t *data, size_t size, struct blob *out);
+enum unpacking {
+	UNPACKED,
+	ENDS_EARLY,
+	DAMAGED,
+	UNKNOWN_OPTIONS,
+	TOO_LARGE,
+	NO_MEMORY,
+};
+
+/* Appends one stream to @out, and leaves in @size how many bytes follow it. */
+typedef enum unpacking unpacker(const uint8_t *data, size_t *size, struct blob *out);
 
 /* Leaves at least @wanted bytes of room. */
-static int make_room(struct blob *out, size_t wanted)
+static enum unpacking make_room(struct blob *out, size_t wanted)
 {
 	if (out->size > LIMIT_UNPACKED_SIZE)
-		return -EFBIG;
-	return blob_reserve(out, wanted);
+		return TOO_LARGE;
+	return blob_reserve(out, wanted) ? NO_MEMORY : UNPACKED;
 }
 
 /* One byte past the limit is enough to know that it is passed. */
@@ -36,113 +47,214 @@ static size_t room(const struct blob *out)
 	       out->size;
 }
 
-static int unpack_gzip(const uint8_t *data, size_t size, struct blob *out)
+static enum unpacking unpack_gzip(const uint8_t *data, size_t *size, struct blob *out)
 {
-	z_stream stream = { .next_in = data, .avail_in = size };
-	int ret = 0, state = inflateInit2(&stream, 16 + MAX_WBITS);
+	z_stream stream = { .next_in = data, .avail_in = *size };
+	int state = inflateInit2(&stream, 16 + MAX_WBITS);
+	enum unpacking ret = UNPACKED;
 
 	while (state == Z_OK && !(ret = make_room(out, 1))) {
 		stream.next_out = out->data + out->size;
 		stream.avail_out = room(out);
 		state = inflate(&stream, Z_NO_FLUSH);
-		out->size = stream.total_out;
+		out->size = stream.next_out - out->data;
 	}
+	*size = stream.avail_in;
 	inflateEnd(&stream);
 	if (ret || state == Z_STREAM_END)
 		return ret;
-	return state == Z_MEM_ERROR ? -ENOMEM : state == Z_BUF_ERROR ? -ENODATA : -EINVAL;
+	if (state == Z_MEM_ERROR)
+		return NO_MEMORY;
+	return state == Z_BUF_ERROR ? ENDS_EARLY : DAMAGED;
 }
 
-static int unpack_xz(const uint8_t *data, size_t size, struct blob *out)
+static enum unpacking unpack_bzip2(const uint8_t *data, size_t *size, struct blob *out)
 {
-	lzma_stream stream = LZMA_STREAM_INIT;
-	lzma_ret state = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
-	int ret = 0;
+	bz_stream stream = { .next_in = (char *)data, .avail_in = *size };
+	int state = BZ2_bzDecompressInit(&stream, 0, 0);
+	enum unpacking ret = UNPACKED;
 
-	stream.next_in = data;
-	stream.avail_in = size;
-	while (state == LZMA_OK && !(ret = make_room(out, 1))) {
-		stream.next_out = out->data + out->size;
+	while (state == BZ_OK && !ret && !(ret = make_room(out, 1))) {
+		stream.next_out = (char *)out->data + out->size;
 		stream.avail_out = room(out);
-		state = lzma_code(&stream, LZMA_FINISH);
-		out->size = stream.total_out;
+		state = BZ2_bzDecompress(&stream);
+		out->size = (uint8_t *)stream.next_out - out->data;
+		if (state == BZ_OK && !stream.avail_in && stream.avail_out)
+			ret = ENDS_EARLY;
 	}
-	lzma_end(&stream);
-	if (ret || state == LZMA_STREAM_END)
+	*size = stream.avail_in;
+	BZ2_bzDecompressEnd(&stream);
+	if (ret || state == BZ_STREAM_END)
 		return ret;
-	return state == LZMA_MEM_ERROR ? -ENOMEM : state == LZMA_BUF_ERROR ? -ENODATA : -EINVAL;
+	return state == BZ_MEM_ERROR ? NO_MEMORY : DAMAGED;
 }
 
-static int unpack_zstd(const uint8_t *data, size_t size, struct blob *out)
+static enum unpacking run_lzma(lzma_stream *stream, lzma_ret state, size_t *size, struct blob *out)
+{
+	enum unpacking ret = UNPACKED;
+
+	while (state == LZMA_OK && !(ret = make_room(out, 1))) {
+		stream->next_out = out->data + out->size;
+		stream->avail_out = room(out);
+		state = lzma_code(stream, LZMA_FINISH);
+		out->size = stream->next_out - out->data;
+	}
+	*size = stream->avail_in;
+	lzma_end(stream);
+	switch (state) {
+	case LZMA_OK:
+	case LZMA_STREAM_END:
+		return ret;
+	case LZMA_MEM_ERROR:
+		return NO_MEMORY;
+	case LZMA_BUF_ERROR:
+		return ENDS_EARLY;
+	case LZMA_OPTIONS_ERROR: /* such as the filter for RISC-V, before liblzma 5.6 */
+	case LZMA_MEMLIMIT_ERROR:
+		return UNKNOWN_OPTIONS;
+	default:
+		return DAMAGED;
+	}
+}
+
+static enum unpacking unpack_xz(const uint8_t *data, size_t *size, struct blob *out)
+{
+	lzma_stream stream = { .next_in = data, .avail_in = *size };
+
+	return run_lzma(&stream, lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0), size, out);
+}
+
+static enum unpacking unpack_lzma(const uint8_t *data, size_t *size, struct blob *out)
+{
+	lzma_stream stream = { .next_in = data, .avail_in = *size };
+
+	return run_lzma(&stream, lzma_alone_decoder(&stream, XZ_MEMORY_LIMIT), size, out);
+}
+
+static enum unpacking unpack_zstd(const uint8_t *data, size_t *size, struct blob *out)
 {
 	ZSTD_DCtx *context = ZSTD_createDCtx();
-	ZSTD_inBuffer input = { data, size, 0 };
-	int ret = context ? 0 : -ENOMEM;
+	enum unpacking ret = context ? UNPACKED : NO_MEMORY;
+	ZSTD_inBuffer input = { data, *size, 0 };
 	size_t left = 1;
 
+	/* `zstd --long` may ask for a window above the default limit. */
+	if (context)
+		ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
 	while (!ret && left && !(ret = make_room(out, 1))) {
 		ZSTD_outBuffer output = { out->data + out->size, room(out), 0 };
 
 		left = ZSTD_decompressStream(context, &output, &input);
 		out->size += output.pos;
-		if (ZSTD_isError(left))
-			ret = ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation ? -ENOMEM :
-											-EINVAL;
-		else if (left && input.pos == size && output.pos < output.size)
-			ret = -ENODATA;
+		if (ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation)
+			ret = NO_MEMORY;
+		else if (ZSTD_getErrorCode(left) == ZSTD_error_frameParameter_windowTooLarge)
+			ret = UNKNOWN_OPTIONS;
+		else if (ZSTD_isError(left))
+			ret = DAMAGED;
+		else if (left && input.pos == input.size && output.pos < output.size)
+			ret = ENDS_EARLY;
 	}
+	*size -= input.pos;
 	ZSTD_freeDCtx(context);
 	return ret;
 }
 
-static int unpack_lz4_frame(const uint8_t *data, size_t size, struct blob *out)
+static enum unpacking unpack_lz4_frame(const uint8_t *data, size_t *size, struct blob *out)
 {
 	LZ4F_dctx *context = NULL;
-	int ret =
-		LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) ? -ENOMEM : 0;
-	size_t left = 1, at = 0;
+	enum unpacking ret = LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) ? NO_MEMORY : UNPACKED;
+	size_t left = 1;
 
 	while (!ret && left && !(ret = make_room(out, 1))) {
-		size_t made = room(out), taken = size - at;
+		size_t made = room(out), taken = *size;
 
-		left = LZ4F_decompress(context, out->data + out->size, &made, data + at, &taken,
-				       NULL);
+		left = LZ4F_decompress(context, out->data + out->size, &made, data, &taken, NULL);
 		out->size += made;
-		at += taken;
+		data += taken;
+		*size -= taken;
 		if (LZ4F_isError(left))
-			ret = -EINVAL;
+			ret = DAMAGED;
 		else if (left && !made && !taken)
-			ret = -ENODATA;
+			ret = ENDS_EARLY;
 	}
 	LZ4F_freeDecompressionContext(context);
 	return ret;
 }
 
-/* What kernels use: blocks, each after its size, with no mark at the end. */
-static int unpack_lz4_legacy(const uint8_t *data, size_t size, struct blob *out)
+/* What kernels use: blocks, each after its size, with no mark at the end but the whole size. */
+static enum unpacking unpack_lz4_legacy(const uint8_t *data, size_t *size, struct blob *out)
 {
-	for (size_t at = 0; size - at > sizeof(uint32_t);) {
+	const size_t end = *size;
+
+	*size = 0;
+	for (size_t at = 0; end - at > sizeof(uint32_t);) {
 		uint32_t packed = load_le32(data + at);
-		int ret, made;
+		enum unpacking ret;
+		int made;
 
 		at += sizeof(uint32_t);
 		if (packed == LZ4_LEGACY_MAGIC)
 			continue;
-		if (out->size && packed == out->size)
+		if (out->size && (!packed || packed == out->size))
 			break;
-		if (packed > size - at)
-			return -ENODATA;
+		if (packed > end - at)
+			return ENDS_EARLY;
 		ret = make_room(out, LZ4_LEGACY_BLOCK);
 		if (ret)
 			return ret;
-		made = LZ4_decompress_safe((const char *)data + at, (char *)out->data + out->size,
-					   (int)packed, LZ4_LEGACY_BLOCK);
+		made = LZ4_decompress_safe((const char *)data + at, (char *)out->data + out->size, (int)packed, LZ4_LEGACY_BLOCK);
 		if (made < 0)
-			return -EINVAL;
+			return DAMAGED;
 		out->size += made;
 		at += packed;
 	}
-	return 0;
+	return UNPACKED;
+}
+
+/* lzop's file format, whose integers are big-endian. liblzo2 knows only the blocks. */
+enum {
+	LZOP_FLAGS = 17,
+	LZOP_NAME_LENGTH = 33,
+	LZOP_PLAIN_SUMS = 0x101,
+	LZOP_PACKED_SUMS = 0x202,
+	LZOP_EXTRA_FIELDS = 0x840,
+};
+
+static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct blob *out)
+{
+	uint32_t flags;
+	uint64_t at;
+
+	if (*size <= LZOP_NAME_LENGTH)
+		return ENDS_EARLY;
+	flags = load32(data + LZOP_FLAGS, true);
+	if (flags & LZOP_EXTRA_FIELDS || lzo_init() != LZO_E_OK)
+		return UNKNOWN_OPTIONS;
+	at = LZOP_NAME_LENGTH + 1 + data[LZOP_NAME_LENGTH] + sizeof(uint32_t);
+	while (range_fits(at, 2 * sizeof(uint32_t), *size) && load32(data + at, true)) {
+		uint32_t plain = load32(data + at, true), packed = load32(data + at + 4, true);
+		uint32_t sums = flags & (packed < plain ? LZOP_PLAIN_SUMS | LZOP_PACKED_SUMS : LZOP_PLAIN_SUMS);
+		const uint8_t *first_sum = data + at + 2 * sizeof(uint32_t);
+		enum unpacking ret = plain > LIMIT_UNPACKED_SIZE ? TOO_LARGE : make_room(out, plain);
+		lzo_uint made = plain;
+
+		at += (2 + __builtin_popcount(sums)) * sizeof(uint32_t);
+		if (ret || !range_fits(at, packed, *size))
+			return ret ?: ENDS_EARLY;
+		if (packed == plain)
+			memcpy(out->data + out->size, data + at, plain);
+		else if (lzo1x_decompress_safe(data + at, packed, out->data + out->size, &made, NULL) || made != plain)
+			return DAMAGED;
+		if (flags & LZOP_PLAIN_SUMS && load32(first_sum, true) != (flags & 1 ? adler32(1, out->data + out->size, plain) : crc32(0, out->data + out->size, plain)))
+			return DAMAGED;
+		out->size += plain;
+		at += packed;
+	}
+	if (!range_fits(at, sizeof(uint32_t), *size) || load32(data + at, true))
+		return ENDS_EARLY;
+	*size -= at + sizeof(uint32_t);
+	return UNPACKED;
 }
 
 #define MAGIC(text) text, sizeof(text) - 1
@@ -153,24 +265,21 @@ static const struct compressor {
 	size_t magic_size;
 	unpacker *unpack;
 } compressors[] = {
-	{ "gzip", MAGIC("\x1f\x8b"), unpack_gzip },
-	{ "xz",
-	  MAGIC("\xfd"
-		"7zXZ\0"),
-	  unpack_xz },
+	{ "gzip", MAGIC("\x1f\x8b\x08"), unpack_gzip },
+	{ "xz", MAGIC("\3757zXZ\0"), unpack_xz },
 	{ "zstd", MAGIC("\x28\xb5\x2f\xfd"), unpack_zstd },
+	{ "zstd", MAGIC("\x50\x2a\x4d\x18"), unpack_zstd }, /* a frame to skip, as pzstd writes */
 	{ "lz4", MAGIC("\x02\x21\x4c\x18"), unpack_lz4_legacy },
 	{ "lz4", MAGIC("\x04\x22\x4d\x18"), unpack_lz4_frame },
-	{ "bzip2", MAGIC("BZh"), NULL },
-	{ "lzma", MAGIC("\x5d\0\0"), NULL },
-	{ "lzo", MAGIC("\x89LZO"), NULL },
+	{ "bzip2", MAGIC("BZh"), unpack_bzip2 },
+	{ "lzma", MAGIC("\x5d\0\0"), unpack_lzma },
+	{ "lzo", MAGIC("\x89LZO\0\r\n\x1a\n"), unpack_lzop },
 };
 
 static const struct compressor *identify(const uint8_t *data, size_t size)
 {
-	for (const struct compressor *c = compressors; c < compressors + ARRAY_SIZE(compressors);
-	     c++) {
-		if (size >= c->magic_size && memcmp(data, c->magic, c->magic_size) == 0)
+	for (const struct compressor *c = compressors; c < compressors + ARRAY_SIZE(compressors); c++) {
+		if (size >= c->magic_size && *data == (uint8_t)*c->magic && memcmp(data, c->magic, c->magic_size) == 0)
 			return c;
 	}
 	return NULL;
@@ -183,47 +292,49 @@ const char *compression_name(const uint8_t *data, size_t size)
 	return compressor ? compressor->name : NULL;
 }
 
+/* Streams may follow one another, with zeros between them. The size that kernels append is none. */
+static enum unpacking unpack_streams(const struct compressor *first, const uint8_t *data, size_t size, struct blob *out)
+{
+	const uint8_t *end = data + size;
+	const struct compressor *next;
+
+	do {
+		enum unpacking ret = first->unpack(end - size, &size, out);
+
+		if (ret)
+			return ret;
+		while (size && !*(end - size))
+			size--;
+		next = size > sizeof(uint32_t) ? identify(end - size, size) : NULL;
+	} while (next && next->unpack == first->unpack);
+	return out->size > LIMIT_UNPACKED_SIZE ? TOO_LARGE : UNPACKED;
+}
+
 int compression_unpack(const uint8_t *data, size_t size, const char *path, struct blob *out,
 		       struct error *err)
 {
 	const struct compressor *compressor = identify(data, size);
 	auto_blob struct blob bytes = { 0 };
-	int ret;
+	enum unpacking ret;
 
-	if (!compressor || !compressor->unpack)
-		return fail(err, ENOTSUP,
-			    "%s: compressed with %s; only gzip, xz, zstd and lz4 are read: unpack "
-			    "it first, or name the ELF vmlinux",
-			    path, compressor ? compressor->name : "an unknown compressor");
+	if (!compressor)
+		return fail(err, ERR_UNSUPPORTED, "%s: compressed with an unknown compressor: unpack it first, or name the ELF vmlinux", path);
 
 	/* Untouched room costs nothing, and growing may copy. */
-	ret = blob_reserve(&bytes, 8 * (size < FIRST_GUESS_MAX ? size : FIRST_GUESS_MAX)) ?:
-		      compressor->unpack(data, size, &bytes);
-	if (ret == -ENOMEM)
+	ret = make_room(&bytes, 8 * (size < FIRST_GUESS_MAX ? size : FIRST_GUESS_MAX));
+	switch (ret ?: unpack_streams(compressor, data, size, &bytes)) {
+	case UNPACKED:
+		*out = blob_take(&bytes);
+		return 0;
+	case NO_MEMORY:
 		return fail_memory(err, path);
-	if (ret == -EFBIG || bytes.size > LIMIT_UNPACKED_SIZE)
-		return fail(err, EFBIG, "%s: unpacks to more than the limit of %u MiB", path,
-			    LIMIT_UNPACKED_SIZE / MIB);
-	if (ret)
-		return fail(err, EINVAL, "%s: the %s data is %s: get a whole copy of the file",
-			    path, compressor->name, ret == -ENODATA ? "cut short" : "damaged");
-	*out = blob_take(&bytes);
-	return 0;
-}
-
-int compression_pack_dict(struct blob *dict)
-{
-	const size_t header = sizeof(ctf_header_t);
-	uLongf size = compressBound(dict->size - header);
-	auto_blob struct blob packed = { 0 };
-
-	if (blob_reserve(&packed, header + size) || blob_append(&packed, dict->data, header) ||
-	    compress(packed.data + header, &size, dict->data + header, dict->size - header) != Z_OK)
-		return -ENOMEM;
-	packed.data[offsetof(ctf_preamble_t, ctp_flags)] |= CTF_F_COMPRESS;
-	packed.size += size;
-	blob_trim(&packed);
-	blob_free(dict);
-	*dict = blob_take(&packed);
-	return 0;
+	case TOO_LARGE:
+		return fail(err, ERR_LIMIT, "%s: unpacks to more than the limit of %u MiB", path, LIMIT_UNPACKED_SIZE / MIB);
+	case UNKNOWN_OPTIONS:
+		return fail(err, ERR_UNSUPPORTED, "%s: uses a filter or an option that this machine's %s library lacks: upgrade that, or unpack the file first", path, compressor->name);
+	case ENDS_EARLY:
+		return fail(err, ERR_MALFORMED, "%s: the %s data is cut short: get a whole copy of the file", path, compressor->name);
+	default:
+		return fail(err, ERR_MALFORMED, "%s: the %s data is damaged: get a whole copy of the file", path, compressor->name);
+	}
 }

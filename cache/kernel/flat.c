@@ -5,7 +5,7 @@
 #include <linux/btf.h>
 
 #include "cache/base/bytes.h"
-#include "cache/convert/check.h"
+#include "cache/btf/header.h"
 #include "cache/source/notes.h"
 
 /* The linker puts .notes just before .BTF; this allows for padding. A vDSO is far off. */
@@ -39,7 +39,16 @@ static void find_build_id(const struct blob *image, size_t btf, bool big_endian,
 	}
 }
 
-/* A kernel may hold BPF programs with BTF of their own, so the largest is taken. */
+/* Only BTF that stands alone starts its strings with the empty one. */
+static bool is_split(const uint8_t *data, const struct btf_extent *extent)
+{
+	return extent->size && (!extent->strings_size || data[extent->strings_offset]);
+}
+
+/*
+ * A kernel may hold BTF that is split from its own, and BPF programs with BTF of theirs. So the
+ * largest that stands alone is taken.
+ */
 int flat_read(const struct blob *image, const char *path, struct btf_object *out, struct error *err)
 {
 	struct btf_extent best = { 0 }, extent;
@@ -54,15 +63,15 @@ int flat_read(const struct blob *image, const char *path, struct btf_object *out
 		if (!extent.size &&
 		    extent.strings_offset != extent.types_offset + extent.types_size)
 			continue;
-		if (extent.types_size > best.types_size) {
+		if (extent.types_size > best.types_size && !is_split(image->data + at, &extent)) {
 			best = extent;
 			start = at;
 		}
 	}
 	if (!best.types_size)
-		return fail(err, ENODATA, "%s: has no BTF", path);
+		return fail(err, ERR_NO_BTF, "%s: has no BTF", path);
 	if (btf_read_extent(image->data + start, image->size - start, path, &best, err))
-		return fail(err, EINVAL, "%s; get a whole copy of the file", err->text);
+		return fail(err, ERR_MALFORMED, "%s; get a whole copy of the file", err->text);
 	find_build_id(image, start, best.big_endian, &out->build_id);
 	return blob_append(&out->btf, image->data + start, best.size) ? fail_memory(err, path) : 0;
 }

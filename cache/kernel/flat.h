@@ -4,6 +4,6 @@
 
 #include "cache/source/object.h"
 
-/* Finds its BTF by the header, and its build-id just before. No BTF is -ENODATA. */
+/* Finds its BTF by the header, and its build-id just before. No BTF is -ERR_NO_BTF. */
 int flat_read(const struct blob *image, const char *path, struct btf_object *out,
 	      struct error *err);

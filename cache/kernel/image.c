@@ -4,7 +4,9 @@
 #include <ctype.h>
 
 #include "cache/base/bytes.h"
-#include "cache/convert/check.h"
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/btf/header.h"
 #include "cache/kernel/compression.h"
 #include "cache/kernel/flat.h"
 
@@ -40,8 +42,14 @@ enum {
 	PE_SECTION_SIZE = 40
 };
 enum {
-	ARM64_MAGIC = 56
+	ARM64_MAGIC = 56,
+	ARM_MAGIC = 0x24,
+	S390_MAGIC = 0x10008,
 };
+
+/* A decompressor's code may hold the magic numbers of compressors, but no more often than this. */
+#define MAX_FALSE_STARTS 1024
+
 
 static bool has_text(const struct blob *image, size_t offset, const char *text)
 {
@@ -51,7 +59,7 @@ static bool has_text(const struct blob *image, size_t offset, const char *text)
 
 static int cut_short(const struct blob *image, uint64_t needed, const char *path, struct error *err)
 {
-	return fail(err, EINVAL,
+	return fail(err, ERR_MALFORMED,
 		    "%s: the image is cut short: it has %zu of at least %llu bytes; get a whole "
 		    "copy of the file",
 		    path, image->size, (unsigned long long)needed);
@@ -97,8 +105,8 @@ static int unwrap_zboot(struct blob *image, const char *path, struct error *err)
 	memcpy(compressor, image->data + ZBOOT_COMPRESSOR, sizeof(compressor) - 1);
 	ret = unpack(image, load_le32(image->data + ZBOOT_PAYLOAD_OFFSET),
 		     load_le32(image->data + ZBOOT_PAYLOAD_SIZE), path, err);
-	return ret == -ENOTSUP ?
-		       fail(err, ENOTSUP, "%s (its header says '%s')", err->text, compressor) :
+	return ret == -ERR_UNSUPPORTED ?
+		       fail(err, ERR_UNSUPPORTED, "%s (its header says '%s')", err->text, compressor) :
 		       ret;
 }
 
@@ -133,20 +141,6 @@ static int unwrap_uki(struct blob *image, const char *path, struct error *err)
 	return -ENOENT;
 }
 
-/* Takes off one wrapper, or returns -ENOENT. */
-static int unwrap(struct blob *image, const char *path, struct error *err)
-{
-	if (object_is_elf(image->data, image->size) || btf_has_magic(image->data, image->size))
-		return -ENOENT;
-	if (compression_name(image->data, image->size))
-		return unpack(image, 0, image->size, path, err);
-	if (has_text(image, 0, "MZ") && has_text(image, ZBOOT_MAGIC, "zimg"))
-		return unwrap_zboot(image, path, err);
-	if (has_text(image, BZ_MAGIC, "HdrS"))
-		return unwrap_bzimage(image, path, err);
-	return unwrap_uki(image, path, err);
-}
-
 static bool find_release(const struct blob *image, char release[RELEASE_SIZE])
 {
 	const uint8_t *at = image->data, *end = image->data + image->size;
@@ -166,6 +160,57 @@ static bool find_release(const struct blob *image, char release[RELEASE_SIZE])
 	return false;
 }
 
+static bool unpacks_itself(const struct blob *image)
+{
+	return has_text(image, S390_MAGIC, "S390EP") || has_text(image, ARM_MAGIC, "\x18\x28\x6f\x01") ||
+	       has_text(image, ARM_MAGIC, "\x01\x6f\x28\x18");
+}
+
+/*
+ * Such an image is a decompressor and then the packed kernel, and no header says where. Returns
+ * -ENOENT if nothing in it unpacks to a kernel, which may then lie there as it is.
+ */
+static int unwrap_payload(struct blob *image, const char *path, struct error *err)
+{
+	char release[RELEASE_SIZE];
+	unsigned int tries = 0;
+
+	for (size_t at = 1; at < image->size && tries < MAX_FALSE_STARTS; at++) {
+		auto_blob struct blob inner = { 0 };
+		int ret;
+
+		if (!compression_name(image->data + at, image->size - at))
+			continue;
+		tries++;
+		ret = compression_unpack(image->data + at, image->size - at, path, &inner, err);
+		if (ret == -ENOMEM || ret == -ERR_LIMIT)
+			return ret;
+		if (!ret && find_release(&inner, release)) {
+			blob_free(image);
+			*image = blob_take(&inner);
+			return 0;
+		}
+	}
+	return -ENOENT;
+}
+
+/* Takes off one wrapper, or returns -ENOENT. */
+static int unwrap(struct blob *image, const char *path, struct error *err)
+{
+	int ret;
+
+	if (object_is_elf(image->data, image->size) || btf_has_magic(image->data, image->size))
+		return -ENOENT;
+	if (compression_name(image->data, image->size))
+		return unpack(image, 0, image->size, path, err);
+	if (has_text(image, 0, "MZ") && has_text(image, ZBOOT_MAGIC, "zimg"))
+		return unwrap_zboot(image, path, err);
+	if (has_text(image, BZ_MAGIC, "HdrS"))
+		return unwrap_bzimage(image, path, err);
+	ret = unwrap_uki(image, path, err);
+	return ret == -ENOENT && unpacks_itself(image) ? unwrap_payload(image, path, err) : ret;
+}
+
 static int read_object(struct blob *bytes, const char *path, struct btf_object *out,
 		       struct error *err)
 {
@@ -182,24 +227,29 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 	int ret = 0;
 
 	for (int depth = 0; !ret; depth++)
-		ret = depth > MAX_WRAPPERS ? fail(err, ELOOP, "%s: wrapped more than %d times",
+		ret = depth > MAX_WRAPPERS ? fail(err, ERR_CYCLE, "%s: wrapped more than %d times",
 						  path, MAX_WRAPPERS) :
 					     unwrap(bytes, path, err);
 	if (ret != -ENOENT)
 		return ret;
 
+	ret = object_check_container(bytes, path, err);
+	if (ret)
+		return ret;
 	has_banner = find_release(bytes, release);
 	if (object_is_elf(bytes->data, bytes->size) || btf_has_magic(bytes->data, bytes->size))
 		ret = read_object(bytes, path, out, err);
 	else if (has_banner || has_text(bytes, ARM64_MAGIC, "ARM\x64"))
 		ret = flat_read(bytes, path, out, err);
+	else if (unpacks_itself(bytes))
+		ret = fail(err, ERR_MALFORMED, "%s: the kernel that is packed in it is cut short or damaged: get a whole copy of the file", path);
 	else
-		ret = fail(err, EINVAL,
+		ret = fail(err, ERR_MALFORMED,
 			   "%s: not a kernel image of a known format or compressor: name an ELF "
-			   "vmlinux, a bzImage, an arm64 Image, an EFI zboot image or a UKI",
+			   "vmlinux, a bzImage, a zImage, an arm64 or s390 image, an EFI zboot image or a UKI",
 			   path);
-	return ret == -ENODATA ?
-		       fail(err, ENODATA, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y",
+	return ret == -ERR_NO_BTF ?
+		       fail(err, ERR_NO_BTF, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y",
 			    err->text) :
 		       ret;
 }
@@ -211,9 +261,26 @@ int image_read_compressed(struct blob *bytes, const char *path, struct btf_objec
 			  unpack(bytes, 0, bytes->size, path, err) :
 			  0;
 
-	if (!ret && (has_text(bytes, 0, "MZ") || has_text(bytes, BZ_MAGIC, "HdrS") ||
-		     has_text(bytes, ARM64_MAGIC, "ARM\x64")))
-		return fail(err, EINVAL, "%s: not BTF, but a kernel image: name it with --image",
+	ret = ret ?: object_check_container(bytes, path, err);
+	if (!ret && !object_is_elf(bytes->data, bytes->size) && !btf_has_magic(bytes->data, bytes->size) && (has_text(bytes, 0, "MZ") || has_text(bytes, BZ_MAGIC, "HdrS") ||
+		     has_text(bytes, ARM64_MAGIC, "ARM\x64") || unpacks_itself(bytes)))
+		return fail(err, ERR_MALFORMED, "%s: not BTF, but a kernel image: name it with --image",
 			    path);
 	return ret ?: read_object(bytes, path, out, err);
+}
+
+int image_load(struct vmlinux *vmlinux, const char *path, struct error *err)
+{
+	cleanup(object_free) struct btf_object object = { 0 };
+	auto_blob struct blob bytes = { 0 };
+	int ret;
+
+	*vmlinux = (struct vmlinux){ .path = strdup(path), .reader = image_read_compressed };
+	if (!vmlinux->path)
+		return fail_memory(err, path);
+	ret = file_load(path, LIMIT_UNPACKED_SIZE, &bytes, err);
+	ret = ret ?: image_read(&bytes, path, &object, vmlinux->release, err);
+	if (!ret)
+		vmlinux_adopt(vmlinux, &object);
+	return ret;
 }

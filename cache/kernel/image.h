@@ -2,11 +2,11 @@
 /* Finds the BTF in kernel images and module files, however they are wrapped. */
 #pragma once
 
-#include "cache/source/object.h"
+#include "cache/source/vmlinux.h"
 
 /*
- * Reads an ELF vmlinux, a bzImage, an arm64 Image, an EFI zboot image or a UKI, compressed or not.
- * Uses up @bytes. Sets @release from the kernel's banner, and leaves it alone if there is none.
+ * Reads an ELF vmlinux, a bzImage, an arm64 Image, an image that unpacks itself (s390, ARM), an EFI
+ * zboot image or a UKI, compressed or not. Uses up @bytes. Sets @release from the kernel's banner, and leaves it alone if there is none.
  */
 int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 	       char release[RELEASE_SIZE], struct error *err);
@@ -14,3 +14,6 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 /* An object_reader for compressed modules and compressed BTF. */
 int image_read_compressed(struct blob *bytes, const char *path, struct btf_object *out,
 			  struct error *err);
+
+/* The same for a file. Free @vmlinux in any case; its release may be set after a failure too. */
+int image_load(struct vmlinux *vmlinux, const char *path, struct error *err);

@@ -2,170 +2,247 @@
 #include "cache/kernel/installed.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "cache/base/file.h"
-#include "cache/base/limits.h"
 #include "cache/kernel/image.h"
 #include "cache/kernel/root.h"
 #include "cache/kernel/tree.h"
 
-/* The release stands between the two. */
-struct pattern {
-	const char *before, *after;
+#define IMAGE_NAME "@(vmlinuz|vmlinux|Image|bzImage|zImage|kernel|linux)"
+#define PACKING "?(.gz|.xz|.zst|.lz4|.bz2|.efi)"
+/* What `make install`, editors and package managers append to a file that they set aside. */
+#define COPY "*@(.old|.bak|.orig|.backup|.save|.rpm*|.dpkg-*|~)"
+
+enum naming {
+	BY_DIRECTORY,
+	AFTER_DASH,
+	BY_BANNER
 };
 
-static const struct pattern image_patterns[] = {
-	{ "usr/lib/modules/", "/vmlinuz" },
-	{ "lib/modules/", "/vmlinuz" },
-	{ "boot/vmlinuz-", "" },
-	{ "usr/lib/modules/", "/Image" },
-	{ "boot/Image-", "" },
-	{ "usr/lib/modules/", "/vmlinuz-virt.efi" },
-	{ "lib/modules/", "/vmlinuz-virt.efi" },
-	{ "usr/lib/modules/", "/vmlinux" },
-	{ "usr/lib/modules/", "/vmlinux.xz" },
-	{ "boot/vmlinux-", "" },
-	{ NULL, NULL },
+/* Patterns as for fnmatch() with FNM_EXTMATCH. Of two images of a release, the earlier is taken. */
+static const struct location {
+	const char *pattern;
+	enum naming naming;
+} locations[] = {
+	{ "usr/lib/modules/[0-9]*/vmlinuz", BY_DIRECTORY },
+	{ "lib/modules/[0-9]*/vmlinuz", BY_DIRECTORY },
+	{ "boot/vmlinuz-[0-9]*", AFTER_DASH },
+	{ "usr/lib/modules/[0-9]*/" IMAGE_NAME "?(-virt)" PACKING, BY_DIRECTORY },
+	{ "lib/modules/[0-9]*/" IMAGE_NAME "?(-virt)" PACKING, BY_DIRECTORY },
+	{ "boot/" IMAGE_NAME "-[0-9]*", AFTER_DASH },
+	{ "@(boot|efi)/*/[0-9]*/linux", BY_DIRECTORY },
+	{ "boot/efi/*/[0-9]*/linux", BY_DIRECTORY },
+	{ "boot/" IMAGE_NAME "*", BY_BANNER },
+	{ "@(boot|efi)/EFI/Linux/*.efi", BY_BANNER },
+	{ "boot/efi/EFI/Linux/*.efi", BY_BANNER },
 };
 
-static const struct pattern module_patterns[] = { { "usr/lib/modules/", "" },
-						  { "lib/modules/", "" },
-						  { NULL, NULL } };
-
-/* Returns NULL with errno set to ENOENT, or to what kept it from looking. */
-static char *find(const char *root, const struct pattern *patterns, const char *release,
-		  mode_t type)
+static void take_release(const char *inside, enum naming naming, char release[RELEASE_SIZE])
 {
-	int failure = ENOENT;
+	const char *name = basename(inside), *start = name - 1;
+	char *dot;
 
-	for (const struct pattern *p = patterns; p->before; p++) {
-		auto_free char *path = NULL;
-		char inside[PATH_MAX];
-		struct stat st;
-
-		snprintf(inside, sizeof(inside), "%s%s%s", p->before, release, p->after);
-		path = root_resolve(root, inside);
-		if (path && stat(path, &st) == 0 && (st.st_mode & S_IFMT) == type)
-			return take_ptr(path);
-		if (!path && (errno == ENOMEM || errno == EACCES || errno == EIO))
-			failure = errno;
+	if (naming == BY_DIRECTORY) {
+		while (start[-1] != '/')
+			start--;
+		snprintf(release, RELEASE_SIZE, "%.*s", (int)(name - 1 - start), start);
+	} else if (naming == AFTER_DASH) {
+		snprintf(release, RELEASE_SIZE, "%s", strchr(name, '-') + 1);
+		dot = strrchr(release, '.');
+		if (dot && fnmatch(PACKING, dot, FNM_EXTMATCH) == 0)
+			*dot = '\0';
 	}
-	errno = failure;
-	return NULL;
 }
 
-static bool is_listed(const struct blob *releases, const char *name)
+static int add_image(struct installed *installed, const struct location *location, const char *inside)
 {
-	for (size_t i = 0; i < blob_count(releases, struct release); i++) {
-		if (strcmp(blob_items(releases, struct release)[i].name, name) == 0)
-			return true;
+	struct installed_image image = { .path = root_resolve(installed->root, inside) };
+	auto_free char *path = image.path;
+	struct stat st;
+
+	if (!path || stat(path, &st) || !S_ISREG(st.st_mode))
+		return !path && errno == ENOMEM ? -ENOMEM : 0;
+	if (location->naming == AFTER_DASH && fnmatch(COPY "?(.*)", inside, FNM_EXTMATCH) == 0)
+		return 0;
+	take_release(inside, location->naming, image.release);
+	for_each(other, &installed->images) {
+		if (strcmp(other->path, path) == 0 && (!*image.release || strcmp(other->release, image.release) == 0))
+			return 0;
 	}
-	return false;
+	if (vector_push(&installed->images, image))
+		return -ENOMEM;
+	path = NULL;
+	return 0;
 }
 
-static int list_in(const char *root, const char *dir, const char *prefix, struct blob *releases,
-		   struct error *err)
+/* Matches the first part of @pattern against what the directory @inside holds. */
+static int expand(struct installed *installed, const struct location *location, const char *inside, const char *pattern, struct error *err)
 {
-	auto_free char *path = root_resolve(root, dir);
-	cleanup(close_directory) DIR *listing = path ? directory_open(AT_FDCWD, path) : NULL;
-	const struct dirent *found;
+	auto_free char *dir = root_resolve(installed->root, inside);
+	size_t length = strcspn(pattern, "/");
+	struct dirent **found = NULL;
+	int count = dir ? scandir(dir, &found, NULL, versionsort) : -1, ret = 0;
+	char part[NAME_MAX + 1], path[PATH_MAX];
 
-	while (listing && (found = directory_next(listing))) {
-		const char *name = found->d_name + strlen(prefix);
-		auto_free char *image = NULL;
-		struct release release;
-
-		/* Arch's /boot/vmlinuz-linux is a copy under the package's name, not a release. */
-		if (strncmp(found->d_name, prefix, strlen(prefix)) != 0 || *name < '0' ||
-		    *name > '9' || is_listed(releases, name))
-			continue;
-		image = find(root, image_patterns, name, S_IFREG);
-		if (!image && errno != ENOENT)
-			break;
-		snprintf(release.name, sizeof(release.name), "%s", name);
-		if (image && blob_push(releases, &release))
-			return fail_memory(err, path);
+	/* Only root can look into an EFI partition, or at lost+found. */
+	if (count < 0 && (errno == ENOMEM || errno == EIO || (errno == EACCES && geteuid() == 0)))
+		return fail_errno(err, "%s: cannot list the kernels in /%s", installed->root, inside);
+	if (count < 0 && errno == EACCES && !strstr(inside, "lost+found"))
+		installed->incomplete = true;
+	snprintf(part, sizeof(part), "%.*s", (int)length, pattern);
+	for (int i = 0; i < count; i++) {
+		if (!ret && fnmatch(part, found[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0) {
+			snprintf(path, sizeof(path), "%s/%s", inside, found[i]->d_name);
+			if (pattern[length])
+				ret = expand(installed, location, path, pattern + length + 1, err);
+			else if (add_image(installed, location, path))
+				ret = fail_memory(err, installed->root);
+		}
+		free(found[i]);
 	}
-	return errno && errno != ENOENT ?
-		       fail_errno(err, "%s: cannot list the kernels in %s", root, dir) :
-		       0;
+	free(found);
+	return ret;
+}
+
+int installed_scan(struct installed *out, const char *root, struct error *err)
+{
+	struct stat st;
+	int ret = stat(root, &st) ? fail_errno(err, "%s", root) : 0;
+
+	*out = (struct installed){ .root = root };
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(locations); i++)
+		ret = expand(out, &locations[i], "", locations[i].pattern, err);
+	return ret;
+}
+
+void installed_free(struct installed *installed)
+{
+	for_each(image, &installed->images)
+		free(image->path);
+	vector_free(&installed->images);
+}
+
+static int load(struct installed_image *image, struct vmlinux *out, struct error *err)
+{
+	int ret = image_load(out, image->path, err);
+
+	image->state = ret ? IMAGE_UNREADABLE : IMAGE_READ;
+	image->key = out->key;
+	if (*image->release)
+		memcpy(out->release, image->release, RELEASE_SIZE);
+	else
+		memcpy(image->release, out->release, RELEASE_SIZE);
+	return ret;
+}
+
+static void read_once(struct installed_image *image)
+{
+	cleanup(vmlinux_free) struct vmlinux vmlinux = { 0 };
+	struct error unused;
+
+	if (image->state == IMAGE_UNREAD)
+		load(image, &vmlinux, &unused);
 }
 
 static int compare_releases(const void *left, const void *right)
 {
-	return strverscmp(left, right);
+	return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-int installed_list(const char *root, struct blob *releases, struct error *err)
+int installed_releases(struct installed *installed, release_list *out, struct error *err)
 {
-	struct stat st;
-	int ret;
+	for_each(image, &installed->images) {
+		const char *release = image->release;
 
-	if (stat(root, &st))
-		return fail_errno(err, "%s", root);
-	ret = list_in(root, "usr/lib/modules", "", releases, err);
-	ret = ret ?: list_in(root, "lib/modules", "", releases, err);
-	ret = ret ?: list_in(root, "boot", "vmlinuz-", releases, err);
-	if (releases->size)
-		qsort(releases->data, blob_count(releases, struct release), sizeof(struct release),
-		      compare_releases);
-	return ret;
+		if (!*release)
+			read_once(image);
+		if (!*release || vector_search(out, &release, compare_releases))
+			continue;
+		if (vector_push(out, release))
+			return fail_memory(err, installed->root);
+		vector_sort(out, compare_releases);
+	}
+	return 0;
 }
 
-static int unknown_release(const char *root, const char *release, struct error *err)
+/* Returns NULL with errno set. */
+static char *find_in_tree(const struct installed *installed, const char *release, const char *name)
 {
-	auto_blob struct blob releases = { 0 };
-	int ret = installed_list(root, &releases, err);
+	static const char *const trees[] = { "usr/lib/modules", "lib/modules" };
+	char inside[PATH_MAX], *path = NULL;
+
+	errno = ENOENT;
+	for (size_t i = 0; !path && errno == ENOENT && i < ARRAY_SIZE(trees); i++) {
+		snprintf(inside, sizeof(inside), "%s/%s/%s", trees[i], release, name);
+		path = root_resolve(installed->root, inside);
+	}
+	return path;
+}
+
+/*
+ * A release may stand for several builds, so the images decide. Unpacking is slow, so those of the
+ * same release are tried first. Modules without any image may belong to a kernel that boots from
+ * somewhere else.
+ */
+bool installed_may_have(struct installed *installed, const struct key *key, const char *release)
+{
+	auto_free char *modules = NULL;
+	bool has_image = false;
+
+	for (int same = 1; same >= 0; same--) {
+		for_each(image, &installed->images) {
+			if (same && strcmp(image->release, release) != 0)
+				continue;
+			read_once(image);
+			has_image |= *release && strcmp(image->release, release) == 0;
+			if (image->state == IMAGE_READ ? key_equal(&image->key, key) : *release && strcmp(image->release, release) == 0)
+				return true;
+		}
+	}
+	if (has_image || !*release)
+		return false;
+	if (installed->incomplete)
+		return true;
+	modules = find_in_tree(installed, release, "kernel");
+	return modules || errno != ENOENT;
+}
+
+static int unknown_release(struct installed *installed, const char *release, struct error *err)
+{
+	auto_vector release_list releases = { 0 };
+	int ret = installed_releases(installed, &releases, err);
 
 	if (ret)
 		return ret;
-	error_set(err,
-		  "%s: no kernel image of the release '%s'; name one with --image, or another root "
-		  "with --root. Releases found:%s",
-		  root, release, releases.size ? "" : " none");
-	for (size_t i = 0; i < blob_count(&releases, struct release); i++)
-		error_set(err, "%s %s", err->text, blob_items(&releases, struct release)[i].name);
+	error_set(err, "%s: no kernel image of the release '%s'%s; name one with --image, or another root with --root. Releases found:%s",
+		  installed->root, release, installed->incomplete ? " where this user may look" : "", releases.count ? "" : " none");
+	for_each(each, &releases)
+		error_set(err, "%s %s", err->text, *each);
 	return -ENOENT;
 }
 
-static int open_image(struct source *source, const char *image, const char *root,
-		      const char *module_dir, struct error *err)
+int installed_load(struct installed *installed, const char *release, struct vmlinux *out, struct error *err)
 {
-	cleanup(object_free) struct btf_object vmlinux = { 0 };
-	auto_blob struct blob bytes = { 0 };
-	int ret;
+	for_each(image, &installed->images) {
+		int ret;
 
-	source->reader = image_read_compressed;
-	source->vmlinux_path = strdup(image);
-	if (!source->vmlinux_path)
-		return fail_memory(err, image);
-	ret = file_load(image, LIMIT_UNPACKED_SIZE, &bytes, err) ?:
-		      image_read(&bytes, image, &vmlinux, source->release, err);
-	if (ret)
-		return ret;
-	source_adopt(source, &vmlinux);
-	return module_dir ? tree_list_modules(&source->modules, root, module_dir, err) : 0;
+		if (*image->release ? strcmp(image->release, release) != 0 : image->state != IMAGE_UNREAD)
+			continue;
+		ret = load(image, out, err);
+		if (strcmp(image->release, release) == 0)
+			return ret;
+		vmlinux_free(out);
+	}
+	return unknown_release(installed, release, err);
 }
 
-int installed_open_image(struct source *source, const char *image, const char *module_dir,
-			 struct error *err)
+int installed_list_modules(const struct installed *installed, const char *release, module_list *out, struct error *err)
 {
-	*source = (struct source){ 0 };
-	return open_image(source, image, "/", module_dir, err);
-}
+	auto_free char *dir = find_in_tree(installed, release, "");
 
-int installed_open(struct source *source, const char *root, const char *release, struct error *err)
-{
-	auto_free char *image = find(root, image_patterns, release, S_IFREG);
-	auto_free char *module_dir = image ? find(root, module_patterns, release, S_IFDIR) : NULL;
-
-	*source = (struct source){ 0 };
-	if (!module_dir && errno != ENOENT)
-		return fail_errno(err, "%s: cannot look for the release '%s'", root, release);
-	if (!image)
-		return unknown_release(root, release, err);
-	snprintf(source->release, sizeof(source->release), "%s", release);
-	return open_image(source, image, root, module_dir, err);
+	if (dir)
+		return tree_list_modules(out, installed->root, dir, err);
+	return errno == ENOENT ? 0 : fail_errno(err, "%s: cannot look for the modules of '%s'", installed->root, release);
 }

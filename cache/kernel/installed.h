@@ -1,17 +1,44 @@
-/* SPDX-License-Identifier: MIT */
-/* Kernels that are not running, as sources: where Debian, Fedora, SUSE and Arch install them. */
+// SPDX-License-Identifier: MIT
+/*
+ * The kernels that are installed below a root: the one idea of that, for --kernel, --all-installed
+ * and prune. Most images have their release in their path. The others are unpacked to read it, but
+ * only when a question needs that.
+ */
 #pragma once
 
 #include "cache/source/source.h"
 
-struct release {
-	char name[NAME_MAX + 1];
+struct installed_image {
+	char *path;
+	char release[RELEASE_SIZE]; /* empty while it is unknown */
+	enum {
+		IMAGE_UNREAD,
+		IMAGE_READ,
+		IMAGE_UNREADABLE
+	} state;
+	struct key key; /* once it is read */
 };
 
-/* Fills @releases with the struct release of each kernel in @root that has an image, in order. */
-int installed_list(const char *root, struct blob *releases, struct error *err);
+struct installed {
+	const char *root;
+	bool incomplete; /* this user may not look everywhere */
+	VECTOR(struct installed_image) images; /* those that say their release come first */
+};
 
-/* Both give a loaded source. An unknown release is -ENOENT, and the message lists the known. */
-int installed_open(struct source *source, const char *root, const char *release, struct error *err);
-int installed_open_image(struct source *source, const char *image, const char *module_dir,
-			 struct error *err);
+typedef VECTOR(const char *) release_list;
+
+/* @root must outlive @out, which is to be freed in any case. */
+int installed_scan(struct installed *out, const char *root, struct error *err);
+void installed_free(struct installed *installed);
+
+/* Each release once, in order of version. The names are those of @installed. */
+int installed_releases(struct installed *installed, release_list *out, struct error *err);
+
+/* False only if it is sure that no installed kernel has @key. @release may be empty. */
+bool installed_may_have(struct installed *installed, const struct key *key, const char *release);
+
+/* Loads the image of @release. An unknown one is -ENOENT, and the message lists the known. */
+int installed_load(struct installed *installed, const char *release, struct vmlinux *out, struct error *err);
+
+/* Lists the modules of @release, which need not have any. */
+int installed_list_modules(const struct installed *installed, const char *release, module_list *out, struct error *err);

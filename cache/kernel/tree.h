@@ -1,13 +1,13 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* A tree of module files, such as /lib/modules/RELEASE. */
 #pragma once
 
 #include "cache/source/modules.h"
 
 /*
- * Lists every module below @dir. As for depmod, updates/ wins over extra/, that over the rest, and
- * the rest over weak-updates/. Links to files are resolved inside @root, of which @dir must be a
- * part unless it is "/". Links to directories are not followed.
+ * Lists every module below @dir, under the name that the kernel would give it. Of several files for
+ * one module it takes the one that modules.dep names. Without that, as for depmod, updates/ wins
+ * over extra/, that over the rest, and the rest over weak-updates/. Links are followed, except for
+ * "build" and "source", and are resolved inside @root, of which @dir is a part unless it is "/".
  */
-int tree_list_modules(struct module_list *list, const char *root, const char *dir,
-		      struct error *err);
+int tree_list_modules(module_list *list, const char *root, const char *dir, struct error *err);

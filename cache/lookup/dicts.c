@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cache/lookup/dicts.h"
 
-#include "cache/convert/convert.h"
+#include "cache/base/reserved.h"
 #include "cache/lookup/view.h"
 
 static const struct {
@@ -24,34 +24,34 @@ static int refused(int code, const char *file, const char *name, struct error *e
 	/* libctf keeps its reasons on a global list until they are taken. */
 	while ((message = ctf_errwarning_next(NULL, &next, NULL, NULL)))
 		free(message);
-	return fail(err, code == ENOMEM ? ENOMEM : EBADMSG, "%s: libctf cannot open %s: %s", file,
+	return fail(err, code == ENOMEM ? ENOMEM : ERR_DAMAGED, "%s: libctf cannot open %s: %s", file,
 		    name, ctf_errmsg(code));
 }
 
-static int open_dict(const struct member *member, const ctf_sect_t *strings, int model,
+static int open_dict(const struct dictionary *dictionary, const ctf_sect_t *strings, int model,
 		     ctf_dict_t *parent, const char *file, ctf_dict_t **out, struct error *err)
 {
-	ctf_sect_t section = { ".ctf", member->data, member->size, 1 };
+	ctf_sect_t section = { ".ctf", dictionary->data, dictionary->size, 1 };
 	int code = 0;
 	cleanup(dicts_close) ctf_dict_t *dict = ctf_bufopen(&section, NULL, strings, &code);
 
 	if (!dict)
-		return refused(code, file, member->name, err);
+		return refused(code, file, dictionary->name, err);
 	if (ctf_setmodel(dict, model) || (parent && ctf_import(dict, parent)))
-		return refused(ctf_errno(dict), file, member->name, err);
+		return refused(ctf_errno(dict), file, dictionary->name, err);
 	*out = take_ptr(dict);
 	return 0;
 }
 
-int dicts_open_parent(const struct member *member, uint32_t pointer_size, const char *file,
+int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size, const char *file,
 		      struct parent_dict *out, struct error *err)
 {
 	int model = pointer_size == 4 ? CTF_MODEL_ILP32 : CTF_MODEL_LP64;
-	struct member view = *member;
+	struct dictionary view = *dictionary;
 	ctf_sect_t strings;
 
-	if (!view_is_faster() || !view_make(member->data, member->size, &out->view, &strings))
-		return open_dict(member, NULL, model, NULL, file, &out->dict, err);
+	if (!view_is_faster() || !view_make(dictionary->data, dictionary->size, &out->view, &strings))
+		return open_dict(dictionary, NULL, model, NULL, file, &out->dict, err);
 	view.data = out->view.data;
 	view.size = out->view.size;
 	return open_dict(&view, &strings, model, NULL, file, &out->dict, err);
@@ -63,14 +63,14 @@ void dicts_close_parent(struct parent_dict *parent)
 	blob_free(&parent->view);
 }
 
-int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char *file,
+int dicts_open_child(const struct dictionary *dictionary, ctf_dict_t *parent, const char *file,
 		     ctf_dict_t **out, struct error *err)
 {
-	const struct member empty = { .name = "an empty dictionary",
+	const struct dictionary empty = { .name = "an empty dictionary",
 				      .data = (const uint8_t *)&empty_child,
 				      .size = sizeof(empty_child) };
 
-	return open_dict(member ?: &empty, NULL, ctf_getmodel(parent), parent, file, out, err);
+	return open_dict(dictionary ?: &empty, NULL, parent ? ctf_getmodel(parent) : CTF_MODEL_NATIVE, parent, file, out, err);
 }
 
 void dicts_close(ctf_dict_t **dict)

@@ -11,13 +11,13 @@ struct parent_dict {
 	struct blob view; /* what libctf reads in place of the types, if it is not empty */
 };
 
-/* @member has its data, so its checksum holds. @file is for messages. Close @out in any case. */
-int dicts_open_parent(const struct member *member, uint32_t pointer_size, const char *file,
+/* @dictionary has its data, so its checksum holds. @file is for messages. Close @out in any case. */
+int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size, const char *file,
 		      struct parent_dict *out, struct error *err);
 void dicts_close_parent(struct parent_dict *parent);
 
-/* Without a @member the child has no types of its own. */
-int dicts_open_child(const struct member *member, ctf_dict_t *parent, const char *file,
+/* Without a @dictionary the child has no types of its own. Without a @parent it is only checked. */
+int dicts_open_child(const struct dictionary *dictionary, ctf_dict_t *parent, const char *file,
 		     ctf_dict_t **out, struct error *err);
 
 void dicts_close(ctf_dict_t **dict);

@@ -6,7 +6,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/convert/convert.h"
+#include "cache/base/reserved.h"
 
 void module_name_normalize(char *name)
 {
@@ -26,7 +26,7 @@ static void module_file_free(struct module_file *file)
 	free(file->path);
 }
 
-int module_list_add(struct module_list *list, const char *name, size_t length, const char *path,
+int module_list_add(module_list *list, const char *name, size_t length, const char *path,
 		    unsigned int rank, struct error *err)
 {
 	cleanup(module_file_free) struct module_file file = { strndup(name, length), strdup(path),
@@ -37,10 +37,10 @@ int module_list_add(struct module_list *list, const char *name, size_t length, c
 	module_name_normalize(file.name);
 	if (!module_name_is_valid(file.name))
 		return 0;
-	if (module_list_count(list) == LIMIT_MODULES)
-		return fail(err, E2BIG, "%s: more than the limit of %u modules", path,
+	if (list->count == LIMIT_MODULES)
+		return fail(err, ERR_LIMIT, "%s: more than the limit of %u modules", path,
 			    LIMIT_MODULES);
-	if (blob_push(&list->files, &file))
+	if (vector_push(list, file))
 		return fail_memory(err, path);
 	file = (struct module_file){ 0 };
 	return 0;
@@ -59,30 +59,39 @@ static int compare_files(const void *left, const void *right)
 	return compare_names(a, b) ?: (int)a->rank - (int)b->rank ?: strcmp(a->path, b->path);
 }
 
-void module_list_settle(struct module_list *list)
+void module_list_settle(module_list *list)
 {
-	size_t count = module_list_count(list), kept = 0;
+	size_t kept = 0;
 
-	if (count)
-		qsort(list->files.data, count, sizeof(struct module_file), compare_files);
-	for (size_t i = 0; i < count; i++) {
-		if (kept &&
-		    compare_names(module_list_at(list, kept - 1), module_list_at(list, i)) == 0)
-			module_file_free(module_list_at(list, i));
+	vector_sort(list, compare_files);
+	for_each(file, list) {
+		if (kept && compare_names(&list->items[kept - 1], file) == 0)
+			module_file_free(file);
 		else
-			*module_list_at(list, kept++) = *module_list_at(list, i);
+			list->items[kept++] = *file;
 	}
-	list->files.size = kept * sizeof(struct module_file);
+	list->count = kept;
 }
 
-void module_list_free(struct module_list *list)
+void module_list_free(module_list *list)
 {
-	for (size_t i = 0; i < module_list_count(list); i++)
-		module_file_free(module_list_at(list, i));
-	blob_free(&list->files);
+	for_each(file, list)
+		module_file_free(file);
+	vector_free(list);
 }
 
-int module_list_read(struct module_list *list, const char *dir, struct error *err)
+bool module_suffix_is_known(const char *suffix)
+{
+	static const char *const suffixes[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst", ".ko.lz4", ".ko.bz2", ".ko.lzma", ".ko.lzo" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		if (strcmp(suffix, suffixes[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+int module_list_read(module_list *list, const char *dir, struct error *err)
 {
 	cleanup(close_directory) DIR *listing = directory_open(AT_FDCWD, dir);
 	const struct dirent *found;
@@ -91,15 +100,17 @@ int module_list_read(struct module_list *list, const char *dir, struct error *er
 		const char *name = found->d_name;
 		size_t length = strcspn(name, ".");
 		auto_free char *path = NULL;
+		unsigned int rank;
 		int ret;
 
-		if (found->d_type == DT_DIR || (name[length] && strcmp(name + length, ".ko") != 0))
+		if (found->d_type == DT_DIR || (name[length] && !module_suffix_is_known(name + length)))
 			continue;
 		path = path_join(dir, name);
+		if (!path)
+			return fail_memory(err, dir);
 		/* The file that DTrace would read, under the module's very name, wins. */
-		ret = path ? module_list_add(list, name, length, path, strpbrk(name, ".-") != NULL,
-					     err) :
-			     fail_memory(err, dir);
+		rank = strpbrk(name, ".-") != NULL;
+		ret = module_list_add(list, name, length, path, rank, err);
 		if (ret)
 			return ret;
 	}
@@ -109,12 +120,24 @@ int module_list_read(struct module_list *list, const char *dir, struct error *er
 	return 0;
 }
 
-const struct module_file *module_list_find(const struct module_list *list, const char *name)
+const struct module_file *module_list_after(const module_list *list, const char *name)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(list->items[middle].name, name) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < list->count ? &list->items[low] : NULL;
+}
+
+const struct module_file *module_list_find(const module_list *list, const char *name)
 {
 	struct module_file wanted = { .name = (char *)name };
 
-	if (!list->files.size)
-		return NULL;
-	return bsearch(&wanted, list->files.data, module_list_count(list), sizeof(wanted),
-		       compare_names);
+	return vector_search(list, &wanted, compare_names);
 }

@@ -2,8 +2,8 @@
 /* A list of module files: one for each name, sorted by name. Names have underscores, not dashes. */
 #pragma once
 
-#include "cache/base/blob.h"
 #include "cache/base/error.h"
+#include "cache/base/vector.h"
 
 struct module_file {
 	char *name;
@@ -11,33 +11,27 @@ struct module_file {
 	unsigned int rank; /* of two files with one name, the lower rank wins */
 };
 
-struct module_list {
-	struct blob files;
-};
+typedef VECTOR(struct module_file) module_list;
 
 /* The name is the first @length bytes of @name. The list is usable after module_list_settle(). */
-int module_list_add(struct module_list *list, const char *name, size_t length, const char *path,
+int module_list_add(module_list *list, const char *name, size_t length, const char *path,
 		    unsigned int rank, struct error *err);
-void module_list_settle(struct module_list *list);
-void module_list_free(struct module_list *list);
+void module_list_settle(module_list *list);
+void module_list_free(module_list *list);
 
-/* Lists a directory like /sys/kernel/btf. Names with a dot, other than NAME.ko, are no modules. */
-int module_list_read(struct module_list *list, const char *dir, struct error *err);
+/* Lists a directory like /sys/kernel/btf. A name with a dot needs a module's suffix. */
+int module_list_read(module_list *list, const char *dir, struct error *err);
 
-const struct module_file *module_list_find(const struct module_list *list, const char *name);
+const struct module_file *module_list_find(const module_list *list, const char *name);
+
+/* The first module whose name sorts after @name, or NULL. */
+const struct module_file *module_list_after(const module_list *list, const char *name);
 
 /* Turns dashes into underscores, in place. */
 void module_name_normalize(char *name);
 
-/* False for what cannot be the name of a module's file, or is the name of another member. */
+/* False for what cannot be the name of a module's file, or is the name of another dictionary. */
 bool module_name_is_valid(const char *name);
 
-static inline size_t module_list_count(const struct module_list *list)
-{
-	return blob_count(&list->files, struct module_file);
-}
-
-static inline struct module_file *module_list_at(const struct module_list *list, size_t index)
-{
-	return &blob_items(&list->files, struct module_file)[index];
-}
+/* True for ".ko", with or without the suffix of a compressor. */
+bool module_suffix_is_known(const char *suffix);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cache/base/error.h"
-#include "cache/entry/key.h"
+#include "cache/source/key.h"
 
 /* Leaves @out alone and returns false if there is none. Notes that are cut short end the search. */
 bool notes_find_build_id(const uint8_t *notes, size_t size, bool big_endian, struct build_id *out);

@@ -3,11 +3,13 @@
 
 #include <gelf.h>
 #include <pthread.h>
+#include <stdio.h>
 
 #include "cache/base/bytes.h"
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/convert/check.h"
+#include "cache/base/reserved.h"
+#include "cache/btf/header.h"
 #include "cache/source/notes.h"
 
 static void end_elf(Elf **elf)
@@ -29,7 +31,7 @@ static void start_libelf(void)
 
 static int bad_elf(const char *path, struct error *err)
 {
-	return fail(err, EINVAL, "%s: the ELF file is damaged or cut short: %s", path,
+	return fail(err, ERR_MALFORMED, "%s: the ELF file is damaged or cut short: %s", path,
 		    elf_errmsg(-1));
 }
 
@@ -39,14 +41,30 @@ static int copy_section(Elf_Scn *section, const GElf_Shdr *header, const char *p
 	const Elf_Data *data;
 
 	if (header->sh_size > LIMIT_BTF_SIZE)
-		return fail(err, EFBIG, "%s: the BTF is larger than the limit of %u MiB", path,
+		return fail(err, ERR_LIMIT, "%s: the BTF is larger than the limit of %u MiB", path,
 			    LIMIT_BTF_SIZE / MIB);
-	if (header->sh_type == SHT_NOBITS || out->size)
+	if (header->sh_type == SHT_NOBITS)
+		return fail(err, ERR_MALFORMED, "%s: is a separate debug file, whose .BTF section is empty: name the kernel or the module itself", path);
+	if (out->size)
 		return 0;
 	data = elf_rawdata(section, NULL);
 	if (!data)
 		return bad_elf(path, err);
 	return blob_append(out, data->d_buf, data->d_size) ? fail_memory(err, path) : 0;
+}
+
+static void read_module_name(Elf_Scn *section, char name[MODULE_NAME_SIZE])
+{
+	static const char key[] = "name=";
+	const Elf_Data *data = elf_rawdata(section, NULL);
+
+	for (size_t at = 0, length; data && data->d_buf && at < data->d_size; at += length + 1) {
+		const char *text = (const char *)data->d_buf + at;
+
+		length = strnlen(text, data->d_size - at);
+		if (length >= sizeof(key) && length - strlen(key) < MODULE_NAME_SIZE && memcmp(text, key, strlen(key)) == 0)
+			snprintf(name, MODULE_NAME_SIZE, "%.*s", (int)(length - strlen(key)), text + strlen(key));
+	}
 }
 
 /* The vDSOs inside a vmlinux have build-ids too, but theirs are not in its note sections. */
@@ -59,7 +77,7 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 	if (!elf || !gelf_getehdr(elf, &file) || elf_getshdrnum(elf, &count))
 		return bad_elf(path, err);
 	if (!count && file.e_shoff)
-		return fail(err, EINVAL,
+		return fail(err, ERR_MALFORMED,
 			    "%s: the ELF file is cut short: its section headers are missing", path);
 	if (elf_getshdrstrndx(elf, &names))
 		return bad_elf(path, err);
@@ -77,6 +95,10 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 			ret = copy_section(section, &header, path, &out->btf, err);
 		} else if (strcmp(name, ".BTF.base") == 0) {
 			ret = copy_section(section, &header, path, &out->distilled_base, err);
+		} else if (strcmp(name, ".modinfo") == 0 && header.sh_size <= MIB) {
+			read_module_name(section, out->module_name);
+		} else if (strcmp(name, INDEX_SECTION_NAME) == 0) {
+			ret = fail(err, ERR_IS_ENTRY, "%s: is an entry of dtrace-cache, which holds CTF and no BTF: name the kernel that it was made from", path);
 		} else if (header.sh_type == SHT_NOTE && header.sh_size <= MIB &&
 			   !out->build_id.size) {
 			const Elf_Data *data = elf_rawdata(section, NULL);
@@ -88,8 +110,33 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 		}
 	}
 	if (!ret && !out->btf.size)
-		return fail(err, ENODATA, "%s: has no BTF", path);
+		return fail(err, ERR_NO_BTF, "%s: has no BTF", path);
 	return ret;
+}
+
+#define SIGN(offset, magic) offset, magic, sizeof(magic) - 1
+
+int object_check_container(const struct blob *bytes, const char *path, struct error *err)
+{
+	static const struct {
+		size_t offset;
+		const char *magic;
+		size_t size;
+		const char *what;
+	} known[] = {
+		{ SIGN(257, "ustar"), "a tar archive: unpack it, and name the file inside" },
+		{ SIGN(0, "!<arch>\ndebian"), "a Debian package: unpack it with dpkg-deb -x, and name that directory with --root" },
+		{ SIGN(0, "\xed\xab\xee\xdb"), "an RPM package: unpack it with rpm2cpio, and name that directory with --root" },
+		{ SIGN(0, "07070"), "a cpio archive, such as an initramfs: name the kernel itself" },
+		{ SIGN(0, "PK\3\4"), "a zip archive: unpack it, and name the file inside" },
+		{ SIGN(0, "\xeb\x3e\x62\xd7\xa4\xf2\x47\x8b"), "a CTF archive, which holds no BTF: name the kernel itself" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(known) && !btf_has_magic(bytes->data, bytes->size); i++) {
+		if (range_fits(known[i].offset, known[i].size, bytes->size) && memcmp(bytes->data + known[i].offset, known[i].magic, known[i].size) == 0)
+			return fail(err, ERR_MALFORMED, "%s: is %s", path, known[i].what);
+	}
+	return 0;
 }
 
 bool object_is_elf(const uint8_t *data, size_t size)
@@ -131,8 +178,10 @@ int object_load(const char *path, object_reader *other, struct btf_object *out, 
 		elf = elf_begin(fd, ELF_C_READ, NULL);
 		return read_sections(elf, path, out, err);
 	}
+	if (!other && !btf_has_magic(magic, size) && strstr(basename(path), ".ko."))
+		return fail(err, ERR_UNSUPPORTED, "%s: is compressed, which only the dtrace-cache command reads: unpack it", path);
 	if (!other || btf_has_magic(magic, size))
-		return file_read(fd, path, LIMIT_BTF_SIZE, &out->btf, err);
+		return file_read(fd, path, LIMIT_BTF_SIZE, &out->btf, err) ?: object_check_container(&out->btf, path, err);
 	return file_read(fd, path, LIMIT_UNPACKED_SIZE, &bytes, err) ?:
 								       other(&bytes, path, out, err);
 }
@@ -141,14 +190,4 @@ void object_free(struct btf_object *object)
 {
 	blob_free(&object->btf);
 	blob_free(&object->distilled_base);
-}
-
-struct hash object_hash(const struct btf_object *object)
-{
-	struct hash both[2] = { hash_bytes(object->btf.data, object->btf.size) };
-
-	if (!object->distilled_base.size)
-		return both[0];
-	both[1] = hash_bytes(object->distilled_base.data, object->distilled_base.size);
-	return hash_bytes(both, sizeof(both));
 }

@@ -4,12 +4,15 @@
 
 #include "cache/base/blob.h"
 #include "cache/base/error.h"
-#include "cache/entry/key.h"
+#include "cache/source/key.h"
+
+#define MODULE_NAME_SIZE 64
 
 struct btf_object {
 	struct blob btf;
 	struct blob distilled_base; /* .BTF.base, of a module built out of tree */
 	struct build_id build_id;
+	char module_name[MODULE_NAME_SIZE]; /* from .modinfo; empty if it has none */
 };
 
 /*
@@ -19,12 +22,15 @@ struct btf_object {
 typedef int object_reader(struct blob *bytes, const char *path, struct btf_object *out,
 			  struct error *err);
 
-/* An ELF file without BTF is -ENODATA. Whether raw bytes are BTF is left to the converter. */
+/*
+ * An ELF file without BTF is -ERR_NO_BTF, and one of our entries is -ERR_IS_ENTRY. Whether raw bytes
+ * are BTF is left to the converter.
+ */
 int object_load(const char *path, object_reader *other, struct btf_object *out, struct error *err);
 int object_from_elf(const struct blob *bytes, const char *path, struct btf_object *out,
 		    struct error *err);
+/* Fails if @bytes are of a well-known format that holds no BTF as it is, and says which. */
+int object_check_container(const struct blob *bytes, const char *path, struct error *err);
+
 bool object_is_elf(const uint8_t *data, size_t size);
 void object_free(struct btf_object *object);
-
-/* Tells one module's BTF from another. */
-struct hash object_hash(const struct btf_object *object);

@@ -51,14 +51,14 @@ static int64_t now(void)
 	return (int64_t)time.tv_sec * NANOSECONDS + time.tv_nsec;
 }
 
-int claim_lock(struct claim *claim, int dir, const char *entry_name)
+int claim_lock(struct claim *claim, int dir, const char *name)
 {
 	int64_t deadline = now() + (int64_t)LOCK_WAIT_SECONDS * NANOSECONDS;
 	struct timespec pause = { .tv_nsec = NANOSECONDS / 1000 };
 	int ret;
 
 	*claim = (struct claim){ .dir = dir, .fd = -1 };
-	snprintf(claim->name, sizeof(claim->name), "%.*s" LOCK_SUFFIX, STEM_MAX, entry_name);
+	snprintf(claim->name, sizeof(claim->name), "%.*s" LOCK_SUFFIX, STEM_MAX, name);
 	while ((ret = try_claim(claim, O_RDWR | O_CREAT)) == -EWOULDBLOCK) {
 		if (now() > deadline) {
 			errno = ETIMEDOUT;
@@ -68,13 +68,13 @@ int claim_lock(struct claim *claim, int dir, const char *entry_name)
 		if (pause.tv_nsec < NANOSECONDS / 100)
 			pause.tv_nsec *= 2;
 	}
+	/* Whatever the umask, this user's other writers must be able to open it. */
 	if (!ret)
-		fchmod(claim->fd,
-		       0600); /* whatever the umask, this user's other writers must open it */
+		fchmod(claim->fd, 0600);
 	return ret;
 }
 
-int claim_temporary(struct claim *claim, int dir, const char *entry_name)
+int claim_temporary(struct claim *claim, int dir, const char *name)
 {
 	int ret = -EEXIST;
 
@@ -83,7 +83,7 @@ int claim_temporary(struct claim *claim, int dir, const char *entry_name)
 		uint32_t unique = (uint32_t)now() ^ (uint32_t)getpid() << 16;
 
 		snprintf(claim->name, sizeof(claim->name), "%.*s" TEMPORARY_SUFFIX "%0*x", STEM_MAX,
-			 entry_name, TEMPORARY_DIGITS, unique);
+			 name, TEMPORARY_DIGITS, unique);
 		ret = try_claim(claim, O_RDWR | O_CREAT | O_EXCL);
 	}
 	return ret;
@@ -110,12 +110,14 @@ void claim_release(struct claim *claim)
 	errno = saved;
 }
 
-bool claim_is_suffix(const char *suffix)
+const char *claim_suffix(const char *name)
 {
+	const char *suffix = strrchr(name, '.');
 	size_t start = strlen(TEMPORARY_SUFFIX);
 
-	if (strncmp(suffix, TEMPORARY_SUFFIX, start) == 0)
-		return strspn(suffix + start, "0123456789abcdef") == TEMPORARY_DIGITS &&
-		       !suffix[start + TEMPORARY_DIGITS];
-	return strcmp(suffix, LOCK_SUFFIX) == 0;
+	if (!suffix || strcmp(suffix, LOCK_SUFFIX) == 0)
+		return suffix;
+	if (strncmp(suffix, TEMPORARY_SUFFIX, start) != 0 || strlen(suffix) != start + TEMPORARY_DIGITS)
+		return NULL;
+	return strspn(suffix + start, "0123456789abcdef") == TEMPORARY_DIGITS ? suffix : NULL;
 }

@@ -25,8 +25,8 @@ struct claim {
 	}
 
 /* All return 0 or a negative errno, and set errno. This one gives -ETIMEDOUT after the wait. */
-int claim_lock(struct claim *claim, int dir, const char *entry_name);
-int claim_temporary(struct claim *claim, int dir, const char *entry_name);
+int claim_lock(struct claim *claim, int dir, const char *name);
+int claim_temporary(struct claim *claim, int dir, const char *name);
 
 /* Claims an existing file. -EWOULDBLOCK means that a writer is at work. */
 int claim_abandoned(struct claim *claim, int dir, const char *name);
@@ -34,5 +34,5 @@ int claim_abandoned(struct claim *claim, int dir, const char *name);
 /* Removes the file and lets go. Keeps errno. */
 void claim_release(struct claim *claim);
 
-/* Whether @suffix, after an entry's name, makes it one of these files. */
-bool claim_is_suffix(const char *suffix);
+/* If @name is that of a lock or a temporary file, returns where its suffix starts; else NULL. */
+const char *claim_suffix(const char *name);

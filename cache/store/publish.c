@@ -2,63 +2,88 @@
 #include "cache/store/publish.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/store/claim.h"
+#include "cache/store/files.h"
 
-int publish(int dir, const char *dir_path, const char *name, const struct assembly *assembly,
-	    struct entry **out, struct error *err)
+#define MAX_LINKS 40
+
+int publish(int dir, const char *name, const char *path, const struct file_contents *contents, struct error *err)
 {
 	cleanup(claim_release) struct claim temporary = CLAIM_NONE;
-	cleanup(entry_close) struct entry *entry = NULL;
-	auto_free char *path = path_join(dir_path, name);
-	int ret;
+	auto_close int fd = -1;
 
-	if (!path)
-		return fail_memory(err, dir_path);
 	/* The descriptor holds the claim until the rename, so fsync reports what close would. */
-	if (claim_temporary(&temporary, dir, name) ||
-	    file_write(temporary.fd, assembly->parts, assembly->part_count) ||
-	    fchmod(temporary.fd, 0644) || TEMP_FAILURE_RETRY(fsync(temporary.fd)))
+	if (claim_temporary(&temporary, dir, name) || file_write(temporary.fd, contents->parts, contents->part_count) ||
+	    fchmod(temporary.fd, contents->mode) || TEMP_FAILURE_RETRY(fsync(temporary.fd)) ||
+	    (fd = fcntl(temporary.fd, F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(err, "%s: cannot write", path);
-	ret = entry_map(temporary.fd, path, NULL, &entry, err);
-	if (ret)
-		return ret;
 	if (renameat(dir, temporary.name, dir, name))
-		return fail_errno(err, "%s: cannot put the entry in place", path);
+		return fail_errno(err, "%s: cannot put the file in place", path);
 	temporary.name[0] = '\0';
 	if (TEMP_FAILURE_RETRY(fsync(dir)) && errno != EINVAL)
-		return fail_errno(err, "%s: cannot sync", dir_path);
-	*out = take_ptr(entry);
+		return fail_errno(err, "%s: cannot sync its directory", path);
+	return take_fd(fd);
+}
+
+/* Unlike realpath(), this also follows a link whose target is not there yet. */
+static int follow_links(char path[PATH_MAX])
+{
+	char target[PATH_MAX];
+	ssize_t size;
+
+	for (int links = 0; (size = readlink(path, target, sizeof(target))) > 0; links++) {
+		size_t kept = target[0] == '/' ? 0 : basename(path) - path;
+
+		errno = links == MAX_LINKS ? ELOOP : ENAMETOOLONG;
+		if (links == MAX_LINKS || kept + size >= PATH_MAX)
+			return -1;
+		memcpy(path + kept, target, size);
+		path[kept + size] = '\0';
+	}
 	return 0;
 }
 
-int publish_at(const char *path, const struct key *key, const struct assembly *assembly,
-	       struct entry **out, struct error *err)
+/* What a crashed writer of this file left may be what fills the disk. */
+static void remove_leftovers(const struct store *directory, int dir, const char *name)
 {
-	auto_free char *copy = strdup(path);
-	char own_name[ENTRY_NAME_SIZE];
-	const char *dir_path = path, *name = key_file_name(own_name, key);
+	auto_vector stored_file_list files = { 0 };
+	struct error unused;
+
+	store_list(directory, dir, name, &files, &unused);
+	for_each(file, &files) {
+		const char *suffix = claim_suffix(file->name);
+
+		if (suffix == file->name + strlen(name) && suffix[1] == 't')
+			store_remove(dir, file, false);
+	}
+}
+
+int publish_at(const char *path, const struct file_contents *contents, struct error *err)
+{
+	char real[PATH_MAX], directory[PATH_MAX] = ".";
 	auto_close int dir = -1;
+	const char *name;
 	struct stat st;
-	bool exists = stat(path, &st) == 0;
 	int ret;
 
-	if (!copy)
-		return fail_memory(err, path);
-	if (exists && !S_ISDIR(st.st_mode) && !S_ISREG(st.st_mode))
+	if (stat(path, &st) == 0 && !S_ISREG(st.st_mode))
 		return fail(err, EINVAL, "%s: neither a directory nor a regular file", path);
-	if (exists ? S_ISREG(st.st_mode) : path[strlen(path) - 1] != '/') {
-		name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-		dir_path = dirname(copy);
-	}
-	ret = directory_make(dir_path, 0755, err);
+	errno = ENAMETOOLONG;
+	if (snprintf(real, sizeof(real), "%s", path) >= (int)sizeof(real) || follow_links(real))
+		return fail_errno(err, "%s", path);
+	name = basename(real);
+	if (name != real)
+		snprintf(directory, sizeof(directory), "%.*s", (int)(name - real), real);
+	ret = directory_make(directory, 0755, err);
 	if (ret)
 		return ret;
-	dir = TEMP_FAILURE_RETRY(openat(AT_FDCWD, dir_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	dir = TEMP_FAILURE_RETRY(openat(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	if (dir < 0)
-		return fail_errno(err, "%s", dir_path);
-	return publish(dir, dir_path, name, assembly, out, err);
+		return fail_errno(err, "%s", directory);
+	remove_leftovers(&(struct store){ .path = directory }, dir, name);
+	return publish(dir, name, path, contents, err);
 }

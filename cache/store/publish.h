@@ -1,20 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Puts an entry in place atomically: a temporary file, checked writes, the mode, fsync, rename,
- * fsync of the directory. Whenever the process or the power fails, the name leads to the old entry
- * or to the whole new one. After an error no temporary file remains.
+ * Puts a file in place atomically: a temporary file, checked writes, the mode, fsync, rename, fsync
+ * of the directory. Whenever the process or the power fails, the name leads to the old file or to
+ * the whole new one. After an error no temporary file remains.
  */
 #pragma once
 
-#include "cache/entry/assemble.h"
+#include <sys/types.h>
+#include <sys/uio.h>
 
-/* Writes @name in the open directory @dir, whose path is @dir_path, and maps what it wrote. */
-int publish(int dir, const char *dir_path, const char *name, const struct assembly *assembly,
-	    struct entry **out, struct error *err);
+#include "cache/base/error.h"
+
+struct file_contents {
+	const struct iovec *parts;
+	size_t part_count;
+	mode_t mode;
+};
+
+/* Writes @name in the open directory @dir, and returns a descriptor of it. @path is for messages. */
+int publish(int dir, const char *name, const char *path, const struct file_contents *contents, struct error *err);
 
 /*
- * Outside any store: to the file @path, or under the entry's own name if @path is a directory or
- * ends in a slash. Missing directories are made.
+ * Writes the file @path, outside any store, and returns a descriptor of it. A link is followed, and
+ * missing directories are made. Anything but a regular file is left alone.
  */
-int publish_at(const char *path, const struct key *key, const struct assembly *assembly,
-	       struct entry **out, struct error *err);
+int publish_at(const char *path, const struct file_contents *contents, struct error *err);

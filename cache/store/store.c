@@ -2,6 +2,7 @@
 #include "cache/store/store.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <strings.h>
@@ -80,17 +81,6 @@ const char *place_name(enum place place)
 	return names[place];
 }
 
-static int check_trust(const struct stat *st, const char *path, struct error *err)
-{
-	if (st->st_uid != 0 && st->st_uid != geteuid())
-		return fail(err, EPERM, "%s: not trusted: %s belongs to another user (%u)", path,
-			    S_ISLNK(st->st_mode) ? "the link" : "it", st->st_uid);
-	if (!S_ISLNK(st->st_mode) && (st->st_mode & (S_IWGRP | S_IWOTH)))
-		return fail(err, EPERM, "%s: not trusted: other users can write to it (mode %04o)",
-			    path, st->st_mode & 07777);
-	return 0;
-}
-
 int store_open(const struct store *store, struct error *err)
 {
 	int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
@@ -99,13 +89,13 @@ int store_open(const struct store *store, struct error *err)
 
 	/* An administrator may move the store and leave a link. Nobody else may. */
 	if (dir < 0 && (errno == ELOOP || errno == ENOTDIR) && lstat(store->path, &st) == 0) {
-		if (S_ISLNK(st.st_mode) && check_trust(&st, store->path, err))
-			return -EPERM;
+		if (S_ISLNK(st.st_mode) && file_check_trust(&st, store->path, err))
+			return -ERR_UNTRUSTED;
 		dir = TEMP_FAILURE_RETRY(openat(AT_FDCWD, store->path, flags));
 	}
 	if (dir < 0 || fstat(dir, &st))
 		return fail_errno(err, "%s", store->path);
-	return check_trust(&st, store->path, err) ?: take_fd(dir);
+	return file_check_trust(&st, store->path, err) ?: take_fd(dir);
 }
 
 /* Whether a missing store can be made: that is up to the nearest directory above it. */
@@ -124,7 +114,7 @@ static int check_makeable(const struct store *store, struct error *err)
 		return fail_errno(err, "%s: cannot be made in %s", store->path, above);
 	/* With sudo, HOME may be another user's: leave nothing of root's there. */
 	if (store->place == PLACE_USER && st.st_uid != geteuid() && st.st_uid != 0)
-		return fail(err, EPERM, "%s: not made, because %s belongs to another user",
+		return fail(err, ERR_UNTRUSTED, "%s: not made, because %s belongs to another user",
 			    store->path, above);
 	return 0;
 }
@@ -206,34 +196,13 @@ const struct store *stores_find_writable(const struct stores *stores, struct err
 	return first_writable(stores, false, &store, &dir, err) ? NULL : store;
 }
 
-static int check_entry(const struct stat *st, const char *path, struct error *err)
+const struct store *stores_find_owner(const struct stores *stores, const char *path)
 {
-	if (S_ISREG(st->st_mode))
-		return check_trust(st, path, err);
-	return fail(err, EPERM, "%s: not trusted: it is %s, not a regular file", path,
-		    S_ISLNK(st->st_mode)  ? "a symbolic link" :
-		    S_ISFIFO(st->st_mode) ? "a FIFO" :
-		    S_ISDIR(st->st_mode)  ? "a directory" :
-					    "a device or a socket");
-}
+	for (const struct store *store = stores->list; store < stores->list + stores->count; store++) {
+		size_t length = strlen(store->path);
 
-int store_map_entry(const struct store *store, int dir, const char *name, const struct key *key,
-		    struct entry **out, struct error *err)
-{
-	auto_free char *path = path_join(store->path, name);
-	auto_close int fd = -1;
-	struct stat st;
-
-	if (!path)
-		return fail_memory(err, store->path);
-	/* Merely opening a device may do something, so look first. The descriptor decides. */
-	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW))
-		return fail_errno(err, "%s", path);
-	if (check_entry(&st, path, err))
-		return -EPERM;
-	fd = TEMP_FAILURE_RETRY(
-		openat(dir, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
-	if (fd < 0 || fstat(fd, &st))
-		return fail_errno(err, "%s", path);
-	return check_entry(&st, path, err) ?: entry_map(fd, path, key, out, err);
+		if (strncmp(path, store->path, length) == 0 && strrchr(path, '/') == path + length)
+			return store;
+	}
+	return NULL;
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The directories that hold entries, and the trust rule: a directory or an entry is used only if
- * it belongs to root or to this user and nobody else can write it, judged on the open descriptor.
- *
- * What is missing is -ENOENT; what is not trusted is -EPERM.
+ * Stores: directories of named files. A store or a file in it is used only if file_check_trust()
+ * passes its open descriptor. What is missing is -ENOENT; what is not trusted is -ERR_UNTRUSTED.
  */
 #pragma once
 
-#include "cache/entry/entry.h"
+#include <stddef.h>
+
+#include "cache/base/error.h"
 
 enum place {
 	PLACE_NAMED, /* --cache-dir or DTRACE_CACHE_DIR */
@@ -21,7 +21,7 @@ struct store {
 	enum place place;
 };
 
-/* In the order in which they are read. The first that can be written takes new entries. */
+/* In the order in which they are read. The first that can be written takes new files. */
 struct stores {
 	struct store list[4];
 	size_t count;
@@ -40,6 +40,5 @@ int stores_open_writable(const struct stores *stores, const struct store **store
 /* The store that stores_open_writable() would give, found without making anything; or NULL. */
 const struct store *stores_find_writable(const struct stores *stores, struct error *err);
 
-/* Maps the entry @name of the open directory @dir, if it is trusted and is for @key. */
-int store_map_entry(const struct store *store, int dir, const char *name, const struct key *key,
-		    struct entry **out, struct error *err);
+/* The store in which the file @path lies, or NULL. */
+const struct store *stores_find_owner(const struct stores *stores, const char *path);

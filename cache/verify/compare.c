@@ -19,12 +19,13 @@ struct named {
 	uint32_t id;
 };
 
+typedef VECTOR(struct named) name_list;
+
 struct walk {
 	struct comparison *comparison;
 	const char *module;
 	struct pairing pairing;
-	struct blob btf_names, ctf_names; /* struct named, sorted */
-	struct blob per_cpu;		  /* struct named, sorted */
+	name_list btf_names, ctf_names, per_cpu; /* each sorted */
 };
 
 static int compare_names(const void *left, const void *right)
@@ -44,21 +45,11 @@ static int compare_named(const void *left, const void *right)
 						   (a->id > b->id) - (a->id < b->id);
 }
 
-static void sort(struct blob *names)
+static const struct named *search(const name_list *names, const struct named *wanted)
 {
-	if (names->size)
-		qsort(names->data, blob_count(names, struct named), sizeof(struct named),
-		      compare_named);
-}
+	const struct named *found = vector_search(names, wanted, compare_names);
 
-static const struct named *search(const struct blob *names, const struct named *wanted)
-{
-	const struct named *found =
-		names->size ? bsearch(wanted, names->data, blob_count(names, struct named),
-				      sizeof(*wanted), compare_names) :
-			      NULL;
-
-	while (found && found != blob_items(names, struct named) &&
+	while (found && found != names->items &&
 	       compare_names(found - 1, wanted) == 0)
 		found--;
 	return found;
@@ -96,14 +87,14 @@ static int list_btf_names(struct walk *w)
 			btf_is_datasec(t) && strstr(named.name, ".data..percpu") == named.name;
 
 		if (named.prefix && *named.name)
-			ret = blob_push(&w->btf_names, &named);
+			ret = vector_push(&w->btf_names, named);
 		for (uint32_t i = 0; per_cpu && !ret && i < btf_vlen(t); i++) {
 			named = describe(btf, btf_var_secinfos(t)[i].type);
-			ret = named.prefix ? blob_push(&w->per_cpu, &named) : 0;
+			ret = named.prefix ? vector_push(&w->per_cpu, named) : 0;
 		}
 	}
-	sort(&w->btf_names);
-	sort(&w->per_cpu);
+	vector_sort(&w->btf_names, compare_named);
+	vector_sort(&w->per_cpu, compare_named);
 	return ret;
 }
 
@@ -124,11 +115,11 @@ static int list_ctf_names(struct walk *w)
 				       id };
 
 		if (named.name && *named.name && !lookup_is_bitfield(dict, id))
-			ret = blob_push(&w->ctf_names, &named);
+			ret = vector_push(&w->ctf_names, named);
 	}
 	if (next)
 		ctf_next_destroy(next);
-	sort(&w->ctf_names);
+	vector_sort(&w->ctf_names, compare_named);
 	return ret;
 }
 
@@ -202,7 +193,7 @@ static bool check_by_name(struct walk *w, const struct named *named)
  */
 static uint32_t previous_namesake(const struct walk *w, const struct named *named)
 {
-	if (named == blob_items(&w->btf_names, struct named) || compare_names(named - 1, named) ||
+	if (named == w->btf_names.items || compare_names(named - 1, named) ||
 	    !btf_is_composite(btf__type_by_id(w->pairing.btf, named->id)))
 		return 0;
 	return w->pairing.pairs[named[-1].id];
@@ -212,7 +203,7 @@ static uint32_t previous_namesake(const struct walk *w, const struct named *name
 static void check_hidden(struct walk *w, const struct named *named)
 {
 	const struct named *end =
-		blob_items(&w->ctf_names, struct named) + blob_count(&w->ctf_names, struct named);
+		w->ctf_names.items + w->ctf_names.count;
 	const struct named *candidate = search(&w->ctf_names, named);
 	uint32_t previous = previous_namesake(w, named);
 	const char *difference = "it is missing";
@@ -249,9 +240,9 @@ static void check_variable(struct walk *w, const struct named *named, size_t cou
 
 static int check_all(struct walk *w)
 {
-	const struct named *names = blob_items(&w->btf_names, struct named);
-	size_t count = blob_count(&w->btf_names, struct named);
-	auto_blob struct blob hidden = { 0 }; /* size_t: indexes of names */
+	const struct named *names = w->btf_names.items;
+	size_t count = w->btf_names.count;
+	auto_vector VECTOR(size_t) hidden = { 0 }; /* indexes of names */
 
 	w->comparison->checked += count;
 	for (size_t first = 0, next; first < count; first = next) {
@@ -263,24 +254,24 @@ static int check_all(struct walk *w)
 			continue;
 		}
 		for (first += check_by_name(w, &names[first]); first < next; first++) {
-			if (blob_push(&hidden, &first))
+			if (vector_push(&hidden, first))
 				return -ENOMEM;
 		}
 	}
 
-	if (hidden.size && list_ctf_names(w))
+	if (hidden.count && list_ctf_names(w))
 		return -ENOMEM;
-	for (size_t i = 0; i < blob_count(&hidden, size_t); i++)
-		check_hidden(w, &names[blob_items(&hidden, size_t)[i]]);
+	for (size_t i = 0; i < hidden.count; i++)
+		check_hidden(w, &names[hidden.items[i]]);
 	return w->pairing.out_of_memory ? -ENOMEM : 0;
 }
 
 static void walk_free(struct walk *w)
 {
-	blob_free(&w->pairing.queue);
-	blob_free(&w->btf_names);
-	blob_free(&w->ctf_names);
-	blob_free(&w->per_cpu);
+	vector_free(&w->pairing.queue);
+	vector_free(&w->btf_names);
+	vector_free(&w->ctf_names);
+	vector_free(&w->per_cpu);
 }
 
 int compare_types(struct comparison *comparison, const struct btf *btf, ctf_dict_t *dict,
@@ -288,22 +279,20 @@ int compare_types(struct comparison *comparison, const struct btf *btf, ctf_dict
 {
 	cleanup(walk_free) struct walk w = { .comparison = comparison, .module = module };
 	const struct btf *base = btf__base_btf(btf);
-	size_t kept = base ? btf__type_cnt(base) * sizeof(uint32_t) : 0,
-	       size = btf__type_cnt(btf) * sizeof(uint32_t);
-	struct blob *pairs = &comparison->pairs;
+	size_t kept = base ? btf__type_cnt(base) : 0, own = btf__type_cnt(btf) - kept;
 
-	pairs->size = kept;
-	if (blob_reserve(pairs, size - kept))
+	comparison->pairs.count = kept;
+	if (vector_reserve(&comparison->pairs, own))
 		return -ENOMEM;
-	memset(pairs->data + kept, 0, size - kept);
+	memset(comparison->pairs.items + kept, 0, own * sizeof(uint32_t));
 	w.pairing = (struct pairing){ .btf = btf,
 				      .dict = dict,
 				      .first_id = base ? btf__type_cnt(base) : 1,
-				      .pairs = blob_items(pairs, uint32_t) };
+				      .pairs = comparison->pairs.items };
 	return list_btf_names(&w) ?: check_all(&w);
 }
 
 void comparison_free(struct comparison *comparison)
 {
-	blob_free(&comparison->pairs);
+	vector_free(&comparison->pairs);
 }

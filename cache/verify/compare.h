@@ -7,8 +7,9 @@
 #pragma once
 
 #include <ctf-api.h>
+#include <stdint.h>
 
-#include "cache/base/blob.h"
+#include "cache/base/vector.h"
 
 struct btf;
 
@@ -19,7 +20,7 @@ struct comparison {
 
 	uint64_t checked; /* named types and variables */
 	uint64_t differences;
-	struct blob pairs; /* for each BTF id, the CTF id that it was seen to equal, or 0 */
+	VECTOR(uint32_t) pairs; /* for each BTF id, the CTF id that it was seen to equal, or 0 */
 };
 
 /*

@@ -7,11 +7,6 @@
 
 #include "cache/lookup/lookup.h"
 
-struct pair {
-	uint32_t btf, ctf;
-	bool recorded;
-};
-
 __attribute__((format(printf, 2, 3))) static bool differ(struct pairing *p, const char *format, ...)
 {
 	va_list args;
@@ -51,9 +46,9 @@ static bool expect(struct pairing *p, uint32_t btf, ctf_id_t ctf)
 		return differ(p, "type %u has become two types", btf);
 	/* A module may have its own copy of a type of vmlinux, which the next module cannot see. */
 	pair.recorded = !p->pairs[btf] && (btf >= p->first_id || ctf_type_isparent(p->dict, ctf));
-	if (!pair.recorded && p->queue.size > 64 * sizeof(pair) * btf__type_cnt(p->btf))
+	if (!pair.recorded && p->queue.count > 64ul * btf__type_cnt(p->btf))
 		return differ(p, "type %u leads round in a circle", btf);
-	if (blob_push(&p->queue, &pair)) {
+	if (vector_push(&p->queue, pair)) {
 		p->out_of_memory = true;
 		return differ(p, "out of memory");
 	}
@@ -129,7 +124,7 @@ static bool same_member(struct pairing *p, const struct btf_type *t, uint32_t in
 		       expect(p, type, id);
 	}
 
-	if (!lookup_is_bitfield(p->dict, id))
+	if (lookup_unsliced(p->dict, id) == id)
 		return differ(p, "%.100s is not a bit-field", name);
 	ctf_type_encoding(p->dict, id, &encoding);
 	id = lookup_unsliced(p->dict, id);
@@ -263,10 +258,10 @@ bool pairing_try(struct pairing *p, uint32_t btf_id, ctf_id_t ctf_id)
 {
 	bool same;
 
-	p->queue.size = 0;
+	p->queue.count = 0;
 	same = expect(p, btf_id, ctf_id);
-	for (size_t i = 0; same && i < blob_count(&p->queue, struct pair); i++) {
-		struct pair pair = blob_items(&p->queue, struct pair)[i];
+	for (size_t i = 0; same && i < p->queue.count; i++) {
+		struct pair pair = p->queue.items[i];
 		char cause[sizeof(p->difference)];
 
 		same = same_type(p, pair.btf, pair.ctf);
@@ -276,8 +271,8 @@ bool pairing_try(struct pairing *p, uint32_t btf_id, ctf_id_t ctf_id)
 						   btf__type_by_id(p->btf, pair.btf)->name_off),
 			       (char *)memcpy(cause, p->difference, sizeof(cause)));
 	}
-	for (size_t i = 0; !same && i < blob_count(&p->queue, struct pair); i++) {
-		const struct pair *pair = &blob_items(&p->queue, struct pair)[i];
+	for (size_t i = 0; !same && i < p->queue.count; i++) {
+		const struct pair *pair = &p->queue.items[i];
 
 		if (pair->recorded)
 			p->pairs[pair->btf] = 0;

@@ -6,14 +6,19 @@
 #include <ctf-api.h>
 #include <stdbool.h>
 
-#include "cache/base/blob.h"
+#include "cache/base/vector.h"
+
+struct pair {
+	uint32_t btf, ctf;
+	bool recorded;
+};
 
 struct pairing {
 	const struct btf *btf;
 	ctf_dict_t *dict;
 	uint32_t first_id; /* of the BTF's own types */
 	uint32_t *pairs;
-	struct blob queue;
+	VECTOR(struct pair) queue;
 	bool out_of_memory;
 	char difference[512];
 };

@@ -8,7 +8,6 @@
 #include <sys/utsname.h>
 
 #include "cache/base/log.h"
-#include "cache/store/switch.h"
 #include "libdtrace/adapter/debian.h"
 #include "libdtrace/adapter/environment.h"
 #include "libdtrace/adapter/next.h"
@@ -118,7 +117,7 @@ static struct dtrace_hdl *adopt(struct dtrace_hdl *dtrace)
 
 	environment_restore();
 	/* One of the two ways to open may call the other. */
-	handle = dtrace && !cache_is_off() && !find(dtrace) ? calloc(1, sizeof(*handle)) : NULL;
+	handle = dtrace && !dtcache_turned_off_by() && !find(dtrace) ? calloc(1, sizeof(*handle)) : NULL;
 	if (handle) {
 		*handle = (struct handle){ .dtrace = dtrace,
 					   .serial = ++last_serial,

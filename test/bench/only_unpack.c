@@ -7,7 +7,7 @@
 #include "cache/base/limits.h"
 #include "cache/kernel/compression.h"
 #include "cache/kernel/tree.h"
-#include "tools/heap.h"
+#include "tools/cli/heap.h"
 
 /* In a bzImage the payload comes after the setup code. */
 static size_t payload_offset(const struct blob *file)
@@ -30,7 +30,7 @@ static int unpack(const char *path, struct error *err)
 
 int main(int argc, char **argv)
 {
-	cleanup(module_list_free) struct module_list modules = { 0 };
+	cleanup(module_list_free) module_list modules = { 0 };
 	struct error err = { "usage: only_unpack IMAGE MODULES" };
 	int ret;
 

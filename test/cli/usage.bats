@@ -12,8 +12,8 @@ VERBS="build rebuild path type exec status list verify prune"
 
 @test "the manual and the completion know each option" {
 	manual=$(sed 's/\\-/-/g' "$TOP/docs/man/dtrace-cache.1.in")
-	# shellcheck source=tools/completion.bash
-	. "$TOP/tools/completion.bash"
+	# shellcheck source=tools/scripts/completion.bash
+	. "$TOP/tools/scripts/completion.bash"
 	for verb in $VERBS; do
 		COMP_WORDS=(dtrace-cache "$verb" --) COMP_CWORD=2
 		_dtrace_cache dtrace-cache

@@ -117,7 +117,7 @@ static void write_sources(void)
 
 static void assert_store_is_whole(void)
 {
-	cleanup(entry_close) struct entry *entry = NULL;
+	cleanup(entry_unref) struct entry *entry = NULL;
 	struct blob bytes;
 	struct error err;
 

@@ -7,7 +7,7 @@
 #include <bpf/libbpf.h>
 #include <stdio.h>
 
-#include "cache/convert/parse.h"
+#include "cache/btf/parse.h"
 #include "cache/job.h"
 #include "cache/lookup/dicts.h"
 #include "cache/verify/compare.h"
@@ -57,7 +57,7 @@ static void try_module(const struct blob *raw, const struct parsed_btf *base,
 	if (!btf_parse_module(raw, &(struct blob){ 0 }, base, "m", &parsed, &err) &&
 	    !names_build(&types.names, base) &&
 	    !convert_module(&parsed, &types, "m", "m", &conversion, &err)) {
-		struct member member =
+		struct dictionary member =
 			member_of_conversion("m", &conversion, &(struct hash){ { 0 } });
 
 		if (dicts_open_child(&member, parent, "m", &dict, &err))
@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	cleanup(parsed_btf_free) struct parsed_btf parsed = { 0 };
 	cleanup(dicts_close_parent) struct parent_dict parent = { 0 };
 	struct blob raw = { .data = (uint8_t *)data, .size = size };
-	struct member member;
+	struct dictionary member;
 	struct error err;
 
 	libbpf_set_print(NULL);

@@ -5,7 +5,7 @@
 #include "test/fuzz/target.h"
 #include "test/support/reseal.h"
 
-/* A member whose own checksum fails is never used; the view is tried on its bytes all the same. */
+/* A dictionary whose own checksum fails is never used; the view is tried on its bytes all the same. */
 static void try_view(const struct blob *bytes)
 {
 	static const uint16_t magic = CTF_MAGIC;
@@ -14,15 +14,15 @@ static void try_view(const struct blob *bytes)
 	auto_blob struct blob view = { 0 };
 	ctf_sect_t strings;
 
-	if (size >= sizeof(ctf_header_t) && (dict - bytes->data) % MEMBER_ALIGNMENT == 0)
+	if (size >= sizeof(ctf_header_t) && (dict - bytes->data) % DICTIONARY_ALIGNMENT == 0)
 		view_make(dict, size, &view, &strings);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	cleanup(entry_close) struct entry *entry = NULL;
+	cleanup(entry_unref) struct entry *entry = NULL;
 	auto_blob struct blob bytes = { 0 };
-	struct member member;
+	struct dictionary dictionary;
 	struct error err;
 
 	if (blob_append(&bytes, data, size))
@@ -35,11 +35,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	entry_check_all(entry, &err);
-	for (uint32_t i = 0; i < entry->member_count; i++) {
-		if (entry_member(entry, i, &member, &err) == 0 &&
-		    member.data + member.size > entry->bytes.data + size)
+	for (uint32_t i = 0; i < entry->dictionary_count; i++) {
+		if (entry_dictionary(entry, i, &dictionary, &err) == 0 &&
+		    dictionary.data + dictionary.size > entry->bytes.data + size)
 			abort();
-		entry_find(entry, member.name);
+		entry_find(entry, dictionary.name);
 	}
 	return 0;
 }

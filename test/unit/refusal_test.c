@@ -162,7 +162,7 @@ static void more_btf_than_the_limit(void **state)
 
 static void more_modules_than_the_limit(void **state)
 {
-	cleanup(module_list_free) struct module_list list = { 0 };
+	cleanup(module_list_free) module_list list = { 0 };
 	struct error err;
 
 	for (unsigned int i = 0; i < LIMIT_MODULES; i++)

@@ -2,7 +2,7 @@
 /* Text that people type, and text that they are shown. */
 #include "cache/base/quantity.h"
 #include "cache/base/text.h"
-#include "cache/entry/key.h"
+#include "cache/source/key.h"
 #include "test/support/harness.h"
 
 #define REFUSED UINT64_MAX

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include "cache/btf/parse.h"
+
+#include <bpf/btf.h>
+#include <bpf/libbpf_version.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "cache/base/bytes.h"
+#include "cache/base/file.h"
+#include "cache/btf/simplify.h"
+
+#define LIBBPF_AT_LEAST(minor) (LIBBPF_MAJOR_VERSION > 1 || LIBBPF_MINOR_VERSION >= (minor))
+
+#if LIBBPF_AT_LEAST(4)
+static struct btf *new_split(const void *data, size_t size, struct btf *base, const char *file)
+{
+	return btf__new_split(data, size, base);
+}
+#else
+static struct btf *parse_through(int fd, const char *path, const struct iovec *bytes,
+				 struct btf *base)
+{
+	return fd < 0 || file_write(fd, bytes, 1) ? NULL : btf__parse_raw_split(path, base);
+}
+
+static struct btf *parse_copy(const void *data, size_t size, struct btf *base)
+{
+	struct iovec bytes = { (void *)data, size };
+	auto_close int fd = memfd_create("btf", MFD_CLOEXEC);
+	char path[PATH_MAX];
+	struct btf *btf;
+
+	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", fd);
+	if (fd >= 0 && access(path, F_OK) == 0)
+		return parse_through(fd, path, &bytes, base);
+
+	/* A packager's build root may have no /proc. */
+	close_descriptor(&fd);
+	snprintf(path, sizeof(path), "%s/dtrace-cache.XXXXXX", secure_getenv("TMPDIR") ?: "/tmp");
+	fd = mkostemp(path, O_CLOEXEC);
+	btf = parse_through(fd, path, &bytes, base);
+	if (fd >= 0)
+		unlink(path);
+	return btf;
+}
+
+/* libbpf before 1.4 declares btf__new_split() but lacks it: split BTF must come from a file. */
+static struct btf *new_split(const void *data, size_t size, struct btf *base, const char *file)
+{
+	struct btf *btf = parse_copy(data, size, base);
+	const void *found;
+	uint32_t found_size;
+
+	if (btf || errno == EINVAL || errno == ENOMEM)
+		return btf;
+	/* A limit on file size forbids the copy. The original will do if it has not changed. */
+	btf = btf__parse_split(file, base);
+	found = btf ? btf__raw_data(btf, &found_size) : NULL;
+	if (found && found_size == size && memcmp(found, data, size) == 0)
+		return btf;
+	btf__free(btf);
+	errno = EIO;
+	return NULL;
+}
+#endif
+
+static int parse(const struct blob *raw, const struct parsed_btf *base, const char *file,
+		 struct parsed_btf *out, struct error *err)
+{
+	auto_blob struct blob simple = { 0 };
+	int ret = btf_check(raw->data, raw->size, base, file, out, err);
+
+	if (ret)
+		return ret;
+	if (btf_needs_simplifying(out)) {
+		ret = btf_simplify(raw->data, out, &simple) ? fail_memory(err, file) : 0;
+		raw = &simple;
+	}
+	if (!ret) {
+		out->btf = base ? new_split(raw->data, raw->size, base->btf, file) :
+				  btf__new(raw->data, raw->size);
+		ret = out->btf ? 0 : fail_errno(err, "%s: libbpf cannot read the BTF", file);
+		if (ret == -EINVAL || ret == -ENOTSUP)
+			ret = ret == -EINVAL ? -ERR_MALFORMED : -ERR_UNSUPPORTED;
+	}
+	if (ret)
+		parsed_btf_free(out);
+	return ret;
+}
+
+/* Kinds come in no order, so this avoids the branch that each later pass would have missed. */
+static int list_data_ids(struct parsed_btf *parsed, const char *file, struct error *err)
+{
+	uint32_t *next = malloc((parsed->end_id - parsed->first_id + 1ul) * sizeof(*next));
+
+	if (!next) {
+		parsed_btf_free(parsed);
+		return fail_memory(err, file);
+	}
+	parsed->data_ids = next;
+	for (uint32_t id = parsed->first_id; id < parsed->end_id; id++) {
+		uint32_t kind = parsed_kind(parsed, id);
+
+		*next = id;
+		next += (kind != BTF_KIND_FUNC) & (kind != BTF_KIND_FUNC_PROTO) & (kind <= BTF_LAST_KNOWN_KIND);
+	}
+	*next = 0;
+	return 0;
+}
+
+static bool is_long(const char *name)
+{
+	static const char *const names[] = { "long", "long int", "unsigned long",
+					     "long unsigned int", "unsigned long int" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool has_narrow_pointer(const struct btf *btf, const struct btf_type *t)
+{
+	for (uint32_t i = 0; i < btf_vlen(t); i++) {
+		bool last = btf_is_union(t) || i + 1 == btf_vlen(t);
+		uint64_t end = last ? t->size * 8ull : btf_member_bit_offset(t, i + 1);
+
+		if (btf_is_ptr(btf__type_by_id(btf, btf_members(t)[i].type)) &&
+		    end - btf_member_bit_offset(t, i) == 32)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * BTF does not state the size of a pointer. On Linux it is that of long; without a long, the room
+ * that structs leave for pointers tells. libbpf's own guess varies with its version and the host.
+ */
+static size_t find_pointer_size(const struct parsed_btf *parsed)
+{
+	for_each_data_id(id, parsed) {
+		const struct btf_type *t = parsed_kind(parsed, id) == BTF_KIND_INT ?
+						   btf__type_by_id(parsed->btf, id) :
+						   NULL;
+
+		if (t && (t->size == 4 || t->size == 8) &&
+		    is_long(btf__name_by_offset(parsed->btf, t->name_off)))
+			return t->size;
+	}
+	for_each_data_id(id, parsed) {
+		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
+
+		if (btf_is_composite(t) && has_narrow_pointer(parsed->btf, t))
+			return 4;
+	}
+	return 8;
+}
+
+int btf_parse_vmlinux(const struct blob *raw, const char *file, struct parsed_btf *out,
+		      struct error *err)
+{
+	int ret = parse(raw, NULL, file, out, err) ?: list_data_ids(out, file, err);
+
+	if (!ret)
+		btf__set_pointer_size(out->btf, find_pointer_size(out));
+	return ret;
+}
+
+#if LIBBPF_AT_LEAST(5)
+int btf_relocate(struct blob *raw, const struct blob *distilled, const struct parsed_btf *base,
+		 const char *file, struct error *err)
+{
+	cleanup(parsed_btf_free) struct parsed_btf stand_in = { 0 }, module = { 0 };
+	int ret = parse(distilled, NULL, file, &stand_in, err);
+	const void *bytes;
+	uint32_t size;
+
+	ret = ret ?: parse(raw, &stand_in, file, &module, err);
+	if (ret)
+		return ret;
+	ret = btf__relocate(module.btf, base->btf);
+	if (ret && ret != -ENOMEM)
+		return fail(err, ERR_MALFORMED,
+			"%s: its .BTF.base does not fit this vmlinux, so libbpf cannot relocate it",
+			file);
+	bytes = ret ? NULL : btf__raw_data(module.btf, &size);
+	blob_free(raw);
+	return !bytes || blob_append(raw, bytes, size) ? fail_memory(err, file) : 0;
+}
+#else
+int btf_relocate(struct blob *raw, const struct blob *distilled, const struct parsed_btf *base,
+		 const char *file, struct error *err)
+{
+	return fail(
+		err, ERR_UNSUPPORTED,
+		"%s: libbpf 1.5 is needed to relocate its BTF; it is converted once it is loaded",
+		file);
+}
+#endif
+
+int btf_parse_module(const struct blob *raw, const struct parsed_btf *base, const char *file,
+		     struct parsed_btf *out, struct error *err)
+{
+	int ret = parse(raw, base, file, out, err);
+
+	if (ret)
+		return ret;
+	btf__set_pointer_size(out->btf, btf__pointer_size(base->btf));
+	out->has_partial_ints |= base->has_partial_ints;
+	return list_data_ids(out, file, err);
+}
+
+void parsed_btf_free(struct parsed_btf *parsed)
+{
+	btf__free(take_ptr(parsed->btf));
+	free(take_ptr(parsed->kinds));
+	free(take_ptr(parsed->data_ids));
+}

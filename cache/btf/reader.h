@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reads BTF where it lies. libbpf would first copy and check it, which takes longer than a whole
+ * query may. An id or a string that is out of range reads as void or as empty, and no walk goes on
+ * for ever; but only BTF that the converter has accepted is sure to make sense.
+ */
+#pragma once
+
+#include <bpf/btf.h>
+
+#include "cache/base/blob.h"
+#include "cache/base/vector.h"
+#include "cache/btf/header.h"
+
+struct btf_reader {
+	const struct btf_reader *base; /* vmlinux, for a module */
+	const uint8_t *types;	       /* in this machine's byte order; NULL until it is open */
+	const char *strings;
+	uint32_t first_id, end_id;
+	uint32_t first_string, end_string;
+	uint32_t pointer_size;
+	bool has_signed_enums; /* so its producer records their signs */
+	VECTOR(uint32_t) offsets; /* of each record in ->types */
+	VECTOR(uint32_t) sections; /* the ids of its DATASEC records */
+	struct blob owned[2]; /* freed with the reader */
+};
+
+/* @raw and @base, which may be NULL, must outlive the zeroed @out. Close it in any case. */
+int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf_reader *base,
+		uint32_t pointer_size, const char *file, struct error *err);
+void reader_close(struct btf_reader *reader);
+
+static inline const struct btf_type *reader_type(const struct btf_reader *reader, uint32_t id)
+{
+	static const struct btf_type none;
+
+	if (id < reader->first_id && reader->base)
+		reader = reader->base;
+	if (id < reader->first_id || id >= reader->end_id)
+		return &none;
+	return (const struct btf_type *)(reader->types + reader->offsets.items[id - reader->first_id]);
+}
+
+static inline const char *reader_string(const struct btf_reader *reader, uint32_t offset)
+{
+	if (offset < reader->first_string && reader->base)
+		reader = reader->base;
+	return offset >= reader->first_string && offset < reader->end_string ? reader->strings + (offset - reader->first_string) : "";
+}
+
+static inline const char *reader_name(const struct btf_reader *reader, uint32_t id)
+{
+	return reader_string(reader, reader_type(reader, id)->name_off);
+}
+
+/* Passes over typedefs, qualifiers and tags. */
+uint32_t reader_resolve(const struct btf_reader *reader, uint32_t id);
+
+/* In bytes; or -1 for a function or a type that is only declared. */
+int64_t reader_size(const struct btf_reader *reader, uint32_t id);
+
+/* True for a forward, and for an enum without a size. */
+bool reader_is_declaration(const struct btf_type *t);
+
+struct member {
+	const char *name;
+	uint32_t type;	 /* of a bit-field: the bare integer or enum */
+	uint64_t offset; /* in bits */
+	uint32_t bits;	 /* 0 unless it is a bit-field */
+};
+
+struct member reader_member(const struct btf_reader *reader, const struct btf_type *t, uint32_t index);
+
+struct enumerator {
+	const char *name;
+	uint64_t value; /* extended by its sign, if it has one */
+	bool is_negative;
+};
+
+struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t, uint32_t index);
+
+bool reader_is_per_cpu(const struct btf_reader *reader, uint32_t variable);

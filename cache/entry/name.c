@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+#include "cache/entry/name.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define NO_BUILD_ID "nobuildid"
+#define ARCHIVE_SUFFIX ".ctfa"
+#define REFUSALS_SUFFIX ".refused"
+
+char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key)
+{
+	char id[HEX_SIZE(BUILD_ID_MAX)] = NO_BUILD_ID, hash[HEX_SIZE(sizeof(key->btf))];
+
+	if (key->build_id.size)
+		hex_format(id, key->build_id.bytes, key->build_id.size);
+	snprintf(out, FILE_NAME_SIZE, "%s-%s", id, hex_format(hash, key->btf.bytes, sizeof(key->btf)));
+	return out;
+}
+
+char *file_name_format(char out[FILE_NAME_SIZE], const struct file_name *name)
+{
+	size_t length = strlen(file_name_stem(out, &name->key));
+	char id[1 + HEX_SIZE(sizeof(name->add_on_id))] = "";
+
+	if (name->kind == FILE_ADD_ON) {
+		id[0] = '+';
+		hex_format(id + 1, name->add_on_id.bytes, sizeof(name->add_on_id));
+	}
+	snprintf(out + length, FILE_NAME_SIZE - length, "%s.v%d%s", id, FORMAT_VERSION,
+		 name->kind == FILE_REFUSALS ? REFUSALS_SUFFIX : ARCHIVE_SUFFIX);
+	return out;
+}
+
+char *file_name_of_entry(char out[FILE_NAME_SIZE], const struct key *key)
+{
+	return file_name_format(out, &(struct file_name){ .key = *key, .kind = FILE_ENTRY });
+}
+
+/* Each moves @text past what it recognises, or returns false. */
+static bool skip(const char **text, const char *expected)
+{
+	if (strncmp(*text, expected, strlen(expected)) != 0)
+		return false;
+	*text += strlen(expected);
+	return true;
+}
+
+static bool take_hash(const char **text, struct hash *out)
+{
+	if (strspn(*text, LOWER_HEX) != 2 * sizeof(*out))
+		return false;
+	hex_parse(*text, out->bytes, sizeof(*out));
+	*text += 2 * sizeof(*out);
+	return true;
+}
+
+static bool take_build_id(const char **text, struct build_id *out)
+{
+	size_t length = strspn(*text, LOWER_HEX);
+
+	if (!build_id_parse(*text, length, out))
+		return skip(text, NO_BUILD_ID);
+	*text += length;
+	return true;
+}
+
+static bool take_version(const char **text, uint32_t *out)
+{
+	size_t length = strspn(*text, "0123456789");
+
+	if (!length || length > 9 || **text == '0')
+		return false;
+	*out = strtoul(*text, NULL, 10);
+	*text += length;
+	return true;
+}
+
+const char *file_name_parse(const char *text, struct file_name *out)
+{
+	*out = (struct file_name){ .kind = FILE_ENTRY };
+	if (!take_build_id(&text, &out->key.build_id) || !skip(&text, "-") || !take_hash(&text, &out->key.btf))
+		return NULL;
+	if (skip(&text, "+")) {
+		out->kind = FILE_ADD_ON;
+		if (!take_hash(&text, &out->add_on_id))
+			return NULL;
+	}
+	if (!skip(&text, ".v") || !take_version(&text, &out->version))
+		return NULL;
+	if (out->kind == FILE_ENTRY && skip(&text, REFUSALS_SUFFIX)) {
+		out->kind = FILE_REFUSALS;
+		return text;
+	}
+	return skip(&text, ARCHIVE_SUFFIX) ? text : NULL;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The names of our files, all of which start with a kernel's key. docs/format.md specifies them. */
+#pragma once
+
+#include "cache/source/key.h"
+
+#define FORMAT_VERSION 1
+#define FILE_NAME_SIZE 224
+
+enum file_kind {
+	FILE_ENTRY,    /* KEY.v1.ctfa */
+	FILE_ADD_ON,   /* KEY+ID.v1.ctfa */
+	FILE_REFUSALS, /* KEY.v1.refused */
+};
+
+struct file_name {
+	struct key key;
+	enum file_kind kind;
+	struct hash add_on_id;
+	uint32_t version; /* ignored by file_name_format() */
+};
+
+/* All return @out. */
+char *file_name_format(char out[FILE_NAME_SIZE], const struct file_name *name);
+char *file_name_of_entry(char out[FILE_NAME_SIZE], const struct key *key);
+char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key);
+
+/* If @text starts with such a name, of any version, returns what follows it; else NULL. */
+const char *file_name_parse(const char *text, struct file_name *out);

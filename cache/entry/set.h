@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The entries and add-ons of one kernel that a process has mapped, read as one.
+ *
+ * The first entry is the base, which gives the parent dictionary. Later files are accepted only if
+ * they were made for the very same parent, so any module that is found here fits it. A file that
+ * takes the place of an earlier one of its path drops that one, unless it is the base. Nothing here
+ * locks.
+ */
+#pragma once
+
+#include "cache/base/vector.h"
+#include "cache/entry/entry.h"
+
+struct entry_set {
+	struct key key;
+	VECTOR(struct entry *) entries; /* in the order in which they came */
+	struct entry *base;		/* NULL while the set is empty */
+	struct dictionary parent;
+	struct type_ids type_ids;
+};
+
+void entry_set_free(struct entry_set *set);
+
+/* Takes the reference @entry, whether it is kept or not. One that does not fit is -ERR_MISMATCH. */
+int entry_set_add(struct entry_set *set, struct entry **entry, struct error *err);
+
+/* Starts the zeroed @set with the key and the base of @other. Returns 0 or -ENOMEM. */
+int entry_set_start_from(struct entry_set *set, const struct entry_set *other);
+
+/* Adds to @set what @other has. */
+int entry_set_merge(struct entry_set *set, const struct entry_set *other, struct error *err);
+
+/* True if the file with this device and inode is in the set. */
+bool entry_set_has_file(const struct entry_set *set, const struct stat *st);
+
+/* The first file that has a module of this name, from whatever BTF; or NULL. */
+struct entry *entry_set_find_name(const struct entry_set *set, const char *name);
+
+/* The first file for which entry_holds(); or NULL. */
+struct entry *entry_set_find(const struct entry_set *set, const char *name, const struct hash *btf_hash,
+			     struct dictionary *out);

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* The updates that the command asks for by name. Each is about one file that covers a source. */
+#pragma once
+
+#include "cache/source/source.h"
+#include "cache/update/convert.h"
+
+struct build_request {
+	bool add_on;
+	bool no_modules;
+	bool strict;		  /* a module with BTF that is left out is a failure */
+	ctf_compressor *compress; /* may be NULL */
+};
+
+/* Zero it first, and free it in any case. The plan tells what became of each module. */
+struct build {
+	struct entry_set set;
+	struct plan plan;
+	const struct entry *entry; /* the file that covers the source, or NULL */
+	struct error why_not;	   /* if there is none */
+};
+
+/*
+ * Each takes a loaded source. That there is no file in the end is no failure: ->why_not explains.
+ * A module that cannot be read just now is one, since it would be missing for no lasting reason.
+ */
+
+/* Converts only what no store holds. */
+int build_missing(struct build *build, const struct context *context, struct source *source,
+		  const struct build_request *request, struct error *err);
+
+/* Converts all of the source. */
+int build_afresh(struct build *build, const struct context *context, struct source *source,
+		 const struct build_request *request, struct error *err);
+
+/* The same into @path, as for commit_to_path(), without a look at the stores. No input is overwritten. */
+int build_to_path(struct build *build, const struct context *context, struct source *source,
+		  const struct build_request *request, const char *path, struct error *err);
+
+/* Writes nothing. What no store holds is converted all the same, to see whether it can be. */
+int build_survey(struct build *build, const struct context *context, struct source *source, struct error *err);
+
+void build_free(struct build *build);

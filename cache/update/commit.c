@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+#include "cache/update/commit.h"
+
+#include <bpf/btf.h>
+
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/entry/assemble.h"
+#include "cache/store/publish.h"
+#include "cache/upkeep/prune.h"
+
+void writer_open(struct writer *writer, const struct context *context, const struct key *key)
+{
+	char name[FILE_NAME_SIZE];
+
+	writer->dir = stores_open_writable(&context->stores, &writer->store, &writer->why_not);
+	if (writer->dir < 0)
+		return;
+	/* What a crash has left may be all that fills the disk. */
+	prune_leftovers(writer->store, writer->dir, &context->log);
+	if (claim_lock(&writer->lock, writer->dir, file_name_of_entry(name, key)))
+		log_warn(&context->log, "%s/%s: going on without the lock: %m", writer->store->path, writer->lock.name);
+}
+
+void writer_close(struct writer *writer)
+{
+	claim_release(&writer->lock);
+	close_descriptor(&writer->dir);
+}
+
+typedef VECTOR(struct dictionary) dictionary_list;
+
+/* Modules that this source lacks, such as those not loaded now, are wanted again later. */
+static int carry_over(const struct plan *plan, const struct entry *old, dictionary_list *modules)
+{
+	struct dictionary dictionary;
+	struct error unused;
+
+	for (uint32_t i = 0; i < old->dictionary_count && modules->count < LIMIT_MODULES; i++) {
+		const struct planned_module *planned;
+
+		entry_describe(old, i, &dictionary);
+		planned = plan_find(plan, dictionary.name);
+		if (!dictionary_is_module(&dictionary) || (planned && planned->hashed) ||
+		    entry_dictionary(old, i, &dictionary, &unused))
+			continue;
+		if (vector_push(modules, dictionary))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* @old is the entry that will be replaced, or NULL. */
+static int assemble(const struct plan *plan, enum commit_kind kind, const struct entry *old, struct assembly *out, struct error *err)
+{
+	const struct vmlinux *vmlinux = plan->loader.vmlinux;
+	const struct entry *base = plan->set->base;
+	auto_vector dictionary_list modules = { 0 };
+	struct entry_contents contents = {
+		.key = &vmlinux->key,
+		.is_add_on = kind != COMMIT_ENTRY,
+		.release = vmlinux->release,
+		.revision = base && base->revision < CONVERTER_REVISION ? base->revision : CONVERTER_REVISION,
+		.pointer_size = base ? base->pointer_size : btf__pointer_size(plan->loader.parsed.btf),
+		.parent = base ? &plan->set->parent : &plan->parent,
+		.type_ids = base ? &plan->set->type_ids : &plan->type_ids,
+	};
+	struct hash parent_id = parent_id_of(&contents.parent->checksum, &contents.type_ids->checksum);
+	int ret = 0;
+
+	if (!*contents.release && (old || base))
+		contents.release = old ? old->release : base->release;
+	for_each(module, &plan->modules) {
+		if (module->state == MODULE_CONVERTED || (module->state == MODULE_STORED && kind != COMMIT_ADD_ON_OF_NEW))
+			ret = ret ?: vector_push(&modules, module->dictionary);
+	}
+	if (old && hash_equal(&old->parent_id, &parent_id))
+		ret = ret ?: carry_over(plan, old, &modules);
+	if (!ret && contents.is_add_on && !modules.count)
+		return fail(err, ERR_NO_BTF, "%s: no module with BTF is there to make an add-on of", vmlinux->path);
+	contents.modules = modules.items;
+	contents.module_count = modules.count;
+	return ret || entry_assemble(&contents, out) ? fail_memory(err, vmlinux->path) : 0;
+}
+
+/* Maps the file that was just published as @fd, which it takes, or passes on the failure. */
+static int adopt_file(struct plan *plan, int fd, const char *path, const struct entry **out, struct error *err)
+{
+	auto_close int owned = fd;
+	cleanup(entry_unref) struct entry *entry = NULL;
+	int ret = owned < 0 ? owned : entry_map(owned, path, NULL, &entry, err);
+	const struct entry *mapped = entry;
+
+	/* An add-on that is built by itself needs a base to join. */
+	if (!ret && entry->is_add_on && !plan->set->base)
+		ret = commit_to_memory(plan, err);
+	ret = ret ?: entry_set_add(plan->set, &entry, err);
+	if (ret)
+		return ret;
+	*out = mapped;
+	log_debug(&plan->context->log, "published %s", path);
+	return 0;
+}
+
+/* A damaged or untrusted entry is simply replaced. One that cannot be read now would lose its modules. */
+static int map_replaced(const struct plan *plan, const struct writer *writer, struct entry **old, struct error *err)
+{
+	const struct file_name name = { .key = plan->set->key, .kind = FILE_ENTRY };
+	char text[FILE_NAME_SIZE];
+	int ret = catalog_map(writer->store, writer->dir, file_name_format(text, &name), &name, old, err);
+
+	if (ret == -ERR_LATER_FORMAT)
+		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
+	return ret == -ENOENT || ret == -EACCES || ret == -ERR_DAMAGED || ret == -ERR_UNTRUSTED ? 0 : ret;
+}
+
+static struct file_contents contents_of(const struct assembly *assembly)
+{
+	return (struct file_contents){ assembly->parts, assembly->part_count, 0644 };
+}
+
+int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind, const struct entry **out, struct error *err)
+{
+	const struct context *context = plan->context;
+	cleanup(assembly_free) struct assembly assembly = { 0 };
+	cleanup(entry_unref) struct entry *old = NULL;
+	struct file_contents contents;
+	auto_free char *path = NULL;
+	char name[FILE_NAME_SIZE];
+	int ret;
+
+	if (writer->dir < 0) {
+		*err = writer->why_not;
+		return writer->dir;
+	}
+	ret = kind == COMMIT_ENTRY ? map_replaced(plan, writer, &old, err) : 0;
+	ret = ret ?: assemble(plan, kind, old, &assembly, err);
+	if (ret)
+		return ret;
+	path = path_join(writer->store->path, file_name_format(name, &assembly.name));
+	if (!path)
+		return fail_memory(err, writer->store->path);
+	contents = contents_of(&assembly);
+	ret = adopt_file(plan, publish(writer->dir, name, path, &contents, err), path, out, err);
+	if (!ret)
+		prune_to_cap(&context->stores, writer->store, writer->dir, &plan->set->key, context->settings.max_size, &context->log);
+	return ret;
+}
+
+int commit_to_path(struct plan *plan, const char *path, enum commit_kind kind, const struct entry **out, struct error *err)
+{
+	cleanup(assembly_free) struct assembly assembly = { 0 };
+	struct file_contents contents;
+	auto_free char *file = NULL;
+	char name[FILE_NAME_SIZE];
+	struct stat st;
+	int ret = assemble(plan, kind, NULL, &assembly, err);
+
+	if (ret)
+		return ret;
+	if (stat(path, &st) ? path[strlen(path) - 1] == '/' : S_ISDIR(st.st_mode))
+		file = path_join(path, file_name_format(name, &assembly.name));
+	else
+		file = strdup(path);
+	if (!file)
+		return fail_memory(err, path);
+	contents = contents_of(&assembly);
+	return adopt_file(plan, publish_at(file, &contents, err), file, out, err);
+}
+
+int commit_to_memory(struct plan *plan, struct error *err)
+{
+	cleanup(assembly_free) struct assembly assembly = { 0 };
+	auto_blob struct blob bytes = { 0 };
+	struct entry *entry = NULL;
+	int ret;
+
+	if (plan->set->base && !plan_count(plan, MODULE_CONVERTED))
+		return 0;
+	ret = assemble(plan, plan->set->base ? COMMIT_ADD_ON_OF_NEW : COMMIT_ENTRY, NULL, &assembly, err);
+	if (!ret && assembly_flatten(&assembly, &bytes))
+		ret = fail_memory(err, plan->loader.vmlinux->path);
+	ret = ret ?: entry_adopt(&bytes, NULL, &assembly.name, &entry, err);
+	return ret ?: entry_set_add(plan->set, &entry, err);
+}
+
+void commit_refusals(struct plan *plan, const struct writer *writer)
+{
+	struct error unused;
+	bool changed = false;
+
+	for_each(module, &plan->modules) {
+		if (module->state != MODULE_LEFT_OUT || !module->hashed || !error_is_refusal(module->error) ||
+		    refusals_check(&plan->refusals, &module->btf_hash, &unused))
+			continue;
+		refusals_add(&plan->refusals, &module->btf_hash, module->error, module->why);
+		changed = true;
+	}
+	if (changed && writer->dir >= 0)
+		refusals_save(&plan->refusals, writer->store, writer->dir, &plan->set->key);
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include "cache/update/serve.h"
+
+#include "cache/base/limits.h"
+#include "cache/update/commit.h"
+#include "cache/update/convert.h"
+#include "cache/update/locate.h"
+
+/* Up to this size an entry is written anew, so that small ones stay one file. */
+#define MAX_REWRITTEN MIB
+
+static enum commit_kind choose_kind(const struct plan *plan, const struct writer *writer)
+{
+	const struct entry *own = NULL;
+	bool stored = false;
+	size_t size = 0;
+
+	for_each(entry, &plan->set->entries) {
+		if (!(*entry)->path || (*entry)->is_add_on)
+			continue;
+		stored = true;
+		if (stores_find_owner(&plan->context->stores, (*entry)->path) == writer->store)
+			own = *entry;
+	}
+	for_each(module, &plan->modules)
+		size += module->converted.size;
+	return !stored || (own && own->bytes.size + size < MAX_REWRITTEN) ? COMMIT_ENTRY : COMMIT_ADD_ON_OF_NEW;
+}
+
+/* If what is converted is not stored, @why_not says why; otherwise it is left alone. */
+static int update(struct plan *plan, struct error *why_not, struct error *err)
+{
+	const struct context *context = plan->context;
+	cleanup(writer_close) struct writer writer = WRITER_NONE;
+	const struct entry *entry;
+	struct error failure;
+	int ret;
+
+	writer_open(&writer, context, &plan->set->key);
+	locate_all(plan->set, context, &silent_log);
+	ret = plan_compare(plan, err);
+	ret = ret ?: convert_missing(plan, NULL, err);
+	if (ret)
+		return ret;
+	commit_refusals(plan, &writer);
+	if (plan->set->base && !plan_count(plan, MODULE_CONVERTED))
+		return 0;
+
+	if (commit_to_store(plan, &writer, choose_kind(plan, &writer), &entry, &failure) == 0)
+		return 0;
+	*why_not = failure;
+	log_write(&context->log, context->stores.count ? LOG_LEVEL_WARN : LOG_LEVEL_DEBUG, "not stored: %s", failure.text);
+	return commit_to_memory(plan, err);
+}
+
+int serve_base(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,
+	       const module_list *modules, struct provenance *out, struct error *err)
+{
+	cleanup(plan_free) struct plan plan = { 0 };
+	struct error why_not = { "" };
+	int ret = plan_init(&plan, context, vmlinux, modules, set, err);
+
+	log_debug(&context->log, "miss: %s", out->reason.text);
+	/* Parsing comes first, so that a bad file leaves no trace in the store. */
+	ret = ret ?: loader_parse_vmlinux(&plan.loader, err);
+	ret = ret ?: update(&plan, &why_not, err);
+	if (ret)
+		return ret;
+	out->converted = plan.vmlinux.dict.size;
+	if (!out->converted)
+		error_set(&out->reason, "another process stored the entry while this one waited");
+	else if (*why_not.text && context->stores.count)
+		error_set(&out->reason, "%s; not stored: %s", out->reason.text, why_not.text);
+	return 0;
+}
+
+static int check_wanted(const struct planned_module *module, struct error *err)
+{
+	return module && module->error ? fail(err, -module->error, "%s", module->why) : 0;
+}
+
+int serve_modules(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,
+		  const module_list *modules, const char *wanted, struct error *err)
+{
+	cleanup(plan_free) struct plan plan = { 0 };
+	int ret = plan_init(&plan, context, vmlinux, modules, set, err);
+	const struct planned_module *module = wanted ? plan_find(&plan, wanted) : NULL;
+	struct error why_not;
+
+	locate_all(set, context, &silent_log);
+	ret = ret ?: plan_compare(&plan, err);
+	if (ret)
+		return ret;
+	if (plan_count(&plan, MODULE_MISSING) && !(module && module->error))
+		ret = update(&plan, &why_not, err);
+	else
+		convert_log_left_out(&plan);
+	return ret ?: check_wanted(module, err);
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+#include "cache/upkeep/catalog.h"
+
+#include "cache/base/file.h"
+#include "cache/source/source.h"
+#include "cache/store/claim.h"
+#include "cache/upkeep/usage.h"
+
+bool catalog_is_running(struct catalog *catalog, const struct key *key)
+{
+	cleanup(source_free) struct source source = { 0 };
+	struct error err;
+
+	if (!catalog->knows_running && source_open(&source, NULL, &err) == 0 && vmlinux_load(&source.vmlinux, &err) == 0)
+		catalog->running = source.vmlinux.key;
+	catalog->knows_running = true;
+	return key_equal(key, &catalog->running);
+}
+
+int catalog_map(const struct store *store, int dir, const char *file_name, const struct file_name *name,
+		struct entry **out, struct error *err)
+{
+	auto_free char *path = path_join(store->path, file_name);
+	auto_close int fd = path ? store_open_file(dir, file_name, path, err) : fail_memory(err, store->path);
+
+	return fd < 0 ? fd : entry_map(fd, path, name, out, err);
+}
+
+static void item_free(struct item *item)
+{
+	entry_unref(&item->entry);
+	free(item->path);
+	free(item->problem);
+}
+
+static int open_item(struct item *item, int dir, struct error *err)
+{
+	if (item->name.version > FORMAT_VERSION)
+		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u", item->path, item->name.version);
+	if (item->name.kind == FILE_REFUSALS)
+		return 0;
+	return catalog_map(item->store, dir, item->file.name, &item->name, &item->entry, err);
+}
+
+static enum item_state state_of(int result)
+{
+	switch (result) {
+	case 0:
+		return ITEM_SOUND;
+	case -ERR_DAMAGED:
+		return ITEM_DAMAGED;
+	case -ERR_UNTRUSTED:
+		return ITEM_UNTRUSTED;
+	case -ERR_LATER_FORMAT:
+		return ITEM_LATER;
+	default:
+		return ITEM_UNREADABLE;
+	}
+}
+
+static int add_item(struct catalog *catalog, const struct stores *stores, const struct store *store, int dir,
+		    const struct stored_file *file, struct error *err)
+{
+	cleanup(item_free) struct item item = { .store = store, .file = *file };
+	const char *rest = file_name_parse(file->name, &item.name);
+	int result;
+
+	if (!rest || (*rest && rest != claim_suffix(file->name)))
+		return 0;
+	item.path = path_join(store->path, file->name);
+	if (!item.path)
+		return fail_memory(err, store->path);
+	result = *rest ? 0 : open_item(&item, dir, err);
+	if (result == -ENOENT)
+		return 0; /* a prune has just taken it */
+	item.state = *rest ? ITEM_LEFTOVER : state_of(result);
+	item.last_used = usage_last_used(stores, &item.name.key);
+	if ((result && !(item.problem = strdup(err->text))) || vector_push(&catalog->items, item))
+		return fail_memory(err, store->path);
+	item = (struct item){ 0 };
+	return 0;
+}
+
+static int latest_first(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+	const struct timespec *written = &a->file.st.st_mtim, *other = &b->file.st.st_mtim;
+
+	if (item_last_wanted(a) != item_last_wanted(b))
+		return item_last_wanted(a) < item_last_wanted(b) ? 1 : -1;
+	if (written->tv_sec != other->tv_sec)
+		return written->tv_sec < other->tv_sec ? 1 : -1;
+	if (written->tv_nsec != other->tv_nsec)
+		return written->tv_nsec < other->tv_nsec ? 1 : -1;
+	return strcmp(a->file.name, b->file.name);
+}
+
+int catalog_add_store(struct catalog *catalog, const struct stores *stores, const struct store *store, struct error *err)
+{
+	auto_close int dir = store_open(store, err);
+	auto_vector stored_file_list files = { 0 };
+	size_t first = catalog->items.count;
+	int ret;
+
+	if (dir < 0)
+		return dir == -ENOENT || store_is_foreign(store, dir) ? 0 : dir;
+	ret = store_list(store, dir, "", &files, err);
+	for (size_t i = 0; !ret && i < files.count; i++)
+		ret = add_item(catalog, stores, store, dir, &files.items[i], err);
+	if (catalog->items.count > first)
+		qsort(catalog->items.items + first, catalog->items.count - first, sizeof(struct item), latest_first);
+	return ret;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	for_each(item, &catalog->items)
+		item_free(item);
+	vector_free(&catalog->items);
+}
+
+bool item_is_archive(const struct item *item)
+{
+	return item->state != ITEM_LEFTOVER && item->name.kind != FILE_REFUSALS;
+}
+
+time_t item_last_wanted(const struct item *item)
+{
+	return item->last_used > item->file.st.st_mtime ? item->last_used : item->file.st.st_mtime;
+}
+
+const char *item_state_name(enum item_state state)
+{
+	static const char *const names[] = { "ok", "damaged", "untrusted", "later-format", "unreadable", "leftover" };
+
+	return names[state];
+}
+
+bool store_is_foreign(const struct store *store, int error)
+{
+	return store->place == PLACE_USER && (error == -ERR_UNTRUSTED || error == -EACCES);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* The catalogue: our files in the stores, each with what it is and whether it can be used. */
+#pragma once
+
+#include "cache/entry/entry.h"
+#include "cache/store/files.h"
+
+enum item_state {
+	ITEM_SOUND, /* as far as opening it shows */
+	ITEM_DAMAGED,
+	ITEM_UNTRUSTED,
+	ITEM_LATER, /* of a later format version */
+	ITEM_UNREADABLE,
+	ITEM_LEFTOVER, /* a writer's lock or temporary file */
+};
+
+struct item {
+	const struct store *store;
+	struct stored_file file;
+	struct file_name name;
+	char *path;
+	enum item_state state;
+	char *problem;	     /* unless it is sound or a leftover */
+	struct entry *entry; /* if it is a sound entry or add-on */
+	time_t last_used;    /* of its kernel's types; 0 if they never were */
+	const char *verdict; /* why retention_judge() would have it removed, or NULL */
+};
+
+struct catalog {
+	VECTOR(struct item) items; /* store by store; in each, the latest to be used or written first */
+	bool knows_running;
+	struct key running;
+};
+
+/* @store is one of @stores. A missing store has no items, and neither has another user's. */
+int catalog_add_store(struct catalog *catalog, const struct stores *stores, const struct store *store, struct error *err);
+void catalog_free(struct catalog *catalog);
+
+/* The running kernel is the one with its key: both the build-id and the BTF must agree. */
+bool catalog_is_running(struct catalog *catalog, const struct key *key);
+
+/* True for an entry or an add-on, in whatever state. */
+bool item_is_archive(const struct item *item);
+
+/* When it was last used or else written. */
+time_t item_last_wanted(const struct item *item);
+const char *item_state_name(enum item_state state);
+
+/* Maps the entry or add-on @file_name of the open store @dir, if it is trusted and is @name. */
+int catalog_map(const struct store *store, int dir, const char *file_name, const struct file_name *name,
+		struct entry **out, struct error *err);
+
+/* With sudo, HOME may be another user's. That their store gives @error is no failure. */
+bool store_is_foreign(const struct store *store, int error);

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+#include "cache/upkeep/prune.h"
+
+#include "cache/store/claim.h"
+#include "cache/upkeep/usage.h"
+
+static bool keeps_key(const struct catalog *catalog, const struct key *key)
+{
+	for_each(item, &catalog->items) {
+		if (item->entry && !item->verdict && key_equal(&item->name.key, key))
+			return true;
+	}
+	return false;
+}
+
+int prune_store(const struct stores *stores, const struct store *store, int dir, const struct pruning *pruning, struct error *err)
+{
+	cleanup(catalog_free) struct catalog catalog = { 0 };
+	const struct policy *policy = &pruning->policy;
+
+	/* Without all the stores, an add-on might seem to have lost its entry. */
+	for (size_t i = 0; i < stores->count; i++) {
+		int ret = catalog_add_store(&catalog, stores, &stores->list[i], err);
+
+		if (ret && (&stores->list[i] == store || ret != -ERR_UNTRUSTED))
+			return ret;
+	}
+	retention_judge(&catalog, store, policy);
+
+	for_each(item, &catalog.items) {
+		int result = item->verdict ? store_remove(dir, &item->file, pruning->dry_run) : -EBUSY;
+
+		if (result != -EBUSY)
+			pruning->report(pruning->arg, item, result);
+		if (!result && !pruning->dry_run && !keeps_key(&catalog, &item->name.key))
+			usage_forget(store, dir, &item->name.key);
+	}
+	if (policy->everything && !policy->release && !pruning->dry_run)
+		usage_forget(store, dir, NULL);
+	return 0;
+}
+
+/* What follows the name of one of our files in @file's name; or NULL if it is not ours. */
+static const char *after_our_name(const struct stored_file *file)
+{
+	struct file_name name;
+
+	return file_name_parse(file->name, &name);
+}
+
+void prune_leftovers(const struct store *store, int dir, const struct log *log)
+{
+	auto_vector stored_file_list files = { 0 };
+	struct error unused;
+
+	store_list(store, dir, "", &files, &unused);
+	for_each(file, &files) {
+		const char *suffix = claim_suffix(file->name);
+
+		if (suffix && suffix == after_our_name(file) && store_remove(dir, file, false) == 0)
+			log_debug(log, "removed %s/%s, which a writer left", store->path, file->name);
+	}
+}
+
+static void log_removal(void *log, const struct item *item, int result)
+{
+	if (!result)
+		log_debug(log, "removed %s to keep the store under its cap: %s", item->path, item->verdict);
+}
+
+void prune_to_cap(const struct stores *stores, const struct store *store, int dir, const struct key *key,
+		  uint64_t max_size, const struct log *log)
+{
+	const struct pruning pruning = {
+		.policy = { .max_count = NO_LIMIT, .max_size = max_size, .max_age = NO_LIMIT, .writing = key },
+		.report = log_removal,
+		.arg = (void *)log,
+	};
+	auto_vector stored_file_list files = { 0 };
+	struct error unused;
+	uint64_t total = 0;
+
+	store_list(store, dir, "", &files, &unused);
+	for_each(file, &files)
+		total += after_our_name(file) ? file->st.st_size : 0;
+	if (total > max_size)
+		prune_store(stores, store, dir, &pruning, &unused);
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+#include "cache/upkeep/retention.h"
+
+#include <time.h>
+
+enum rank {
+	RANK_WRITING,
+	RANK_RUNNING,
+	RANK_OTHER,
+	RANK_COUNT
+};
+
+struct judge {
+	struct catalog *catalog;
+	const struct policy *policy;
+	uint64_t kept_count, kept_size;
+};
+
+static enum rank rank_of(const struct judge *judge, const struct item *item)
+{
+	const struct key *writing = judge->policy->writing;
+
+	if (writing && key_equal(writing, &item->name.key))
+		return RANK_WRITING;
+	return catalog_is_running(judge->catalog, &item->name.key) ? RANK_RUNNING : RANK_OTHER;
+}
+
+static bool is_chosen(const struct policy *policy, const struct item *item)
+{
+	return !policy->release || (item->entry && strcmp(item->entry->release, policy->release) == 0);
+}
+
+static const char *judge_soundness(const struct policy *policy, const struct item *item)
+{
+	struct error unused;
+
+	if (item->state == ITEM_LEFTOVER)
+		return "left by a writer";
+	if (policy->everything)
+		return "asked for";
+	if (item->state == ITEM_UNTRUSTED)
+		return "not trusted";
+	if (item->state == ITEM_DAMAGED || (item->entry && !policy->writing && entry_check_all(item->entry, &unused)))
+		return "damaged";
+	return NULL;
+}
+
+static const char *judge_limits(struct judge *judge, const struct item *item, enum rank rank)
+{
+	const struct policy *policy = judge->policy;
+	int64_t age = time(NULL) - item_last_wanted(item);
+
+	if (rank == RANK_OTHER && age > 0 && (uint64_t)age > policy->max_age)
+		return "too old";
+	if (!item->entry->is_add_on && judge->kept_count >= policy->max_count)
+		return "past the number to keep";
+	/* What does not fit counts too, so that an older file never outlives a newer one. */
+	judge->kept_size += item->file.st.st_size;
+	if (judge->kept_size > policy->max_size && (!policy->writing || rank == RANK_OTHER))
+		return "past the size to keep";
+	judge->kept_count += !item->entry->is_add_on;
+	if (rank == RANK_OTHER && policy->is_installed && !item->entry->is_add_on &&
+	    !policy->is_installed(policy->arg, item->entry))
+		return "neither running nor installed";
+	return NULL;
+}
+
+/* True if @other stays, and has modules that fit the same parent as those of @item. */
+static bool stays_with(const struct item *item, const struct item *other)
+{
+	return other != item && other->entry && !other->verdict && key_equal(&other->name.key, &item->name.key) &&
+	       other->entry->revision >= item->entry->revision &&
+	       hash_equal(&other->entry->parent_id, &item->entry->parent_id);
+}
+
+/* What packagers ship can stand in for any file; an entry of the same store, for an add-on. */
+static bool is_held_elsewhere(const struct catalog *catalog, const struct item *item, const struct dictionary *wanted)
+{
+	struct dictionary found;
+	struct error unused;
+	struct type_ids ids;
+
+	for_each(other, &catalog->items) {
+		if (!stays_with(item, other))
+			continue;
+		if (other->store->place != PLACE_PACKAGED && (other->store != item->store || other->entry->is_add_on))
+			continue;
+		if (entry_holds(other->entry, wanted->name, &wanted->btf_hash, &found) &&
+		    (dictionary_is_module(wanted) || entry_type_ids(other->entry, &ids, &unused) == 0))
+			return true;
+	}
+	return false;
+}
+
+static bool is_needless(const struct catalog *catalog, const struct item *item)
+{
+	for (uint32_t i = 0; i < item->entry->dictionary_count; i++) {
+		struct dictionary dictionary;
+
+		entry_describe(item->entry, i, &dictionary);
+		if (!is_held_elsewhere(catalog, item, &dictionary))
+			return false;
+	}
+	return true;
+}
+
+/* An entry that cannot be read just now may be the one. */
+static bool has_base(const struct catalog *catalog, const struct item *item)
+{
+	for_each(other, &catalog->items) {
+		if (other->name.kind != FILE_ENTRY || other->verdict || !key_equal(&other->name.key, &item->name.key))
+			continue;
+		if (other->state == ITEM_UNREADABLE)
+			return true;
+		if (other->entry && (!item->entry || hash_equal(&other->entry->parent_id, &item->entry->parent_id)))
+			return true;
+	}
+	return false;
+}
+
+static void judge_rank(struct judge *judge, const struct store *store, enum rank rank, enum file_kind kind)
+{
+	for_each(item, &judge->catalog->items) {
+		if (item->store != store || item->verdict || !item->entry || item->name.kind != kind ||
+		    !is_chosen(judge->policy, item) || rank_of(judge, item) != rank)
+			continue;
+		if (kind == FILE_ADD_ON && rank != RANK_WRITING && !has_base(judge->catalog, item))
+			item->verdict = "an add-on without its entry";
+		else if (!judge->policy->writing && is_needless(judge->catalog, item))
+			item->verdict = "needless: a shipped or larger file holds all of it";
+		else
+			item->verdict = judge_limits(judge, item, rank);
+	}
+}
+
+void retention_judge(struct catalog *catalog, const struct store *store, const struct policy *policy)
+{
+	struct judge judge = { .catalog = catalog, .policy = policy };
+
+	for_each(item, &catalog->items) {
+		if (item->store == store && is_chosen(policy, item))
+			item->verdict = judge_soundness(policy, item);
+	}
+	for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
+		judge_rank(&judge, store, rank, FILE_ENTRY);
+		judge_rank(&judge, store, rank, FILE_ADD_ON);
+	}
+	for_each(item, &catalog->items) {
+		if (item->store == store && item->name.kind == FILE_REFUSALS && item->state == ITEM_SOUND &&
+		    !item->verdict && !has_base(catalog, item))
+			item->verdict = "a list of refusals without its entry";
+	}
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+/*
+ * How the launching side and the adapter talk. The adapter takes these variables out again once it
+ * is inside a program that uses libdtrace. Other programs, such as a shell on the way, pass them on.
+ */
+#pragma once
+
+/* ADDED_PREFIX "LD_PRELOAD" holds the text that was put in front of LD_PRELOAD, and so on. */
+#define ADDED_PREFIX "DTRACE_CACHE_ADDED_"
+
+/* The value of --cache-dir. */
+#define EXEC_DIR_VARIABLE "DTRACE_CACHE_EXEC_DIR"
+
+/* The number of a SOCK_SEQPACKET socket, to which the adapter sends a struct report at each step. */
+#define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
+
+enum report_kind {
+	REPORT_OPENING, /* the program has called libdtrace */
+	REPORT_TAKEN,
+	REPORT_STOOD_ASIDE,
+};
+
+struct report {
+	enum report_kind kind;
+	char reason[512];
+};

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* The caller's log callback, which is promised to run under the lock. */
+#pragma once
+
+#include "cache/base/vector.h"
+#include "cache/update/context.h"
+#include "libdtrace/dtrace-cache.h"
+
+struct callback {
+	dtcache_log_fn function; /* may be NULL */
+	void *arg;
+};
+
+/* A log that calls @callback, which must outlive it. */
+struct log callback_log(struct callback *callback);
+
+struct held_message {
+	enum log_level level;
+	char *text;
+};
+
+/*
+ * A copy of a context whose messages wait. A thread that holds a store's lock must not wait for the
+ * library's: the thread that has that one may be waiting for the store.
+ */
+struct deferred {
+	struct context context;
+	const struct log *destination;
+	VECTOR(struct held_message) messages;
+};
+
+void deferred_start(struct deferred *deferred, const struct context *context);
+
+/* Passes the messages on. */
+void deferred_finish(struct deferred *deferred);

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+#include "tools/cli/names.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_among(const char *word, const char *const *words)
+{
+	while (*words && strcmp(word, *words) != 0)
+		words++;
+	return *words;
+}
+
+/* `int long` stays two names: only a sign shows that words are one integer. */
+static size_t count_integer_words(char **words)
+{
+	static const char *const signs[] = { "signed", "unsigned", NULL };
+	static const char *const others[] = { "char", "short", "int", "long", NULL };
+	size_t count = 0, sign_count = 0;
+
+	while (words[count] && (is_among(words[count], others) || (!sign_count && is_among(words[count], signs))))
+		sign_count += is_among(words[count++], signs);
+	return sign_count ? count : 1;
+}
+
+char *names_take(char ***operands)
+{
+	static const char *const leading[] = { "struct", "union", "enum", "const", "volatile", NULL };
+	char **words = *operands, *name;
+	size_t count = 0, size = 1;
+
+	while (words[count + 1] && is_among(words[count], leading))
+		count++;
+	count += count_integer_words(words + count);
+	*operands += count;
+	for (size_t i = 0; i < count; i++)
+		size += strlen(words[i]) + 1;
+	name = malloc(size);
+	for (size_t i = 0, at = 0; name && i < count; i++)
+		at += sprintf(name + at, "%s%s", i ? " " : "", words[i]);
+	return name;
+}

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: MIT
+/* The kernel that the options name, and the context to work on it in. */
+#pragma once
+
+#include "cache/kernel/installed.h"
+#include "cache/lookup/query/browser.h"
+#include "tools/cli/options.h"
+
+/* Whatever is wrong with the settings goes to stderr. */
+int target_open_context(const struct options *options, struct context *context, struct error *err);
+
+/* Gives a loaded source. With no option, DTRACE_OPT_BTFPATH decides, as it does for a session. */
+int target_open_source(const struct options *options, struct source *source, struct error *err);
+
+/* The same for questions, to which an entry is a source too, by whatever option it is named. */
+int target_open_browser(const struct options *options, const struct context *context, struct browser *browser, struct error *err);
+
+/* Runs @run with --kernel set to each installed release in turn. Returns an exit status. */
+int target_for_each_installed(const struct options *options, int (*run)(const struct options *options, void *arg), void *arg);

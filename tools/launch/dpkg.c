@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: MIT
+#include "tools/launch/dpkg.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "cache/base/cleanup.h"
+#include "tools/launch/programs.h"
+
+#define PACKAGE "dtrace-cache"
+
+/* Leaves the first line of its output in @answer. Its messages go to our stderr. */
+static int run(const char *root, const char *action, char answer[PATH_MAX], struct error *err)
+{
+	const char *argv[] = { "dpkg-divert", "--quiet", "--no-rename", "--package", PACKAGE, "--divert", DIVERTED_DTRACE,
+			       action, PACKAGED_DTRACE, NULL, NULL, NULL };
+	auto_close int output = memfd_create("dpkg-divert's output", MFD_CLOEXEC);
+	posix_spawn_file_actions_t actions;
+	int code = output < 0 ? errno : posix_spawn_file_actions_init(&actions), status;
+	pid_t pid = 0;
+
+	if (strcmp(root, "/") != 0) {
+		memmove(argv + 3, argv + 1, sizeof(argv) - 3 * sizeof(*argv));
+		argv[1] = "--root";
+		argv[2] = root;
+	}
+	if (!code) {
+		code = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+		code = code ?: posix_spawnp(&pid, argv[0], &actions, NULL, (char **)argv, environ);
+		posix_spawn_file_actions_destroy(&actions);
+	}
+	if (code)
+		return fail(err, code, "cannot run dpkg-divert: %s", strerror(code));
+	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0 || status)
+		return fail(err, EIO, "dpkg-divert %s " PACKAGED_DTRACE " failed", action);
+	memset(answer, 0, PATH_MAX);
+	if (pread(output, answer, PATH_MAX - 1, 0) < 0)
+		return fail_errno(err, "cannot read the output of dpkg-divert");
+	answer[strcspn(answer, "\n")] = '\0';
+	return 0;
+}
+
+int dpkg_query(const char *root, enum dpkg_state *out, struct error *err)
+{
+	char text[PATH_MAX];
+	struct stat st;
+	int ret;
+
+	/* Other systems may have dpkg as a mere tool, with an empty database. */
+	snprintf(text, sizeof(text), "%s/var/lib/dpkg/status", root);
+	*out = DPKG_ABSENT;
+	if (stat(text, &st) || !st.st_size)
+		return 0;
+	ret = run(root, "--truename", text, err);
+	if (ret)
+		return ret;
+	if (strcmp(text, PACKAGED_DTRACE) == 0)
+		*out = DPKG_NOT_DIVERTED;
+	else
+		*out = strcmp(text, DIVERTED_DTRACE) == 0 ? DPKG_DIVERTED_BY_US : DPKG_DIVERTED_BY_OTHER;
+	return 0;
+}
+
+int dpkg_add_diversion(const char *root, struct error *err)
+{
+	char unused[PATH_MAX];
+
+	return run(root, "--add", unused, err);
+}
+
+int dpkg_remove_diversion(const char *root, struct error *err)
+{
+	char unused[PATH_MAX];
+
+	return run(root, "--remove", unused, err);
+}

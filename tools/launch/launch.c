@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "tools/launch/launch.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "cache/base/file.h"
+#include "cache/base/log.h"
+#include "cache/base/text.h"
+#include "libdtrace/adapter/protocol.h"
+#include "tools/launch/programs.h"
+
+/* As in the shell. */
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127
+};
+
+/* Puts @item in front of the list in a variable, and records that for the adapter to undo. */
+static int add_to(const char *record, const char *item)
+{
+	const char *name = record + strlen(ADDED_PREFIX);
+	const char *old = getenv(name), *earlier = getenv(record);
+	auto_free char *value = NULL;
+
+	if (old && earlier && strstr(old, earlier))
+		return 0;
+	if (asprintf(&value, "%s%s%s", item, old ? ":" : "", old ?: "") < 0) {
+		value = NULL;
+		return -1;
+	}
+	if (setenv(name, value, 1))
+		return -1;
+	value[strlen(item) + !!old] = '\0';
+	return setenv(record, value, 1);
+}
+
+/* Spaces divide LD_PRELOAD and cannot be escaped, but LD_LIBRARY_PATH may hold them. */
+static int preload(char *path)
+{
+	if (!strchr(path, ' '))
+		return add_to(ADDED_PREFIX "LD_PRELOAD", path);
+	*strrchr(path, '/') = '\0';
+	return add_to(ADDED_PREFIX "LD_LIBRARY_PATH", path) ?:
+		       add_to(ADDED_PREFIX "LD_PRELOAD", ADAPTER_NAME);
+}
+
+/*
+ * A preloaded library that lacks one of its own would keep the program from starting. One that is
+ * cut short kills whoever loads it, so a child tries.
+ */
+static int check_loadable(const char *path, struct error *err)
+{
+	char answer[sizeof(err->text)] = "it is damaged";
+	int ends[2];
+	ssize_t got;
+	pid_t child;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return fail_errno(err, "%s: cannot try it", path);
+	child = fork();
+	if (child == 0) {
+		const char *problem;
+
+		prctl(PR_SET_DUMPABLE, 0);
+		problem = dlopen(path, RTLD_NOW | RTLD_LOCAL) ? "" : dlerror();
+		_exit(write(ends[1], problem, strlen(problem) + 1) < 0);
+	}
+	close(ends[1]);
+	got = TEMP_FAILURE_RETRY(read(ends[0], answer, sizeof(answer) - 1));
+	close(ends[0]);
+	if (child < 0)
+		return fail(err, EAGAIN, "%s: cannot start a process to try it", path);
+	TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+	return got == 1 ? 0 : fail(err, ENOENT, "cannot load the adapter %s: %s", path, answer);
+}
+
+int launch_prepare(const char *cache_dir, struct error *err)
+{
+	auto_free char *dir = cache_dir ? path_absolute(cache_dir) : NULL;
+	char path[PATH_MAX];
+	int ret;
+
+	programs_find_own(ADAPTER_NAME, path);
+	if (strpbrk(path, ":;$"))
+		return fail(err, EINVAL, "%s: the dynamic linker cannot preload a path with ':', ';' or '$'", path);
+	ret = check_loadable(path, err);
+	if (ret)
+		return ret;
+	/* ASan aborts if any library is preloaded before its own, though ours replaces nothing of it. */
+	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) || add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") || preload(path))
+		return fail_memory(err, path);
+	return 0;
+}
+
+int launch(const char *program, char **argv, bool with_cache, const char *cache_dir)
+{
+	char name[TEXT_ESCAPED_SIZE(PATH_MAX)];
+	struct error err;
+	int code;
+
+	if (with_cache && launch_prepare(cache_dir, &err))
+		log_debug(&default_log, "running without the cache: %s", err.text);
+	execvp(program, argv);
+	code = errno;
+	fprintf(stderr, "dtrace-cache: %s: %s\n", text_escape(name, sizeof(name), program, TEXT_TERMINAL), strerror(code));
+	return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int launch_dtrace(char **argv, bool with_cache)
+{
+	auto_free char *dtrace = programs_find_dtrace();
+
+	if (dtrace)
+		return launch(dtrace, argv, with_cache, NULL);
+	fputs("dtrace-cache: dtrace: this only leads to DTrace, and no real dtrace is on PATH or in "
+	      "/usr/sbin: install DTrace\n", stderr);
+	return EXIT_NOT_FOUND;
+}

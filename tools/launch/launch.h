@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: MIT
+/* Starting a program with the adapter in it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "cache/base/error.h"
+
+/* Has the programs that this process starts load the adapter. @cache_dir may be NULL. */
+int launch_prepare(const char *cache_dir, struct error *err);
+
+/*
+ * Both become the program, without the cache if it cannot be had. They return only if the program
+ * cannot be run: after saying why, and with the exit status that a shell would give.
+ */
+int launch(const char *program, char **argv, bool with_cache, const char *cache_dir);
+int launch_dtrace(char **argv, bool with_cache);

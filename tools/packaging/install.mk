@@ -1,0 +1,61 @@
+# install, uninstall and dist.
+
+SYSTEM_WIDE := $(filter /usr /usr/local,$(PREFIX))
+SYSCONFDIR ?= $(if $(SYSTEM_WIDE),/etc,$(PREFIX)/etc)
+# Set either to nothing to leave those hooks out. kernel-install does not look under /usr/local.
+DEBIAN_HOOK_DIR ?= $(SYSCONFDIR)/kernel
+KERNEL_INSTALL_DIR ?= $(if $(filter /usr,$(PREFIX)),/usr/lib,$(SYSCONFDIR))/kernel/install.d
+
+PRIVATE_DIR = $(LIBEXECDIR)/dtrace-cache
+REAL_NAME := libdtrace-cache.so.$(VERSION)
+DIST := dtrace-cache-$(VERSION)
+FUNCTIONS = $(shell sed -n 's/^\t\t\(dtcache_.*\);/\1/p' libdtrace/libdtrace-cache.map)
+
+# The one list of what is installed. Each line calls copy, fill or link: mode, source, destination.
+define INSTALLED
+$(call $1-copy,755,$(COMMAND),$(BINDIR)/dtrace-cache)
+$(call $1-copy,755,$(LIBRARY),$(LIBDIR)/$(REAL_NAME))
+$(call $1-link,,$(LIBDIR)/$(REAL_NAME),$(LIBDIR)/$(SONAME))
+$(call $1-link,,$(LIBDIR)/$(SONAME),$(LIBDIR)/libdtrace-cache.so)
+$(call $1-copy,755,$(ADAPTER),$(PRIVATE_DIR)/$(notdir $(ADAPTER)))
+$(call $1-link,,$(BINDIR)/dtrace-cache,$(PRIVATE_DIR)/bin/dtrace)
+$(call $1-copy,644,libdtrace/dtrace-cache.h,$(INCLUDEDIR)/dtrace-cache.h)
+$(call $1-fill,644,libdtrace/dtrace-cache.pc.in,$(LIBDIR)/pkgconfig/dtrace-cache.pc)
+$(call $1-fill,644,docs/man/dtrace-cache.1.in,$(MANDIR)/man1/dtrace-cache.1)
+$(call $1-fill,644,docs/man/libdtrace-cache.3.in,$(MANDIR)/man3/libdtrace-cache.3)
+$(foreach f,$(FUNCTIONS),$(call $1-link,,$(MANDIR)/man3/libdtrace-cache.3,$(MANDIR)/man3/$f.3) &&) :
+$(call $1-copy,644,tools/scripts/completion.bash,$(DATADIR)/bash-completion/completions/dtrace-cache)
+$(call $1-copy,644,tools/packaging/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/dtrace-cache.conf)
+$(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postinst,$(DEBIAN_HOOK_DIR)/postinst.d/dtrace-cache))
+$(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postrm,$(DEBIAN_HOOK_DIR)/postrm.d/dtrace-cache))
+$(if $(KERNEL_INSTALL_DIR),$(call $1-fill,755,tools/hooks/kernel-install,$(KERNEL_INSTALL_DIR)/95-dtrace-cache.install))
+endef
+
+install-copy = umask 022 && install -D -m $1 "$2" "$(DESTDIR)$3"
+install-fill = sed $(foreach v,VERSION PREFIX BINDIR LIBDIR LIBEXECDIR INCLUDEDIR,-e 's|@$v@|$($v)|g') \
+	"$2" | { $(call install-copy,$1,/dev/stdin,$3); }
+install-link = umask 022 && mkdir -p "$$(dirname "$(DESTDIR)$3")" && \
+	ln -sfn "$$(realpath -ms --relative-to="$$(dirname "$3")" "$2")" "$(DESTDIR)$3"
+uninstall-copy = rm -f "$(DESTDIR)$3"
+uninstall-fill = $(uninstall-copy)
+uninstall-link = $(uninstall-copy)
+LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_WIDE),-/sbin/ldconfig))
+
+.PHONY: install uninstall dist
+
+install: all
+	@$(call INSTALLED,install)
+	$(LDCONFIG)
+	@echo "Installed. For plain 'dtrace' to use the cache, put $(PRIVATE_DIR)/bin first on PATH."
+
+# The stores stay: 'dtrace-cache prune --all' empties them beforehand.
+uninstall:
+	@$(call INSTALLED,uninstall)
+	@rmdir "$(DESTDIR)$(PRIVATE_DIR)/bin" "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
+	$(LDCONFIG)
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --sort=name --owner=0 --group=0 --mode=go-w --transform='s,^,$(DIST)/,S' \
+		-czf $(BUILD)/$(DIST).tar.gz .ci .clang-format .clang-tidy .gitignore LICENSE Makefile \
+		README.md cache debian docs libdtrace test tools

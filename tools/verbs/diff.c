@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* diff. */
+#include <sys/utsname.h>
+
+#include "tools/cli/names.h"
+#include "tools/cli/output.h"
+#include "tools/cli/target.h"
+#include "tools/print/changes.h"
+#include "tools/verbs/verbs.h"
+
+struct run {
+	struct browser old, new;
+	bool details, differs;
+	json_object *results; /* NULL unless JSON is asked for */
+};
+
+static int open_as(const struct options *options, const struct context *context, struct browser *out, struct error *err)
+{
+	browser_close(out);
+	*out = (struct browser){ 0 };
+	return target_open_browser(options, context, out, err);
+}
+
+/* A file of that name comes first. */
+static int open_side(struct options options, const char *name, const struct context *context, struct browser *out, struct error *err)
+{
+	struct utsname system;
+	struct stat st;
+	int ret;
+
+	if (stat(name, &st) == 0) {
+		options.given |= OPTION(BTF);
+		*(S_ISDIR(st.st_mode) ? &options.btf : &options.image) = name;
+		return open_as(&options, context, out, err);
+	}
+	if (strchr(name, '/'))
+		return fail_errno(err, "%s", name);
+	if (strcmp(name, "running") != 0) {
+		options.kernel = name;
+		ret = open_as(&options, context, out, err);
+		/* The running kernel's package may be gone. */
+		if (ret != -ENOENT || options.given & OPTION(ROOT) || uname(&system) || strcmp(name, system.release) != 0)
+			return ret;
+		options.kernel = NULL;
+	}
+	options.given |= OPTION(RUNNING);
+	return open_as(&options, context, out, err);
+}
+
+static int show(const struct difference *difference, void *arg)
+{
+	struct run *run = arg;
+
+	run->differs = true;
+	if (run->results) {
+		changes_to_json(difference, json_add_object(run->results, NULL));
+		return 0;
+	}
+	changes_print_heading(difference);
+	if (run->details)
+		changes_print_details(difference);
+	return 0;
+}
+
+/* Otherwise every module of one side would seem to be added or removed. */
+static int skip_one_sided_modules(struct run *run, char **sides, struct error *err)
+{
+	int ret = browser_list(&run->old, err) ?: browser_list(&run->new, err);
+	struct browser *with = run->old.modules.count ? &run->old : &run->new;
+
+	if (!ret && !run->old.modules.count != !run->new.modules.count) {
+		complain("%s has no modules, so only vmlinux is compared", sides[with == &run->old]);
+		browser_skip_modules(with);
+	}
+	return ret;
+}
+
+static bool compare_names(struct run *run, char **operands)
+{
+	bool trouble = false;
+
+	run->details = true;
+	while (*operands) {
+		auto_free char *text = names_take(&operands);
+		struct type_name name;
+		struct error err;
+		int ret = text ? type_name_parse(text, &name, &err) : fail_memory(&err, "a name");
+
+		if (ret ?: difference_of_name(&run->old, &run->new, &name, show, run, &err))
+			trouble = complain("%s", err.text);
+	}
+	return trouble;
+}
+
+int verb_diff(const struct options *options)
+{
+	cleanup(context_free) struct context context = { 0 };
+	json_object *document = json_start();
+	char **operands = options->operands;
+	struct run run = { 0 };
+	struct error err;
+	bool trouble = target_open_context(options, &context, &err) || open_side(*options, operands[0], &context, &run.old, &err) ||
+		       open_side(*options, operands[1], &context, &run.new, &err);
+
+	if (!trouble && options->given & OPTION(JSON))
+		run.results = json_add_array(document, "results");
+	if (!trouble && !operands[2])
+		trouble = skip_one_sided_modules(&run, operands, &err) || difference_of_all(&run.old, &run.new, show, &run, &err);
+	if (trouble)
+		complain("%s", err.text);
+	else
+		trouble = compare_names(&run, operands + 2);
+	json_finish(document, run.results);
+	browser_close(&run.old);
+	browser_close(&run.new);
+	return trouble ? EXIT_TROUBLE : run.differs;
+}

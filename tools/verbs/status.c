@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: MIT
+/* status. */
+#include <inttypes.h>
+
+#include "cache/base/quantity.h"
+#include "cache/update/build.h"
+#include "cache/upkeep/catalog.h"
+#include "cache/upkeep/usage.h"
+#include "tools/cli/output.h"
+#include "tools/cli/target.h"
+#include "tools/launch/programs.h"
+#include "tools/launch/trial.h"
+#include "tools/print/entries.h"
+#include "tools/verbs/verbs.h"
+
+struct status {
+	struct context context;
+	struct source source;
+	struct build survey;
+	struct error miss;
+	const struct entry *entry; /* the one that covers the source, or else the one that a start maps */
+	bool hit, running;
+	time_t last_used;
+	const struct store *writable;
+	struct error not_writable;
+	struct usage_counts counts;
+	struct ways ways;
+	struct trial trial;
+};
+
+static void find_out(const struct options *options, struct status *s)
+{
+	cleanup(catalog_free) struct catalog catalog = { 0 };
+	const struct vmlinux *vmlinux = &s->source.vmlinux;
+	int ret = target_open_context(options, &s->context, &s->miss);
+
+	s->context.log = default_log;
+	ret = ret ?: target_open_source(options, &s->source, &s->miss);
+	ret = ret ?: build_survey(&s->survey, &s->context, &s->source, &s->miss);
+	s->entry = s->survey.entry ?: s->survey.set.base;
+	if (!ret && !s->entry)
+		s->miss = s->survey.why_not;
+	s->hit = !ret && s->entry && entry_check_all(s->entry, &s->miss) == 0;
+	s->running = vmlinux->loaded && (vmlinux->running || catalog_is_running(&catalog, &vmlinux->key));
+	s->last_used = s->entry ? usage_last_used(&s->context.stores, &s->entry->key) : 0;
+	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
+	usage_read_counts(&s->context.stores, &s->counts);
+	programs_find_ways(&s->ways);
+	trial_run(&s->trial, s->context.settings.off_by);
+}
+
+static const char *place_of(const struct status *s, const struct entry *entry)
+{
+	return place_name(stores_find_owner(&s->context.stores, entry->path)->place);
+}
+
+static void print_file(const struct status *s, const char *label, const struct entry *entry)
+{
+	uint32_t count = entry_module_count(entry);
+	char size[QUANTITY_TEXT_SIZE];
+
+	print_line("%-11s %s (%s store, %u %s, %s)", label, entry->path, place_of(s, entry), count,
+		   plural(count, "module", "modules"), quantity_format_size(size, entry->bytes.size));
+}
+
+static const char *yes_or_no(bool yes)
+{
+	return yes ? "yes" : "no";
+}
+
+static void print_dtrace(const struct trial *trial, const struct ways *ways)
+{
+	if (!trial->dtrace) {
+		print_line("dtrace:     %s", trial->why_not.text);
+		return;
+	}
+	if (trial->result == TRIAL_UNCHECKED)
+		print_line("dtrace:     could not check %s%s: %s", trial->dtrace, geteuid() ? " without root" : "", trial->why_not.text);
+	else if (trial->result == TRIAL_DECLINED)
+		print_line("dtrace:     %s does not take the cache: %s", trial->dtrace, trial->why_not.text);
+	else if (ways->by_name)
+		print_line("dtrace:     %s takes the cache", trial->dtrace);
+	else
+		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec', until 'dtrace-cache enable' is run", trial->dtrace);
+	print_line("covered:    by name: %s; by sudo or systemd: %s; by full path or #!: %s",
+		   yes_or_no(ways->by_name), yes_or_no(ways->by_system_path), yes_or_no(ways->by_full_path));
+}
+
+static void print_text(const struct status *s)
+{
+	const struct vmlinux *vmlinux = &s->source.vmlinux;
+	const char *release = *vmlinux->release || !s->entry ? vmlinux->release : s->entry->release;
+	size_t lacking = plan_count(&s->survey.plan, MODULE_CONVERTED);
+	const uint64_t *starts = s->counts.starts;
+	char time[TIME_TEXT_SIZE];
+
+	print_line("next start: %s%s", s->hit ? "hit" : "miss: ", s->hit ? "" : s->miss.text);
+	if (vmlinux->loaded)
+		print_line("kernel:     %s, %s, from %s", *release ? release : "unknown release", s->running ? "running" : "not running", vmlinux->path);
+	if (s->entry)
+		print_file(s, "entry:", s->entry);
+	for_each(each, &s->survey.set.entries) {
+		if ((*each)->is_add_on)
+			print_file(s, "add-on:", *each);
+	}
+	if (s->entry)
+		print_line("last used:  %s", time_format(time, s->last_used));
+	for_each(module, &s->survey.plan.modules) {
+		if (module->state == MODULE_LEFT_OUT)
+			print_line("left out:   %s", module->why);
+	}
+	for_each(module, &s->survey.plan.modules) {
+		if (module->state != MODULE_CONVERTED)
+			continue;
+		print_line("not stored: %zu %s, such as %s; the first script that needs one converts them", lacking, plural(lacking, "module", "modules"), module->file->name);
+		break;
+	}
+	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ", s->writable ? "" : s->not_writable.text);
+	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s", starts[OUTCOME_HIT], plural(starts[OUTCOME_HIT], "hit", "hits"),
+		   starts[OUTCOME_MISS], plural(starts[OUTCOME_MISS], "miss", "misses"), starts[OUTCOME_STOOD_ASIDE], plural(starts[OUTCOME_STOOD_ASIDE], "time", "times"));
+	if (*s->counts.last_reason)
+		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time), s->counts.last_reason);
+	print_dtrace(&s->trial, &s->ways);
+}
+
+static void file_to_json(const struct status *s, json_object *to, const struct entry *entry)
+{
+	json_add_text(to, "path", entry->path);
+	json_add_text(to, "place", place_of(s, entry));
+	json_add_number(to, "size", entry->bytes.size);
+	time_to_json(to, "last_used", s->last_used);
+	entry_to_json(to, entry);
+}
+
+static void contents_to_json(const struct status *s, json_object *document)
+{
+	json_object *add_ons, *left_out, *lacking;
+
+	if (s->entry)
+		file_to_json(s, json_add_object(document, "entry"), s->entry);
+	else
+		json_add_text(document, "entry", NULL);
+	add_ons = json_add_array(document, "add_ons");
+	left_out = json_add_array(document, "left_out");
+	lacking = json_add_array(document, "not_stored");
+	for_each(each, &s->survey.set.entries) {
+		if ((*each)->is_add_on)
+			file_to_json(s, json_add_object(add_ons, NULL), *each);
+	}
+	for_each(module, &s->survey.plan.modules) {
+		if (module->state == MODULE_CONVERTED) {
+			json_add_text(lacking, NULL, module->file->name);
+		} else if (module->state == MODULE_LEFT_OUT) {
+			json_object *object = json_add_object(left_out, NULL);
+
+			json_add_text(object, "module", module->file->name);
+			json_add_text(object, "reason", module->why);
+		}
+	}
+}
+
+static void print_json(const struct status *s)
+{
+	const struct vmlinux *vmlinux = &s->source.vmlinux;
+	json_object *document = json_start(), *part;
+
+	json_add_flag(document, "hit", s->hit);
+	json_add_text(document, "reason", s->hit ? NULL : s->miss.text);
+	json_add_text(document, "source", vmlinux->path);
+	json_add_text(document, "release", *vmlinux->release ? vmlinux->release : NULL);
+	json_add_flag(document, "running", s->running);
+	if (vmlinux->loaded)
+		key_to_json(document, &vmlinux->key);
+	contents_to_json(s, document);
+
+	part = json_add_object(document, "store");
+	json_add_text(part, "path", s->writable ? s->writable->path : NULL);
+	json_add_text(part, "reason", s->writable ? NULL : s->not_writable.text);
+	part = json_add_object(document, "starts");
+	json_add_number(part, "hits", s->counts.starts[OUTCOME_HIT]);
+	json_add_number(part, "misses", s->counts.starts[OUTCOME_MISS]);
+	json_add_number(part, "stood_aside", s->counts.starts[OUTCOME_STOOD_ASIDE]);
+	json_add_text(part, "last_reason", *s->counts.last_reason ? s->counts.last_reason : NULL);
+	time_to_json(part, "last_reason_time", s->counts.last_reason_time);
+	part = json_add_object(document, "dtrace");
+	json_add_text(part, "path", s->trial.dtrace);
+	json_add_flag(part, "linked", s->ways.by_name);
+	json_add_flag(part, "checked", s->trial.result != TRIAL_UNCHECKED);
+	json_add_flag(part, "takes_cache", s->trial.result == TRIAL_TAKEN);
+	json_add_text(part, "reason", s->trial.result == TRIAL_TAKEN ? NULL : s->trial.why_not.text);
+	part = json_add_object(document, "covered");
+	json_add_flag(part, "by_name", s->ways.by_name);
+	json_add_flag(part, "by_system_path", s->ways.by_system_path);
+	json_add_flag(part, "by_full_path", s->ways.by_full_path);
+	json_finish(document, true);
+}
+
+int verb_status(const struct options *options)
+{
+	struct status s = { 0 };
+
+	find_out(options, &s);
+	if (options->given & OPTION(JSON))
+		print_json(&s);
+	else
+		print_text(&s);
+	free(s.trial.dtrace);
+	build_free(&s.survey);
+	source_free(&s.source);
+	context_free(&s.context);
+	return s.hit ? EXIT_SUCCESS : EXIT_FAILURE;
+}

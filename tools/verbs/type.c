@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+/* type. */
+#include "cache/base/reserved.h"
+#include "cache/lookup/query/outline.h"
+#include "tools/cli/names.h"
+#include "tools/cli/output.h"
+#include "tools/cli/target.h"
+#include "tools/print/answer.h"
+#include "tools/verbs/verbs.h"
+
+#define MAX_MODULES_NAMED 8
+
+struct run {
+	struct browser browser;
+	bool all, expand;
+	json_object *results; /* NULL unless JSON is asked for */
+};
+
+static void print_modules(const struct run *run, const struct answer *answer)
+{
+	const struct meaning *meaning = answer->meaning;
+	const char *first = meaning->symbol.unit->name;
+	const size_t count = run->all ? meaning->modules.count : 1;
+	struct error more = { "" };
+
+	for (size_t i = 1; i < count && i < MAX_MODULES_NAMED; i++)
+		error_set(&more, "%s, %s", more.text, meaning->modules.items[i]);
+	if (count > MAX_MODULES_NAMED)
+		error_set(&more, "%s and %zu more", more.text, count - MAX_MODULES_NAMED);
+	if (run->all || strcmp(first, VMLINUX_NAME) != 0)
+		print_line("/* %s %s%s */", plural(count, "module", "modules"), first, more.text);
+}
+
+static int show(struct run *run, const char *text, struct answer answer, size_t meanings, struct error *err)
+{
+	struct destination place;
+	int ret;
+
+	if (*answer.name->path) {
+		ret = path_follow(&run->browser, &answer.meaning->symbol, answer.name->path, &place, err);
+		if (ret)
+			return ret;
+		answer.place = &place;
+	}
+	if (run->results) {
+		json_object *object = json_add_object(run->results, NULL);
+
+		json_add_text(object, "query", text);
+		json_add_number(object, "definitions", meanings);
+		ret = answer_to_json(&answer, object);
+	} else {
+		print_modules(run, &answer);
+		ret = answer_print(&answer);
+	}
+	return ret ? outline_explain(ret, text, err) : 0;
+}
+
+static int answer_name(struct run *run, const char *text, struct error *err)
+{
+	cleanup(meanings_free) meaning_list meanings = { 0 };
+	struct type_name name;
+	size_t shown = 0;
+	int ret = type_name_parse(text, &name, err) ?: resolve_name(&run->browser, &name, run->all, &meanings, err);
+
+	if (ret)
+		return ret;
+	for_each(meaning, &meanings) {
+		ret = show(run, text, (struct answer){ &name, meaning, NULL, run->expand }, meanings.count, err);
+		shown += !ret;
+		/* Only some of the definitions may have a member. */
+		if (!run->all || (ret && ret != -ENOENT))
+			break;
+	}
+	if (meanings.count > 1 && !run->all && !run->results)
+		complain("'%s%s' is ambiguous: this is the first of %zu definitions; --all shows each", tag_keyword(name.tag), name.name, meanings.count);
+	return ret == -ENOENT && shown ? 0 : ret;
+}
+
+int verb_type(const struct options *options)
+{
+	cleanup(context_free) struct context context = { 0 };
+	struct run run = { .all = options->given & OPTION(EVERY_MEANING), .expand = options->given & OPTION(EXPAND) };
+	struct error err;
+	const bool opened = !target_open_context(options, &context, &err) && !target_open_browser(options, &context, &run.browser, &err);
+	int status = opened ? EXIT_SUCCESS : complain("%s", err.text);
+	json_object *document = json_start();
+
+	if (opened && options->given & OPTION(JSON))
+		run.results = json_add_array(document, "results");
+	for (char **operands = options->operands; opened && *operands && !ferror(stdout);) {
+		auto_free char *name = names_take(&operands);
+
+		if (name ? answer_name(&run, name, &err) : fail_memory(&err, "a name"))
+			status = complain("%s", err.text);
+	}
+	json_finish(document, run.results);
+	browser_close(&run.browser);
+	return status;
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: MIT
+/* verify. */
+#include "cache/verify/verify.h"
+
+#include <inttypes.h>
+
+#include "cache/update/locate.h"
+#include "tools/cli/json.h"
+#include "tools/cli/output.h"
+#include "tools/cli/stores.h"
+#include "tools/cli/target.h"
+#include "tools/verbs/verbs.h"
+
+#define MAX_SHOWN 100
+#define MAX_NAMED 5
+
+struct run {
+	const struct options *options;
+	struct context context;
+	json_object *entries;
+	size_t checked;
+
+	struct source *source; /* or NULL */
+	struct entry_set set;  /* the files of that kernel */
+	json_object *differences, *missing; /* of the entry at hand */
+};
+
+static void show_difference(void *arg, const char *module, const char *difference)
+{
+	struct run *run = arg;
+	char text[2048];
+
+	if (json_object_array_length(run->differences) == MAX_SHOWN)
+		return;
+	snprintf(text, sizeof(text), "%s: %s", module, difference);
+	json_add_text(run->differences, NULL, text);
+	if (!(run->options->given & OPTION(JSON)))
+		print_line("%s", text);
+}
+
+static void note_missing(void *arg, const char *module)
+{
+	json_add_text(((struct run *)arg)->missing, NULL, module);
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+	return strcmp(json_object_get_string(*(json_object *const *)left), json_object_get_string(*(json_object *const *)right));
+}
+
+static int judge(const struct run *run, const char *path, const struct verification *result, struct error *err)
+{
+	const struct comparison *types = &result->comparison;
+
+	json_object_array_sort(run->missing, compare_texts);
+	if (types->differences)
+		return fail(err, ERR_MISMATCH, "%s: %" PRIu64 " of %" PRIu64 " named types differ from the BTF", path, types->differences, types->checked);
+	if (!result->missing)
+		return 0;
+	error_set(err, "%s: its types agree with the BTF, but %" PRIu64 " %s missing, or held from other BTF:", path, result->missing, plural(result->missing, "module is", "modules are"));
+	for (size_t i = 0; i < result->missing && i < MAX_NAMED; i++)
+		error_set(err, "%s %s", err->text, json_object_get_string(json_object_array_get_idx(run->missing, i)));
+	return fail(err, ERR_MISMATCH, "%s%s", err->text, result->missing > MAX_NAMED ? " ...; --no-modules checks vmlinux alone" : "");
+}
+
+/* Without an @entry, @problem says why. Returns an exit status. */
+static int check(struct run *run, const char *path, const struct entry *entry, const char *problem)
+{
+	struct verification result = { .comparison = { .report = show_difference, .arg = run }, .report_missing = note_missing, .threads = run->options->jobs };
+	json_object *object = json_add_object(run->entries, NULL);
+	struct error err;
+
+	run->checked++;
+	json_add_text(object, "path", path);
+	run->differences = json_add_array(object, "first_differences");
+	run->missing = json_add_array(object, "missing_modules");
+	if (entry && (verify_entry(entry, &err) ||
+		      (run->source && verify_against(entry, &run->set, run->source, &result, &err)) || judge(run, path, &result, &err)))
+		problem = err.text;
+	json_add_flag(object, "ok", !problem);
+	json_add_text(object, "problem", problem);
+	json_add_number(object, "checked", result.comparison.checked);
+	json_add_number(object, "differences", result.comparison.differences);
+
+	if (run->options->given & OPTION(JSON))
+		return problem ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (problem)
+		print_line("%s", problem);
+	else if (run->source)
+		print_line("%s: ok, and %" PRIu64 " named types agree with the BTF", path, result.comparison.checked);
+	else
+		print_line("%s: ok", path);
+	return problem ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* Files that are named are read with one another. The stores only lend add-ons an entry. */
+static void gather_named(struct run *run)
+{
+	struct error unused;
+
+	for (int add_ons = 0; add_ons < 2; add_ons++) {
+		if (add_ons && !run->set.base)
+			locate_base(&run->set, &run->context, &unused);
+		for (char **path = run->options->operands; *path; path++) {
+			cleanup(entry_unref) struct entry *entry = NULL;
+
+			if (entry_open(*path, &entry, &unused) == 0 && entry->is_add_on == add_ons && key_equal(&entry->key, &run->set.key))
+				entry_set_add(&run->set, &entry, &unused);
+		}
+	}
+}
+
+static int check_named(struct run *run)
+{
+	int status = EXIT_SUCCESS;
+
+	if (run->source)
+		gather_named(run);
+	for (char **path = run->options->operands; *path; path++) {
+		cleanup(entry_unref) struct entry *entry = NULL;
+		struct error err;
+
+		status |= entry_open(*path, &entry, &err) ? check(run, *path, NULL, err.text) : check(run, *path, entry, NULL);
+	}
+	return status;
+}
+
+static int check_stores(struct run *run)
+{
+	cleanup(catalog_free) struct catalog catalog = { 0 };
+	int status = read_catalog(&catalog, &run->context.stores);
+
+	if (run->source)
+		locate_all(&run->set, &run->context, &silent_log);
+	run->checked = 0;
+	for_each(item, &catalog.items) {
+		if (!item_is_archive(item) || (run->source && !key_equal(&item->name.key, &run->set.key)))
+			continue;
+		if (item->state == ITEM_LATER)
+			complain("%s, and is not checked", item->problem);
+		else
+			status |= check(run, item->path, item->entry, item->problem);
+	}
+	if (!run->checked && run->source)
+		return complain("no store has an entry for %s; 'dtrace-cache build' makes one", run->source->vmlinux.path);
+	if (!run->checked)
+		complain("no entries to check");
+	return status;
+}
+
+static int check_source(const struct options *options, void *arg)
+{
+	cleanup(source_free) struct source source = { 0 };
+	struct run *run = arg;
+	struct error err;
+	int status;
+
+	if (options->given & (SOURCE_CHOICES | OPTION(ALL_INSTALLED))) {
+		if (target_open_source(options, &source, &err))
+			return complain("%s", err.text);
+		run->source = &source;
+		run->set = (struct entry_set){ .key = source.vmlinux.key };
+	}
+	status = *options->operands ? check_named(run) : check_stores(run);
+	entry_set_free(&run->set);
+	run->source = NULL;
+	return status;
+}
+
+int verb_verify(const struct options *options)
+{
+	struct run run = { .options = options, .context.log = silent_log };
+	json_object *document;
+	int status;
+
+	if (options->given & OPTION(ALL_INSTALLED) && *options->operands)
+		return usage_error(NULL, "--all-installed checks what the stores hold, and takes no ENTRY");
+	document = json_start();
+	run.entries = json_add_array(document, "entries");
+	status = open_stores(options, &run.context.stores);
+	if (!status)
+		status = options->given & OPTION(ALL_INSTALLED) ? target_for_each_installed(options, check_source, &run) : check_source(options, &run);
+	json_add_flag(document, "ok", status == EXIT_SUCCESS);
+	json_finish(document, options->given & OPTION(JSON));
+	context_free(&run.context);
+	return status;
+}
