@@ -95,7 +95,7 @@ $(BUILD)/libdtrace-cache.so: $(LIBRARY)
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
 	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
-		-lctf-nobfd -ldl $(LDLIBS)
+		$(call ask,libs,libbpf libelf) -lctf-nobfd -ldl $(LDLIBS)
 
 $(LAUNCHER): $(LAUNCHER_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ -ldl $(LDLIBS)

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/adapter/environment.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "cache/base/cleanup.h"
-#include "libdtrace/adapter/next.h"
+
+static const char *cache_dir;
+static int report_fd = -1;
 
 /* A script on the way may have added to the variable too, so only our own text is taken out. */
 static void take_out(const char *record)
@@ -26,24 +28,31 @@ static void take_out(const char *record)
 	unsetenv(record);
 }
 
-const char *environment_restore(void)
+void environment_restore(void)
 {
-	static const char *cache_dir;
-	static bool done;
+	const char *number = secure_getenv(REPORT_VARIABLE);
 
-	if (!done) {
-		done = true;
-		/* The string is the process's own from its start, and outlives the variable. */
-		cache_dir = secure_getenv(EXEC_DIR_VARIABLE);
-		unsetenv(EXEC_DIR_VARIABLE);
-		take_out(ADDED_PREFIX "LD_PRELOAD");
-		take_out(ADDED_PREFIX "LD_LIBRARY_PATH");
-	}
+	/* The string is the process's own from its start, and outlives the variable. */
+	cache_dir = secure_getenv(EXEC_DIR_VARIABLE) ?: cache_dir;
+	if (number)
+		report_fd = (int)strtol(number, NULL, 10);
+	unsetenv(EXEC_DIR_VARIABLE);
+	unsetenv(REPORT_VARIABLE);
+	take_out(ADDED_PREFIX "LD_PRELOAD");
+	take_out(ADDED_PREFIX "LD_LIBRARY_PATH");
+	take_out(ADDED_PREFIX "ASAN_OPTIONS");
+}
+
+const char *environment_cache_dir(void)
+{
 	return cache_dir;
 }
 
-__attribute__((constructor)) static void restore_early(void)
+void environment_report(enum report_kind kind, const char *reason)
 {
-	if (next_symbol("dtrace_open"))
-		environment_restore();
+	struct report report = { .kind = kind };
+
+	snprintf(report.reason, sizeof(report.reason), "%s", reason);
+	if (report_fd >= 0)
+		send(report_fd, &report, sizeof(report), MSG_NOSIGNAL | MSG_DONTWAIT);
 }

@@ -1,18 +1,14 @@
-/* SPDX-License-Identifier: MIT */
-/*
- * What `dtrace-cache exec` adds to the environment, and the adapter takes out again once it is
- * inside a program that uses libdtrace. Other programs, such as a shell on the way, pass it on.
- */
+// SPDX-License-Identifier: MIT
+/* The adapter's side of protocol.h. */
 #pragma once
 
-/* ADDED_PREFIX "LD_PRELOAD" holds the text that was put in front of LD_PRELOAD, and so on. */
-#define ADDED_PREFIX "DTRACE_CACHE_ADDED_"
+#include "libdtrace/adapter/protocol.h"
 
-/* The value of --cache-dir. */
-#define EXEC_DIR_VARIABLE "DTRACE_CACHE_EXEC_DIR"
+/* Takes our variables out. Call it before the other two. */
+void environment_restore(void);
 
-/* What the adapter logs when DTrace asks it for types. `status` looks for it. */
-#define TAKEN_MESSAGE "adapter: DTrace takes its kernel types from the cache"
+/* The value of --cache-dir, or NULL. */
+const char *environment_cache_dir(void);
 
-/* Does its work once. Returns the value of --cache-dir, or NULL. */
-const char *environment_restore(void);
+/* Does nothing unless `status` is listening. */
+void environment_report(enum report_kind kind, const char *reason);

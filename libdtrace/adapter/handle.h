@@ -1,32 +1,57 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
- * The adapter's record of each libdtrace handle. A handle is steered to the adapter by setting its
- * ctfpath to a stub, unless the user has chosen other types. Call these under the lock.
+ * The adapter's record of each libdtrace handle. As in libdtrace, one thread at a time uses a
+ * handle. Others look at the list and at what is marked below, and so these need the library's
+ * lock. It is never held across a call that may convert.
  */
 #pragma once
 
-#include <stdbool.h>
+#include <limits.h>
 
-#include "libdtrace/adapter/stub.h"
+#include "cache/base/vector.h"
+#include "libdtrace/adapter/real.h"
 #include "libdtrace/dtrace-cache.h"
 
-struct dtrace_hdl;
+struct served_module {
+	char *name;
+	ctf_dict_t *dict;
+	struct own_ctf *own; /* if the dictionary is from the module's file */
+};
 
 struct handle {
-	struct dtrace_hdl *dtrace;
-	uint64_t serial;
 	char *btfpath, *modpath; /* as the user set them, or NULL */
 	bool hands_off;		 /* the user set ctfpath, or an option could not be recorded */
-	bool steered;
-	struct stub stub;
+	bool counted;		 /* as standing aside */
+	struct dtcache_session *ahead; /* opened while DTrace read its symbols, until it is needed */
 	struct dtcache_session *session; /* once DTrace has asked for types */
+
+	/* Under the lock: */
+	struct dtrace_hdl *dtrace;
+	uint64_t serial;
+	bool steered; /* its ctfpath leads to us */
+	ctf_dict_t *parent;
+	VECTOR(struct served_module) modules;
 	struct handle *next;
 };
 
-/* The first of all handles; the others follow through ->next. */
+/* Returns NULL if memory runs out. */
+struct handle *handle_add(struct dtrace_hdl *dtrace);
+
+/* Frees it, once libdtrace has closed its dictionaries. */
+void handle_remove(struct handle *handle);
+
+/* Each returns NULL if there is none. */
+struct handle *handle_find(const struct dtrace_hdl *dtrace);
+struct handle *handle_of_archive(const ctf_archive_t *archive);
+struct handle *handle_of_dict(const ctf_dict_t *dict, const char **module);
+
+/* The first of all handles; the others follow through ->next. Call it under the lock. */
 struct handle *handle_list(void);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define for_each_handle(handle) \
 	for (struct handle *handle = handle_list(); handle; handle = handle->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The file @name in the tree of modules that DTrace uses. */
+void handle_module_file(const struct handle *handle, const char *name, char path[PATH_MAX]);

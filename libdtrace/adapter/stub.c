@@ -2,6 +2,7 @@
 #include "libdtrace/adapter/stub.h"
 
 #include <elf.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -10,6 +11,7 @@
 #include "cache/base/cleanup.h"
 
 #define STUB_MAGIC "dtrace-cache stub"
+#define NAME_PREFIX "/dev/null/dtrace-cache/"
 #define SECTION_NAMES "\0.ctf\0.shstrtab"
 
 struct stub_section {
@@ -52,18 +54,18 @@ int stub_open(uint64_t serial)
 	return take_fd(fd);
 }
 
-bool stub_make(struct stub *stub, uint64_t serial)
+const char *stub_name(uint64_t serial, char out[STUB_NAME_SIZE])
 {
-	if (stub->fd < 0) {
-		stub->fd = stub_open(serial);
-		snprintf(stub->path, sizeof(stub->path), "/proc/self/fd/%d", stub->fd);
-	}
-	return stub->fd >= 0;
+	snprintf(out, STUB_NAME_SIZE, NAME_PREFIX "%" PRIu64, serial);
+	return out;
 }
 
-void stub_free(struct stub *stub)
+bool stub_parse_name(const char *name, uint64_t *serial)
 {
-	close_descriptor(&stub->fd);
+	if (strncmp(name, NAME_PREFIX, strlen(NAME_PREFIX)) != 0)
+		return false;
+	*serial = strtoull(name + strlen(NAME_PREFIX), NULL, 10);
+	return true;
 }
 
 bool stub_recognize(const void *section, size_t size, uint64_t *serial)

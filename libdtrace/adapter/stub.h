@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A tiny ELF file in memory that stands for a handle's archive. A libdtrace that calls
- * ctf_arc_open() shows us its path. One that copies the .ctf section itself and calls
+ * ctf_arc_open() shows us its name, which leads to no file. One that copies the .ctf section itself and calls
  * ctf_arc_bufopen() shows us that section, which holds the handle's serial number.
  */
 #pragma once
@@ -10,20 +10,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct stub {
-	int fd;
-	char path[32];
-};
+#define STUB_NAME_SIZE 64
 
-#define STUB_NONE        \
-	(struct stub)    \
-	{                \
-		.fd = -1 \
-	}
-
-/* Does nothing if it is made already. Returns false if DTrace could not open it. */
-bool stub_make(struct stub *stub, uint64_t serial);
-void stub_free(struct stub *stub);
+/* Returns @out. */
+const char *stub_name(uint64_t serial, char out[STUB_NAME_SIZE]);
+bool stub_parse_name(const char *name, uint64_t *serial);
 
 /* Returns a new descriptor of such a file, or -1. */
 int stub_open(uint64_t serial);

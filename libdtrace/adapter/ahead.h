@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Work that is done on other threads while dtrace_open() parses the kernel's symbols: opening our
+ * types, and having the kernel print those symbols. Nothing is converted or written. The threads
+ * have every signal blocked, and end in ahead_finish(). Where a thread, a socket or a second core
+ * cannot be had, the work is simply done later.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "libdtrace/dtrace-cache.h"
+
+struct ahead {
+	bool opens_types, reads_symbols;
+	pthread_t opener, reader;
+	struct dtcache_session *types;
+	FILE *symbols;
+	int socket; /* the reader's end */
+};
+
+void ahead_start(struct ahead *ahead);
+
+/* Returns a session that keeps the types open, or NULL. */
+struct dtcache_session *ahead_finish(struct ahead *ahead);
+
+/* Takes @file, which libdtrace has just opened, and returns the stream to read the same bytes from. */
+FILE *ahead_read(const char *path, FILE *file);

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+/* What the adapter takes over from libdtrace: it sees handles come and go, and learns their options. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#include "cache/base/log.h"
+#include "libdtrace/adapter/ahead.h"
+#include "libdtrace/adapter/archive_name.h"
+#include "libdtrace/adapter/environment.h"
+#include "libdtrace/adapter/redirections.h"
+#include "libdtrace/adapter/steering.h"
+#include "libdtrace/lock.h"
+
+#pragma GCC visibility push(default)
+struct dtrace_hdl *dtrace_open(int version, int flags, int *error);
+struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const struct dtrace_vector *vector, void *arg);
+int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value);
+void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix);
+void dtrace_close(struct dtrace_hdl *dtrace);
+#pragma GCC visibility pop
+
+static bool redirected;
+
+/* While the process has one thread, if libdtrace is there from the start. */
+__attribute__((constructor)) static void restore_early(void)
+{
+	if (dlsym(RTLD_NEXT, "dtrace_open"))
+		environment_restore();
+	else
+		dlerror();
+}
+
+/* libdtrace's calls of its own functions stay inside it, so nothing here is entered twice. */
+static void attach(void)
+{
+	environment_restore();
+	if (!real_find())
+		return;
+	const struct redirection own[] = { REDIRECT(dtrace_open, real.open), REDIRECT(dtrace_vopen, real.vopen),
+		REDIRECT(dtrace_close, real.close), { NULL, NULL } };
+
+	redirected = imports_redirect(real.open, own) && imports_redirect(real.open, file_redirections) &&
+		     imports_redirect(real.open, libctf_redirections) && imports_redirect(real.open, search_redirections);
+}
+
+static void attach_once(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, attach);
+}
+
+struct opening {
+	int version, flags, *error;
+	bool has_vector;
+	const struct dtrace_vector *vector;
+	void *arg;
+};
+
+static struct dtrace_hdl *open_real(const struct opening *o)
+{
+	if (o->has_vector)
+		return real.vopen(o->version, o->flags, o->error, o->vector, o->arg);
+	return real.open(o->version, o->flags, o->error);
+}
+
+static struct dtrace_hdl *adopt(struct dtrace_hdl *dtrace, const struct opening *opening, struct dtcache_session **ahead)
+{
+	bool spoilt = false;
+	enum lesson lesson = archive_name_learn(dtrace, &spoilt);
+	struct handle *handle;
+
+	if (spoilt || lesson == LESSON_NO_ARCHIVE) {
+		real.close(dtrace);
+		dtrace = open_real(opening);
+	}
+	handle = dtrace && lesson == LESSON_LEARNT ? handle_add(dtrace) : NULL;
+	if (handle) {
+		handle->ahead = take_ptr(*ahead);
+		steering_start(handle);
+	} else if (dtrace) {
+		steering_stand_aside(NULL, lesson == LESSON_LEARNT ? "out of memory" : "this libdtrace does not open the archive that it is given");
+	}
+	return dtrace;
+}
+
+static struct dtrace_hdl *open_handle(const struct opening *opening)
+{
+	const char *off_by = dtcache_turned_off_by();
+	struct dtcache_session *types;
+	struct dtrace_hdl *dtrace;
+	struct ahead ahead;
+	int saved;
+
+	attach_once();
+	if (!real.open) {
+		log_debug(&default_log, "adapter: libdtrace is not loaded");
+		errno = ENOSYS;
+		return NULL;
+	}
+	environment_report(REPORT_OPENING, "");
+	if (off_by || !redirected) {
+		steering_stand_aside(NULL, off_by ? "the cache is turned off" : "libdtrace's imports cannot be redirected");
+		return open_real(opening);
+	}
+	ahead_start(&ahead);
+	dtrace = open_real(opening);
+	saved = errno;
+	types = ahead_finish(&ahead);
+	if (dtrace)
+		dtrace = adopt(dtrace, opening, &types);
+	dtcache_close(types);
+	errno = saved;
+	return dtrace;
+}
+
+struct dtrace_hdl *dtrace_open(int version, int flags, int *error)
+{
+	return open_handle(&(struct opening){ .version = version, .flags = flags, .error = error });
+}
+
+struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const struct dtrace_vector *vector, void *arg)
+{
+	return open_handle(&(struct opening){ version, flags, error, true, vector, arg });
+}
+
+int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value)
+{
+	int ret;
+
+	attach_once();
+	ret = real.setopt(dtrace, option, value);
+	if (ret == 0)
+		steering_note_option(handle_find(dtrace), option, value);
+	return ret;
+}
+
+void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix)
+{
+	/* ctfpath is first, so that the others do not steer over it. */
+	static const char *const options[][2] = { { "ctfpath", "CTFPATH" }, { "btfpath", "BTFPATH" }, { "modpath", "MODPATH" } };
+
+	attach_once();
+	real.setoptenv(dtrace, prefix);
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		char name[NAME_MAX];
+
+		snprintf(name, sizeof(name), "%s%s", prefix ?: "DTRACE_OPT_", options[i][1]);
+		/* Not secure_getenv(): libdtrace has just acted on the variable, whoever set it. */
+		steering_note_option(handle_find(dtrace), options[i][0], getenv(name));
+	}
+}
+
+/* The address may be another thread's new handle as soon as libdtrace has freed it. */
+static struct handle *detach(const struct dtrace_hdl *dtrace)
+{
+	LOCK_SCOPE();
+	struct handle *handle = handle_find(dtrace);
+
+	if (handle) {
+		handle->dtrace = NULL;
+		handle->steered = false;
+	}
+	return handle;
+}
+
+void dtrace_close(struct dtrace_hdl *dtrace)
+{
+	struct handle *handle = detach(dtrace);
+
+	attach_once();
+	real.close(dtrace);
+	if (handle)
+		handle_remove(handle);
+}

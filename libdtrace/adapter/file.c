@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: MIT
+/* What the adapter takes over from libc: libdtrace's opening of its archive and of the symbols. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+
+#include "libdtrace/adapter/ahead.h"
+#include "libdtrace/adapter/archive_name.h"
+#include "libdtrace/adapter/redirections.h"
+
+static int open_file(const char *path, int flags, ...)
+{
+	mode_t mode = 0;
+	uint64_t serial;
+	va_list args;
+
+	va_start(args, flags);
+	if (flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE)
+		mode = va_arg(args, mode_t);
+	va_end(args);
+	if (archive_name_is_probing(path)) {
+		errno = ENOENT;
+		return -1;
+	}
+	return archive_name_parse(path, &serial) ? stub_open(serial) : open(path, flags, mode);
+}
+
+static FILE *open_stream(const char *path, const char *mode)
+{
+	if (archive_name_is_probing(path)) {
+		errno = ENOENT;
+		return NULL;
+	}
+	return ahead_read(path, fopen(path, mode));
+}
+
+const struct redirection file_redirections[] = {
+	REDIRECT(open, open_file),
+	REDIRECT(open64, open_file),
+	REDIRECT(fopen, open_stream),
+	REDIRECT(fopen64, open_stream),
+	{ NULL, NULL },
+};

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Redirects the calls that one shared library makes to others, by rewriting its table of imports.
+ * No other caller in the process is affected, so a replacement may call the function that it
+ * replaces by its plain name.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* A table of these ends with a NULL name. */
+struct redirection {
+	const char *name;
+	void (*replacement)(void);
+};
+
+#define REDIRECT(name, replacement) { #name, (void (*)(void))(replacement) }
+
+/* @inside is any address in the library. Names that it does not import are passed over. */
+bool imports_redirect(const void *inside, const struct redirection *table);
+
+bool imports_include(const void *inside, const char *name);

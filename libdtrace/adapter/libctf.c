@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What the adapter takes over from libctf. The "archive" that a steered handle gets is our record
+ * of that handle, and its dictionaries are those of a session.
+ *
+ * Handles share one parent dictionary, which libctf counts and writes to without a lock. So the
+ * calls that do that take the library's. libdtrace never sees that parent: its "shared_ctf" is an
+ * empty child of the handle's own, on which it may set its pointer.
+ */
+#include <string.h>
+
+#include "cache/base/log.h"
+#include "cache/base/reserved.h"
+#include "cache/lookup/lookup.h"
+#include "libdtrace/adapter/archive_name.h"
+#include "libdtrace/adapter/copy.h"
+#include "libdtrace/adapter/enums.h"
+#include "libdtrace/adapter/environment.h"
+#include "libdtrace/adapter/own_ctf.h"
+#include "libdtrace/adapter/redirections.h"
+#include "libdtrace/adapter/steering.h"
+#include "libdtrace/lock.h"
+
+static void *refuse(int *error, int code)
+{
+	if (error)
+		*error = code;
+	return NULL;
+}
+
+/* If this fails, DTrace converts the BTF itself, as it does without an archive. */
+static ctf_archive_t *serve(struct handle *handle, int *error)
+{
+	struct dtcache_opts opts;
+	ctf_dict_t *parent;
+
+	if (!handle)
+		return refuse(error, ENOENT);
+	opts = steering_opts(handle->btfpath);
+	if (!handle->session)
+		handle->session = dtcache_open(&opts);
+	parent = handle->session ? dtcache_dict(handle->session, PARENT_NAME) : NULL;
+	if (!parent) {
+		steering_stand_aside(handle, dtcache_errmsg());
+		return refuse(error, ENOENT);
+	}
+	dtcache_close(take_ptr(handle->ahead));
+	log_debug(&default_log, "adapter: DTrace takes its kernel types from the cache");
+	environment_report(REPORT_TAKEN, "");
+	dtcache_lock();
+	handle->parent = parent;
+	dtcache_unlock();
+	return (ctf_archive_t *)handle;
+}
+
+static ctf_archive_t *arc_open(const char *path, int *error)
+{
+	uint64_t serial;
+
+	if (archive_name_parse(path, &serial))
+		return serve(archive_name_find_asker(serial, error), error);
+	return real.ctf_arc_open ? real.ctf_arc_open(path, error) : refuse(error, ENOSYS);
+}
+
+static ctf_archive_t *arc_bufopen(const ctf_sect_t *ctf, const ctf_sect_t *symbols, const ctf_sect_t *strings, int *error)
+{
+	uint64_t serial;
+
+	if (ctf && ctf->cts_data && stub_recognize(ctf->cts_data, ctf->cts_size, &serial))
+		return serve(archive_name_find_asker(serial, error), error);
+	return ctf_arc_bufopen(ctf, symbols, strings, error);
+}
+
+/* DTrace crashes on a loaded module that its archive lacks, so every name gets a dictionary. */
+static void find_dict(struct handle *handle, struct served_module *module)
+{
+	char index[PATH_MAX];
+
+	if (strcmp(module->name, PARENT_NAME) != 0) {
+		module->dict = dtcache_dict(handle->session, module->name);
+		if (!module->dict && errno != ENOENT)
+			log_debug(&default_log, "adapter: a module gets no types from its BTF: %s", dtcache_errmsg());
+		handle_module_file(handle, "modules.dep", index);
+		if (!module->dict)
+			module->own = own_ctf_open(index, module->name, &module->dict);
+	}
+	module->dict = module->dict ?: dtcache_empty_dict(handle->session, module->name);
+}
+
+static ctf_dict_t *hand_out(struct handle *handle, struct served_module *module)
+{
+	LOCK_SCOPE();
+
+	if (!module->dict || vector_push(&handle->modules, *module)) {
+		own_ctf_close(module->own);
+		free(module->name);
+		return NULL;
+	}
+	ctf_ref(module->dict);
+	return module->dict;
+}
+
+static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *name, int *error)
+{
+	struct handle *handle = handle_of_archive(archive);
+	struct served_module module = { 0 };
+
+	if (!handle)
+		return ctf_arc_open_by_name(archive, name, error);
+	/* DTrace asks for a module again only after it has seen modules change. */
+	for_each(earlier, &handle->modules) {
+		if (strcmp(earlier->name, name) == 0)
+			dtcache_update(handle->session);
+	}
+	module.name = strdup(name);
+	if (module.name)
+		find_dict(handle, &module);
+	return hand_out(handle, &module) ?: refuse(error, ENOMEM);
+}
+
+/* The session lasts until dtrace_close() returns, when DTrace has closed every dictionary. */
+static void arc_close(ctf_archive_t *archive)
+{
+	if (!handle_of_archive(archive))
+		ctf_arc_close(archive);
+}
+
+/* Call it under the lock. */
+static bool is_ours(ctf_dict_t *dict)
+{
+	const ctf_dict_t *parent = dict ? ctf_parent_dict(dict) : NULL;
+
+	for_each_handle(handle) {
+		if (parent && handle->parent == parent)
+			return true;
+	}
+	return false;
+}
+
+static int import(ctf_dict_t *dict, ctf_dict_t *parent)
+{
+	LOCK_SCOPE();
+
+	return ctf_import(dict, is_ours(parent) ? ctf_parent_dict(parent) : parent);
+}
+
+static ctf_dict_t *parent_dict(ctf_dict_t *dict)
+{
+	const struct handle *handle = handle_of_dict(dict, NULL);
+
+	if (!handle)
+		return ctf_parent_dict(dict);
+	for_each(module, &handle->modules) {
+		if (strcmp(module->name, PARENT_NAME) == 0)
+			return module->dict == dict ? NULL : module->dict;
+	}
+	return NULL;
+}
+
+static void dict_close(ctf_dict_t *dict)
+{
+	LOCK_SCOPE();
+
+	copy_forget(dict);
+	ctf_dict_close(dict);
+}
+
+static ctf_dict_t *create(int *error)
+{
+	return archive_name_is_probing(NULL) ? refuse(error, ENOENT) : ctf_create(error);
+}
+
+static ctf_id_t lookup_by_name(ctf_dict_t *dict, const char *name)
+{
+	LOCK_SCOPE();
+
+	return is_ours(dict) ? lookup_as_libctf(dict, name) : copy_lookup(dict, name);
+}
+
+/*
+ * In libctf 2.40 a failed lookup leaves its error on the parent only. DTrace reads the child's, and
+ * then refuses symbols that merely have no type. Failing once without the parent sets it.
+ */
+static ctf_id_t lookup_variable(ctf_dict_t *dict, const char *name)
+{
+	LOCK_SCOPE();
+	ctf_id_t id = ctf_lookup_variable(dict, name);
+	ctf_dict_t *parent = ctf_parent_dict(dict);
+
+	if (id == CTF_ERR && ctf_errno(dict) != ECTF_NOTYPEDAT && is_ours(dict)) {
+		ctf_import(dict, NULL);
+		ctf_lookup_variable(dict, name);
+		ctf_import(dict, parent);
+	}
+	return id;
+}
+
+static ctf_id_t add_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id)
+{
+	LOCK_SCOPE();
+
+	return is_ours(from) ? copy_type(to, from, id) : ctf_add_type(to, from, id);
+}
+
+static ctf_id_t type_reference(ctf_dict_t *dict, ctf_id_t id)
+{
+	ctf_id_t target = ctf_type_reference(dict, id);
+
+	if (target == CTF_ERR)
+		return enums_signed_base(dict, id);
+	return copy_complete(dict, target) ? target : CTF_ERR;
+}
+
+const struct redirection libctf_redirections[] = {
+	REDIRECT(ctf_arc_open, arc_open),
+	REDIRECT(ctf_arc_bufopen, arc_bufopen),
+	REDIRECT(ctf_arc_open_by_name, arc_open_by_name),
+	REDIRECT(ctf_dict_open, arc_open_by_name),
+	REDIRECT(ctf_arc_close, arc_close),
+	REDIRECT(ctf_import, import),
+	REDIRECT(ctf_parent_file, parent_dict),
+	REDIRECT(ctf_parent_dict, parent_dict),
+	REDIRECT(ctf_file_close, dict_close),
+	REDIRECT(ctf_dict_close, dict_close),
+	REDIRECT(ctf_create, create),
+	REDIRECT(ctf_lookup_by_name, lookup_by_name),
+	REDIRECT(ctf_lookup_variable, lookup_variable),
+	REDIRECT(ctf_add_type, add_type),
+	REDIRECT(ctf_type_reference, type_reference),
+	REDIRECT(ctf_enum_value, enums_value),
+	{ NULL, NULL },
+};

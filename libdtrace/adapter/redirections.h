@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: MIT
+/* The calls of libdtrace that come to us. Each table is in the file of its name. */
+#pragma once
+
+#include "libdtrace/adapter/imports.h"
+
+extern const struct redirection file_redirections[], libctf_redirections[], search_redirections[];

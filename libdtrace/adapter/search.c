@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+/*
+ * DTrace asks of every unknown word whether it is a type, and loads every module to find out: its
+ * BTF as well as its types. We can tell that no module defines a name without loading any.
+ */
+#include <string.h>
+
+#include "cache/base/reserved.h"
+#include "libdtrace/adapter/handle.h"
+#include "libdtrace/adapter/redirections.h"
+
+static bool is_definition(ctf_dict_t *dict, ctf_id_t id)
+{
+	return ctf_type_kind(dict, ctf_type_resolve(dict, id)) != CTF_K_FORWARD;
+}
+
+static bool defines(struct dtrace_hdl *dtrace, const char *object, const char *name)
+{
+	struct dtrace_typeinfo found;
+
+	return real.lookup_by_type(dtrace, object, name, &found) == 0 && is_definition(found.dict, found.id);
+}
+
+static bool has_btf(struct dtcache_session *session, const char *module)
+{
+	int low = 0, high = dtcache_module_count(session);
+
+	while (low < high) {
+		int middle = low + (high - low) / 2, order = strcmp(dtcache_module_name(session, middle) ?: "", module);
+
+		if (!order)
+			return true;
+		*(order < 0 ? &low : &high) = middle + (order < 0);
+	}
+	return false;
+}
+
+struct question {
+	struct dtcache_session *session;
+	const char *name;
+};
+
+static int defines_without_btf(struct dtrace_hdl *dtrace, const struct dtrace_objinfo *info, void *arg)
+{
+	const struct question *question = arg;
+
+	return !has_btf(question->session, info->name) && defines(dtrace, info->name, question->name);
+}
+
+/* In DTrace's own order, so that nothing is loaded sooner than it would be. */
+static bool may_be_defined(struct dtrace_hdl *dtrace, const char *name)
+{
+	const struct handle *handle = handle_find(dtrace);
+	struct dtcache_type found;
+	int ret;
+
+	if (!handle || !handle->session || !real.object_iter || defines(dtrace, DTRACE_OBJ_DDEFS, name) || defines(dtrace, VMLINUX_NAME, name))
+		return true;
+	ret = dtcache_find_type(handle->session, NULL, name, &found);
+	if (ret ? ret != -ENOENT : is_definition(found.dict, found.id))
+		return true;
+	/* Only a module may declare it. */
+	if (!ret && strcmp(found.module, VMLINUX_NAME) != 0)
+		return true;
+	return real.object_iter(dtrace, defines_without_btf, &(struct question){ handle->session, name });
+}
+
+static int lookup_by_type(struct dtrace_hdl *dtrace, const char *object, const char *name, struct dtrace_typeinfo *out)
+{
+	if (object != DTRACE_OBJ_EVERY || may_be_defined(dtrace, name))
+		return real.lookup_by_type(dtrace, object, name, out);
+	return real.lookup_by_type(dtrace, VMLINUX_NAME, name, out) ? real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, name, out) : 0;
+}
+
+const struct redirection search_redirections[] = {
+	REDIRECT(dtrace_lookup_by_type, lookup_by_type),
+	{ NULL, NULL },
+};
