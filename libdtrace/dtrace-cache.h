@@ -71,10 +71,11 @@ DTCACHE_API struct dtcache_session *dtcache_open(const struct dtcache_opts *opts
 
 /*
  * As dtcache_open(), but it converts nothing, writes nothing and is not counted as a start: without
- * a stored entry it fails with ENOENT. Call it ahead of need, and keep the session until the real
- * one is open, which then has no work left. Since 1.1.
+ * a stored entry it fails with ENOENT. It is for opening types ahead of need; if they are needed
+ * after all, dtcache_count_start() counts the start. Both since 1.1.
  */
 DTCACHE_API struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts);
+DTCACHE_API void dtcache_count_start(struct dtcache_session *session);
 
 /* Sessions may be closed in any order; the last frees what they shared. NULL is let through. */
 DTCACHE_API void dtcache_close(struct dtcache_session *session);
@@ -165,7 +166,7 @@ DTCACHE_API void dtcache_count_bypass(const struct dtcache_opts *opts, const cha
 DTCACHE_API void dtcache_lock(void);
 DTCACHE_API void dtcache_unlock(void);
 
-/* The library's version, such as "1.0.0". */
+/* The library's version, such as "1.1.0". */
 DTCACHE_API const char *dtcache_version(void);
 
 #ifdef __cplusplus

@@ -32,7 +32,6 @@ static int copy_opts(struct dtcache_opts *copy, const struct dtcache_opts *opts,
 
 static int attach(struct dtcache_session *session, const struct dtcache_opts *opts, acquirer *acquire, struct error *err)
 {
-	static const char *const origins[] = { "none", "shared", "mapped", "converted" };
 	const char *btfpath = opts->btfpath ?: secure_getenv("DTRACE_OPT_BTFPATH") ?: "";
 	struct acquisition got = { .origin = DTCACHE_ORIGIN_NONE, .reason = { "btfpath is none" } };
 	char reason[TEXT_ESCAPED_SIZE(sizeof(got.reason))];
@@ -48,7 +47,6 @@ static int attach(struct dtcache_session *session, const struct dtcache_opts *op
 	}
 	if (ret)
 		return ret;
-	log_debug(&log, "session: %s: %s", origins[got.origin], got.reason.text);
 	session->shared = got.shared;
 	session->origin = got.origin;
 	session->reason = strdup(text_escape(reason, sizeof(reason), got.reason.text, TEXT_TERMINAL));
@@ -70,7 +68,23 @@ static struct dtcache_session *open_session(const struct dtcache_opts *opts, acq
 
 struct dtcache_session *dtcache_open(const struct dtcache_opts *opts)
 {
-	return open_session(opts, shared_types_get);
+	struct dtcache_session *session = open_session(opts, shared_types_get);
+
+	dtcache_count_start(session);
+	return session;
+}
+
+/* A further session of a process costs no system call here, and is no start of its own. */
+void dtcache_count_start(struct dtcache_session *session)
+{
+	static const char *const origins[] = { "none", "shared", "mapped", "converted" };
+	const struct entry *base = session && session->shared ? session->shared->set.base : NULL;
+
+	if (!session)
+		return;
+	log_debug(&session->context.log, "session: %s: %s", origins[session->origin], session->reason);
+	if (base && session->origin != DTCACHE_ORIGIN_SHARED)
+		usage_count_start(&session->context.stores, session->origin == DTCACHE_ORIGIN_MAPPED, base->path ? &base->key : NULL);
 }
 
 struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts)

@@ -49,6 +49,7 @@ static int publish_types(struct shared_types **fresh, struct shared_types **out,
 	ret = dicts_open_parent(&shared->set.parent, shared->set.base->pointer_size, entry_label(shared->set.base), &shared->parent, err);
 	if (ret)
 		return ret;
+	entry_release_pages(shared->set.base);
 	shared->sessions = 1;
 	shared->next = registry;
 	*out = registry = take_ptr(*fresh);
@@ -129,31 +130,9 @@ static int acquire(struct source *source, const struct context *context, miss_ha
 	return 0;
 }
 
-static bool start(struct shared_types *shared)
-{
-	LOCK_SCOPE();
-	bool first = !shared->started;
-
-	shared->started = true;
-	return first;
-}
-
 int shared_types_get(struct source *source, const struct context *context, struct acquisition *out, struct error *err)
 {
-	int ret = acquire(source, context, convert_on_miss, out, err);
-	const struct entry *base;
-
-	if (ret || !start(out->shared))
-		return ret;
-	base = out->shared->set.base;
-	/* To the first real session, types that were opened ahead come from the store. */
-	if (out->origin == DTCACHE_ORIGIN_SHARED && base->path) {
-		out->origin = DTCACHE_ORIGIN_MAPPED;
-		error_set(&out->reason, "a store has a trusted entry for this kernel");
-		log_debug(&context->log, "mapped %s ahead", base->path);
-	}
-	usage_count_start(&context->stores, out->origin != DTCACHE_ORIGIN_CONVERTED, base->path ? &base->key : NULL);
-	return 0;
+	return acquire(source, context, convert_on_miss, out, err);
 }
 
 int shared_types_get_stored(struct source *source, const struct context *context, struct acquisition *out, struct error *err)

@@ -18,7 +18,6 @@ struct shared_types {
 	unsigned int sessions;
 	bool in_sysfs;
 	bool cache_off;
-	bool started; /* a session of dtcache_open() has had them */
 	struct shared_types *next;
 };
 
@@ -30,7 +29,7 @@ struct acquisition {
 
 /*
  * Both take a reference, and the lock only for moments. A failure leaves all counts as they were.
- * The first converts on a miss, and counts the start; the second writes nothing, and gives -ENOENT.
+ * The first converts on a miss; the second writes nothing, and gives -ENOENT.
  */
 int shared_types_get(struct source *source, const struct context *context, struct acquisition *out, struct error *err);
 int shared_types_get_stored(struct source *source, const struct context *context, struct acquisition *out, struct error *err);

@@ -3,7 +3,8 @@
 .PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint world
 
 TEST_BUILD := $(BUILD)/test
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c)) \
+	$(addprefix $(TEST_BUILD)/unit/adapter_test_,bufopen arcopen)
 HELPERS := $(addprefix $(TEST_BUILD)/helpers/,make_btf random_program)
 HARNESS := $(call objects,test/support/harness.c test/support/sample.c)
 PRODUCT := $(EXTRA_OBJECTS) $(LIBRARY_OBJECTS)
@@ -24,20 +25,25 @@ $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
 
-$(TEST_BUILD)/libfake-dtrace.so: $(TEST_BUILD)/support/fake_dtrace.o
-	$(call say,LD) $(LINK) -shared -Wl,-soname,$(@F) -o $@ $^ -lelf -lctf-nobfd
+$(TEST_BUILD)/libfake-%.so: test/support/fake_dtrace.c test/support/fake_dtrace.h $(BUILD)/flags | $(TEST_BUILD)/needs
+	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $< -lelf \
+		$(if $(filter arcopen,$*),-lctf,-lctf-nobfd)
 
-# The adapter comes first among its libraries, as if it were preloaded.
-$(TEST_BUILD)/unit/adapter_test: $(TEST_BUILD)/unit/adapter_test.o $(HARNESS) \
-		$(call objects,test/support/usage.c cache/base/file.c cache/base/blob.c cache/base/error.c) \
-		$(ADAPTER) $(TEST_BUILD)/libfake-dtrace.so $(LIBRARY)
+# The adapter comes first among their libraries, as if it were preloaded.
+ADAPTER_TESTS := $(addprefix $(TEST_BUILD)/unit/,adapter_test adapter_test_bufopen adapter_test_arcopen copy_test)
+$(ADAPTER_TESTS): $(HARNESS) $(call objects,test/support/usage.c) $(call base,file blob error) $(ADAPTER) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/..:$$ORIGIN/../..' -L$(BUILD) \
-		-l:$(notdir $(ADAPTER)) $(TEST_BUILD)/libfake-dtrace.so $(LIBRARY) -lcmocka $(LIBRARY_LIBS)
+		-l:$(notdir $(ADAPTER)) $(filter $(TEST_BUILD)/libfake-%,$^) $(LIBRARY) $(call ask,libs,cmocka) $(LIBRARY_LIBS)
+$(filter-out %/copy_test,$(ADAPTER_TESTS)): $(TEST_BUILD)/unit/adapter_test.o
+$(TEST_BUILD)/unit/copy_test: $(TEST_BUILD)/unit/copy_test.o
+$(addprefix $(TEST_BUILD)/unit/,adapter_test copy_test): $(TEST_BUILD)/libfake-debian.so
+$(TEST_BUILD)/unit/adapter_test_bufopen: $(TEST_BUILD)/libfake-bufopen.so
+$(TEST_BUILD)/unit/adapter_test_arcopen: $(TEST_BUILD)/libfake-arcopen.so
 
 $(HELPERS): %: %.o $(TEST_BUILD)/support/sample.o
 	$(call say,LD) $(LINK) -o $@ $^ -lbpf
 
-$(TEST_BUILD)/helpers/fake_dtrace_main: %: %.o $(TEST_BUILD)/libfake-dtrace.so
+$(TEST_BUILD)/helpers/fake_dtrace_main: %: %.o $(TEST_BUILD)/libfake-debian.so
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN/..' -Wl,--no-as-needed -lctf
 
 RUN_TESTS = BUILD='$(abspath $(BUILD))' TEST_CC='$(CC) $(VARIANT_FLAGS)' test/run

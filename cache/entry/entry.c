@@ -300,6 +300,12 @@ int entry_check_all(const struct entry *entry, struct error *err)
 	return ret;
 }
 
+void entry_release_pages(const struct entry *entry)
+{
+	if (entry->bytes.mapped)
+		madvise(entry->bytes.data, entry->bytes.size, MADV_DONTNEED);
+}
+
 uint32_t entry_module_count(const struct entry *entry)
 {
 	return entry->dictionary_count - (entry->is_add_on ? 0 : 2);

@@ -73,6 +73,9 @@ bool entry_holds(const struct entry *entry, const char *name, const struct hash 
 /* Checks every byte that opening did not. */
 int entry_check_all(const struct entry *entry, struct error *err);
 
+/* Lets go of the pages that checking has touched. Those that are needed again come back. */
+void entry_release_pages(const struct entry *entry);
+
 uint32_t entry_module_count(const struct entry *entry);
 uint64_t entry_omitted_enumerators(const struct entry *entry);
 

@@ -26,17 +26,11 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), struct ahead *
 	return started;
 }
 
-/* The session that DTrace really gets logs what matters. */
-static void ignore(void *arg, enum dtcache_log_level level, const char *message)
-{
-}
-
 static void *open_types(void *arg)
 {
-	struct dtcache_opts opts = steering_opts(secure_getenv("DTRACE_OPT_BTFPATH"));
+	const struct dtcache_opts opts = steering_opts(secure_getenv("DTRACE_OPT_BTFPATH"));
 	struct ahead *ahead = arg;
 
-	opts.log = ignore;
 	ahead->types = dtcache_open_stored(&opts);
 	return NULL;
 }

@@ -7,6 +7,7 @@
 #include "cache/base/log.h"
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
+#include "libdtrace/adapter/heap.h"
 #include "libdtrace/adapter/environment.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
@@ -40,7 +41,7 @@ static void attach(void)
 	const struct redirection own[] = { REDIRECT(dtrace_open, real.open), REDIRECT(dtrace_vopen, real.vopen),
 		REDIRECT(dtrace_close, real.close), { NULL, NULL } };
 
-	redirected = imports_redirect(real.open, own) && imports_redirect(real.open, file_redirections) &&
+	redirected = imports_redirect(real.open, own) && imports_redirect(real.open, libc_redirections) &&
 		     imports_redirect(real.open, libctf_redirections) && imports_redirect(real.open, search_redirections);
 }
 
@@ -105,8 +106,10 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 		return open_real(opening);
 	}
 	ahead_start(&ahead);
+	heap_start();
 	dtrace = open_real(opening);
 	saved = errno;
+	heap_finish();
 	types = ahead_finish(&ahead);
 	if (dtrace)
 		dtrace = adopt(dtrace, opening, &types);

@@ -37,14 +37,17 @@ static ctf_archive_t *serve(struct handle *handle, int *error)
 	if (!handle)
 		return refuse(error, ENOENT);
 	opts = steering_opts(handle->btfpath);
-	if (!handle->session)
+	if (handle->ahead) {
+		handle->session = take_ptr(handle->ahead);
+		dtcache_count_start(handle->session);
+	} else if (!handle->session) {
 		handle->session = dtcache_open(&opts);
+	}
 	parent = handle->session ? dtcache_dict(handle->session, PARENT_NAME) : NULL;
 	if (!parent) {
 		steering_stand_aside(handle, dtcache_errmsg());
 		return refuse(error, ENOENT);
 	}
-	dtcache_close(take_ptr(handle->ahead));
 	log_debug(&default_log, "adapter: DTrace takes its kernel types from the cache");
 	environment_report(REPORT_TAKEN, "");
 	dtcache_lock();

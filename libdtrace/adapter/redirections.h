@@ -4,4 +4,4 @@
 
 #include "libdtrace/adapter/imports.h"
 
-extern const struct redirection file_redirections[], libctf_redirections[], search_redirections[];
+extern const struct redirection libc_redirections[], libctf_redirections[], search_redirections[];

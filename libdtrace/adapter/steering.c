@@ -83,6 +83,8 @@ void steering_note_option(struct handle *handle, const char *option, const char 
 		handle->hands_off = true;
 		steering_stand_aside(handle, "ctfpath is set");
 	} else if (strcmp(option, "btfpath") == 0) {
+		if (strcmp(value, handle->btfpath ?: "") != 0)
+			dtcache_close(take_ptr(handle->ahead));
 		record(handle, &handle->btfpath, value);
 		steer(handle);
 	} else if (strcmp(option, "modpath") == 0) {

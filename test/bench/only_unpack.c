@@ -36,8 +36,8 @@ int main(int argc, char **argv)
 
 	heap_tune();
 	ret = argc != 3 || unpack(argv[1], &err) || tree_list_modules(&modules, "/", argv[2], &err);
-	for (size_t i = 0; !ret && i < module_list_count(&modules); i++)
-		ret = unpack(module_list_at(&modules, i)->path, &err);
+	for (size_t i = 0; !ret && i < modules.count; i++)
+		ret = unpack(modules.items[i].path, &err);
 	if (ret)
 		fprintf(stderr, "%s\n", err.text);
 	return !!ret;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Fails the Nth call of each sort, for every N, from each state of the store. */
+#include <glob.h>
 #include <zlib.h>
 
-#include "cache/cover.h"
-#include "cache/kernel/compression.h"
+#include "cache/entry/pack.h"
 #include "cache/kernel/installed.h"
+#include "cache/update/build.h"
 #include "cache/verify/verify.h"
 #include "test/fault/inject.h"
 #include "test/support/harness.h"
@@ -16,14 +17,24 @@ enum start {
 	MODULE_LACKING,
 	DAMAGED_MODULE,
 	PACKAGE,
+	ADD_ON_LACKING,
+	ADD_ON_HIT,
 	STARTS
 };
+
+static char large_entry[PATH_MAX];
 
 static void prepare(enum start start)
 {
 	remove_tree("store");
 	if (start == EMPTY_STORE || start == PACKAGE)
 		return;
+	if (start >= ADD_ON_LACKING) {
+		must(mkdir("store", 0755) == 0 && link("large", large_entry) == 0);
+		if (start == ADD_ON_HIT)
+			check_sample();
+		return;
+	}
 	if (start == MODULE_LACKING)
 		must(rename("btf/beta", "beta") == 0);
 	dtcache_close(open_btf("btf"));
@@ -37,13 +48,25 @@ static void prepare(enum start start)
 	}
 }
 
+/* It names what failed, and gives a cause that a fault can bring. */
+static void assert_explained(const char *message)
+{
+	static const char *const causes[] = { ": out of memory", ": Cannot allocate memory", ": Input/output error", ": No space left on device", ": Too many open files" };
+	const char *cause = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
+		cause = cause ?: strstr(message, causes[i]);
+	if (!cause || cause == message)
+		assert_string_equal(message, "WHAT: the cause that was injected");
+}
+
 /* A failure must say so: "no such type" would be a wrong answer. */
 static bool right_or_error(long got, long expected)
 {
 	if (got >= 0 || got == -ENOENT)
 		assert_int_equal(got, expected);
 	else
-		assert_contains(dtcache_errmsg(), ": ");
+		assert_explained(dtcache_errmsg());
 	return got == expected;
 }
 
@@ -67,31 +90,27 @@ static bool use_session(void)
 /* What `build --kernel --output --compress` does, and then `verify`. */
 static bool build_package(void)
 {
-	const struct cover_request request = { .mode = COVER_AFRESH,
-					       .stores = &(struct stores){ .count = 0 },
-					       .output = "store/",
-					       .strict = true,
-					       .threads = 1,
-					       .log = &silent_log,
-					       .compress = compression_pack_dict };
-	cleanup(source_free) struct source source = { 0 }, again = { 0 };
-	cleanup(comparison_free) struct comparison comparison = { 0 };
-	cleanup(types_free) struct kernel_types types = { 0 };
-	cleanup(coverage_free) struct coverage coverage = { 0 };
+	const struct build_request request = { .strict = true, .compress = pack_dictionary };
+	const struct context context = { .log = silent_log };
+	cleanup(installed_free) struct installed installed = { 0 };
+	cleanup(source_free) struct source source = { 0 };
+	cleanup(build_free) struct build build = { 0 };
+	struct verification result = { 0 };
 	struct error err = { "" };
 
-	if (installed_open(&source, "root", "1.0", &err) || types_init(&types, &source, &err) ||
-	    types_cover(&types, &source, &request, &coverage, &err)) {
-		assert_contains(err.text, ": ");
+	if (installed_scan(&installed, "root", &err) || installed_load(&installed, "1.0", &source.vmlinux, &err) ||
+	    installed_list_modules(&installed, "1.0", &source.modules, &err) || build_to_path(&build, &context, &source, &request, "store/", &err)) {
+		assert_explained(err.text);
 		return false;
 	}
-	if (!coverage.entry)
+	if (!build.entry) {
+		assert_explained(build.why_not.text);
 		return false;
-	assert_int_equal(entry_module_count(coverage.entry), 2);
-	if (installed_open(&again, "root", "1.0", &err) || verify_entry(coverage.entry, &err) ||
-	    verify_against(coverage.entry, &again, &comparison, &err))
+	}
+	assert_int_equal(entry_module_count(build.entry), 2);
+	if (verify_entry(build.entry, &err) || verify_against(build.entry, &build.set, &source, &result, &err))
 		return false;
-	assert_int_equal(comparison.differences, 0);
+	assert_int_equal(result.comparison.differences + result.missing, 0);
 	return true;
 }
 
@@ -107,7 +126,9 @@ static void write_sources(void)
 {
 	struct error err;
 
-	write_sample();
+	write_layers();
+	snprintf(large_entry, sizeof(large_entry), "%s", only_entry());
+	must(rename(large_entry, "large") == 0);
 	must(directory_make("root/lib/modules/1.0", 0755, &err) == 0);
 	gzip_to("btf/vmlinux", "root/lib/modules/1.0/vmlinuz");
 	gzip_to("btf/alpha", "root/lib/modules/1.0/alpha.ko.gz");
@@ -117,15 +138,17 @@ static void write_sources(void)
 
 static void assert_store_is_whole(void)
 {
-	cleanup(entry_unref) struct entry *entry = NULL;
-	struct blob bytes;
+	glob_t found = { 0 };
 	struct error err;
 
 	assert_int_equal(count_matches("store/*.ctfa.*"), 0);
-	if (!count_matches("store/*.ctfa"))
-		return;
-	bytes = read_file(only_entry());
-	assert_int_equal(entry_adopt(&bytes, "entry", NULL, &entry, &err), 0);
+	glob("store/*.ctfa", 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		cleanup(entry_unref) struct entry *entry = NULL;
+
+		assert_int_equal(entry_open(found.gl_pathv[i], &entry, &err), 0);
+	}
+	globfree(&found);
 }
 
 /* Faults that reach only the store, or that are no failures at all, must not be felt. */

@@ -7,8 +7,9 @@
 #include <bpf/libbpf.h>
 #include <stdio.h>
 
+#include "cache/base/reserved.h"
 #include "cache/btf/parse.h"
-#include "cache/job.h"
+#include "cache/convert/convert.h"
 #include "cache/lookup/dicts.h"
 #include "cache/verify/compare.h"
 #include "test/fuzz/target.h"
@@ -48,19 +49,19 @@ static void try_module(const struct blob *raw, const struct parsed_btf *base,
 		       const struct conversion *vmlinux, ctf_dict_t *parent,
 		       struct comparison *comparison)
 {
-	struct parent_types types = { .type_ids = blob_items(&vmlinux->type_ids, uint32_t) };
+	struct parent_types types = { .type_ids = (const uint32_t *)vmlinux->type_ids.data };
 	cleanup(conversion_free) struct conversion conversion = { 0 };
 	cleanup(parsed_btf_free) struct parsed_btf parsed = { 0 };
 	cleanup(dicts_close) ctf_dict_t *dict = NULL;
 	struct error err;
 
-	if (!btf_parse_module(raw, &(struct blob){ 0 }, base, "m", &parsed, &err) &&
+	if (!btf_parse_module(raw, base, "m", &parsed, &err) &&
 	    !names_build(&types.names, base) &&
 	    !convert_module(&parsed, &types, "m", "m", &conversion, &err)) {
-		struct dictionary member =
-			member_of_conversion("m", &conversion, &(struct hash){ { 0 } });
+		struct dictionary dictionary =
+			dictionary_of("m", &conversion.dict, 0, &(struct hash){ { 0 } });
 
-		if (dicts_open_child(&member, parent, "m", &dict, &err))
+		if (dicts_open_child(&dictionary, parent, "m", &dict, &err))
 			die(NULL, "libctf", err.text);
 		walk(comparison, &parsed, dict, "m");
 	}
@@ -74,15 +75,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	cleanup(parsed_btf_free) struct parsed_btf parsed = { 0 };
 	cleanup(dicts_close_parent) struct parent_dict parent = { 0 };
 	struct blob raw = { .data = (uint8_t *)data, .size = size };
-	struct dictionary member;
+	struct dictionary dictionary;
 	struct error err;
 
 	libbpf_set_print(NULL);
 	if (btf_parse_vmlinux(&raw, "vmlinux", &parsed, &err) ||
 	    convert_vmlinux(&parsed, "vmlinux", &conversion, &err))
 		return 0;
-	member = member_of_conversion(PARENT_NAME, &conversion, &(struct hash){ { 0 } });
-	if (dicts_open_parent(&member, btf__pointer_size(parsed.btf), "vmlinux", &parent, &err))
+	dictionary = dictionary_of(PARENT_NAME, &conversion.dict, 0, &(struct hash){ { 0 } });
+	if (dicts_open_parent(&dictionary, btf__pointer_size(parsed.btf), "vmlinux", &parent, &err))
 		die(NULL, "libctf", err.text);
 	walk(&comparison, &parsed, parent.dict, VMLINUX_NAME);
 

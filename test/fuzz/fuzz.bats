@@ -35,6 +35,7 @@ fuzz() {
 @test "entries" {
 	dtrace-cache build --btf btf -o seeds/
 	dtrace-cache build --btf btf --build-id 01 --compress -o seeds/
+	dtrace-cache build --btf btf --add-on -o seeds/
 	fuzz entry
 }
 
@@ -50,11 +51,21 @@ fuzz() {
 	elf_image btf/vmlinux c0ffee 1.0 >seeds/elf
 	flat_image btf/vmlinux c0ffee 1.0 >flat
 	{ head -c 128 flat && tail -c 600 flat; } >seeds/flat
-	for compressor in gzip xz zstd lz4 lz4-frame; do
+	for compressor in gzip xz zstd lz4 lz4-frame bzip2 lzma lzop; do
 		pack $compressor seeds/elf >"seeds/$compressor"
 	done
 	bzimage seeds/elf >seeds/bzimage
 	zboot seeds/gzip gzip >seeds/zboot
 	uki seeds/flat >seeds/uki
+	self_unpacking arm seeds/gzip >seeds/zimage
 	fuzz image
+}
+
+@test "names of types" {
+	mkdir seeds
+	i=0
+	for name in 'const struct alpha`alpha_state *const *p[2];' 'long unsigned int' 'task->next.comm[3]' 'enum hint' HINT_SHORT schedule 'alpha:*_state'; do
+		printf %s "$name" >"seeds/$((i += 1))"
+	done
+	DTRACE_OPT_BTFPATH=btf fuzz name
 }

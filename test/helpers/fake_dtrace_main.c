@@ -13,6 +13,10 @@ int main(int argc, char **argv)
 	struct dtrace_hdl *dtrace = dtrace_open(3, 0, NULL);
 	ctf_dict_t *dict;
 
+	if (!dtrace) {
+		fputs("dtrace: requires additional privileges\n", stderr);
+		return 1;
+	}
 	dtrace_setoptenv(dtrace, NULL);
 	dict = fake_load_module(dtrace, "vmlinux");
 	if (dict)

@@ -2,8 +2,8 @@
 # The world that test/integration/prepare makes in $WORLD, and the ways into it:
 #
 #   sid/        a Debian sid root with the packaged DTrace, and this project installed from its tarball
-#   kernels/    unpacked kernel packages: 6.1, 6.12, arm64 and sid
-#   capture/    the BTF and the symbols of a guest on 6.12 with 100 modules loaded
+#   kernels/    unpacked kernel packages: 6.1, 6.12, arm64, s390x and sid
+#   capture/    the BTF and the symbols of a guest on 6.12 with 300 modules loaded
 
 TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 : "${BUILD:=$TOP/build}" "${WORLD:=$BUILD/world}"

@@ -3,23 +3,29 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cache/base/cleanup.h"
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): libdtrace's name */
-__attribute__((visibility("default"))) const char *_dtrace_version = "D 2.0.6";
-static enum build this_build;
-
-void fake_choose_build(enum build build)
+static void read_symbols(struct dtrace_hdl *dtrace, size_t wanted)
 {
-	this_build = build;
-	_dtrace_version = build == BUILD_DEBIAN ? "D 2.0.7" : "D 2.0.6";
+	FILE *file = fopen("/proc/kallsyms", "re");
+
+	for (int c; file && dtrace->symbol_bytes < wanted && (c = getc(file)) != EOF; dtrace->symbol_bytes++)
+		dtrace->symbol_sum = dtrace->symbol_sum * 31 + c;
+	if (file)
+		fclose(file);
 }
 
 struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const void *vector, void *arg)
 {
-	return calloc(1, sizeof(struct dtrace_hdl));
+	struct dtrace_hdl *dtrace = getenv("FAKE_NEEDS_ROOT") ? NULL : calloc(1, sizeof(*dtrace));
+	const char *wanted = getenv("FAKE_SYMBOLS");
+
+	if (dtrace && wanted)
+		read_symbols(dtrace, strtoul(wanted, NULL, 10));
+	return dtrace;
 }
 
 struct dtrace_hdl *dtrace_open(int version, int flags, int *error)
@@ -48,9 +54,21 @@ void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix)
 		set_ctfpath(dtrace, value);
 }
 
-static ctf_archive_t *open_section(struct dtrace_hdl *dtrace)
+#ifdef FAKE_arcopen
+static ctf_archive_t *open_archive(struct dtrace_hdl *dtrace)
 {
-	auto_close int fd = open64(dtrace->ctfpath, O_RDONLY);
+	return ctf_arc_open(dtrace->ctfpath, &dtrace->error);
+}
+#else
+#ifdef FAKE_debian
+#define ACCEPTS(name) (!*(name))
+#else
+#define ACCEPTS(name) (*(name))
+#endif
+
+static ctf_archive_t *open_archive(struct dtrace_hdl *dtrace)
+{
+	auto_close int fd = ACCEPTS(dtrace->ctfpath) ? open64(dtrace->ctfpath, O_RDONLY) : -1;
 	Elf *elf = elf_version(EV_CURRENT) && fd >= 0 ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
 	ctf_sect_t ctf = { .cts_name = ".ctf" };
 	GElf_Shdr header;
@@ -70,26 +88,65 @@ static ctf_archive_t *open_section(struct dtrace_hdl *dtrace)
 	elf_end(elf);
 	return ctf.cts_data ? ctf_arc_bufopen(&ctf, NULL, NULL, &dtrace->error) : NULL;
 }
+#endif
 
 ctf_dict_t *fake_load_module(struct dtrace_hdl *dtrace, const char *name)
 {
 	ctf_dict_t *dict;
 
-	if (!dtrace->archive && dtrace->ctfpath &&
-	    (this_build != BUILD_DEBIAN || !*dtrace->ctfpath))
-		dtrace->archive = this_build == BUILD_ARC_OPEN ?
-					  ctf_arc_open(dtrace->ctfpath, &dtrace->error) :
-					  open_section(dtrace);
+	if (!dtrace->archive && dtrace->ctfpath)
+		dtrace->archive = open_archive(dtrace);
 	if (!dtrace->archive)
 		return NULL;
-	if (!dtrace->parent)
-		dtrace->parent =
-			ctf_arc_open_by_name(dtrace->archive, "shared_ctf", &dtrace->error);
+	if (!dtrace->parent) {
+		dtrace->parent = ctf_arc_open_by_name(dtrace->archive, "shared_ctf", &dtrace->error);
+		ctf_setspecific(dtrace->parent, dtrace);
+	}
 	dict = ctf_arc_open_by_name(dtrace->archive, name, &dtrace->error);
 	if (!dict || (ctf_parent_name(dict) && ctf_import(dict, dtrace->parent)))
 		return NULL;
 	ctf_setspecific(dict, dtrace);
 	return dtrace->dicts[dtrace->dict_count++] = dict;
+}
+
+int dtrace_object_info(struct dtrace_hdl *dtrace, const char *object, void *info)
+{
+	return fake_load_module(dtrace, object) ? 0 : -1;
+}
+
+ctf_id_t fake_lookup_by_name(ctf_dict_t *dict, const char *name)
+{
+	return ctf_lookup_by_name(dict, name);
+}
+
+ctf_id_t fake_lookup_variable(ctf_dict_t *dict, const char *name)
+{
+	return ctf_lookup_variable(dict, name);
+}
+
+ctf_id_t fake_add_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id)
+{
+	return ctf_add_type(to, from, id);
+}
+
+ctf_id_t fake_type_reference(ctf_dict_t *dict, ctf_id_t id)
+{
+	return ctf_type_reference(dict, id);
+}
+
+int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
+{
+	return ctf_enum_value(dict, id, name, value);
+}
+
+ctf_dict_t *fake_parent(ctf_dict_t *dict)
+{
+	return ctf_parent_file(dict);
+}
+
+void fake_close(ctf_dict_t *dict)
+{
+	ctf_file_close(dict);
 }
 
 void dtrace_close(struct dtrace_hdl *dtrace)

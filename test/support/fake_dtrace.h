@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A stand-in for libdtrace that makes its libctf calls for kernel types, in the ways that its
- * builds do. It lets the adapter be tested with a libctf that no packaged DTrace is linked with.
+ * A stand-in for libdtrace that makes its calls for kernel types. It lets the adapter be tested with
+ * a libctf that no packaged DTrace is linked with, and with what upstream has yet to release: it sets
+ * its pointer on shared_ctf too.
+ *
+ * It is built three times. FAKE_arcopen calls ctf_arc_open(). FAKE_bufopen copies the .ctf section
+ * and calls ctf_arc_bufopen(). FAKE_debian does that only for the empty name.
  */
 #pragma once
 
 #include <ctf-api.h>
-
-enum build {
-	BUILD_ARC_OPEN,
-	BUILD_BUFOPEN,
-	BUILD_DEBIAN
-};
 
 struct dtrace_hdl {
 	char *ctfpath;
@@ -20,10 +18,18 @@ struct dtrace_hdl {
 	ctf_dict_t *parent, *dicts[16];
 	size_t dict_count;
 	int error;
+	size_t symbol_bytes, symbol_sum; /* of what it has read, if FAKE_SYMBOLS names a number of bytes */
 };
 
 #pragma GCC visibility push(default)
-void fake_choose_build(enum build build);
+/* Calls of libctf, made from inside libdtrace. */
+ctf_id_t fake_lookup_by_name(ctf_dict_t *dict, const char *name);
+ctf_id_t fake_lookup_variable(ctf_dict_t *dict, const char *name);
+ctf_id_t fake_add_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id);
+ctf_id_t fake_type_reference(ctf_dict_t *dict, ctf_id_t id);
+int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value);
+ctf_dict_t *fake_parent(ctf_dict_t *dict);
+void fake_close(ctf_dict_t *dict);
 
 /* NULL means that DTrace would go on to convert the BTF itself. */
 ctf_dict_t *fake_load_module(struct dtrace_hdl *dtrace, const char *name);
@@ -32,5 +38,6 @@ struct dtrace_hdl *dtrace_open(int version, int flags, int *error);
 struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const void *vector, void *arg);
 int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value);
 void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix);
+int dtrace_object_info(struct dtrace_hdl *dtrace, const char *object, void *info);
 void dtrace_close(struct dtrace_hdl *dtrace);
 #pragma GCC visibility pop

@@ -20,7 +20,7 @@ int harness_enter(void **state)
 	return !getcwd(home, sizeof(home)) || !mkdtemp(scratch) || chdir(scratch) ||
 	       mkdir("btf", 0755) || setenv("DTRACE_CACHE_DIR", "store", 1) ||
 	       unsetenv("DTRACE_CACHE") || unsetenv("DTRACE_OPT_BTFPATH") ||
-	       unsetenv("DTRACE_CACHE_DEBUG") || unsetenv("DTRACE_CACHE_MAX_SIZE");
+	       unsetenv("DTRACE_CACHE_DEBUG") || unsetenv("DTRACE_CACHE_MAX_SIZE") || setenv("DTRACE_CACHE_CONFIG", "/dev/null", 1);
 }
 
 int harness_leave(void **state)
@@ -100,6 +100,20 @@ enum dtcache_origin check_sample(void)
 	return origin;
 }
 
+void write_layers(void)
+{
+	struct btf *vmlinux = sample_vmlinux(16), *large = btf__new_empty_split(vmlinux);
+
+	sample_add_bulk(large, "large", 8000);
+	write_vmlinux("btf", 16);
+	write_btf("btf/large", large);
+	dtcache_close(open_btf("btf"));
+	must(remove("btf/large") == 0);
+	write_sample();
+	btf__free(large);
+	btf__free(vmlinux);
+}
+
 size_t count_matches(const char *pattern)
 {
 	glob_t found = { 0 };
@@ -111,12 +125,12 @@ size_t count_matches(const char *pattern)
 	return count;
 }
 
-const char *only_entry(void)
+const char *only_match(const char *pattern)
 {
 	static char path[PATH_MAX];
 	glob_t found = { 0 };
 
-	glob("store/*.ctfa", 0, NULL, &found);
+	glob(pattern, 0, NULL, &found);
 	assert_int_equal(found.gl_pathc, 1);
 	snprintf(path, sizeof(path), "%s", found.gl_pathv[0]);
 	globfree(&found);

@@ -36,6 +36,9 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* A sample vmlinux whose struct task has 32 bytes, and the modules alpha (16) and beta (24). */
 void write_sample(void);
 
+/* The same, and a stored entry that lacks both modules and is so large that they go into an add-on. */
+void write_layers(void);
+
 struct dtcache_session *try_open(const char *btfpath);
 struct dtcache_session *open_btf(const char *btfpath);
 struct dtcache_info info_of(struct dtcache_session *session);
@@ -49,8 +52,10 @@ enum dtcache_origin check_sample(void);
 void remove_tree(const char *path);
 size_t count_matches(const char *pattern);
 
-/* The path of the only entry in "store". Valid until the next call. */
-const char *only_entry(void);
+/* The one path that matches. Valid until the next call. */
+const char *only_match(const char *pattern);
+#define only_entry() only_match("store/*.ctfa")
+#define only_add_on() only_match("store/*+*.ctfa")
 struct blob read_file(const char *path);
 
 /* Waits for a child, which must exit 0. */

@@ -74,3 +74,12 @@ pack() {
 	esac
 	assemble .data <<<".data; .long $(stat -c %s "$2")"
 }
+
+# self_unpacking arm|s390 PAYLOAD: the decompressor's code holds the magic numbers of compressors too.
+self_unpacking() {
+	local mark='.org 0x24; .byte 0x18, 0x28, 0x6f, 0x01'
+	[[ $1 == arm ]] || mark='.org 0x10008; .ascii "S390EP"'
+	assemble .data <<-EOT
+		.data; $mark; .skip 50; .ascii "\37\213\10 \3757zXZ\0 \50\265\57\375 BZh"; .skip 51; .incbin "$2"; .skip 30
+	EOT
+}

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* The adapter, linked in front of a stand-in for libdtrace and of this system's libctf. */
-#include <dlfcn.h>
+/* The adapter, linked in front of a stand-in for libdtrace and of this system's libctf, once for each
+ * build. The plain adapter_test has Debian's. */
 #include <fcntl.h>
+#include <pthread.h>
+#include <sys/wait.h>
 
 #include "test/support/fake_dtrace.h"
 #include "test/support/harness.h"
 #include "test/support/usage.h"
 
-static struct dtrace_hdl *open_handle(enum build build, const char *btfpath)
+static struct dtrace_hdl *open_handle(const char *btfpath)
 {
 	struct dtrace_hdl *dtrace;
 
-	fake_choose_build(build);
 	dtrace = dtrace_open(3, 0, NULL);
 	dtrace_setopt(dtrace, "modpath", "modules");
 	dtrace_setoptenv(dtrace, NULL);
@@ -23,18 +24,21 @@ static long size_in(struct dtrace_hdl *dtrace, const char *module, const char *n
 {
 	ctf_dict_t *dict = fake_load_module(dtrace, module);
 
-	return dict ? ctf_type_size(dict, ctf_lookup_by_name(dict, name)) : -ENOENT;
+	return dict ? ctf_type_size(dict, fake_lookup_by_name(dict, name)) : -ENOENT;
 }
 
-static void check_handles(enum build build)
+static void check_handles(void)
 {
-	struct dtrace_hdl *first = open_handle(build, "btf"), *other = open_handle(build, "other"),
-			  *second = open_handle(build, "btf");
+	struct dtrace_hdl *first = open_handle("btf"), *other = open_handle("other"),
+			  *second = open_handle("btf");
 
 	assert_int_equal(size_in(second, "alpha", "struct alpha_state"), 16);
 	assert_int_equal(size_in(other, "vmlinux", "struct task"), 40);
 	assert_int_equal(size_in(first, "alpha", "struct task"), 32);
-	assert_ptr_equal(first->parent, second->parent);
+	assert_ptr_equal(ctf_parent_dict(first->dicts[0]), ctf_parent_dict(second->dicts[0]));
+	assert_ptr_equal(ctf_getspecific(fake_parent(first->dicts[0])), first);
+	assert_ptr_equal(ctf_getspecific(fake_parent(second->dicts[0])), second);
+	assert_int_equal(ctf_type_size(second->parent, fake_lookup_by_name(second->parent, "struct task")), 32);
 	assert_ptr_equal(ctf_getspecific(second->dicts[0]), second);
 	assert_int_equal(usage_now().entry_mappings, 2);
 	dtrace_close(second);
@@ -43,18 +47,17 @@ static void check_handles(enum build build)
 	dtrace_close(first);
 }
 
-static void in_every_build_handles_share_a_parent_and_get_their_own_btfpath(void **state)
+static void handles_share_a_parent_and_get_their_own_btfpath(void **state)
 {
+	struct usage before;
+
 	write_sample();
 	write_vmlinux("other", 24);
-	for (enum build build = BUILD_ARC_OPEN; build <= BUILD_DEBIAN; build++) {
-		struct usage before;
-
-		check_handles(build);
-		before = usage_now();
-		check_handles(build);
-		assert_same_usage(before);
-	}
+	check_handles();
+	check_handles();
+	before = usage_now();
+	check_handles();
+	assert_same_usage(before);
 }
 
 /* vmlinux, a module with BTF, and one without. */
@@ -64,7 +67,7 @@ static void in_each_sort_of_module(void (*check)(ctf_dict_t *dict))
 	struct dtrace_hdl *dtrace;
 
 	write_sample();
-	dtrace = open_handle(BUILD_ARC_OPEN, "btf");
+	dtrace = open_handle("btf");
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
 		check(fake_load_module(dtrace, modules[i]));
 	dtrace_close(dtrace);
@@ -72,11 +75,11 @@ static void in_each_sort_of_module(void (*check)(ctf_dict_t *dict))
 
 static void check_variables(ctf_dict_t *dict)
 {
-	assert_int_equal(ctf_lookup_by_name(dict, "struct missing"), CTF_ERR);
-	assert_int_equal(ctf_lookup_variable(dict, "jiffies"), CTF_ERR);
+	assert_int_equal(fake_lookup_by_name(dict, "struct missing"), CTF_ERR);
+	assert_int_equal(fake_lookup_variable(dict, "jiffies"), CTF_ERR);
 	assert_int_equal(ctf_errno(dict), ECTF_NOTYPEDAT);
-	assert_int_equal(ctf_type_size(dict, ctf_lookup_variable(dict, "ticks")), 8);
-	assert_int_equal(ctf_type_size(dict, ctf_lookup_by_name(dict, "struct task *")), 8);
+	assert_int_equal(ctf_type_size(dict, fake_lookup_variable(dict, "ticks")), 8);
+	assert_int_equal(ctf_type_size(dict, fake_lookup_by_name(dict, "struct task *")), 8);
 }
 
 static void a_failed_variable_lookup_leaves_its_error_on_the_module(void **state)
@@ -86,7 +89,7 @@ static void a_failed_variable_lookup_leaves_its_error_on_the_module(void **state
 
 static void check_enum(ctf_dict_t *dict)
 {
-	ctf_id_t hint = ctf_lookup_by_name(dict, "enum hint");
+	ctf_id_t hint = fake_lookup_by_name(dict, "enum hint");
 
 	assert_int_equal(ctf_type_size(dict, hint), 1);
 	assert_string_equal(ctf_enum_name(dict, hint, 2), "HINT_SHORT");
@@ -103,7 +106,7 @@ static void every_module_gets_a_dictionary_even_a_new_or_a_bad_one(void **state)
 	struct dtrace_hdl *dtrace;
 
 	write_sample();
-	dtrace = open_handle(BUILD_BUFOPEN, "btf");
+	dtrace = open_handle("btf");
 	assert_int_equal(size_in(dtrace, "alpha", "struct alpha_state"), 16);
 	write_module("btf", "gamma", 24);
 	write_module("btf", "alpha", 40);
@@ -117,14 +120,13 @@ static void every_module_gets_a_dictionary_even_a_new_or_a_bad_one(void **state)
 static void a_handle_that_asks_for_no_types_costs_no_conversion(void **state)
 {
 	write_sample();
-	dtrace_close(open_handle(BUILD_DEBIAN, "btf"));
+	dtrace_close(open_handle("btf"));
 	assert_int_equal(count_matches("store"), 0);
-	assert_int_equal(open64("", O_RDONLY), -1);
 }
 
-static void expect_nothing(enum build build, const char *btfpath)
+static void expect_nothing(const char *btfpath)
 {
-	struct dtrace_hdl *dtrace = open_handle(build, btfpath);
+	struct dtrace_hdl *dtrace = open_handle(btfpath);
 
 	assert_null(fake_load_module(dtrace, "vmlinux"));
 	dtrace_close(dtrace);
@@ -135,47 +137,137 @@ static void none_off_and_bad_btf_leave_dtrace_to_itself(void **state)
 {
 	write_sample();
 	write_file("bad", "junk", 4);
-	for (enum build build = BUILD_ARC_OPEN; build <= BUILD_DEBIAN; build++) {
-		expect_nothing(build, "none");
-		expect_nothing(build, "bad");
+		expect_nothing("none");
+		expect_nothing("bad");
 		setenv("DTRACE_CACHE", "off", 1);
-		expect_nothing(build, "btf");
+		expect_nothing("btf");
 		unsetenv("DTRACE_CACHE");
-	}
 }
 
-/* This one is last: once the libctf with ctf_arc_open() is loaded, no build is Debian's. */
 static void the_users_or_the_kernels_own_archive_goes_to_libctf_untouched(void **state)
 {
+	const bool is_debian = strcmp(program_invocation_short_name, "adapter_test") == 0;
+
 	write_vmlinux("other", 24);
 	dtcache_close(open_btf("other"));
 	must(mkdir("modules", 0755) == 0 && mkdir("modules/kernel", 0755) == 0 &&
 	     rename(only_entry(), "own.ctfa") == 0);
 	remove_tree("store");
 	write_sample();
-	assert_non_null(dlopen("libctf.so.0", RTLD_LAZY));
 
-	for (int way = 0; way < 6; way++) {
+	for (int way = 0; way < 3; way++) {
 		struct dtrace_hdl *dtrace;
 
-		if (way / 2 == 1)
+		if (way == 1)
 			setenv("DTRACE_OPT_CTFPATH", "own.ctfa", 1);
-		if (way == 4)
+		if (way == 2)
 			must(link("own.ctfa", "modules/kernel/vmlinux.ctfa") == 0);
-		dtrace = open_handle(way % 2 ? BUILD_BUFOPEN : BUILD_ARC_OPEN, "btf");
+		dtrace = open_handle("btf");
 		unsetenv("DTRACE_OPT_CTFPATH");
-		if (way / 2 == 0)
+		if (way == 0)
 			dtrace_setopt(dtrace, "ctfpath", "own.ctfa");
-		assert_int_equal(size_in(dtrace, "vmlinux", "struct task"), 40);
-		assert_int_equal(size_in(dtrace, "vmlinux", "enum hint"), 4);
-		assert_int_equal(ctf_lookup_variable(dtrace->dicts[0], "jiffies"), CTF_ERR);
-		assert_int_equal(ctf_errno(dtrace->dicts[0]), ECTF_NOTYPEDAT);
+		/* Debian's build ignores every archive that has a name. */
+		assert_int_equal(size_in(dtrace, "vmlinux", "struct task"), is_debian ? -ENOENT : 40);
+		assert_int_equal(size_in(dtrace, "vmlinux", "enum hint"), is_debian ? -ENOENT : 4);
 		dtrace_close(dtrace);
 	}
 	assert_int_equal(count_matches("store"), 0);
 }
 
-RUN_TESTS(TEST(in_every_build_handles_share_a_parent_and_get_their_own_btfpath),
+static void the_hosts_own_calls_and_descriptors_are_as_without_us(void **state)
+{
+	size_t descriptors = usage_now().descriptors;
+	struct dtrace_hdl *dtrace;
+	ctf_dict_t *dict;
+
+	write_sample();
+	dtrace = open_handle("btf");
+	assert_int_equal(open64("", O_RDONLY), -1);
+	assert_int_equal(open64(dtrace->ctfpath, O_RDONLY), -1);
+	assert_int_equal(usage_now().descriptors, descriptors);
+	dict = fake_load_module(dtrace, "vmlinux");
+	assert_int_equal(usage_now().descriptors, descriptors);
+	assert_int_equal(ctf_type_size(dict, ctf_lookup_by_name(dict, "enum hint")), 4);
+	dtrace_close(dtrace);
+}
+
+static void a_module_without_btf_gets_the_ctf_of_its_own_file(void **state)
+{
+	struct dtrace_hdl *dtrace;
+
+	write_sample();
+	must(mkdir("modules", 0755) == 0);
+	write_file("modules/modules.dep", "other.ko:\nout-side.ko: other.ko\n", 32);
+	if (system("echo 'struct own { char bytes[7]; } v;' | gcc -gctf -c -x c -o modules/out-side.ko - 2>/dev/null")) {
+		print_message("# this gcc cannot write CTF\n");
+		skip();
+	}
+	dtrace = open_handle("btf");
+	assert_int_equal(size_in(dtrace, "out_side", "struct own"), 7);
+	assert_int_equal(size_in(dtrace, "other", "struct task"), 32);
+	dtrace_close(dtrace);
+}
+
+static void *use_a_handle(void *expected)
+{
+	struct dtrace_hdl *dtrace = dtrace_open(3, 0, NULL);
+	ctf_dict_t *dict = fake_load_module(dtrace, "alpha");
+
+	must(dict && fake_lookup_by_name(dict, "struct task") != CTF_ERR && dtrace->symbol_sum == *(size_t *)expected);
+	dtrace_close(dtrace);
+	return NULL;
+}
+
+/* test/cli/library.bats runs this under helgrind too. */
+static void work_ahead_gives_the_same_symbols_and_leaves_no_thread(void **state)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	pthread_t threads[3];
+	size_t expected = 0;
+	pid_t child;
+
+	for (int c, left = 100000; symbols && left && (c = getc(symbols)) != EOF; left--)
+		expected = expected * 31 + c;
+	if (symbols)
+		fclose(symbols);
+	write_sample();
+	setenv("FAKE_SYMBOLS", "100000", 1);
+	setenv("DTRACE_OPT_BTFPATH", "btf", 1);
+	use_a_handle(&expected);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		must(pthread_create(&threads[i], NULL, use_a_handle, &expected) == 0);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_join(threads[i], NULL);
+	/* A thread that has been joined may be listed for a moment longer. */
+	for (int i = 0; i < 1000 && count_matches("/proc/self/task/*") > 1; i++)
+		usleep(1000);
+	assert_int_equal(count_matches("/proc/self/task/*"), 1);
+	child = fork();
+	if (child == 0)
+		_exit(use_a_handle(&expected) != NULL);
+	expect_success(child);
+	unsetenv("FAKE_SYMBOLS");
+}
+
+static void types_that_were_opened_ahead_are_dropped_if_options_choose_others(void **state)
+{
+	struct dtrace_hdl *dtrace;
+
+	write_sample();
+	write_vmlinux("other", 24);
+	check_sample();
+	setenv("DTRACE_OPT_BTFPATH", "btf", 1);
+	dtrace = open_handle("other");
+	assert_int_equal(size_in(dtrace, "vmlinux", "struct task"), 40);
+	assert_int_equal(usage_now().entry_mappings, 1);
+	dtrace_close(dtrace);
+	dtrace = open_handle("none");
+	assert_int_equal(usage_now().entry_mappings, 0);
+	dtrace_close(dtrace);
+}
+
+RUN_TESTS(TEST(the_hosts_own_calls_and_descriptors_are_as_without_us), TEST(a_module_without_btf_gets_the_ctf_of_its_own_file),
+	  TEST(work_ahead_gives_the_same_symbols_and_leaves_no_thread), TEST(types_that_were_opened_ahead_are_dropped_if_options_choose_others), TEST(handles_share_a_parent_and_get_their_own_btfpath),
 	  TEST(a_failed_variable_lookup_leaves_its_error_on_the_module),
 	  TEST(an_enum_that_is_asked_for_by_name_has_its_true_size),
 	  TEST(every_module_gets_a_dictionary_even_a_new_or_a_bad_one),

@@ -106,5 +106,18 @@ static void equal_types_of_one_name_are_not_taken_for_each_other(void **state)
 	btf__free(btf);
 }
 
-RUN_TESTS(TEST(each_planted_mistake_is_a_difference),
+static void a_bit_field_of_an_unnamed_enum_is_no_difference(void **state)
+{
+	struct btf *btf = btf__new_empty();
+	int holder = btf__add_struct(btf, NULL, 4);
+
+	btf__add_field(btf, "k", holder + 1, 0, 2);
+	btf__add_enum(btf, NULL, 4);
+	btf__add_enum_value(btf, "A", 0);
+	btf__add_var(btf, "v", BTF_VAR_GLOBAL_ALLOCATED, holder);
+	assert_int_equal(count_differences(btf, btf), 0);
+	btf__free(btf);
+}
+
+RUN_TESTS(TEST(a_bit_field_of_an_unnamed_enum_is_no_difference), TEST(each_planted_mistake_is_a_difference),
 	  TEST(equal_types_of_one_name_are_not_taken_for_each_other))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a session answers, and when it converts. */
 
-#include "libdtrace/session.h"
+#include "libdtrace/state.h"
 #include "test/support/harness.h"
 
 static void the_first_session_converts_and_a_later_one_parses_no_btf(void **state)
@@ -18,9 +18,9 @@ static void the_first_session_converts_and_a_later_one_parses_no_btf(void **stat
 	session = open_btf("btf");
 	assert_int_equal(info_of(session).origin, DTCACHE_ORIGIN_MAPPED);
 	assert_int_equal(size_of(session, NULL, "struct beta_state"), 24);
-	assert_null(session->shared->types.vmlinux.btf);
+	assert_null(session->shared->loader.parsed.btf);
 	assert_non_null(dtcache_btf(session, NULL));
-	assert_non_null(session->shared->types.vmlinux.btf);
+	assert_non_null(session->shared->loader.parsed.btf);
 	dtcache_close(session);
 }
 
@@ -229,7 +229,44 @@ static void structs_of_a_later_header_work_unless_they_ask_for_the_unknown(void 
 	assert_int_equal(errno, EINVAL);
 }
 
-RUN_TESTS(TEST(the_first_session_converts_and_a_later_one_parses_no_btf),
+static void a_name_that_names_nothing_is_no_type(void **state)
+{
+	static const char *const names[] = { "", " ", "struct", "struct ", "struct *", "union \t", "enum  *", "*", "const", "const struct ", "alpha`" };
+	struct dtcache_session *session;
+
+	write_sample();
+	session = open_btf("btf");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		assert_int_equal(size_of(session, NULL, names[i]), -ENOENT);
+		assert_int_equal(size_of(session, "alpha", names[i]), -ENOENT);
+	}
+	assert_int_equal(size_of(session, NULL, " struct  task const * "), 8);
+	assert_int_equal(size_of(session, NULL, "signed long int"), 8);
+	dtcache_close(session);
+}
+
+static void opening_ahead_converts_nothing_and_writes_nothing(void **state)
+{
+	const struct dtcache_opts opts = { .sz = sizeof(opts), .btfpath = "btf" };
+	struct dtcache_session *ahead;
+
+	write_sample();
+	assert_null(dtcache_open_stored(&opts));
+	assert_int_equal(errno, ENOENT);
+	assert_int_equal(count_matches("store"), 0);
+	check_sample();
+	remove_tree("store/.usage");
+	ahead = dtcache_open_stored(&opts);
+	assert_non_null(ahead);
+	assert_int_equal(count_matches("store/.usage"), 0);
+	assert_int_equal(size_of(ahead, NULL, "struct beta_state"), 24);
+	dtcache_count_start(ahead);
+	assert_int_equal(count_matches("store/.usage"), 1);
+	dtcache_close(ahead);
+}
+
+RUN_TESTS(TEST(a_name_that_names_nothing_is_no_type), TEST(opening_ahead_converts_nothing_and_writes_nothing),
+	  TEST(the_first_session_converts_and_a_later_one_parses_no_btf),
 	  TEST(other_btf_gives_fresh_types_in_an_entry_of_their_own),
 	  TEST(a_changed_module_gives_fresh_types_and_the_old_stay_valid),
 	  TEST(an_update_sees_modules_come_and_go_and_the_entry_keeps_them_all),

@@ -84,6 +84,24 @@ static void a_btfpath_never_gets_or_releases_the_running_kernels_types(void **st
 	dtcache_close(again);
 }
 
-RUN_TESTS(TEST(many_sessions_hold_one_mapping_and_one_parent_and_close_in_any_order),
+static void entries_that_were_replaced_do_not_stay_mapped(void **state)
+{
+	struct dtcache_session *session;
+	char name[16];
+
+	write_sample();
+	session = open_btf("btf");
+	for (int i = 0; i < 10; i++) {
+		snprintf(name, sizeof(name), "m%d", i);
+		write_module("btf", name, 8);
+		assert_int_equal(size_of(session, name, "struct adapter"), 8);
+	}
+	assert_int_equal(size_of(session, NULL, "struct m0_state"), 16);
+	/* The first, whose parent is in use, and the latest. */
+	assert_int_equal(usage_now().entry_mappings, 2);
+	dtcache_close(session);
+}
+
+RUN_TESTS(TEST(entries_that_were_replaced_do_not_stay_mapped), TEST(many_sessions_hold_one_mapping_and_one_parent_and_close_in_any_order),
 	  TEST(a_failed_open_leaves_the_counts_as_they_were),
 	  TEST(a_btfpath_never_gets_or_releases_the_running_kernels_types))

@@ -3,6 +3,7 @@
 #include "cache/base/quantity.h"
 #include "cache/base/text.h"
 #include "cache/source/key.h"
+#include "cache/entry/name.h"
 #include "test/support/harness.h"
 
 #define REFUSED UINT64_MAX
@@ -78,14 +79,17 @@ static void only_our_own_file_names_are_taken_for_ours(void **state)
 					       "ab-00112233445566778899aabbccddeeff.v01.ctfa",
 					       "ab-00112233445566778899aabbccddeeff.ctfa" };
 	const char *own = "abcd-00112233445566778899aabbccddeeff.v1.ctfa";
-	char name[ENTRY_NAME_SIZE];
-	uint32_t version;
-	struct key key;
+	const char *add_on = "abcd-00112233445566778899aabbccddeeff+ffeeddccbbaa99887766554433221100.v1.ctfa";
+	char name[FILE_NAME_SIZE];
+	struct file_name parsed;
 
 	for (size_t i = 0; i < ARRAY_SIZE(foreign); i++)
-		assert_null(key_parse_file_name(foreign[i], &key, &version));
-	assert_string_equal(key_parse_file_name(own, &key, &version), "");
-	assert_string_equal(key_file_name(name, &key), own);
+		assert_null(file_name_parse(foreign[i], &parsed));
+	assert_string_equal(file_name_parse(own, &parsed), "");
+	assert_string_equal(file_name_format(name, &parsed), own);
+	assert_string_equal(file_name_parse(add_on, &parsed), "");
+	assert_int_equal(parsed.kind, FILE_ADD_ON);
+	assert_string_equal(file_name_format(name, &parsed), add_on);
 }
 
 RUN_TESTS(TEST(sizes_read_as_in_coreutils), TEST(ages_need_a_unit_that_is_not_ambiguous),

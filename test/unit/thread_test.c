@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Sessions on many threads. test/cli/library.bats runs this under helgrind too. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/file.h>
 
 #include "test/support/harness.h"
 
@@ -53,7 +55,7 @@ static void sessions_open_work_and_close_on_eight_threads(void **state)
 
 static sem_t converting;
 
-/* Holds the conversion up, with both the library's and the store's lock taken. */
+/* Holds the opening up, with the library's lock taken. */
 static void dawdle(void *arg, enum dtcache_log_level level, const char *message)
 {
 	if (strstr(message, "converted module alpha")) {
@@ -91,5 +93,42 @@ static void fork_while_another_thread_converts_does_not_deadlock(void **state)
 	dtcache_close(session);
 }
 
-RUN_TESTS(TEST(sessions_open_work_and_close_on_eight_threads),
+static void *ask_for_gamma(void *session)
+{
+	must(size_of(session, "gamma", "struct gamma_state") == 32);
+	return NULL;
+}
+
+/* Were the lookups stalled, the other thread would first give up on the lock, and store gamma. */
+static void a_thread_that_waits_for_the_store_stalls_no_other(void **state)
+{
+	struct dtcache_session *waiting, *other;
+	char lock[PATH_MAX + 8];
+	struct stat before, now;
+	size_t descriptors;
+	pthread_t thread;
+	int fd;
+
+	write_sample();
+	waiting = open_btf("btf");
+	other = open_btf("btf");
+	write_module("btf", "gamma", 24);
+	snprintf(lock, sizeof(lock), "%s.lock", only_entry());
+	fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	must(fd >= 0 && flock(fd, LOCK_EX) == 0 && stat(only_entry(), &before) == 0);
+	descriptors = count_matches("/proc/self/fd/*");
+	must(pthread_create(&thread, NULL, ask_for_gamma, waiting) == 0);
+	/* It waits with the store and the lock file open. */
+	for (int i = 0; i < 1000 && count_matches("/proc/self/fd/*") < descriptors + 2; i++)
+		usleep(1000);
+	assert_int_equal(size_of(other, "beta", "struct beta_state"), 24);
+	must(stat(only_entry(), &now) == 0);
+	close(fd);
+	pthread_join(thread, NULL);
+	assert_int_equal(now.st_ino, before.st_ino);
+	dtcache_close(waiting);
+	dtcache_close(other);
+}
+
+RUN_TESTS(TEST(a_thread_that_waits_for_the_store_stalls_no_other), TEST(sessions_open_work_and_close_on_eight_threads),
 	  TEST(fork_while_another_thread_converts_does_not_deadlock))

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* What the adapter takes over from libc: libdtrace's opening of its archive and of the symbols. */
+/* What the adapter takes over from libc: how libdtrace opens its archive and reads symbols. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
+#include "libdtrace/adapter/heap.h"
 #include "libdtrace/adapter/redirections.h"
 
 static int open_file(const char *path, int flags, ...)
@@ -34,10 +35,11 @@ static FILE *open_stream(const char *path, const char *mode)
 	return ahead_read(path, fopen(path, mode));
 }
 
-const struct redirection file_redirections[] = {
+const struct redirection libc_redirections[] = {
 	REDIRECT(open, open_file),
 	REDIRECT(open64, open_file),
 	REDIRECT(fopen, open_stream),
 	REDIRECT(fopen64, open_stream),
+	REDIRECT(strdup, heap_strdup),
 	{ NULL, NULL },
 };
