@@ -1,6 +1,7 @@
 # The tests and benchmarks. README.md says what each goal is for.
 
-.PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint world
+.PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint \
+	lint-integration world
 
 TEST_BUILD := $(BUILD)/test
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c)) \
@@ -105,15 +106,16 @@ bench: world $(BENCH) $(HELPERS)
 C_FILES = $(shell find cache libdtrace tools test -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^.!/bin/' debian tools test) $(shell find tools test -name '*.ba[st][hs]')
 TIDY = clang-tidy --quiet
-TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES)
+TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES) $(PACKAGE_FLAGS)
 NEEDS_DTRACE := test/integration/client.c test/integration/sizes.c
 
-# Those two need DTrace's headers, which only the sid root has.
+# Those need DTrace's headers, which only the sid root has: lint-integration checks them.
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(sort $(SCRIPTS))
 	printf '%s\n' $(filter-out $(NEEDS_DTRACE),$(filter %.c,$(C_FILES))) | \
 		xargs -P "$$(nproc)" -I{} $(TIDY) {} -- $(TIDY_FLAGS)
-	@test -d $(WORLD)/sid || { echo "$(NEEDS_DTRACE) are checked only after 'make world'" >&2; false; }
+
+lint-integration: world
 	$(TIDY) $(NEEDS_DTRACE) -- $(TIDY_FLAGS) -idirafter $(WORLD)/sid/opt/include \
-		-idirafter $(WORLD)/sid/usr/include -idirafter $(wildcard $(WORLD)/sid/usr/lib/*/dtrace/include)
+		-idirafter $(WORLD)/sid/usr/include -idirafter $$(echo $(WORLD)/sid/usr/lib/*/dtrace/include)

@@ -54,7 +54,7 @@ static const struct verb verbs[] = {
 	  "say whether the next start will be a hit, and if not, why not",
 	  "Also tries the DTrace on PATH, without tracing. Writes nothing. Exits 1 on a miss." },
 	{ "list", verb_list, REPORTING, NO_OPERANDS, "", "show the entries of every store",
-	  "The last used of each store comes first." },
+	  "In each store the last used comes first. An add-on's modules have a plus sign." },
 	{ "verify", verb_verify, SOURCE_OPTIONS | REPORTING | OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES), ANY_OPERANDS, " [ENTRY...]",
 	  "check entries",
 	  "Checks the checksums of each ENTRY, or of all, and that libctf opens its types.\n"

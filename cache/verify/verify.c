@@ -110,9 +110,9 @@ static int check_module(struct worker *worker, const struct module_file *file, s
 static int start_worker(struct worker *worker, struct error *err)
 {
 	struct subject *s = worker->subject;
-	const size_t count = s->of_vmlinux.pairs.count;
+	const size_t count = s->loader.parsed.end_id;
 
-	if (vector_reserve(&worker->comparison.pairs, count + 1))
+	if (vector_reserve(&worker->comparison.pairs, count))
 		return fail_memory(err, entry_label(s->entry));
 	memcpy(worker->comparison.pairs.items, s->of_vmlinux.pairs.items, count * sizeof(uint32_t));
 	worker->comparison.pairs.count = count;

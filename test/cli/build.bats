@@ -159,6 +159,26 @@ load setup
 	[ ! -e store ]
 }
 
+@test "a writer evicts the entry that was used longest ago, and not the one that was written first" {
+	touch -d "3 days ago" "$(dtrace-cache build --btf btf --build-id 01)"
+	entry=$(dtrace-cache build --btf btf --build-id 02)
+	touch -d "2 days ago" "$entry"
+	size_of --build-id 01 task
+	DTRACE_CACHE_MAX_SIZE=$((2 * $(stat -c %s "$entry"))) dtrace-cache build --btf btf --build-id 03
+	equal "$(cd store && echo 0* | sed 's/-[^ ]*//g')" "01 03"
+}
+
+@test "--strict fails if a module with BTF is left out, and writes nothing" {
+	elf_image "" cc 1.0 >btf/plain.ko
+	dtrace-cache build --btf btf --strict -o sound
+	echo junk >btf/bad
+	for where in "" -oout; do
+		run -1 dtrace-cache build --btf btf --strict $where
+		contains "$output" "1 of 4 modules have BTF that cannot be converted"
+	done
+	equal "$(count out store/*.ctfa)" 0
+}
+
 @test "a writer keeps the store under its cap, oldest first" {
 	oldest=$(dtrace-cache build --btf btf --build-id 01)
 	touch -d yesterday "$oldest"

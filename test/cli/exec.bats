@@ -1,11 +1,6 @@
 load setup
 
-# test/integration has the real DTrace. Here "real/dtrace" is a stand-in that prints what it got.
-stand_in() {
-	mkdir real
-	ln -s "$BUILD/test/helpers/fake_dtrace_main" real/dtrace
-	export DTRACE_OPT_BTFPATH=$PWD/btf
-}
+# test/integration has the real DTrace.
 
 @test "arguments, streams and the exit status are the command's own" {
 	run -7 --separate-stderr dtrace-cache exec -- sh -c 'cat; printf "[%s]" "$@"; echo said >&2; exit 7' sh "a b" "" --help <<<heard
@@ -60,6 +55,23 @@ stand_in() {
 	: >copy/libdtrace-cache.so.1
 	run -0 copy/dtrace-cache exec real/dtrace
 	equal "${lines[0]}" "no archive"
+	head -c 9000 "$BUILD/libdtrace-cache.so.1" >copy/libdtrace-cache.so.1
+	run -0 copy/dtrace-cache exec real/dtrace
+	equal "${lines[0]}" "no archive"
+}
+
+@test "a DTrace that was diverted by hand is found beside the link" {
+	stand_in
+	mv real/dtrace real/dtrace.distrib
+	ln -s "$BUILD/dtrace-cache" real/dtrace
+	PATH=$PWD/real:$PATH run -0 dtrace
+	equal "${lines[0]}" 32
+}
+
+@test "a host that is built with ASan starts" {
+	needs_plain_build "a second sanitizer"
+	echo 'int main(void) { return 0; }' | gcc -fsanitize=address -x c -o host - || skip "gcc has no ASan here"
+	dtrace-cache exec ./host
 }
 
 @test "with the cache off nothing is loaded" {
@@ -77,6 +89,12 @@ stand_in() {
 	json '.dtrace | [.path, .linked, .takes_cache] | join(" ")' "$PWD/real/dtrace true true"
 	DTRACE_OPT_CTFPATH=own run -1 dtrace-cache status
 	contains "$output" "does not take the cache: ctfpath is set"
+	FAKE_NEEDS_ROOT=1 run -1 dtrace-cache status
+	contains "$output" "could not check $PWD/real/dtrace"
+	contains "$output" "requires additional privileges"
+	lacks "$output" "does not take"
+	FAKE_NEEDS_ROOT=1 run -1 dtrace-cache status --json
+	json .dtrace.checked false
 	[ ! -e store ]
 
 	rm real/dtrace
@@ -84,4 +102,23 @@ stand_in() {
 	chmod +x real/dtrace
 	run -1 dtrace-cache status
 	contains "$output" "does not take the cache: it did not ask for kernel types; it said: usage: a script"
+}
+
+@test "status counts hits, misses and the times that the adapter stood aside, from many writers" {
+	stand_in
+	PATH=$PWD/real:$PATH
+	dtrace-cache exec dtrace >/dev/null
+	seq 40 | xargs -P 8 -I{} dtrace-cache exec dtrace >/dev/null
+	DTRACE_OPT_CTFPATH=own dtrace-cache exec dtrace >/dev/null
+	for _ in 1 2; do
+		run -0 dtrace-cache status --json
+		json '.starts | [.hits, .misses, .stood_aside, .last_reason] | @csv' '40,1,1,"ctfpath is set"'
+	done
+	json "now - .entry.last_used | . > -5 and . < 600" true
+	contains "$(dtrace-cache status)" "40 hits, 1 miss, stood aside 1 time"
+
+	rm -r store/.usage
+	echo precious >store/.usage
+	run -0 dtrace-cache exec dtrace
+	equal "${lines[0]} $(cat store/.usage)" "32 precious"
 }

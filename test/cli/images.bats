@@ -16,7 +16,7 @@ make_images() {
 
 @test "an ELF vmlinux or a bzImage gives the same entry with each compressor" {
 	make_images
-	for compressor in gzip xz zstd lz4 lz4-frame; do
+	for compressor in gzip xz zstd lz4 lz4-frame bzip2 lzma lzop; do
 		pack $compressor elf >"elf.$compressor"
 		check_image "elf.$compressor"
 		bzimage "elf.$compressor" >"bzImage.$compressor"
@@ -43,6 +43,69 @@ make_images() {
 	make_btf named small x
 	assemble .data <<<'.data; .org 56; .ascii "ARM\x64"; .incbin "small"; .balign 4; .incbin "flat"' >both
 	check_image both
+	make_btf bulk many 1 1
+	assemble .data <<<'.data; .incbin "flat"; .balign 4; .incbin "many/m0"' >inline
+	(($(stat -c %s many/m0) > $(stat -c %s btf/vmlinux)))
+	check_image inline
+}
+
+@test "so does an image that unpacks itself, and one that is packed in several streams" {
+	make_images
+	tail -c +65 flat >bare
+	for compressor in gzip xz zstd lz4 bzip2 lzma lzop; do
+		pack $compressor bare >payload
+		for machine in arm s390; do
+			self_unpacking $machine payload >"$machine.$compressor"
+			check_image "$machine.$compressor"
+		done
+	done
+	head -c -150 arm.xz >short
+	run -1 dtrace-cache build --image short
+	contains "$output" "cut short or damaged"
+	for compressor in gzip xz zstd lz4 bzip2; do
+		{ head -c 100 elf | $compressor -c && tail -c +101 elf | $compressor -c; } >"two.$compressor"
+		check_image "two.$compressor"
+	done
+}
+
+@test "an xz filter that liblzma lacks is not called damage" {
+	make_images
+	xz --x86 --lzma2 --check=crc32 -T1 -c elf >elf.xz
+	# The block's header gets a filter that is not assigned, and a checksum that holds.
+	printf '\77' | dd of=elf.xz bs=1 seek=14 conv=notrunc status=none
+	size=$((4 * $(od -An -tu1 -j12 -N1 elf.xz)))
+	tail -c +13 elf.xz | head -c $size | gzip | tail -c 8 | head -c 4 | dd of=elf.xz bs=1 seek=$((12 + size)) conv=notrunc status=none
+	run -1 dtrace-cache build --image elf.xz
+	contains "$output" "that this machine's xz library lacks"
+}
+
+@test "a file that is nearly right is called what it is" {
+	make_images
+	objcopy --only-keep-debug elf elf.debug
+	tar -czf kernel.tgz elf
+	printf '!<arch>\ndebian-binary' >kernel.deb
+	for pair in "elf.debug:a separate debug file" "kernel.tgz:a tar archive" "kernel.deb:a Debian package" "reference:an entry of dtrace-cache"; do
+		for option in --image --btf; do
+			run -1 dtrace-cache build $option "${pair%%:*}"
+			contains "$output" "${pair%%:*}: is ${pair#*:}"
+		done
+	done
+}
+
+@test "--output destroys neither an input, a link nor a device" {
+	install_kernel ./vmlinuz tree 1.0 01
+	cp -r vmlinuz tree btf/
+	ln vmlinuz hard && ln -s vmlinuz soft
+	for path in vmlinuz hard soft tree/kernel/beta.ko.xz; do
+		run -1 dtrace-cache build --image vmlinuz --modules tree -o $path
+		contains "$output" "is not overwritten"
+	done
+	cmp vmlinuz btf/vmlinuz
+	diff -r tree btf/tree
+	touch target && ln -s target link
+	dtrace-cache build --image vmlinuz -o link
+	[ -L link ]
+	dtrace-cache verify target
 }
 
 @test "a kernel without BTF gets a message that says what to do" {
@@ -57,7 +120,7 @@ make_images() {
 
 @test "a cut image of any format is called that" {
 	make_images
-	for compressor in gzip xz zstd lz4 lz4-frame; do
+	for compressor in gzip xz zstd lz4 lz4-frame bzip2 lzma lzop; do
 		pack $compressor elf >"elf.$compressor"
 	done
 	bzimage elf.xz >bz
@@ -75,12 +138,8 @@ make_images() {
 }
 
 @test "an unknown compressor or format is named, with what to do" {
-	echo BZh91AY >bzip
 	echo something new >novel
-	bzimage bzip >bz
 	zboot novel brotli >zb
-	run -1 dtrace-cache build --image bz
-	contains "$output" "bz: compressed with bzip2; only gzip, xz, zstd and lz4 are read: unpack it first"
 	run -1 dtrace-cache build --image zb
 	contains "$output" "an unknown compressor"
 	contains "$output" "'brotli'"
@@ -113,60 +172,4 @@ make_images() {
 	make_images
 	run -1 dtrace-cache build --btf elf --build-id 00
 	contains "$output" "has the build-id c0ffee of its own"
-}
-
-@test "--kernel finds what Debian, Fedora, SUSE and Arch install" {
-	install_kernel root/boot/vmlinuz-1-debian root/lib/modules/1-debian 1-debian 01
-	install_kernel root/lib/modules/2-fedora/vmlinuz root/lib/modules/2-fedora 2-fedora 02
-	install_kernel root/usr/lib/modules/3-suse/Image root/usr/lib/modules/3-suse 3-suse 03
-	install_kernel root/usr/lib/modules/4-arch/vmlinuz root/usr/lib/modules/4-arch 4-arch 04
-	cp root/usr/lib/modules/4-arch/vmlinuz root/boot/vmlinuz-linux
-	mkdir root/lib/modules/5-removed
-
-	run -1 dtrace-cache build --kernel 9 --root root
-	contains "$output" "Releases found: 1-debian 2-fedora 3-suse 4-arch"
-	run -0 dtrace-cache build --all-installed --root root -o out
-	equal "$(cd out && echo * | sed 's/-[^ ]*//g')" "01 02 03 04"
-	contains "$(dtrace-cache type --kernel 3-suse --root root beta_state)" "size 24"
-	run -1 dtrace-cache build --all-installed --root btf
-	contains "$output" "no kernel is installed"
-}
-
-@test "links in a root lead to that root's files" {
-	install_kernel root/srv/image root/usr/lib/modules/1.0 1.0 01
-	mkdir root/boot root/usr/lib/modules/1.0/weak-updates
-	ln -s /srv/../../../srv/./image root/boot/vmlinuz-1.0
-	make_btf module root/srv gamma 24
-	ln -s /srv/gamma root/usr/lib/modules/1.0/weak-updates/gamma.ko
-	ln -s /nowhere root/usr/lib/modules/1.0/weak-updates/dangling.ko
-	ln -s loop.ko root/usr/lib/modules/1.0/loop.ko
-	ln -s /usr root/usr/lib/modules/1.0/build
-	run -0 dtrace-cache type --kernel 1.0 --root root/ gamma_state
-	contains "$output" "size 32"
-}
-
-@test "updates/ wins over extra/, and that over the kernel's own, however they are compressed" {
-	install_kernel ./vmlinuz tree 1.0 01
-	mkdir -p tree/extra tree/updates/dkms
-	for place in extra/alpha.ko.gz:gzip:40 updates/dkms/alpha.ko.zst:zstd:56; do
-		IFS=: read -r file compressor size <<<"$place"
-		make_btf module other alpha "$size"
-		elf_image other/alpha aa 1.0 | $compressor >"tree/$file"
-		contains "$(dtrace-cache type --image vmlinuz --modules tree alpha_state | tail -1)" "size $((size + 8))"
-	done
-	run -1 dtrace-cache build --image vmlinuz --modules missing
-	contains "$output" missing
-}
-
-@test "a module built out of tree is relocated, or else named and left out" {
-	install_kernel ./vmlinuz tree 1.0 01
-	make_btf distilled base split
-	assemble all <<<'.section .BTF; .incbin "split"; .section .BTF.base; .incbin "base"' >tree/outside.ko
-	run -0 dtrace-cache build --image vmlinuz --modules tree
-	if pkg-config --atleast-version=1.5 libbpf; then
-		contains "$(dtrace-cache type --image vmlinuz --modules tree outside)" "struct task task;"
-		dtrace-cache verify --image vmlinuz --modules tree
-	else
-		contains "$output" "module outside is left out: tree/outside.ko: libbpf 1.5 is needed"
-	fi
 }

@@ -17,18 +17,19 @@ exports() {
 	equal "$(exports "$BUILD/libdtrace-cache.so.1")" "$(grep -A1 ^DTCACHE_API "$TOP/libdtrace/dtrace-cache.h" | grep -o 'dtcache_[a-z_]*(' | tr -d '(' | sort -u | xargs)"
 	needed=$(readelf -d "$BUILD/libdtrace-cache.so.1" "$BUILD/dtrace-cache-adapter.so")
 	contains "$needed" libbpf
-	for library in lzma zstd lz4 json; do
+	for library in lzma zstd lz4 bz2 lzo json; do
 		lacks "$needed" "lib$library"
 	done
-	lacks "$(exports "$BUILD/dtrace-cache-adapter.so" | sed -E 's/(ctf|dtrace)_[a-z_]+|open64| //g')" _
+	equal "$(exports "$BUILD/dtrace-cache-adapter.so")" "dtrace_close dtrace_open dtrace_setopt dtrace_setoptenv dtrace_vopen"
 }
 
-@test "sessions on eight threads are clean under helgrind" {
+@test "sessions and handles on several threads are clean under helgrind" {
 	needs_plain_build valgrind
 	run -0 valgrind -q --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/thread_test"
+	run -0 valgrind -q --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/adapter_test_bufopen"
 }
 
-@test "the last session leaves no memory, by valgrind's count" {
+@test "the command leaves no memory, by valgrind's count" {
 	needs_plain_build valgrind
 	run -0 valgrind -q --leak-check=full --errors-for-leak-kinds=all --error-exitcode=9 dtrace-cache type --btf btf beta_state
 }
@@ -65,9 +66,27 @@ abi_holds() {
 	contains "$output" "size 24"
 }
 
+@test "an add-on of format 1 opens whole beside that entry" {
+	promises=$TOP/test/promises
+	run -0 dtrace-cache verify --btf "$promises/btf" --build-id c0ffee --json "$promises"/*.v1.ctfa "$promises"/add-on/*
+	json '[.entries[].checked] | @csv' 17,8
+}
+
+# Raising the revision means adding a line to that file. The lines that are there never change.
 @test "the same BTF gives the same bytes until the converter's revision is raised" {
 	new=$(dtrace-cache build --btf "$TOP/test/promises/btf" --build-id c0ffee)
 	run -0 dtrace-cache list --json
-	[[ $(jq '.entries[0].revision' <<<"$output") == 1 ]] || skip "the revision has been raised"
-	cmp "$new" "$TOP/test/promises/${new##*/}"
+	equal "$(sha256sum <"$new" | cut -d' ' -f1)" "$(sed -n "s/^$(jq '.entries[0].revision' <<<"$output") //p" "$TOP/test/promises/revisions")"
+}
+
+@test "no two files or folders depend on each other, and the architecture names each folder" {
+	cd "$TOP"
+	grep -rE '^#include "' cache libdtrace tools | sed -E 's/\.[ch]:#include "/ /; s/\.h".*//' >"$scratch/edges"
+	(($(wc -l <"$scratch/edges") > 300))
+	tsort "$scratch/edges" >/dev/null
+	sed -E 's,/[^/ ]+( |$),\1,g' "$scratch/edges" | tsort >/dev/null
+	run -1 grep -E '^cache/\S+ (libdtrace|tools)/|^libdtrace/\S+ tools/|^cache/store/\S+ cache/(entry|source|kernel)/' "$scratch/edges"
+	for folder in {cache,libdtrace,tools}/*/ cache/*/*/; do
+		contains "$(cat docs/architecture.md)" "\`$folder\`"
+	done
 }

@@ -16,7 +16,7 @@ load setup
 	contains "$output" "$entry (named store, 2 modules, "
 }
 
-@test "status names damage, a missing module, the switch and a bad source" {
+@test "status names damage, the switch and a bad source" {
 	entry=$(dtrace-cache build --btf btf)
 	DTRACE_CACHE=off run -1 dtrace-cache status --btf btf
 	contains "${lines[0]}" "DTRACE_CACHE turns the cache off"
@@ -25,9 +25,17 @@ load setup
 	flip "$entry" beta_state
 	run -1 dtrace-cache status --btf btf
 	contains "${lines[0]}" "damaged: the checksum of beta"
+}
+
+@test "an entry that lacks a module is a hit, and status names the module" {
+	dtrace-cache build --btf btf
+	dtrace-cache build --btf btf --build-id 01
 	make_btf module btf gamma 8
-	run -1 dtrace-cache status --btf btf
-	contains "${lines[0]}" "lacks the module gamma"
+	run -0 dtrace-cache status --btf btf
+	contains "$output" "not stored: 1 module, such as gamma"
+	contains "$output" "also has:   $PWD/store/01-"
+	run -0 dtrace-cache status --btf btf --json
+	json '[.hit, .not_stored[], .other_entries[0].last_used] | @csv' 'true,"gamma",'
 }
 
 @test "list shows release, modules, size, place and the running kernel" {
@@ -61,14 +69,14 @@ load setup
 	dtrace-cache build --btf btf
 	for verb in list "status --btf btf" verify "prune --all -n"; do
 		# shellcheck disable=SC2086 # a verb and its options
-		dtrace-cache $verb >text 2>&1 && dtrace-cache $verb --json >json
+		{ dtrace-cache $verb >text 2>&1; dtrace-cache $verb --json >json; }
 		contains "$(cat text)" 'a"\x1b[2J\x0a\xff'
 		run -1 env LC_ALL=C grep -c '[^ -~]' text json
 		contains "$(jq -r '.. | strings' json)" $'a"\e[2J\n\\xff'
 	done
 }
 
-@test "verify passes a sound entry and names the member that is damaged" {
+@test "verify passes a sound entry and names the dictionary that is damaged" {
 	run -0 dtrace-cache verify
 	entry=$(dtrace-cache build --btf btf)
 	equal "$(dtrace-cache verify "$entry")" "$entry: ok"
@@ -86,7 +94,9 @@ load setup
 	contains "$(dtrace-cache verify --btf btf)" "17 named types agree"
 	make_btf module btf gamma 8
 	run -1 dtrace-cache verify --btf btf
-	contains "$output" "gamma: the entry lacks this module"
+	contains "$output" "1 module is missing, or held from other BTF: gamma"
+	lacks "$output" differ
+	dtrace-cache verify --btf btf --no-modules
 	make_btf vmlinux btf 24
 	run -1 dtrace-cache verify --btf btf "$entry"
 	contains "$output" "another kernel"

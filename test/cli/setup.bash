@@ -10,7 +10,8 @@ TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 PATH=$BUILD:$BUILD/test/helpers:$PATH
 
 setup() {
-	unset DTRACE_CACHE DTRACE_CACHE_DEBUG DTRACE_CACHE_MAX_SIZE DTRACE_OPT_BTFPATH XDG_CACHE_HOME
+	export DTRACE_CACHE_CONFIG=/dev/null
+	unset DTRACE_CACHE DTRACE_CACHE_HOOK_MODULES DTRACE_CACHE_DEBUG DTRACE_CACHE_MAX_SIZE DTRACE_OPT_BTFPATH XDG_CACHE_HOME
 	umask 022
 	scratch=$(mktemp -d "/tmp/dtrace-cache test.XXXXXX")
 	chmod 755 "$scratch"
@@ -82,4 +83,21 @@ install_kernel() {
 # flip FILE TEXT: changes the first byte of that text.
 flip() {
 	printf '~' | dd of="$1" bs=1 conv=notrunc status=none seek="$(grep -aob "$2" "$1" | head -1 | cut -d: -f1)"
+}
+
+# A `dtrace` in "real", made of the stand-in for libdtrace. It prints what it got.
+stand_in() {
+	mkdir real
+	ln -s "$BUILD/test/helpers/fake_dtrace_main" real/dtrace
+	export DTRACE_OPT_BTFPATH=$PWD/btf
+}
+
+# compile FILE: C from stdin, as an object with BTF.
+compile() {
+	clang -target bpf -g -w -fms-extensions -c -x c -o "$1" -
+}
+
+# module_file BTF [NAME]: a module as the kernel's build makes it.
+module_file() {
+	assemble all <<<".section .BTF; .incbin \"$1\"; .section .modinfo; .asciz \"license=GPL\"${2:+, \"name=$2\"}"
 }

@@ -59,11 +59,32 @@ works_but_misses() {
 	needs_mounts
 	mkdir store
 	run -0 with_mounts 'mount -t tmpfs -o size=4k,mode=755 none store; head -c 4096 /dev/zero >store/filler
-		dtrace-cache type --btf btf beta_state; ! dtrace-cache build --btf btf; ls -A store'
+		dtrace-cache type --btf btf beta_state; dtrace-cache build --btf btf || echo "build: $?"; ls store'
 	contains "$output" "size 24"
 	contains "$output" "No space left on device"
-	equal "${lines[-1]}" filler
-	lacks "${lines[-2]}" .tmp
+	equal "$(grep -v CACHEDIR.TAG <<<"$output" | tail -2 | xargs)" "build: 1 filler"
+}
+
+@test "a disk that a crashed writer has filled heals" {
+	needs_mounts
+	name=$(basename "$(dtrace-cache build --btf btf -o out/)")
+	mkdir store
+	run -0 with_mounts "mount -t tmpfs -o size=64k,mode=755 none store; head -c 64k /dev/zero >store/$name.tmp0badf00d
+		dtrace-cache build --btf btf; ls store"
+	equal "${lines[-1]}" "$name"
+	lacks "$output" .tmp
+}
+
+@test "a module that was refused is not tried again under the writer's lock" {
+	dtrace-cache build --btf btf
+	echo junk >btf/bad
+	for expected in 1 0; do
+		run -1 traced -f -o trace -e trace=flock dtrace-cache type --btf btf 'bad`x'
+		contains "$output" "btf/bad: not BTF"
+		equal "$(grep -cm1 flock trace)" $expected
+	done
+	make_btf module btf bad 8
+	equal "$(size_of 'bad`bad_state')" 16
 }
 
 @test "a read-only store fails no session" {
@@ -112,7 +133,10 @@ works_but_misses() {
 	background=$!
 	until [ -e held ]; do sleep 0.05; done
 	kill -STOP $background
-	run -0 timeout 120 dtrace-cache type --btf btf beta_state
+	# The pauses that it asks for are added up, so a slow machine makes no difference.
+	run -0 traced -f -o trace -e trace=clock_nanosleep,nanosleep timeout 120 dtrace-cache type --btf btf beta_state
+	paused=$(sed -En 's/.*tv_sec=([0-9]+), tv_nsec=([0-9]+)\}, .*/\1 \2/p' trace | awk '{ ms += $1 * 1000 + $2 / 1e6 } END { print int(ms) }')
+	((paused > 0 && paused <= 5200))
 	contains "$output" "going on without the lock"
 	contains "$output" "size 24"
 	dtrace-cache path --btf btf

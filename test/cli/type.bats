@@ -2,8 +2,8 @@ load setup
 
 # Compiles C from stdin to BTF, and prints the types without their comments.
 round_trip() {
-	clang -target bpf -g -c -x c -o program.o -
-	dtrace-cache type --btf program.o "$@" | sed 's| */\*.*||'
+	compile program.o
+	dtrace-cache type --btf program.o "$@" | sed 's| */\*.*||; /^$/d'
 }
 
 @test "a member of an unnamed union shows its offset in the outer struct" {
@@ -11,7 +11,8 @@ round_trip() {
 	run -0 dtrace-cache type --btf program.o 'struct s'
 	[[ ${lines[3]} =~ int\ b\;\ +/\*\ offset\ 4,\ size\ 4 ]]
 	[[ ${lines[6]} =~ int\ d:9\;\ +/\*\ offset\ 8,\ bit\ 3 ]]
-	[[ ${lines[7]} =~ ^\}\;\ +/\*\ size\ 12 ]]
+	equal "${lines[7]}" "    /* padding: 2 bytes and 4 bits */"
+	[[ ${lines[8]} =~ ^\}\;\ +/\*\ size\ 12 ]]
 }
 
 @test "what type prints is the C that was compiled" {
@@ -88,4 +89,111 @@ typedef struct {
 	done
 	cmp el eb
 	dtrace-cache verify --btf eb.o
+}
+
+# shows NAME... <<EXPECTED, with runs of spaces as one.
+shows() {
+	run -0 --separate-stderr dtrace-cache type --btf program.o "$@"
+	equal "$(tr -s ' ' <<<"$output")" "$(tr -s ' ')"
+}
+
+@test "a name may be spelt as C allows, as it is pasted, or as we print it" {
+	compile program.o <<<'struct bio { unsigned long a; short b; unsigned c; signed char d; long long e; } v;'
+	for pair in "long unsigned int|unsigned long" "int  short signed|short" "unsigned|unsigned int" "char signed|signed char" "long int long|long long" \
+		"bio *|struct bio *" " struct  bio const*|const struct bio *" "struct bio *const bio;|struct bio *const" "void **|void **" "short[3]|short [3]"; do
+		run -0 dtrace-cache type --btf program.o "${pair%|*}"
+		equal "${output%%;*}" "${pair#*|}"
+		equal "$(dtrace-cache type --btf program.o "$output")" "$output"
+	done
+	shows unsigned long const struct bio\* <<-EOT
+		unsigned long; /* size 8 */
+		const struct bio *; /* size 8 */
+	EOT
+}
+
+@test "a name that names nothing is an error, with a hint where there is one" {
+	for name in '' 'struct ' 'struct *' 'alpha`' '*' 'task.' 'task->'; do
+		run -1 dtrace-cache type --btf btf "$name"
+	done
+	contains "$(dtrace-cache type --btf btf alpha:alpha_state 2>&1)" "backquote: 'alpha\`alpha_state'"
+	contains "$(dtrace-cache type --btf btf tsak 2>&1)" "did you mean 'struct task'"
+	contains "$(dtrace-cache type --btf btf task.cmm 2>&1)" "has no member 'cmm'; did you mean 'comm'"
+}
+
+@test "a function shows how D reaches its arguments, and where it cannot" {
+	compile program.o <<<'struct two { long a, b; }; long f(const char *name, int (*then)(void), struct two both, int n) { return 0; }'
+	shows f <<-EOT
+		long f(const char *name, int (*then)(void), struct two both, int n);
+		/* in fbt:vmlinux:f:entry */
+		/* name = (const char *)arg0 */
+		/* then = (void *)arg1 */
+		/* both: it is passed by value, and no cast reaches it */
+		/* n: its register depends on how an earlier value is passed */
+		/* in fbt:vmlinux:f:return */
+		/* result = (long)arg1 */
+	EOT
+	run -0 dtrace-cache type --btf btf --json schedule
+	json '.results[0] | [.kind, .parameters[0].in_d, .result.type] | @csv' '"function","(struct task *)arg0","int"'
+}
+
+@test "variables, enumerators and paths of members" {
+	compile program.o <<-EOT
+		struct mm { char pad[24]; long *pgd; }; struct task { int pid; struct { int a, b[4]; } in; struct mm *mm; } init;
+		int count __attribute__((section(".data..percpu")));
+	EOT
+	shows init count task.in.b[2] 'task->mm->pgd' init.in.a <<-EOT
+		struct task init; /* variable, size 32 */
+		int count; /* per-CPU variable, size 4 */
+		int b; /* offset 16, size 4, in struct task */
+		long *pgd; /* offset 24, size 8, in struct mm */
+		int a; /* offset 4, size 4, in struct task */
+	EOT
+	contains "$(dtrace-cache type --btf btf HINT_SHORT | tr -s ' ')" "HINT_SHORT = 2, /* in enum hint */"
+	make_btf wide wide
+	run -0 dtrace-cache find --btf wide --kind enum --json
+	run -0 dtrace-cache type --btf wide --json "enum $(jq -r '.results[0].name' <<<"$output")"
+	json '[.results[0].enumerators[].value | . > 4294967295 or . < -2147483648] | any' true
+}
+
+@test "holes and the members of a tagged anonymous member are shown, and nested structs with --expand" {
+	compile program.o <<<'struct head { char a; int refs; }; struct outer { char first; struct head; struct head named; } v;'
+	shows outer <<-EOT
+		struct outer {
+		 char first; /* offset 0, size 1 */
+		 /* hole: 3 bytes */
+		 struct head; /* offset 4, size 8 */
+		 char a; /* offset 4, size 1 */
+		 /* hole: 3 bytes */
+		 int refs; /* offset 8, size 4 */
+		 struct head named; /* offset 12, size 8 */
+		}; /* size 20 */
+	EOT
+	contains "$(dtrace-cache type --btf program.o --expand outer | tr -s ' ')" "int refs; /* offset 16, size 4 */"
+	run -0 dtrace-cache type --btf program.o --expand --json outer
+	json '[.results[0].members[] | .hole_bits, .members[1]?.offset] | @csv' '0,,24,8,0,16'
+}
+
+@test "an ambiguous name says so, and --all shows each definition with its modules" {
+	run -0 --separate-stderr dtrace-cache type --btf btf adapter
+	contains "${stderr:?}" "'adapter' is ambiguous: this is the first of 2 definitions"
+	run -0 dtrace-cache type --btf btf --all adapter
+	equal "$(grep -o 'modules\? .*\|; .*size [48] ..$' <<<"$output" | grep module | xargs -d '\n')" "module vmlinux */ modules alpha, beta */"
+	run -0 dtrace-cache type --btf btf --all --json adapter
+	json '[.results[] | .size, .modules[]] | join(" ")' "4 vmlinux 8 alpha beta"
+}
+
+@test "an entry is a source too, by any option, and says what it cannot hold" {
+	entry=$(dtrace-cache build --btf btf --compress -o out/)
+	for option in --entry --btf --image; do
+		equal "$(dtrace-cache type $option "$entry" beta_state hint ticks)" "$(dtrace-cache type --btf btf beta_state hint ticks)"
+	done
+	run -1 dtrace-cache type --entry "$entry" schedule
+	contains "$output" "an entry holds no functions"
+}
+
+@test "a closed pipe ends each question quietly, even where SIGPIPE is ignored" {
+	make_btf bulk many 3000 0
+	for verb in "find --btf many" "diff btf/vmlinux many" "type --btf many $(echo vmlinux_struct_{1..400})"; do
+		equal "$(bash -c "trap '' PIPE; dtrace-cache $verb | head -c 1 >/dev/null" 2>&1)" ""
+	done
 }

@@ -1,6 +1,6 @@
 load setup
 
-VERBS="build rebuild path type exec status list verify prune"
+VERBS="enable disable build rebuild path type find diff exec status list verify prune"
 
 @test "the help lists each verb, and each verb has its own" {
 	for verb in $VERBS; do
@@ -11,21 +11,24 @@ VERBS="build rebuild path type exec status list verify prune"
 }
 
 @test "the manual and the completion know each option" {
-	manual=$(sed 's/\\-/-/g' "$TOP/docs/man/dtrace-cache.1.in")
+	manual=$(sed 's/\\-/-/g' "$TOP"/docs/man/*.1.in)
 	# shellcheck source=tools/scripts/completion.bash
 	. "$TOP/tools/scripts/completion.bash"
 	for verb in $VERBS; do
 		COMP_WORDS=(dtrace-cache "$verb" --) COMP_CWORD=2
 		_dtrace_cache dtrace-cache
-		contains "${COMPREPLY[*]}" --cache-dir
+		contains "${COMPREPLY[*]}" --help
 		equal "${#COMPREPLY[@]}" "$(dtrace-cache "$verb" --help | grep -c '^  .*--')"
 		for option in "${COMPREPLY[@]}"; do
-			contains "$manual" "$option"
+			grep -qe "$option\b" <<<"$manual" || equal "$option" "an option in the manual"
 		done
 	done
 	COMP_WORDS=(dtrace-cache p) COMP_CWORD=1
 	_dtrace_cache dtrace-cache
 	equal "${COMPREPLY[*]}" "path prune"
+	COMP_WORDS=(dtrace-cache type sch) COMP_CWORD=2
+	DTRACE_OPT_BTFPATH=btf _dtrace_cache dtrace-cache
+	equal "${COMPREPLY[*]}" schedule
 }
 
 @test "wrong usage exits 2, says what is wrong on stderr, and writes nothing" {
@@ -49,6 +52,10 @@ VERBS="build rebuild path type exec status list verify prune"
 		build --btf btf --build-id xyz|hex digits
 		build -j 0|from 1 up
 		type|needs NAME
+		find a b|put a pattern in quotes
+		find --kind class|is not type, struct
+		diff one|needs OLD NEW
+		build --add-on --no-modules|goes with neither
 		exec --|needs -- COMMAND
 		prune --older-than 30|an age such as
 		prune --max-size big|a size such as

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writes sample BTF for the tests that are scripts. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 #define USAGE                                                                                      \
 	"make_btf vmlinux DIR COMM_SIZE | module DIR NAME DATA_SIZE | named FILE NAME |\n        " \
 	" chain FILE LENGTH | tangle FILE | wide FILE | distilled BASE SPLIT | bulk DIR STRUCTS "  \
-	"MODULES\n"
+	"MODULES |\n         relocated FILE BASE SPLIT\n"
 
 static unsigned int number(const char *text)
 {
@@ -103,6 +104,16 @@ static struct btf *bulk(unsigned int structs, unsigned int modules)
 	return btf;
 }
 
+/* What the kernel makes of such a module as it loads it: libbpf and the kernel share that code. */
+static struct btf *relocated(const char *base, const char *split)
+{
+	int (*relocate)(struct btf *, const struct btf *) = dlsym(RTLD_DEFAULT, "btf__relocate");
+	struct btf *btf = btf__parse_raw_split(split, btf__parse_raw(base));
+
+	must(btf && relocate && relocate(btf, sample_vmlinux(16)) == 0);
+	return btf;
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argc > 2 ? argv[1] : "", *path = argc > 2 ? argv[2] : "";
@@ -122,6 +133,8 @@ int main(int argc, char **argv)
 		btf = wide();
 	} else if (argc == 4 && strcmp(what, "distilled") == 0) {
 		btf = distilled(argv[3]);
+	} else if (argc == 5 && strcmp(what, "relocated") == 0) {
+		btf = relocated(argv[3], argv[4]);
 	} else if (argc == 5 && strcmp(what, "bulk") == 0) {
 		must(mkdir(path, 0755) == 0 && chdir(path) == 0);
 		btf = bulk(number(argv[3]), number(argv[4]));

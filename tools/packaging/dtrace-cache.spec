@@ -1,13 +1,14 @@
 Name:           dtrace-cache
-Version:        1.0.0
+Version:        1.1.0
 Release:        1%{?dist}
 Summary:        Persistent, exact cache of the kernel's types for DTrace
 License:        MIT
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  gcc make binutils-devel
+BuildRequires:  gcc make binutils-devel bzip2-devel
 BuildRequires:  pkgconfig(libbpf) >= 1.1 pkgconfig(libelf) pkgconfig(libxxhash) pkgconfig(json-c)
 BuildRequires:  pkgconfig(zlib) pkgconfig(liblzma) pkgconfig(libzstd) pkgconfig(liblz4)
+BuildRequires:  pkgconfig(inih) pkgconfig(lzo2)
 
 # The library is where the dynamic linker looks, and RPM systems have no Debian kernel hooks.
 %global settings PREFIX=%{_prefix} LIBDIR=%{_libdir} LIBEXECDIR=%{_libexecdir} ADAPTER_RUNPATH= DEBIAN_HOOK_DIR=
@@ -35,6 +36,11 @@ What a program needs to open sessions on the cache of the kernel's types.
 %{?set_build_flags}
 %make_install %{settings}
 
+%preun
+if [ "$1" = 0 ]; then
+	%{_bindir}/dtrace-cache disable >/dev/null || :
+fi
+
 %files
 %license LICENSE
 %doc README.md docs/*.md
@@ -44,7 +50,8 @@ What a program needs to open sessions on the cache of the kernel's types.
 %{_prefix}/lib/kernel/install.d/95-dtrace-cache.install
 %{_prefix}/lib/tmpfiles.d/dtrace-cache.conf
 %{_datadir}/bash-completion/completions/dtrace-cache
-%{_mandir}/man1/dtrace-cache.1*
+%{_mandir}/man1/dtrace-cache*.1*
+%{_mandir}/man5/dtrace-cache.conf.5*
 
 %files devel
 %{_includedir}/dtrace-cache.h

@@ -9,6 +9,7 @@ KERNEL_INSTALL_DIR ?= $(if $(filter /usr,$(PREFIX)),/usr/lib,$(SYSCONFDIR))/kern
 PRIVATE_DIR = $(LIBEXECDIR)/dtrace-cache
 REAL_NAME := libdtrace-cache.so.$(VERSION)
 DIST := dtrace-cache-$(VERSION)
+PAGES := dtrace-cache.1 dtrace-cache-type.1 libdtrace-cache.3 dtrace-cache.conf.5
 FUNCTIONS = $(shell sed -n 's/^\t\t\(dtcache_.*\);/\1/p' libdtrace/libdtrace-cache.map)
 
 # The one list of what is installed. Each line calls copy, fill or link: mode, source, destination.
@@ -18,11 +19,12 @@ $(call $1-copy,755,$(LIBRARY),$(LIBDIR)/$(REAL_NAME))
 $(call $1-link,,$(LIBDIR)/$(REAL_NAME),$(LIBDIR)/$(SONAME))
 $(call $1-link,,$(LIBDIR)/$(SONAME),$(LIBDIR)/libdtrace-cache.so)
 $(call $1-copy,755,$(ADAPTER),$(PRIVATE_DIR)/$(notdir $(ADAPTER)))
+$(call $1-copy,755,$(LAUNCHER),$(PRIVATE_DIR)/$(notdir $(LAUNCHER)))
 $(call $1-link,,$(BINDIR)/dtrace-cache,$(PRIVATE_DIR)/bin/dtrace)
 $(call $1-copy,644,libdtrace/dtrace-cache.h,$(INCLUDEDIR)/dtrace-cache.h)
 $(call $1-fill,644,libdtrace/dtrace-cache.pc.in,$(LIBDIR)/pkgconfig/dtrace-cache.pc)
-$(call $1-fill,644,docs/man/dtrace-cache.1.in,$(MANDIR)/man1/dtrace-cache.1)
-$(call $1-fill,644,docs/man/libdtrace-cache.3.in,$(MANDIR)/man3/libdtrace-cache.3)
+$(foreach p,$(PAGES),$(call $1-fill,644,docs/man/$p.in,$(MANDIR)/man$(subst .,,$(suffix $p))/$p) &&) :
+$(foreach v,find diff,$(call $1-link,,$(MANDIR)/man1/dtrace-cache-type.1,$(MANDIR)/man1/dtrace-cache-$v.1) &&) :
 $(foreach f,$(FUNCTIONS),$(call $1-link,,$(MANDIR)/man3/libdtrace-cache.3,$(MANDIR)/man3/$f.3) &&) :
 $(call $1-copy,644,tools/scripts/completion.bash,$(DATADIR)/bash-completion/completions/dtrace-cache)
 $(call $1-copy,644,tools/packaging/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/dtrace-cache.conf)
@@ -46,16 +48,22 @@ LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_WIDE),-/sbin/ldconfig))
 install: all
 	@$(call INSTALLED,install)
 	$(LDCONFIG)
-	@echo "Installed. For plain 'dtrace' to use the cache, put $(PRIVATE_DIR)/bin first on PATH."
+	$(if $(DESTDIR),,@echo "Installed. To have every start of dtrace use the cache: sudo $(BINDIR)/dtrace-cache enable")
 
 # The stores stay: 'dtrace-cache prune --all' empties them beforehand.
+# DTrace is given back only if the launcher in its place is this installation's.
 uninstall:
+	@for place in /usr/sbin /usr/local/sbin; do \
+		if [ -z "$(DESTDIR)" ] && grep -qsF "$(PRIVATE_DIR)/" $$place/dtrace; then "$(BINDIR)/dtrace-cache" disable || exit; fi; \
+	done
 	@$(call INSTALLED,uninstall)
 	@rmdir "$(DESTDIR)$(PRIVATE_DIR)/bin" "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
 	$(LDCONFIG)
 
+# What git tracks; or, in a tree that came from the tarball, what that had.
 dist:
 	@mkdir -p $(BUILD)
-	tar --sort=name --owner=0 --group=0 --mode=go-w --transform='s,^,$(DIST)/,S' \
-		-czf $(BUILD)/$(DIST).tar.gz .ci .clang-format .clang-tidy .gitignore LICENSE Makefile \
-		README.md cache debian docs libdtrace test tools
+	@if [ -e .git ]; then git ls-files; else cat MANIFEST; fi >$(BUILD)/MANIFEST
+	@tar --owner=0 --group=0 --mode=go-w --transform='s,^,$(DIST)/,S' -czf $(BUILD)/$(DIST).tar.gz \
+		--verbatim-files-from -T $(BUILD)/MANIFEST -C $(BUILD) MANIFEST
+	@$(if $(QUIET),,echo $(BUILD)/$(DIST).tar.gz)

@@ -14,7 +14,9 @@ _dtrace_cache() {
 
 	if ((COMP_CWORD == 1)); then
 		words="--help --version $("$1" --help 2>/dev/null | sed -n 's/^  \([a-z]*\) .*/\1/p')"
-	elif [[ $previous == --kernel ]]; then
+	elif [[ $previous == --kind ]]; then
+		words="type struct union enum typedef base function variable enumerator"
+	elif [[ $previous == --kernel || (${COMP_WORDS[1]} == diff && $current != -* && $previous != --root && $COMP_CWORD -lt 4) ]]; then
 		# compgen would expand what a file's name holds, so these do not pass through it.
 		for i in /lib/modules/"$current"*/; do
 			[[ -d $i ]] && i=${i%/} && COMPREPLY+=("$(printf %q "${i##*/}")")
@@ -22,6 +24,10 @@ _dtrace_cache() {
 		return
 	elif [[ $current == -* ]]; then
 		words=$("$1" help "${COMP_WORDS[1]}" 2>/dev/null | sed -n 's/^  \(-.,\|   \) \(--[a-z-]*\).*/\2/p')
+	elif [[ (${COMP_WORDS[1]} == type && $previous != -*) || $previous == --uses ]] && [[ $current =~ ^[[:alnum:]_]+$ ]]; then
+		# The running kernel's names, without its modules, so that it is quick.
+		mapfile -t COMPREPLY < <("$1" find --no-modules "$current*" 2>/dev/null | awk '$3 ~ /^[[:alnum:]_]+$/ && NF == 3 && !seen[$3]++ { print $3 }')
+		return
 	else
 		return
 	fi

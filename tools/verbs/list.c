@@ -6,18 +6,13 @@
 #include "tools/print/entries.h"
 #include "tools/verbs/verbs.h"
 
-#define ROW "%-*s  %7s  %10s  %-8s  %-7s  %-6s  %-16s  %s"
+#define ROW "%-*s  %7s  %10s  %-8s  %-7s  %s"
 
 static const char *label(const struct item *item)
 {
 	if (!item->entry)
 		return item_state_name(item->state);
 	return *item->entry->release ? item->entry->release : "unknown";
-}
-
-static const char *kind_name(const struct item *item)
-{
-	return item->name.kind == FILE_ADD_ON ? "add-on" : "entry";
 }
 
 static void print_table(struct catalog *catalog)
@@ -33,17 +28,17 @@ static void print_table(struct catalog *catalog)
 		return;
 	}
 	width = width < 7 ? 7 : width;
-	print_line(ROW, width, "RELEASE", "MODULES", "SIZE", "PLACE", "RUNNING", "KIND", "LAST USED", "PATH");
+	print_line(ROW, width, "RELEASE", "MODULES", "SIZE", "PLACE", "RUNNING", "PATH");
 	for_each(item, &catalog->items) {
-		char modules[16] = "-", size[QUANTITY_TEXT_SIZE], used[TIME_TEXT_SIZE];
+		char modules[16] = "-", size[QUANTITY_TEXT_SIZE];
 
 		if (item->entry)
-			snprintf(modules, sizeof(modules), "%u", entry_module_count(item->entry));
+			snprintf(modules, sizeof(modules), "%s%u", item->entry->is_add_on ? "+" : "", entry_module_count(item->entry));
 		if (item_is_archive(item))
 			print_line(ROW, width, label(item), modules,
 				   quantity_format_size(size, item->file.st.st_size),
 				   place_name(item->store->place), catalog_is_running(catalog, &item->name.key) ? "yes" : "no",
-kind_name(item), time_format(used, item->last_used), item->path);
+item->path);
 	}
 }
 
@@ -59,7 +54,7 @@ static void print_json(struct catalog *catalog)
 		object = json_add_object(entries, NULL);
 		json_add_text(object, "path", item->path);
 		json_add_text(object, "place", place_name(item->store->place));
-		json_add_text(object, "kind", kind_name(item));
+		json_add_text(object, "kind", item->name.kind == FILE_ADD_ON ? "add-on" : "entry");
 		json_add_text(object, "state", item_state_name(item->state));
 		json_add_text(object, "problem", item->problem);
 		json_add_flag(object, "running", catalog_is_running(catalog, &item->name.key));

@@ -20,9 +20,9 @@ struct status {
 	struct error miss;
 	const struct entry *entry; /* the one that covers the source, or else the one that a start maps */
 	bool hit, running;
-	time_t last_used;
 	const struct store *writable;
 	struct error not_writable;
+	struct catalog catalog;
 	struct usage_counts counts;
 	struct ways ways;
 	struct trial trial;
@@ -30,9 +30,9 @@ struct status {
 
 static void find_out(const struct options *options, struct status *s)
 {
-	cleanup(catalog_free) struct catalog catalog = { 0 };
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
 	int ret = target_open_context(options, &s->context, &s->miss);
+	struct error unused;
 
 	s->context.log = default_log;
 	ret = ret ?: target_open_source(options, &s->source, &s->miss);
@@ -41,10 +41,12 @@ static void find_out(const struct options *options, struct status *s)
 	if (!ret && !s->entry)
 		s->miss = s->survey.why_not;
 	s->hit = !ret && s->entry && entry_check_all(s->entry, &s->miss) == 0;
-	s->running = vmlinux->loaded && (vmlinux->running || catalog_is_running(&catalog, &vmlinux->key));
-	s->last_used = s->entry ? usage_last_used(&s->context.stores, &s->entry->key) : 0;
+	s->running = vmlinux->loaded && (vmlinux->running || catalog_is_running(&s->catalog, &vmlinux->key));
 	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
 	usage_read_counts(&s->context.stores, &s->counts);
+	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
+	for (size_t i = 0; i < s->context.stores.count; i++)
+		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i], &unused);
 	programs_find_ways(&s->ways);
 	trial_run(&s->trial, s->context.settings.off_by);
 }
@@ -61,6 +63,11 @@ static void print_file(const struct status *s, const char *label, const struct e
 
 	print_line("%-11s %s (%s store, %u %s, %s)", label, entry->path, place_of(s, entry), count,
 		   plural(count, "module", "modules"), quantity_format_size(size, entry->bytes.size));
+}
+
+static bool is_other_entry(const struct status *s, const struct item *item)
+{
+	return item->entry && !item->entry->is_add_on && !(s->entry && key_equal(&item->name.key, &s->entry->key));
 }
 
 static const char *yes_or_no(bool yes)
@@ -104,7 +111,7 @@ static void print_text(const struct status *s)
 			print_file(s, "add-on:", *each);
 	}
 	if (s->entry)
-		print_line("last used:  %s", time_format(time, s->last_used));
+		print_line("last used:  %s", time_format(time, usage_last_used(&s->context.stores, &s->entry->key)));
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state == MODULE_LEFT_OUT)
 			print_line("left out:   %s", module->why);
@@ -114,6 +121,10 @@ static void print_text(const struct status *s)
 			continue;
 		print_line("not stored: %zu %s, such as %s; the first script that needs one converts them", lacking, plural(lacking, "module", "modules"), module->file->name);
 		break;
+	}
+	for_each(item, &s->catalog.items) {
+		if (is_other_entry(s, item))
+			print_line("also has:   %s, last used: %s", *item->entry->release ? item->entry->release : item->path, time_format(time, item->last_used));
 	}
 	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ", s->writable ? "" : s->not_writable.text);
 	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s", starts[OUTCOME_HIT], plural(starts[OUTCOME_HIT], "hit", "hits"),
@@ -128,7 +139,7 @@ static void file_to_json(const struct status *s, json_object *to, const struct e
 	json_add_text(to, "path", entry->path);
 	json_add_text(to, "place", place_of(s, entry));
 	json_add_number(to, "size", entry->bytes.size);
-	time_to_json(to, "last_used", s->last_used);
+	time_to_json(to, "last_used", usage_last_used(&s->context.stores, &entry->key));
 	entry_to_json(to, entry);
 }
 
@@ -173,6 +184,11 @@ static void print_json(const struct status *s)
 		key_to_json(document, &vmlinux->key);
 	contents_to_json(s, document);
 
+	part = json_add_array(document, "other_entries");
+	for_each(item, &s->catalog.items) {
+		if (is_other_entry(s, item))
+			file_to_json(s, json_add_object(part, NULL), item->entry);
+	}
 	part = json_add_object(document, "store");
 	json_add_text(part, "path", s->writable ? s->writable->path : NULL);
 	json_add_text(part, "reason", s->writable ? NULL : s->not_writable.text);
@@ -205,6 +221,7 @@ int verb_status(const struct options *options)
 	else
 		print_text(&s);
 	free(s.trial.dtrace);
+	catalog_free(&s.catalog);
 	build_free(&s.survey);
 	source_free(&s.source);
 	context_free(&s.context);

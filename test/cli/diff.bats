@@ -1,0 +1,65 @@
+load setup
+
+two_versions() {
+	compile old <<-EOT
+		enum e { A, B, C }; struct same { int x; };
+		struct s { int gone; short retyped; char moved; enum e e; struct same same; } v;
+		struct removed { int x; } r; int f(int a) { return 0; } int renamed(int a) { return 0; }
+	EOT
+	compile new <<-EOT
+		enum e { A, C, D }; struct same { int x; };
+		struct s { int come; int retyped; char moved; enum e e; struct same same; } v;
+		int f(long a) { return 0; } int renamed(int b) { return 0; }
+	EOT
+}
+
+@test "with no name it lists what differs, and exits as diff does" {
+	two_versions
+	run -1 dtrace-cache diff old new
+	equal "$(grep -v ' base ' <<<"$output" | tr -s ' ' | paste -sd,)" "changed enum e,changed function f,removed variable r,removed struct removed,changed struct s"
+	run -0 dtrace-cache diff old old
+	equal "$output" ""
+	run -0 dtrace-cache diff old new same renamed
+	run -2 dtrace-cache diff old ./missing
+	run -2 dtrace-cache diff old new s tsak
+}
+
+@test "with names it says what has changed" {
+	two_versions
+	run -1 dtrace-cache diff old new struct s e f
+	equal "$(tr -s ' ' <<<"$output")" "changed struct s
+ size 16 -> 20
+ removed gone: int, at offset 0
+ added come: int, at offset 0
+ retyped retyped: short -> int
+ resized retyped: size 2 -> 4
+ moved moved: offset 6 -> 8
+ moved e: offset 8 -> 12
+ moved same: offset 12 -> 16
+changed enum e
+ removed B = 1
+ value C: 2 -> 1
+ added D = 2
+changed function f
+ was int (int)
+ is int (long)"
+	run -1 dtrace-cache diff old new --json s.moved
+	json '.results[0].members[] | [.name, .changes[], .old.offset, .new.offset] | @csv' '"moved","moved",6,8'
+}
+
+@test "a side may be a release, a directory, an image or an entry" {
+	install_kernel root/boot/vmlinuz-1.0 root/lib/modules/1.0 1.0 01
+	entry=$(dtrace-cache build --btf btf -o out/)
+	for side in 1.0 btf "$entry"; do
+		dtrace-cache diff --root root "$side" btf
+	done
+	run -0 dtrace-cache diff root/boot/vmlinuz-1.0 btf
+	contains "$output" "root/boot/vmlinuz-1.0 has no modules, so only vmlinux is compared"
+	make_btf module btf beta 24
+	for side in 1.0 "$entry"; do
+		run -1 dtrace-cache diff --root root "$side" btf
+		equal "$output" 'changed struct beta`beta_state'
+	done
+	run -2 dtrace-cache diff --root root 2.0 btf
+	contains "$output" "Releases found: 1.0"
+}
