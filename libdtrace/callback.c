@@ -10,7 +10,8 @@ static void forward(void *arg, enum log_level level, const char *message)
 	LOCK_SCOPE();
 	const struct callback *callback = arg;
 
-	callback->function(callback->arg, level == LOG_LEVEL_WARN ? DTCACHE_LOG_WARN : DTCACHE_LOG_DEBUG, message);
+	callback->function(callback->arg,
+			   level == LOG_LEVEL_WARN ? DTCACHE_LOG_WARN : DTCACHE_LOG_DEBUG, message);
 }
 
 struct log callback_log(struct callback *callback)
@@ -37,7 +38,8 @@ void deferred_start(struct deferred *deferred, const struct context *context)
 void deferred_finish(struct deferred *deferred)
 {
 	for_each(held, &deferred->messages) {
-		deferred->destination->callback(deferred->destination->arg, held->level, held->text);
+		deferred->destination->callback(deferred->destination->arg, held->level,
+						held->text);
 		free(held->text);
 	}
 	vector_free(&deferred->messages);

@@ -40,7 +40,8 @@ static void reading_free(struct reading *reading)
 	free(reading->path);
 }
 
-static int find_or_add(struct dtcache_session *session, const char *name, struct module **out, struct error *err)
+static int find_or_add(struct dtcache_session *session, const char *name, struct module **out,
+		       struct error *err)
 {
 	auto_free char *normal = strdup(name);
 	auto_free struct module *module = calloc(1, sizeof(*module));
@@ -62,12 +63,15 @@ static int find_or_add(struct dtcache_session *session, const char *name, struct
 }
 
 /* Reads the module as it is now, and makes that the current version. */
-static int read_current(struct dtcache_session *session, struct module *module, struct reading *reading, struct error *err)
+static int read_current(struct dtcache_session *session, struct module *module,
+			struct reading *reading, struct error *err)
 {
 	int ret = source_find_module(&session->source, module->name, &reading->path, err);
 	struct version *version = module->versions;
 
-	ret = ret ?: loader_read_module(&session->shared->loader, reading->path, &reading->btf, err);
+	ret = ret   ?:
+		      loader_read_module(&session->shared->loader, reading->path, &reading->btf,
+					 err);
 	if (ret)
 		return ret == -ERR_NO_BTF ? -ENOENT : ret;
 	while (version && !hash_equal(&version->btf_hash, &reading->btf.hash))
@@ -76,7 +80,8 @@ static int read_current(struct dtcache_session *session, struct module *module, 
 		version = calloc(1, sizeof(*version));
 		if (!version)
 			return fail_memory(err, reading->path);
-		*version = (struct version){ .btf_hash = reading->btf.hash, .next = module->versions };
+		*version =
+			(struct version){ .btf_hash = reading->btf.hash, .next = module->versions };
 		module->versions = version;
 	}
 	module->current = version;
@@ -88,7 +93,8 @@ static int read_current(struct dtcache_session *session, struct module *module, 
  * Any entry but the base may be replaced by a later one. Its dictionaries are copied, so that a
  * small one does not keep a large, deleted file mapped. Returns -EAGAIN if the set lacks it.
  */
-static int hold(const struct entry_set *set, const struct module *module, struct version *version, struct error *err)
+static int hold(const struct entry_set *set, const struct module *module, struct version *version,
+		struct error *err)
 {
 	struct dictionary found;
 	struct entry *entry;
@@ -110,27 +116,35 @@ static int hold(const struct entry_set *set, const struct module *module, struct
 }
 
 /* Converts every module that the set lacks, since DTrace may be about to ask for the others too. */
-static int convert_lacking(struct dtcache_session *session, const char *name, const char *path, struct error *err)
+static int convert_lacking(struct dtcache_session *session, const char *name, const char *path,
+			   struct error *err)
 {
 	cleanup(module_list_free) module_list lacking = { 0 };
 	int ret;
 
 	source_expire_modules(&session->source);
-	ret = source_list_modules(&session->source, err) ?: module_list_add(&lacking, name, strlen(name), path, 0, err);
+	ret = source_list_modules(&session->source, err) ?:
+		      module_list_add(&lacking, name, strlen(name), path, 0, err);
 	for_each(file, &session->source.modules) {
 		if (!ret && !entry_set_find_name(&session->shared->set, file->name))
-			ret = module_list_add(&lacking, file->name, strlen(file->name), file->path, 1, err);
+			ret = module_list_add(&lacking, file->name, strlen(file->name), file->path,
+					      1, err);
 	}
 	module_list_settle(&lacking);
-	return ret ?: shared_types_serve_modules(session->shared, &session->context, &lacking, name, err);
+	return ret   ?:
+		       shared_types_serve_modules(session->shared, &session->context, &lacking,
+						  name, err);
 }
 
-static int find_current(struct dtcache_session *session, struct module *module, struct version **out, struct error *err)
+static int find_current(struct dtcache_session *session, struct module *module,
+			struct version **out, struct error *err)
 {
 	cleanup(reading_free) struct reading reading = { 0 };
 	struct entry_set *set = &session->shared->set;
 	struct version *version = module->current;
-	int ret = version && (version->dictionary.data || version->refusal) ? 0 : read_current(session, module, &reading, err);
+	int ret = version && (version->dictionary.data || version->refusal) ?
+			  0 :
+			  read_current(session, module, &reading, err);
 
 	if (ret)
 		return ret;
@@ -151,7 +165,8 @@ static int find_current(struct dtcache_session *session, struct module *module, 
 	return ret ?: hold(set, module, version, err);
 }
 
-static int find_version(struct dtcache_session *session, const char *name, struct version **out, struct error *err)
+static int find_version(struct dtcache_session *session, const char *name, struct version **out,
+			struct error *err)
 {
 	struct module *module;
 	int ret = find_or_add(session, name, &module, err);
@@ -165,7 +180,8 @@ static int find_version(struct dtcache_session *session, const char *name, struc
 	return ret;
 }
 
-int module_dictionary(struct dtcache_session *session, const char *name, const struct dictionary **out, struct error *err)
+int module_dictionary(struct dtcache_session *session, const char *name,
+		      const struct dictionary **out, struct error *err)
 {
 	struct version *version;
 	int ret = find_version(session, name, &version, err);
@@ -175,7 +191,8 @@ int module_dictionary(struct dtcache_session *session, const char *name, const s
 	return ret;
 }
 
-int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out, struct error *err)
+int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
+		struct error *err)
 {
 	ctf_dict_t *parent = session->shared->parent.dict;
 	struct version *version;
@@ -193,23 +210,27 @@ int module_dict(struct dtcache_session *session, const char *name, struct dtcach
 	if (!ret && !version->dict)
 		ret = dicts_open_child(&version->dictionary, parent, name, &version->dict, err);
 	if (!ret)
-		*out = (struct dtcache_type){ .dict = version->dict, .module = version->dictionary.name };
+		*out = (struct dtcache_type){ .dict = version->dict,
+					      .module = version->dictionary.name };
 	return ret;
 }
 
-int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out, struct error *err)
+int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
+		      struct error *err)
 {
 	struct module *module;
 	int ret = find_or_add(session, name, &module, err);
 
 	if (!ret && !module->empty)
-		ret = dicts_open_child(NULL, session->shared->parent.dict, name, &module->empty, err);
+		ret = dicts_open_child(NULL, session->shared->parent.dict, name, &module->empty,
+				       err);
 	if (!ret)
 		*out = (struct dtcache_type){ .dict = module->empty, .module = module->name };
 	return ret;
 }
 
-int module_btf(struct dtcache_session *session, const char *name, const struct parsed_btf **out, struct error *err)
+int module_btf(struct dtcache_session *session, const char *name, const struct parsed_btf **out,
+	       struct error *err)
 {
 	cleanup(reading_free) struct reading reading = { 0 };
 	struct loader *loader = &session->shared->loader;
@@ -224,7 +245,8 @@ int module_btf(struct dtcache_session *session, const char *name, const struct p
 	if (!ret && !(module->current && module->current->parsed.btf))
 		ret = read_current(session, module, &reading, err);
 	if (!ret && !module->current->parsed.btf)
-		ret = loader_parse_module(loader, &reading.btf, reading.path, &module->current->parsed, err);
+		ret = loader_parse_module(loader, &reading.btf, reading.path,
+					  &module->current->parsed, err);
 	if (!ret)
 		*out = &module->current->parsed;
 	return ret;

@@ -11,11 +11,15 @@
 #include "libdtrace/state.h"
 
 /* Both give the dictionary and the module's own spelling of its name. */
-int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out, struct error *err);
-int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out, struct error *err);
+int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
+		struct error *err);
+int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
+		      struct error *err);
 
 /* Gives the module's CTF without having libctf open it. @out lasts as long as the session. */
-int module_dictionary(struct dtcache_session *session, const char *name, const struct dictionary **out, struct error *err);
+int module_dictionary(struct dtcache_session *session, const char *name,
+		      const struct dictionary **out, struct error *err);
 
-int module_btf(struct dtcache_session *session, const char *name, const struct parsed_btf **out, struct error *err);
+int module_btf(struct dtcache_session *session, const char *name, const struct parsed_btf **out,
+	       struct error *err);
 void module_free_all(struct dtcache_session *session);

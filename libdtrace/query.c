@@ -15,7 +15,8 @@ static int check_types(const struct dtcache_session *session, struct error *err)
 {
 	if (!session)
 		return fail(err, ENOENT, "there is no session");
-	return session->shared ? 0 : fail(err, ENOENT, "btfpath is none, so there are no kernel types");
+	return session->shared ? 0 :
+				 fail(err, ENOENT, "btfpath is none, so there are no kernel types");
 }
 
 ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module)
@@ -25,8 +26,8 @@ ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module)
 	struct error err;
 
 	public_result(check_types(session, &err) ?:
-			       module_dict(session, module ?: VMLINUX_NAME, &found, &err),
-		       &err);
+			      module_dict(session, module ?: VMLINUX_NAME, &found, &err),
+		      &err);
 	return found.dict;
 }
 
@@ -37,8 +38,8 @@ ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *modu
 	struct error err;
 
 	public_result(check_types(session, &err) ?:
-			       module_empty_dict(session, module ?: VMLINUX_NAME, &found, &err),
-		       &err);
+			      module_empty_dict(session, module ?: VMLINUX_NAME, &found, &err),
+		      &err);
 	return found.dict;
 }
 
@@ -88,7 +89,8 @@ static int find_anywhere(struct dtcache_session *session, lookup_fn *lookup, con
 
 	/* The list may change at each step, so the place in it is kept by name. */
 	while (!ret && !is_defined(out) && !(ret = source_list_modules(&session->source, err))) {
-		const struct module_file *next = module_list_after(&session->source.modules, module);
+		const struct module_file *next =
+			module_list_after(&session->source.modules, module);
 
 		if (!next)
 			break;

@@ -9,7 +9,8 @@
 #define OPTS_FIRST_SIZE (offsetof(struct dtcache_opts, log_arg) + sizeof(void *))
 #define INFO_FIRST_SIZE (offsetof(struct dtcache_info, path) + sizeof(const char *))
 
-typedef int acquirer(struct source *source, const struct context *context, struct acquisition *out, struct error *err);
+typedef int acquirer(struct source *source, const struct context *context, struct acquisition *out,
+		     struct error *err);
 
 const char *dtcache_version(void)
 {
@@ -21,16 +22,21 @@ static int copy_opts(struct dtcache_opts *copy, const struct dtcache_opts *opts,
 	if (!opts)
 		return 0;
 	if (opts->sz < OPTS_FIRST_SIZE)
-		return fail(err, EINVAL, "dtcache_opts: sz is %zu, but must be the size of the struct", opts->sz);
+		return fail(err, EINVAL,
+			    "dtcache_opts: sz is %zu, but must be the size of the struct",
+			    opts->sz);
 	for (size_t i = sizeof(*copy); i < opts->sz; i++) {
 		if (((const char *)opts)[i])
-			return fail(err, ENOTSUP, "dtcache_opts: an option is set that version %s does not know", DTCACHE_VERSION);
+			return fail(err, ENOTSUP,
+				    "dtcache_opts: an option is set that version %s does not know",
+				    DTCACHE_VERSION);
 	}
 	memcpy(copy, opts, opts->sz < sizeof(*copy) ? opts->sz : sizeof(*copy));
 	return 0;
 }
 
-static int attach(struct dtcache_session *session, const struct dtcache_opts *opts, acquirer *acquire, struct error *err)
+static int attach(struct dtcache_session *session, const struct dtcache_opts *opts,
+		  acquirer *acquire, struct error *err)
 {
 	const char *btfpath = opts->btfpath ?: secure_getenv("DTRACE_OPT_BTFPATH") ?: "";
 	struct acquisition got = { .origin = DTCACHE_ORIGIN_NONE, .reason = { "btfpath is none" } };
@@ -49,7 +55,8 @@ static int attach(struct dtcache_session *session, const struct dtcache_opts *op
 		return ret;
 	session->shared = got.shared;
 	session->origin = got.origin;
-	session->reason = strdup(text_escape(reason, sizeof(reason), got.reason.text, TEXT_TERMINAL));
+	session->reason =
+		strdup(text_escape(reason, sizeof(reason), got.reason.text, TEXT_TERMINAL));
 	return session->reason ? 0 : fail_memory(err, "a session");
 }
 
@@ -82,9 +89,12 @@ void dtcache_count_start(struct dtcache_session *session)
 
 	if (!session)
 		return;
-	log_debug(&session->context.log, "session: %s: %s", origins[session->origin], session->reason);
+	log_debug(&session->context.log, "session: %s: %s", origins[session->origin],
+		  session->reason);
 	if (base && session->origin != DTCACHE_ORIGIN_SHARED)
-		usage_count_start(&session->context.stores, session->origin == DTCACHE_ORIGIN_MAPPED, base->path ? &base->key : NULL);
+		usage_count_start(&session->context.stores,
+				  session->origin == DTCACHE_ORIGIN_MAPPED,
+				  base->path ? &base->key : NULL);
 }
 
 struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts)
@@ -125,7 +135,10 @@ int dtcache_get_info(struct dtcache_session *session, struct dtcache_info *info)
 	struct error err;
 
 	if (!session || info->sz < INFO_FIRST_SIZE)
-		return public_result(fail(&err, EINVAL, "dtcache_info: needs a session, and sz set to the size of the struct"), &err);
+		return public_result(
+			fail(&err, EINVAL,
+			     "dtcache_info: needs a session, and sz set to the size of the struct"),
+			&err);
 	memset((char *)info + sizeof(info->sz), 0, info->sz - sizeof(info->sz));
 	info->origin = session->origin;
 	info->reason = session->reason;
@@ -151,7 +164,8 @@ void dtcache_count_bypass(const struct dtcache_opts *opts, const char *reason)
 	int saved = errno;
 	struct error unused;
 
-	if (copy_opts(&copy, opts, &unused) == 0 && context_init(&context, copy.cache_dir, &silent_log, &unused) == 0)
+	if (copy_opts(&copy, opts, &unused) == 0 &&
+	    context_init(&context, copy.cache_dir, &silent_log, &unused) == 0)
 		usage_count_aside(&context.stores, reason);
 	errno = saved;
 }

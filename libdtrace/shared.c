@@ -15,7 +15,8 @@ static struct shared_types *find_and_ref(const struct vmlinux *vmlinux, bool cac
 	for (struct shared_types *shared = registry; shared; shared = shared->next) {
 		if (shared->vmlinux.running != vmlinux->running || shared->cache_off != cache_off)
 			continue;
-		if (vmlinux->loaded ? key_equal(&vmlinux->key, &shared->vmlinux.key) : shared->in_sysfs) {
+		if (vmlinux->loaded ? key_equal(&vmlinux->key, &shared->vmlinux.key) :
+				      shared->in_sysfs) {
 			shared->sessions++;
 			return shared;
 		}
@@ -46,7 +47,8 @@ static int publish_types(struct shared_types **fresh, struct shared_types **out,
 	*out = find_and_ref(&shared->vmlinux, shared->cache_off);
 	if (*out)
 		return 0;
-	ret = dicts_open_parent(&shared->set.parent, shared->set.base->pointer_size, entry_label(shared->set.base), &shared->parent, err);
+	ret = dicts_open_parent(&shared->set.parent, shared->set.base->pointer_size,
+				entry_label(shared->set.base), &shared->parent, err);
 	if (ret)
 		return ret;
 	entry_release_pages(shared->set.base);
@@ -57,17 +59,19 @@ static int publish_types(struct shared_types **fresh, struct shared_types **out,
 }
 
 /* What is done about a miss, whose reason is in @out. */
-typedef int miss_handler(struct entry_set *set, struct source *source, const struct context *context,
-			 struct provenance *out, struct error *err);
+typedef int miss_handler(struct entry_set *set, struct source *source,
+			 const struct context *context, struct provenance *out, struct error *err);
 
-static int convert_on_miss(struct entry_set *set, struct source *source, const struct context *context,
-			   struct provenance *out, struct error *err)
+static int convert_on_miss(struct entry_set *set, struct source *source,
+			   const struct context *context, struct provenance *out, struct error *err)
 {
 	struct deferred deferred;
 	int ret = source_list_modules(source, err);
 
 	deferred_start(&deferred, context);
-	ret = ret ?: serve_base(set, &deferred.context, &source->vmlinux, &source->modules, out, err);
+	ret = ret   ?:
+		      serve_base(set, &deferred.context, &source->vmlinux, &source->modules, out,
+				 err);
 	deferred_finish(&deferred);
 	return ret;
 }
@@ -114,7 +118,8 @@ static int acquire(struct source *source, const struct context *context, miss_ha
 {
 	bool cache_off = context->settings.off_by;
 
-	*out = (struct acquisition){ .origin = DTCACHE_ORIGIN_SHARED, .reason = { "another session of this process has them" } };
+	*out = (struct acquisition){ .origin = DTCACHE_ORIGIN_SHARED,
+				     .reason = { "another session of this process has them" } };
 	if (vmlinux_is_in_sysfs(&source->vmlinux))
 		out->shared = find_and_ref(&source->vmlinux, cache_off);
 	if (!out->shared) {
@@ -130,12 +135,14 @@ static int acquire(struct source *source, const struct context *context, miss_ha
 	return 0;
 }
 
-int shared_types_get(struct source *source, const struct context *context, struct acquisition *out, struct error *err)
+int shared_types_get(struct source *source, const struct context *context, struct acquisition *out,
+		     struct error *err)
 {
 	return acquire(source, context, convert_on_miss, out, err);
 }
 
-int shared_types_get_stored(struct source *source, const struct context *context, struct acquisition *out, struct error *err)
+int shared_types_get_stored(struct source *source, const struct context *context,
+			    struct acquisition *out, struct error *err)
 {
 	return acquire(source, context, fail_on_miss, out, err);
 }

@@ -31,8 +31,10 @@ struct acquisition {
  * Both take a reference, and the lock only for moments. A failure leaves all counts as they were.
  * The first converts on a miss; the second writes nothing, and gives -ENOENT.
  */
-int shared_types_get(struct source *source, const struct context *context, struct acquisition *out, struct error *err);
-int shared_types_get_stored(struct source *source, const struct context *context, struct acquisition *out, struct error *err);
+int shared_types_get(struct source *source, const struct context *context, struct acquisition *out,
+		     struct error *err);
+int shared_types_get_stored(struct source *source, const struct context *context,
+			    struct acquisition *out, struct error *err);
 
 void shared_types_put(struct shared_types **shared);
 

@@ -7,9 +7,10 @@
 #include "tools/cli/output.h"
 #include "tools/verbs/verbs.h"
 
-#define BUILDING                                                                  \
-	(SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(OUTPUT) | OPTION(COMPRESS) | \
-	 OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES) | OPTION(ADD_ON) | OPTION(STRICT))
+#define BUILDING                                                                      \
+	(SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(OUTPUT) | OPTION(COMPRESS) |     \
+	 OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES) | OPTION(ADD_ON) | \
+	 OPTION(STRICT))
 #define ASKING (REPORTING | OPTION(JOBS) | OPTION(NO_MODULES))
 #define SWITCHING (OPTION(SYSTEM_ROOT) | OPTION(DRY_RUN))
 #define REPORTING (OPTION(CACHE_DIR) | OPTION(JSON))
@@ -18,7 +19,8 @@
 	 OPTION(ALL) | OPTION(DRY_RUN))
 
 static const struct verb verbs[] = {
-	{ "enable", verb_enable, SWITCHING, NO_OPERANDS, "", "have every start of dtrace on this machine use the cache",
+	{ "enable", verb_enable, SWITCHING, NO_OPERANDS, "",
+	  "have every start of dtrace on this machine use the cache",
 	  "Diverts /usr/sbin/dtrace where dpkg is there. Elsewhere it says which ways of\n"
 	  "starting are left out. It can be repeated." },
 	{ "disable", verb_disable, SWITCHING, NO_OPERANDS, "", "undo enable",
@@ -34,16 +36,18 @@ static const struct verb verbs[] = {
 	{ "path", verb_path, SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(JOBS), NO_OPERANDS, "",
 	  "print the path of the entry that covers the kernel",
 	  "Writes nothing. Exits 1 if there is no trusted, whole entry." },
-	{ "type", verb_type, SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(EVERY_MEANING), SOME_OPERANDS,
-	  " NAME...", "print a type, function, variable, enumerator or member",
+	{ "type", verb_type,
+	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(EVERY_MEANING),
+	  SOME_OPERANDS, " NAME...", "print a type, function, variable, enumerator or member",
 	  "NAME is such as 'struct inode', pid_t, vfs_read or bio.bi_iter.bi_sector.\n"
 	  "'struct xfs`xfs_mount' names a module." },
-	{ "find", verb_find, SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(KIND) | OPTION(MEMBER) | OPTION(USES), OPTIONAL_OPERAND,
-	  " [PATTERN]", "list types, functions, variables and enumerators",
+	{ "find", verb_find,
+	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(KIND) | OPTION(MEMBER) | OPTION(USES),
+	  OPTIONAL_OPERAND, " [PATTERN]", "list types, functions, variables and enumerators",
 	  "PATTERN is a shell glob, such as 'tcp_*' or 'xfs`*inode*'. Exits 1 if nothing\n"
 	  "matches." },
-	{ "diff", verb_diff, OPTION(ROOT) | ASKING, TWO_OPERANDS_OR_MORE,
-	  " OLD NEW [NAME...]", "show how the types of two kernels differ",
+	{ "diff", verb_diff, OPTION(ROOT) | ASKING, TWO_OPERANDS_OR_MORE, " OLD NEW [NAME...]",
+	  "show how the types of two kernels differ",
 	  "Each side is a release, 'running', a BTF file or directory, an image or an entry.\n"
 	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"
 	  "something does, and 2 for trouble." },
@@ -55,8 +59,9 @@ static const struct verb verbs[] = {
 	  "Also tries the DTrace on PATH, without tracing. Writes nothing. Exits 1 on a miss." },
 	{ "list", verb_list, REPORTING, NO_OPERANDS, "", "show the entries of every store",
 	  "In each store the last used comes first. An add-on's modules have a plus sign." },
-	{ "verify", verb_verify, SOURCE_OPTIONS | REPORTING | OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES), ANY_OPERANDS, " [ENTRY...]",
-	  "check entries",
+	{ "verify", verb_verify,
+	  SOURCE_OPTIONS | REPORTING | OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES),
+	  ANY_OPERANDS, " [ENTRY...]", "check entries",
 	  "Checks the checksums of each ENTRY, or of all, and that libctf opens its types.\n"
 	  "Given a source, compares every type of its entry with its BTF; for the running\n"
 	  "kernel, say --running." },

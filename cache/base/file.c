@@ -116,11 +116,12 @@ int file_write(int fd, const struct iovec *parts, size_t count)
 int file_check_trust(const struct stat *st, const char *path, struct error *err)
 {
 	if (st->st_uid != 0 && st->st_uid != geteuid())
-		return fail(err, ERR_UNTRUSTED, "%s: not trusted: %s belongs to another user (%u)", path,
-			    S_ISLNK(st->st_mode) ? "the link" : "it", st->st_uid);
+		return fail(err, ERR_UNTRUSTED, "%s: not trusted: %s belongs to another user (%u)",
+			    path, S_ISLNK(st->st_mode) ? "the link" : "it", st->st_uid);
 	if (!S_ISLNK(st->st_mode) && (st->st_mode & (S_IWGRP | S_IWOTH)))
-		return fail(err, ERR_UNTRUSTED, "%s: not trusted: other users can write to it (mode %04o)",
-			    path, st->st_mode & 07777);
+		return fail(err, ERR_UNTRUSTED,
+			    "%s: not trusted: other users can write to it (mode %04o)", path,
+			    st->st_mode & 07777);
 	return 0;
 }
 

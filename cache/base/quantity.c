@@ -43,7 +43,8 @@ static bool is_word(const char *text, const char *word)
 	size_t length = strlen(word);
 
 	text += strspn(text, SPACES);
-	return strncasecmp(text, word, length) == 0 && !text[length + strspn(text + length, SPACES)];
+	return strncasecmp(text, word, length) == 0 &&
+	       !text[length + strspn(text + length, SPACES)];
 }
 
 /* By hand, because strtod() follows the locale and takes signs, exponents and "nan". */
@@ -91,8 +92,8 @@ bool quantity_parse_age(const char *text, uint64_t *seconds)
 bool quantity_parse_switch(const char *text, bool *on)
 {
 	static const char *const words[][2] = {
-		{ "off", "on" }, { "no", "yes" }, { "false", "true" }, { "0", "1" }, { "n", "y" },
-		{ "disable", "enable" }, { "disabled", "enabled" },
+		{ "off", "on" }, { "no", "yes" },	  { "false", "true" },	     { "0", "1" },
+		{ "n", "y" },	 { "disable", "enable" }, { "disabled", "enabled" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {

@@ -36,7 +36,8 @@ static const char *set_cache(const struct reading *reading, const char *value)
 
 static const char *set_max_size(const struct reading *reading, const char *value)
 {
-	return quantity_parse_size(value, &reading->settings->max_size) ? NULL : "a size such as 500M";
+	return quantity_parse_size(value, &reading->settings->max_size) ? NULL :
+									  "a size such as 500M";
 }
 
 static const char *set_hook_modules(const struct reading *reading, const char *value)
@@ -90,7 +91,9 @@ static int take_pair(void *arg, const char *section, const char *key, const char
 			return true;
 		}
 	}
-	log_warn(reading->log, "%s%s: '%s' is none of the settings cache, max_size and hook_modules, and is ignored",
+	log_warn(reading->log,
+		 "%s%s: '%s' is none of the settings cache, max_size and hook_modules, and is "
+		 "ignored",
 		 reading->origin, reading->line, key);
 	return true;
 }
@@ -106,7 +109,8 @@ static void read_lines(struct reading *reading, char *text)
 		if (*line == '#' || *line == ';')
 			continue;
 		if (strlen(line) > MAX_LINE || ini_parse_string(line, take_pair, reading))
-			log_warn(reading->log, "%s%s: not of the form 'name = value', and is ignored",
+			log_warn(reading->log,
+				 "%s%s: not of the form 'name = value', and is ignored",
 				 reading->origin, reading->line);
 	}
 }
@@ -127,7 +131,8 @@ static int read_file(struct reading *reading, struct error *err)
 	if (ret)
 		return ret;
 	if (memchr(text.data, '\0', text.size))
-		return fail(err, ERR_MALFORMED, "%s: has NUL bytes, as UTF-16 does: save it as UTF-8", path);
+		return fail(err, ERR_MALFORMED,
+			    "%s: has NUL bytes, as UTF-16 does: save it as UTF-8", path);
 	if (blob_append(&text, "", 1))
 		return fail_memory(err, path);
 	read_lines(reading, (char *)text.data);

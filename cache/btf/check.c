@@ -37,9 +37,9 @@ static inline size_t record_size(const struct checker *c, uint32_t info)
 	return btf_record_size(c->data, &c->out->extent, info);
 }
 
-#define refuse(c, format, ...)                                                                \
-	fail((c)->err, ERR_MALFORMED, "%s: type %u " format "%s", (c)->file, (c)->id, ##__VA_ARGS__, \
-	     (c)->base ? " (was the module built against another vmlinux?)" : "")
+#define refuse(c, format, ...)                                                        \
+	fail((c)->err, ERR_MALFORMED, "%s: type %u " format "%s", (c)->file, (c)->id, \
+	     ##__VA_ARGS__, (c)->base ? " (was the module built against another vmlinux?)" : "")
 
 static int list_kinds(struct checker *c)
 {
@@ -54,9 +54,11 @@ static int list_kinds(struct checker *c)
 			return fail(c->err, ERR_MALFORMED, "%s: type %u is cut short", c->file, id);
 		info = word(c, c->types + at, 1);
 		if (!record_size(c, info))
-			return fail(c->err, ERR_UNSUPPORTED, "%s: type %u has the unknown BTF kind %u",
-				    c->file, id, info_kind(info));
-		if (info_kind(info) > BTF_LAST_KNOWN_KIND || (info_kind(info) == BTF_KIND_DATASEC && info_vlen(info) > UINT16_MAX))
+			return fail(c->err, ERR_UNSUPPORTED,
+				    "%s: type %u has the unknown BTF kind %u", c->file, id,
+				    info_kind(info));
+		if (info_kind(info) > BTF_LAST_KNOWN_KIND ||
+		    (info_kind(info) == BTF_KIND_DATASEC && info_vlen(info) > UINT16_MAX))
 			c->out->needs_simplifying = true;
 		else if (info_vlen(info) > UINT16_MAX)
 			return fail(c->err, ERR_LIMIT,
@@ -65,8 +67,8 @@ static int list_kinds(struct checker *c)
 		if (record_size(c, info) > size - at)
 			return fail(c->err, ERR_MALFORMED, "%s: type %u is cut short", c->file, id);
 		if (count == LIMIT_TYPES)
-			return fail(c->err, ERR_LIMIT, "%s: more than the limit of %u types", c->file,
-				    LIMIT_TYPES);
+			return fail(c->err, ERR_LIMIT, "%s: more than the limit of %u types",
+				    c->file, LIMIT_TYPES);
 		c->kinds[count] = info_kind(info);
 		at += record_size(c, info);
 	}
@@ -104,10 +106,13 @@ static inline int check_reference(const struct checker *c, uint32_t id, uint32_t
 
 	if (id >= c->out->end_id)
 		return refuse(c, "refers to type %u, which is out of range", id);
-	if (kind > BTF_LAST_KNOWN_KIND && (allowed == ANY_KIND || allowed == KIND_BIT(BTF_KIND_FUNC_PROTO)))
+	if (kind > BTF_LAST_KNOWN_KIND &&
+	    (allowed == ANY_KIND || allowed == KIND_BIT(BTF_KIND_FUNC_PROTO)))
 		return 0;
 	if (kind > BTF_LAST_KNOWN_KIND)
-		return fail(c->err, ERR_UNSUPPORTED, "%s: type %u needs type %u, and so the unknown BTF kind %u", c->file, c->id, id, kind);
+		return fail(c->err, ERR_UNSUPPORTED,
+			    "%s: type %u needs type %u, and so the unknown BTF kind %u", c->file,
+			    c->id, id, kind);
 	if (!(allowed & KIND_BIT(kind)))
 		return refuse(c, "refers to type %u, whose kind (%u) cannot stand there", id, kind);
 	return 0;
@@ -201,7 +206,8 @@ static void mark_prototypes(const struct checker *c)
 		uint32_t info = word(c, record, 1);
 
 		/* The result, and then each parameter after its name. */
-		for (uint32_t n = 0; info_kind(info) == BTF_KIND_FUNC_PROTO && n <= info_vlen(info); n++) {
+		for (uint32_t n = 0; info_kind(info) == BTF_KIND_FUNC_PROTO && n <= info_vlen(info);
+		     n++) {
 			uint32_t kind = kind_of(c, word(c, record, 2 + 2 * n));
 
 			if (kind > BTF_LAST_KNOWN_KIND) {
@@ -231,7 +237,8 @@ int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, c
 
 	strings = data + extent->strings_offset;
 	if (extent->strings_size && strings[extent->strings_size - 1])
-		return fail(err, ERR_MALFORMED, "%s: the last string of the BTF is cut short", file);
+		return fail(err, ERR_MALFORMED, "%s: the last string of the BTF is cut short",
+			    file);
 	if (!base && (!extent->strings_size || strings[0]))
 		return fail(err, ERR_MALFORMED,
 			    "%s: this is a module's BTF, which needs its vmlinux: name a directory "

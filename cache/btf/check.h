@@ -22,9 +22,9 @@ struct parsed_btf {
 	uint32_t first_id, end_id; /* its own types: those of a base come before */
 	uint8_t *kinds;		   /* of those */
 	uint32_t *data_ids; /* of those, all but functions and prototypes, which are most; then 0 */
-	uint32_t name_count;   /* how often a type, member, enumerator or variable is named */
+	uint32_t name_count;	/* how often a type, member, enumerator or variable is named */
 	bool needs_simplifying; /* it has records that libbpf cannot step over */
-	bool has_partial_ints; /* bit-fields of the old kind, whose width is in the integer */
+	bool has_partial_ints;	/* bit-fields of the old kind, whose width is in the integer */
 };
 
 static inline uint32_t parsed_kind(const struct parsed_btf *parsed, uint32_t id)

@@ -66,11 +66,12 @@ int btf_read_extent(const uint8_t *data, size_t size, const char *file, struct b
 		end = layout_end > end ? layout_end : end;
 	}
 	if (header < sizeof(uint32_t) * 6 || header % 4 || types % 4 || types_end > strings)
-		return fail(err, ERR_MALFORMED, "%s: the BTF header's sections overlap or are misaligned",
-			    file);
+		return fail(err, ERR_MALFORMED,
+			    "%s: the BTF header's sections overlap or are misaligned", file);
 	if (end > size)
-		return fail(err, ERR_MALFORMED, "%s: the BTF is cut short: it has %zu of %llu bytes", file,
-			    size, (unsigned long long)end);
+		return fail(err, ERR_MALFORMED,
+			    "%s: the BTF is cut short: it has %zu of %llu bytes", file, size,
+			    (unsigned long long)end);
 	if (end > LIMIT_BTF_SIZE)
 		return fail(err, ERR_LIMIT, "%s: the BTF is larger than the limit of %u MiB", file,
 			    LIMIT_BTF_SIZE / MIB);

@@ -20,8 +20,9 @@ struct btf_extent {
 	uint32_t header_size;
 	uint32_t types_offset, types_size;
 	uint32_t strings_offset, strings_size;
-	uint32_t layout_offset, layout_size; /* of the section that sizes the kinds, if there is one */
-	uint32_t size; /* to the end of the last section */
+	uint32_t layout_offset,
+		layout_size; /* of the section that sizes the kinds, if there is one */
+	uint32_t size;	     /* to the end of the last section */
 };
 
 bool btf_has_magic(const uint8_t *data, size_t size);
@@ -49,11 +50,13 @@ extern const struct btf_tail {
 size_t btf_unknown_record_size(const uint8_t *data, const struct btf_extent *extent, uint32_t info);
 
 /* Returns 0 for a kind that neither we nor the layout section of the BTF at @data know. */
-static inline size_t btf_record_size(const uint8_t *data, const struct btf_extent *extent, uint32_t info)
+static inline size_t btf_record_size(const uint8_t *data, const struct btf_extent *extent,
+				     uint32_t info)
 {
 	const uint32_t kind = info_kind(info);
 
 	if (!kind || kind > BTF_LAST_KNOWN_KIND)
 		return btf_unknown_record_size(data, extent, info);
-	return sizeof(struct btf_type) + btf_tails[kind].fixed + (size_t)btf_tails[kind].each * info_vlen(info);
+	return sizeof(struct btf_type) + btf_tails[kind].fixed +
+	       (size_t)btf_tails[kind].each * info_vlen(info);
 }

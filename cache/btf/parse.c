@@ -104,7 +104,8 @@ static int list_data_ids(struct parsed_btf *parsed, const char *file, struct err
 		uint32_t kind = parsed_kind(parsed, id);
 
 		*next = id;
-		next += (kind != BTF_KIND_FUNC) & (kind != BTF_KIND_FUNC_PROTO) & (kind <= BTF_LAST_KNOWN_KIND);
+		next += (kind != BTF_KIND_FUNC) & (kind != BTF_KIND_FUNC_PROTO) &
+			(kind <= BTF_LAST_KNOWN_KIND);
 	}
 	*next = 0;
 	return 0;
@@ -183,7 +184,8 @@ int btf_relocate(struct blob *raw, const struct blob *distilled, const struct pa
 		return ret;
 	ret = btf__relocate(module.btf, base->btf);
 	if (ret && ret != -ENOMEM)
-		return fail(err, ERR_MALFORMED,
+		return fail(
+			err, ERR_MALFORMED,
 			"%s: its .BTF.base does not fit this vmlinux, so libbpf cannot relocate it",
 			file);
 	bytes = ret ? NULL : btf__raw_data(module.btf, &size);

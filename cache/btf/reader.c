@@ -3,7 +3,8 @@
 
 #include "cache/base/bytes.h"
 
-/* Where signs are not recorded, values from here to -1 are taken for negative, as error codes are. */
+/* Where signs are not recorded, values from here to -1 are taken for negative, as error codes are.
+ */
 #define SMALLEST_LIKELY_NEGATIVE (-65536)
 
 static int swap_types(struct btf_reader *reader, size_t size)
@@ -18,7 +19,8 @@ static int swap_types(struct btf_reader *reader, size_t size)
 	return 0;
 }
 
-static int index_types(struct btf_reader *reader, const struct blob *raw, const struct btf_extent *extent)
+static int index_types(struct btf_reader *reader, const struct blob *raw,
+		       const struct btf_extent *extent)
 {
 	size_t count = 0, size;
 
@@ -27,12 +29,16 @@ static int index_types(struct btf_reader *reader, const struct blob *raw, const 
 	for (size_t at = 0; at < extent->types_size; at += size) {
 		const struct btf_type *t = (const struct btf_type *)(reader->types + at);
 
-		size = extent->types_size - at < sizeof(*t) ? 0 : btf_record_size(raw->data, extent, t->info);
+		size = extent->types_size - at < sizeof(*t) ?
+			       0 :
+			       btf_record_size(raw->data, extent, t->info);
 		if (!size || size > extent->types_size - at)
 			return -ERR_MALFORMED;
-		if (info_kind(t->info) == BTF_KIND_DATASEC && vector_push(&reader->sections, reader->first_id + count))
+		if (info_kind(t->info) == BTF_KIND_DATASEC &&
+		    vector_push(&reader->sections, reader->first_id + count))
 			return -ENOMEM;
-		reader->has_signed_enums |= (info_kind(t->info) == BTF_KIND_ENUM64) | ((info_kind(t->info) == BTF_KIND_ENUM) & btf_kflag(t));
+		reader->has_signed_enums |= (info_kind(t->info) == BTF_KIND_ENUM64) |
+					    ((info_kind(t->info) == BTF_KIND_ENUM) & btf_kflag(t));
 		reader->offsets.items[count++] = at;
 	}
 	reader->offsets.count = count;
@@ -65,7 +71,8 @@ int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf
 	if (!ret)
 		return 0;
 	out->types = NULL;
-	return ret == -ENOMEM ? fail_memory(err, file) : fail(err, ERR_MALFORMED, "%s: the BTF is malformed", file);
+	return ret == -ENOMEM ? fail_memory(err, file) :
+				fail(err, ERR_MALFORMED, "%s: the BTF is malformed", file);
 }
 
 void reader_close(struct btf_reader *reader)
@@ -110,11 +117,13 @@ int64_t reader_size(const struct btf_reader *reader, uint32_t id)
 	return (int64_t)(count * (btf_is_ptr(t) ? reader->pointer_size : t->size) & INT64_MAX);
 }
 
-struct member reader_member(const struct btf_reader *reader, const struct btf_type *t, uint32_t index)
+struct member reader_member(const struct btf_reader *reader, const struct btf_type *t,
+			    uint32_t index)
 {
 	const struct btf_member *raw = &btf_members(t)[index];
 	struct member member = { reader_string(reader, raw->name_off), raw->type,
-				 btf_member_bit_offset(t, index), btf_member_bitfield_size(t, index) };
+				 btf_member_bit_offset(t, index),
+				 btf_member_bitfield_size(t, index) };
 	uint32_t bare_id = reader_resolve(reader, raw->type);
 	const struct btf_type *bare = reader_type(reader, bare_id);
 
@@ -128,7 +137,8 @@ struct member reader_member(const struct btf_reader *reader, const struct btf_ty
 	return member;
 }
 
-struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t, uint32_t index)
+struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t,
+				    uint32_t index)
 {
 	bool is_signed = btf_kflag(t);
 	uint32_t name;
@@ -151,7 +161,8 @@ bool reader_is_per_cpu(const struct btf_reader *reader, uint32_t variable)
 	for_each(id, &reader->sections) {
 		const struct btf_type *section = reader_type(reader, *id);
 
-		if (strncmp(reader_name(reader, *id), PER_CPU_SECTION, strlen(PER_CPU_SECTION)) != 0)
+		if (strncmp(reader_name(reader, *id), PER_CPU_SECTION, strlen(PER_CPU_SECTION)) !=
+		    0)
 			continue;
 		for (uint32_t i = 0; i < info_vlen(section->info); i++) {
 			if (btf_var_secinfos(section)[i].type == variable)

@@ -19,10 +19,10 @@ struct btf_reader {
 	uint32_t first_id, end_id;
 	uint32_t first_string, end_string;
 	uint32_t pointer_size;
-	bool has_signed_enums; /* so its producer records their signs */
-	VECTOR(uint32_t) offsets; /* of each record in ->types */
+	bool has_signed_enums;	   /* so its producer records their signs */
+	VECTOR(uint32_t) offsets;  /* of each record in ->types */
 	VECTOR(uint32_t) sections; /* the ids of its DATASEC records */
-	struct blob owned[2]; /* freed with the reader */
+	struct blob owned[2];	   /* freed with the reader */
 };
 
 /* @raw and @base, which may be NULL, must outlive the zeroed @out. Close it in any case. */
@@ -38,14 +38,17 @@ static inline const struct btf_type *reader_type(const struct btf_reader *reader
 		reader = reader->base;
 	if (id < reader->first_id || id >= reader->end_id)
 		return &none;
-	return (const struct btf_type *)(reader->types + reader->offsets.items[id - reader->first_id]);
+	return (const struct btf_type *)(reader->types +
+					 reader->offsets.items[id - reader->first_id]);
 }
 
 static inline const char *reader_string(const struct btf_reader *reader, uint32_t offset)
 {
 	if (offset < reader->first_string && reader->base)
 		reader = reader->base;
-	return offset >= reader->first_string && offset < reader->end_string ? reader->strings + (offset - reader->first_string) : "";
+	return offset >= reader->first_string && offset < reader->end_string ?
+		       reader->strings + (offset - reader->first_string) :
+		       "";
 }
 
 static inline const char *reader_name(const struct btf_reader *reader, uint32_t id)
@@ -69,7 +72,8 @@ struct member {
 	uint32_t bits;	 /* 0 unless it is a bit-field */
 };
 
-struct member reader_member(const struct btf_reader *reader, const struct btf_type *t, uint32_t index);
+struct member reader_member(const struct btf_reader *reader, const struct btf_type *t,
+			    uint32_t index);
 
 struct enumerator {
 	const char *name;
@@ -77,6 +81,7 @@ struct enumerator {
 	bool is_negative;
 };
 
-struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t, uint32_t index);
+struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t,
+				    uint32_t index);
 
 bool reader_is_per_cpu(const struct btf_reader *reader, uint32_t variable);

@@ -14,8 +14,8 @@ struct rewrite {
 
 bool btf_needs_simplifying(const struct parsed_btf *checked)
 {
-	return checked->needs_simplifying ||
-	       (checked->extent.big_endian != HOST_IS_BIG_ENDIAN && checked->extent.header_size != SHORT_HEADER_SIZE);
+	return checked->needs_simplifying || (checked->extent.big_endian != HOST_IS_BIG_ENDIAN &&
+					      checked->extent.header_size != SHORT_HEADER_SIZE);
 }
 
 static uint32_t word(const struct rewrite *r, const uint8_t *at, size_t index)
@@ -59,7 +59,8 @@ static bool may_be_per_cpu(const struct rewrite *r, uint32_t name)
 	const struct btf_extent *extent = &r->checked->extent;
 
 	return r->checked->first_id > 1 ||
-	       strncmp((const char *)r->data + extent->strings_offset + name, PER_CPU_SECTION, strlen(PER_CPU_SECTION)) == 0;
+	       strncmp((const char *)r->data + extent->strings_offset + name, PER_CPU_SECTION,
+		       strlen(PER_CPU_SECTION)) == 0;
 }
 
 static void void_per_cpu(const struct rewrite *r, uint32_t unused, const uint8_t *record)
@@ -76,7 +77,9 @@ static void void_per_cpu(const struct rewrite *r, uint32_t unused, const uint8_t
 	}
 }
 
-static void for_each_record(const struct rewrite *r, void (*visit)(const struct rewrite *r, uint32_t id, const uint8_t *record))
+static void for_each_record(const struct rewrite *r,
+			    void (*visit)(const struct rewrite *r, uint32_t id,
+					  const uint8_t *record))
 {
 	const uint8_t *record = r->data + r->checked->extent.types_offset;
 
@@ -88,12 +91,14 @@ static void for_each_record(const struct rewrite *r, void (*visit)(const struct 
 
 int btf_simplify(const uint8_t *data, const struct parsed_btf *checked, struct blob *out)
 {
-	auto_free uint32_t *offsets = calloc(checked->end_id - checked->first_id + 1, sizeof(*offsets));
+	auto_free uint32_t *offsets =
+		calloc(checked->end_id - checked->first_id + 1, sizeof(*offsets));
 	const struct rewrite r = { data, checked, out, offsets };
 	const struct btf_extent *extent = &checked->extent;
 	uint32_t types_size;
 
-	if (!offsets || blob_reserve(out, extent->size) || blob_append(out, data, SHORT_HEADER_SIZE))
+	if (!offsets || blob_reserve(out, extent->size) ||
+	    blob_append(out, data, SHORT_HEADER_SIZE))
 		return -ENOMEM;
 	for_each_record(&r, copy_record);
 	for_each_record(&r, void_per_cpu);

@@ -22,7 +22,7 @@ struct order {
 	struct converter *c;
 	VECTOR(uint32_t) derived; /* BTF ids */
 	VECTOR(struct frame) path;
-	uint32_t *pointers;  /* for each type of this dictionary, the pointer to it, or 0 */
+	uint32_t *pointers; /* for each type of this dictionary, the pointer to it, or 0 */
 };
 
 static uint32_t *id_slot(const struct converter *c, uint32_t btf_id)
@@ -209,8 +209,8 @@ static int explain(const struct converter *c, int status)
 	case 0:
 		return 0;
 	case -ERR_LIMIT:
-		return fail(c->err, ERR_LIMIT, "%s: its CTF would pass the limit of %u MiB", c->file,
-			    LIMIT_DICT_SIZE / MIB);
+		return fail(c->err, ERR_LIMIT, "%s: its CTF would pass the limit of %u MiB",
+			    c->file, LIMIT_DICT_SIZE / MIB);
 	case -ENAMETOOLONG:
 		return fail(c->err, ERR_LIMIT, "%s: a name is longer than the limit of %u bytes",
 			    c->file, LIMIT_NAME_LENGTH);
@@ -232,7 +232,8 @@ static int convert(struct converter *c, const char *name, struct conversion *out
 	ret = layout_check(c->parsed, &c->names, c->file, c->err);
 	if (ret)
 		return ret;
-	ret = dict_start(&c->dict, c->parsed, name, c->parent ? PARENT_NAME : NULL, variables.count);
+	ret = dict_start(&c->dict, c->parsed, name, c->parent ? PARENT_NAME : NULL,
+			 variables.count);
 	ret = ret ? explain(c, ret) : write_types(c);
 	if (ret)
 		return ret;
@@ -274,19 +275,6 @@ int convert_vmlinux(const struct parsed_btf *parsed, const char *file, struct co
 		ids[id] = htole32(ids[id]);
 	out->type_ids =
 		(struct blob){ .data = (uint8_t *)take_ptr(ids), .size = size, .capacity = size };
-	return 0;
-}
-
-int parent_types_prepare(struct parent_types *parent, const struct parsed_btf *vmlinux, const uint32_t *type_ids,
-			 size_t id_count, const char *file, struct error *err)
-{
-	if (parent->type_ids)
-		return 0;
-	if (id_count != vmlinux->end_id)
-		return fail(err, ERR_DAMAGED, "%s: its entry has ids for other types", file);
-	if (names_build(&parent->names, vmlinux))
-		return fail_memory(err, file);
-	parent->type_ids = type_ids;
 	return 0;
 }
 

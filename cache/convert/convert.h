@@ -8,7 +8,7 @@
 
 #include "cache/base/blob.h"
 #include "cache/base/reserved.h"
-#include "cache/convert/names.h"
+#include "cache/convert/parent.h"
 
 /* Raise this whenever the same BTF gives other bytes: stored entries are then replaced. */
 #define CONVERTER_REVISION 1
@@ -18,16 +18,6 @@ struct conversion {
 	struct blob type_ids; /* vmlinux only: for each BTF id a little-endian CTF id, or 0 */
 	uint32_t omitted_enumerators; /* those whose values CTF's 32 bits cannot hold */
 };
-
-/* What a module's conversion needs to know of vmlinux. */
-struct parent_types {
-	struct names names;
-	const uint32_t *type_ids;
-};
-
-/* Fills the zeroed @parent, unless that is done. The caller frees its names. */
-int parent_types_prepare(struct parent_types *parent, const struct parsed_btf *vmlinux, const uint32_t *type_ids,
-			 size_t id_count, const char *file, struct error *err);
 
 int convert_vmlinux(const struct parsed_btf *parsed, const char *file, struct conversion *out,
 		    struct error *err);

@@ -5,7 +5,7 @@
 #include <bpf/btf.h>
 #include <endian.h>
 
-#include "cache/convert/convert.h"
+#include "cache/convert/parent.h"
 #include "cache/convert/writer.h"
 
 #define VOID_ID 1
@@ -25,7 +25,7 @@ struct converter {
 	struct names names;
 	bool *found; /* for each of its own BTF types, whether its name finds it in this BTF */
 	struct dict_writer dict;
-	uint32_t *ids;	     /* for each of its own BTF types, the CTF id that refers to it, or 0 */
+	uint32_t *ids; /* for each of its own BTF types, the CTF id that refers to it, or 0 */
 	VECTOR(struct pending_members) pending;
 	VECTOR(uint32_t) named; /* the CTF ids that a name finds */
 	uint32_t omitted_enumerators;

@@ -109,8 +109,8 @@ static int step(struct walk *w)
 		if (state == UNSEEN)
 			return enter(w, part);
 		if (state == ON_PATH)
-			return fail(w->err, ERR_CYCLE, "%s: type %u is in a cycle: it contains itself",
-				    w->file, part);
+			return fail(w->err, ERR_CYCLE,
+				    "%s: type %u is in a cycle: it contains itself", w->file, part);
 		if (state > top->deepest)
 			top->deepest = state;
 	}

@@ -55,8 +55,8 @@ void dict_set_name(struct dict_writer *dict, uint32_t *field, uint32_t btf_offse
 		dict->status = vector_push(&dict->uses, use);
 }
 
-void *dict_add_type(struct dict_writer *dict, uint32_t btf_name, uint32_t info, uint32_t size_or_type,
-		    size_t tail_size)
+void *dict_add_type(struct dict_writer *dict, uint32_t btf_name, uint32_t info,
+		    uint32_t size_or_type, size_t tail_size)
 {
 	/* libctf reads members in their long form only if the size is in its long form too. */
 	bool is_long =

@@ -51,8 +51,8 @@ void dict_set_name(struct dict_writer *dict, uint32_t *field, uint32_t btf_offse
  * Appends a type, whose id is then ->last_id. Returns its @tail_size bytes for the caller to fill,
  * which stay in place until the next type is added.
  */
-void *dict_add_type(struct dict_writer *dict, uint32_t btf_name, uint32_t info, uint32_t size_or_type,
-		    size_t tail_size);
+void *dict_add_type(struct dict_writer *dict, uint32_t btf_name, uint32_t info,
+		    uint32_t size_or_type, size_t tail_size);
 
 /* Both return the new id. */
 uint32_t dict_add_reference(struct dict_writer *dict, uint32_t kind, uint32_t target);

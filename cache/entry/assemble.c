@@ -9,7 +9,8 @@
 
 static int compare_dictionaries(const void *left, const void *right)
 {
-	return strcmp(((const struct dictionary *)left)->name, ((const struct dictionary *)right)->name);
+	return strcmp(((const struct dictionary *)left)->name,
+		      ((const struct dictionary *)right)->name);
 }
 
 /*
@@ -58,7 +59,8 @@ static void fill_index(struct index_header *index, const struct entry_contents *
 	if (contents->is_add_on) {
 		memcpy(index->magic, ADD_ON_MAGIC, sizeof(index->magic));
 		index->type_ids_size = 0;
-		index->parent_id = parent_id_of(&contents->parent->checksum, &contents->type_ids->checksum);
+		index->parent_id =
+			parent_id_of(&contents->parent->checksum, &contents->type_ids->checksum);
 	}
 	memcpy(index->build_id, contents->key->build_id.bytes, contents->key->build_id.size);
 	memcpy(index->release, contents->release, strnlen(contents->release, RELEASE_SIZE - 1));
@@ -100,7 +102,8 @@ int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 	};
 	record = (struct index_record *)(index + 1);
 	row = (ctf_archive_modent_t *)(archive + 1);
-	for (const struct dictionary *m = dictionaries; m < dictionaries + count; m++, record++, row++) {
+	for (const struct dictionary *m = dictionaries; m < dictionaries + count;
+	     m++, record++, row++) {
 		bool alias = strcmp(m->name, VMLINUX_NAME) == 0;
 		size_t offset = alias ? parent_offset : out->size - head_end;
 
@@ -122,7 +125,9 @@ int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 	index->checksum = hash_bytes(out->head + CHECKED_FROM, head_end - CHECKED_FROM);
 	elf_prefix_make((struct elf_prefix *)out->head, index);
 	add_part(out, contents->type_ids->ids, le64toh(index->type_ids_size));
-	out->name = (struct file_name){ .key = *contents->key, .kind = contents->is_add_on ? FILE_ADD_ON : FILE_ENTRY, .add_on_id = index->checksum };
+	out->name = (struct file_name){ .key = *contents->key,
+					.kind = contents->is_add_on ? FILE_ADD_ON : FILE_ENTRY,
+					.add_on_id = index->checksum };
 	return 0;
 }
 

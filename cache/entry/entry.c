@@ -70,17 +70,19 @@ static bool archive_is_sound(const struct entry *entry)
 {
 	const struct index_header *index = index_of(entry);
 	const struct ctf_archive *archive = archive_of(entry);
-	uint64_t table_size = le64toh(index->head_end) - ctf_section_offset(entry->dictionary_count);
+	uint64_t table_size =
+		le64toh(index->head_end) - ctf_section_offset(entry->dictionary_count);
 	uint64_t names =
 		sizeof(*archive) + (uint64_t)entry->dictionary_count * sizeof(ctf_archive_modent_t);
 
 	return names < table_size && table_size <= le64toh(index->ctf_size) &&
-	       table_size % DICTIONARY_ALIGNMENT == 0 && le64toh(archive->ctfa_magic) == CTFA_MAGIC &&
+	       table_size % DICTIONARY_ALIGNMENT == 0 &&
+	       le64toh(archive->ctfa_magic) == CTFA_MAGIC &&
 	       le64toh(archive->ctfa_ndicts) == entry->dictionary_count &&
 	       le64toh(archive->ctfa_names) == names && le64toh(archive->ctfa_ctfs) == table_size &&
 	       ((const char *)archive)[table_size - 1] == '\0' &&
 	       (entry_find(entry, PARENT_NAME) < 0) == entry->is_add_on &&
-(entry_find(entry, VMLINUX_NAME) < 0) == entry->is_add_on;
+	       (entry_find(entry, VMLINUX_NAME) < 0) == entry->is_add_on;
 }
 
 static const struct index_record *record_of(const struct entry *entry, uint32_t index)
@@ -120,19 +122,22 @@ static int check_head(struct entry *entry, const struct file_name *name, struct 
 	if (name && !key_equal(&name->key, &entry->key))
 		return damaged(entry, "it holds the types of another kernel", err);
 	if (name && entry->is_add_on != (name->kind == FILE_ADD_ON))
-		return damaged(entry, "its name and its index disagree on whether it is an add-on", err);
+		return damaged(entry, "its name and its index disagree on whether it is an add-on",
+			       err);
 	if (entry->is_add_on)
 		entry->parent_id = index->parent_id;
 	else
-		entry->parent_id = parent_id_of(&record_of(entry, entry_find(entry, PARENT_NAME))->checksum, &index->type_ids_checksum);
+		entry->parent_id =
+			parent_id_of(&record_of(entry, entry_find(entry, PARENT_NAME))->checksum,
+				     &index->type_ids_checksum);
 	entry->revision = le32toh(index->revision);
 	entry->release = index->release;
 	entry->pointer_size = le64toh(archive_of(entry)->ctfa_model) == CTF_MODEL_ILP32 ? 4 : 8;
 	return 0;
 }
 
-int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name, struct entry **out,
-		struct error *err)
+int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name,
+		struct entry **out, struct error *err)
 {
 	cleanup(entry_unref) struct entry *entry = calloc(1, sizeof(*entry));
 	int ret;
@@ -253,7 +258,8 @@ static const uint8_t *sound_bytes(const struct entry *entry, uint32_t index)
 	return hash_equal(&checksum, &record->checksum) ? data : NULL;
 }
 
-int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out, struct error *err)
+int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out,
+		     struct error *err)
 {
 	entry_describe(entry, index, out);
 	out->data = sound_bytes(entry, index);
@@ -263,7 +269,8 @@ int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionar
 	return 0;
 }
 
-bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash, struct dictionary *out)
+bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash,
+		 struct dictionary *out)
 {
 	int index = entry_find(entry, name);
 	struct dictionary found;
@@ -324,7 +331,8 @@ uint64_t entry_omitted_enumerators(const struct entry *entry)
 
 bool dictionary_is_module(const struct dictionary *dictionary)
 {
-	return strcmp(dictionary->name, PARENT_NAME) != 0 && strcmp(dictionary->name, VMLINUX_NAME) != 0;
+	return strcmp(dictionary->name, PARENT_NAME) != 0 &&
+	       strcmp(dictionary->name, VMLINUX_NAME) != 0;
 }
 
 bool dictionary_is_compressed(const struct dictionary *dictionary)
@@ -332,8 +340,8 @@ bool dictionary_is_compressed(const struct dictionary *dictionary)
 	return dictionary->data[offsetof(ctf_preamble_t, ctp_flags)] & CTF_F_COMPRESS;
 }
 
-struct dictionary dictionary_of(const char *name, const struct blob *ctf, uint32_t omitted_enumerators,
-				const struct hash *btf_hash)
+struct dictionary dictionary_of(const char *name, const struct blob *ctf,
+				uint32_t omitted_enumerators, const struct hash *btf_hash)
 {
 	return (struct dictionary){
 		.name = name,

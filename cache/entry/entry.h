@@ -49,9 +49,10 @@ struct entry {
 };
 
 /* If @name is not NULL, the file must be what that says. entry_adopt() takes @bytes in any case. */
-int entry_map(int fd, const char *path, const struct file_name *name, struct entry **out, struct error *err);
-int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name, struct entry **out,
-		struct error *err);
+int entry_map(int fd, const char *path, const struct file_name *name, struct entry **out,
+	      struct error *err);
+int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name,
+		struct entry **out, struct error *err);
 
 /* Maps a file that a user has named, whoever owns it. */
 int entry_open(const char *path, struct entry **out, struct error *err);
@@ -64,11 +65,13 @@ int entry_find(const struct entry *entry, const char *name);
 
 /* Fills all of @out but its data, without touching the dictionary's bytes. */
 void entry_describe(const struct entry *entry, uint32_t index, struct dictionary *out);
-int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out, struct error *err);
+int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out,
+		     struct error *err);
 int entry_type_ids(const struct entry *entry, struct type_ids *out, struct error *err);
 
 /* True if @entry has a sound dictionary for the module @name, made from the BTF with this hash. */
-bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash, struct dictionary *out);
+bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash,
+		 struct dictionary *out);
 
 /* Checks every byte that opening did not. */
 int entry_check_all(const struct entry *entry, struct error *err);
@@ -88,8 +91,8 @@ bool dictionary_is_module(const struct dictionary *dictionary);
 bool dictionary_is_compressed(const struct dictionary *dictionary);
 
 /* Describes CTF that was just converted from the BTF with this hash. */
-struct dictionary dictionary_of(const char *name, const struct blob *ctf, uint32_t omitted_enumerators,
-				const struct hash *btf_hash);
+struct dictionary dictionary_of(const char *name, const struct blob *ctf,
+				uint32_t omitted_enumerators, const struct hash *btf_hash);
 
 /* Modules fit a parent only if it has the very same bytes and type ids. */
 struct hash parent_id_of(const struct hash *checksum, const struct hash *type_ids_checksum);

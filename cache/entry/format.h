@@ -39,7 +39,7 @@ struct index_header {
 	struct hash btf_hash;
 	union {
 		struct hash type_ids_checksum; /* of an entry */
-		struct hash parent_id; /* of an add-on */
+		struct hash parent_id;	       /* of an add-on */
 	};
 	uint8_t build_id[BUILD_ID_MAX];
 	char release[RELEASE_SIZE];

@@ -14,7 +14,8 @@ char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key)
 
 	if (key->build_id.size)
 		hex_format(id, key->build_id.bytes, key->build_id.size);
-	snprintf(out, FILE_NAME_SIZE, "%s-%s", id, hex_format(hash, key->btf.bytes, sizeof(key->btf)));
+	snprintf(out, FILE_NAME_SIZE, "%s-%s", id,
+		 hex_format(hash, key->btf.bytes, sizeof(key->btf)));
 	return out;
 }
 
@@ -79,7 +80,8 @@ static bool take_version(const char **text, uint32_t *out)
 const char *file_name_parse(const char *text, struct file_name *out)
 {
 	*out = (struct file_name){ .kind = FILE_ENTRY };
-	if (!take_build_id(&text, &out->key.build_id) || !skip(&text, "-") || !take_hash(&text, &out->key.btf))
+	if (!take_build_id(&text, &out->key.build_id) || !skip(&text, "-") ||
+	    !take_hash(&text, &out->key.btf))
 		return NULL;
 	if (skip(&text, "+")) {
 		out->kind = FILE_ADD_ON;

@@ -17,7 +17,8 @@ static int add_base(struct entry_set *set, struct entry **entry, struct error *e
 	int ret;
 
 	if (base->is_add_on)
-		return fail(err, ERR_MISMATCH, "%s: is an add-on, and has no entry to belong to", entry_label(base));
+		return fail(err, ERR_MISMATCH, "%s: is an add-on, and has no entry to belong to",
+			    entry_label(base));
 	ret = entry_dictionary(base, entry_find(base, PARENT_NAME), &set->parent, err);
 	ret = ret ?: entry_type_ids(base, &set->type_ids, err);
 	if (ret)
@@ -35,10 +36,12 @@ int entry_set_add(struct entry_set *set, struct entry **entry, struct error *err
 	if (!set->base)
 		return add_base(set, &added, err);
 	if (!hash_equal(&added->parent_id, &set->base->parent_id))
-		return fail(err, ERR_MISMATCH, "%s: made by another revision of the converter", entry_label(added));
+		return fail(err, ERR_MISMATCH, "%s: made by another revision of the converter",
+			    entry_label(added));
 
 	for_each(old, &set->entries) {
-		if (*old != set->base && (*old)->path && added->path && strcmp((*old)->path, added->path) == 0) {
+		if (*old != set->base && (*old)->path && added->path &&
+		    strcmp((*old)->path, added->path) == 0) {
 			entry_unref(old);
 			*old = take_ptr(added);
 			return 0;
@@ -67,7 +70,8 @@ int entry_set_merge(struct entry_set *set, const struct entry_set *other, struct
 		struct entry *reference;
 		int ret;
 
-		if (*entry == set->base || ((*entry)->path && entry_set_has_file(set, &(*entry)->st)))
+		if (*entry == set->base ||
+		    ((*entry)->path && entry_set_has_file(set, &(*entry)->st)))
 			continue;
 		reference = entry_ref(*entry);
 		ret = entry_set_add(set, &reference, err);
@@ -80,7 +84,8 @@ int entry_set_merge(struct entry_set *set, const struct entry_set *other, struct
 bool entry_set_has_file(const struct entry_set *set, const struct stat *st)
 {
 	for_each(entry, &set->entries) {
-		if ((*entry)->path && (*entry)->st.st_dev == st->st_dev && (*entry)->st.st_ino == st->st_ino)
+		if ((*entry)->path && (*entry)->st.st_dev == st->st_dev &&
+		    (*entry)->st.st_ino == st->st_ino)
 			return true;
 	}
 	return false;
@@ -95,8 +100,8 @@ struct entry *entry_set_find_name(const struct entry_set *set, const char *name)
 	return NULL;
 }
 
-struct entry *entry_set_find(const struct entry_set *set, const char *name, const struct hash *btf_hash,
-			     struct dictionary *out)
+struct entry *entry_set_find(const struct entry_set *set, const char *name,
+			     const struct hash *btf_hash, struct dictionary *out)
 {
 	for_each(entry, &set->entries) {
 		if (entry_holds(*entry, name, btf_hash, out))

@@ -38,5 +38,5 @@ bool entry_set_has_file(const struct entry_set *set, const struct stat *st);
 struct entry *entry_set_find_name(const struct entry_set *set, const char *name);
 
 /* The first file for which entry_holds(); or NULL. */
-struct entry *entry_set_find(const struct entry_set *set, const char *name, const struct hash *btf_hash,
-			     struct dictionary *out);
+struct entry *entry_set_find(const struct entry_set *set, const char *name,
+			     const struct hash *btf_hash, struct dictionary *out);

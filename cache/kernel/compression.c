@@ -163,7 +163,9 @@ static enum unpacking unpack_zstd(const uint8_t *data, size_t *size, struct blob
 static enum unpacking unpack_lz4_frame(const uint8_t *data, size_t *size, struct blob *out)
 {
 	LZ4F_dctx *context = NULL;
-	enum unpacking ret = LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) ? NO_MEMORY : UNPACKED;
+	enum unpacking ret = LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) ?
+				     NO_MEMORY :
+				     UNPACKED;
 	size_t left = 1;
 
 	while (!ret && left && !(ret = make_room(out, 1))) {
@@ -203,7 +205,8 @@ static enum unpacking unpack_lz4_legacy(const uint8_t *data, size_t *size, struc
 		ret = make_room(out, LZ4_LEGACY_BLOCK);
 		if (ret)
 			return ret;
-		made = LZ4_decompress_safe((const char *)data + at, (char *)out->data + out->size, (int)packed, LZ4_LEGACY_BLOCK);
+		made = LZ4_decompress_safe((const char *)data + at, (char *)out->data + out->size,
+					   (int)packed, LZ4_LEGACY_BLOCK);
 		if (made < 0)
 			return DAMAGED;
 		out->size += made;
@@ -234,9 +237,11 @@ static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct blob
 	at = LZOP_NAME_LENGTH + 1 + data[LZOP_NAME_LENGTH] + sizeof(uint32_t);
 	while (range_fits(at, 2 * sizeof(uint32_t), *size) && load32(data + at, true)) {
 		uint32_t plain = load32(data + at, true), packed = load32(data + at + 4, true);
-		uint32_t sums = flags & (packed < plain ? LZOP_PLAIN_SUMS | LZOP_PACKED_SUMS : LZOP_PLAIN_SUMS);
+		uint32_t sums = flags & (packed < plain ? LZOP_PLAIN_SUMS | LZOP_PACKED_SUMS :
+							  LZOP_PLAIN_SUMS);
 		const uint8_t *first_sum = data + at + 2 * sizeof(uint32_t);
-		enum unpacking ret = plain > LIMIT_UNPACKED_SIZE ? TOO_LARGE : make_room(out, plain);
+		enum unpacking ret =
+			plain > LIMIT_UNPACKED_SIZE ? TOO_LARGE : make_room(out, plain);
 		lzo_uint made = plain;
 
 		at += (2 + __builtin_popcount(sums)) * sizeof(uint32_t);
@@ -244,9 +249,14 @@ static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct blob
 			return ret ?: ENDS_EARLY;
 		if (packed == plain)
 			memcpy(out->data + out->size, data + at, plain);
-		else if (lzo1x_decompress_safe(data + at, packed, out->data + out->size, &made, NULL) || made != plain)
+		else if (lzo1x_decompress_safe(data + at, packed, out->data + out->size, &made,
+					       NULL) ||
+			 made != plain)
 			return DAMAGED;
-		if (flags & LZOP_PLAIN_SUMS && load32(first_sum, true) != (flags & 1 ? adler32(1, out->data + out->size, plain) : crc32(0, out->data + out->size, plain)))
+		if (flags & LZOP_PLAIN_SUMS &&
+		    load32(first_sum, true) != (flags & 1 ?
+							adler32(1, out->data + out->size, plain) :
+							crc32(0, out->data + out->size, plain)))
 			return DAMAGED;
 		out->size += plain;
 		at += packed;
@@ -278,8 +288,10 @@ static const struct compressor {
 
 static const struct compressor *identify(const uint8_t *data, size_t size)
 {
-	for (const struct compressor *c = compressors; c < compressors + ARRAY_SIZE(compressors); c++) {
-		if (size >= c->magic_size && *data == (uint8_t)*c->magic && memcmp(data, c->magic, c->magic_size) == 0)
+	for (const struct compressor *c = compressors; c < compressors + ARRAY_SIZE(compressors);
+	     c++) {
+		if (size >= c->magic_size && *data == (uint8_t)*c->magic &&
+		    memcmp(data, c->magic, c->magic_size) == 0)
 			return c;
 	}
 	return NULL;
@@ -293,7 +305,8 @@ const char *compression_name(const uint8_t *data, size_t size)
 }
 
 /* Streams may follow one another, with zeros between them. The size that kernels append is none. */
-static enum unpacking unpack_streams(const struct compressor *first, const uint8_t *data, size_t size, struct blob *out)
+static enum unpacking unpack_streams(const struct compressor *first, const uint8_t *data,
+				     size_t size, struct blob *out)
 {
 	const uint8_t *end = data + size;
 	const struct compressor *next;
@@ -318,7 +331,10 @@ int compression_unpack(const uint8_t *data, size_t size, const char *path, struc
 	enum unpacking ret;
 
 	if (!compressor)
-		return fail(err, ERR_UNSUPPORTED, "%s: compressed with an unknown compressor: unpack it first, or name the ELF vmlinux", path);
+		return fail(err, ERR_UNSUPPORTED,
+			    "%s: compressed with an unknown compressor: unpack it first, or name "
+			    "the ELF vmlinux",
+			    path);
 
 	/* Untouched room costs nothing, and growing may copy. */
 	ret = make_room(&bytes, 8 * (size < FIRST_GUESS_MAX ? size : FIRST_GUESS_MAX));
@@ -329,12 +345,20 @@ int compression_unpack(const uint8_t *data, size_t size, const char *path, struc
 	case NO_MEMORY:
 		return fail_memory(err, path);
 	case TOO_LARGE:
-		return fail(err, ERR_LIMIT, "%s: unpacks to more than the limit of %u MiB", path, LIMIT_UNPACKED_SIZE / MIB);
+		return fail(err, ERR_LIMIT, "%s: unpacks to more than the limit of %u MiB", path,
+			    LIMIT_UNPACKED_SIZE / MIB);
 	case UNKNOWN_OPTIONS:
-		return fail(err, ERR_UNSUPPORTED, "%s: uses a filter or an option that this machine's %s library lacks: upgrade that, or unpack the file first", path, compressor->name);
+		return fail(err, ERR_UNSUPPORTED,
+			    "%s: uses a filter or an option that this machine's %s library lacks: "
+			    "upgrade that, or unpack the file first",
+			    path, compressor->name);
 	case ENDS_EARLY:
-		return fail(err, ERR_MALFORMED, "%s: the %s data is cut short: get a whole copy of the file", path, compressor->name);
+		return fail(err, ERR_MALFORMED,
+			    "%s: the %s data is cut short: get a whole copy of the file", path,
+			    compressor->name);
 	default:
-		return fail(err, ERR_MALFORMED, "%s: the %s data is damaged: get a whole copy of the file", path, compressor->name);
+		return fail(err, ERR_MALFORMED,
+			    "%s: the %s data is damaged: get a whole copy of the file", path,
+			    compressor->name);
 	}
 }

@@ -50,7 +50,6 @@ enum {
 /* A decompressor's code may hold the magic numbers of compressors, but no more often than this. */
 #define MAX_FALSE_STARTS 1024
 
-
 static bool has_text(const struct blob *image, size_t offset, const char *text)
 {
 	return range_fits(offset, strlen(text), image->size) &&
@@ -105,9 +104,9 @@ static int unwrap_zboot(struct blob *image, const char *path, struct error *err)
 	memcpy(compressor, image->data + ZBOOT_COMPRESSOR, sizeof(compressor) - 1);
 	ret = unpack(image, load_le32(image->data + ZBOOT_PAYLOAD_OFFSET),
 		     load_le32(image->data + ZBOOT_PAYLOAD_SIZE), path, err);
-	return ret == -ERR_UNSUPPORTED ?
-		       fail(err, ERR_UNSUPPORTED, "%s (its header says '%s')", err->text, compressor) :
-		       ret;
+	return ret == -ERR_UNSUPPORTED ? fail(err, ERR_UNSUPPORTED, "%s (its header says '%s')",
+					      err->text, compressor) :
+					 ret;
 }
 
 /* Returns -ENOENT, with no message, for what is not a UKI: a kernel with an EFI stub is PE too. */
@@ -162,7 +161,8 @@ static bool find_release(const struct blob *image, char release[RELEASE_SIZE])
 
 static bool unpacks_itself(const struct blob *image)
 {
-	return has_text(image, S390_MAGIC, "S390EP") || has_text(image, ARM_MAGIC, "\x18\x28\x6f\x01") ||
+	return has_text(image, S390_MAGIC, "S390EP") ||
+	       has_text(image, ARM_MAGIC, "\x18\x28\x6f\x01") ||
 	       has_text(image, ARM_MAGIC, "\x01\x6f\x28\x18");
 }
 
@@ -242,11 +242,15 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 	else if (has_banner || has_text(bytes, ARM64_MAGIC, "ARM\x64"))
 		ret = flat_read(bytes, path, out, err);
 	else if (unpacks_itself(bytes))
-		ret = fail(err, ERR_MALFORMED, "%s: the kernel that is packed in it is cut short or damaged: get a whole copy of the file", path);
+		ret = fail(err, ERR_MALFORMED,
+			   "%s: the kernel that is packed in it is cut short or damaged: get a "
+			   "whole copy of the file",
+			   path);
 	else
 		ret = fail(err, ERR_MALFORMED,
 			   "%s: not a kernel image of a known format or compressor: name an ELF "
-			   "vmlinux, a bzImage, a zImage, an arm64 or s390 image, an EFI zboot image or a UKI",
+			   "vmlinux, a bzImage, a zImage, an arm64 or s390 image, an EFI zboot "
+			   "image or a UKI",
 			   path);
 	return ret == -ERR_NO_BTF ?
 		       fail(err, ERR_NO_BTF, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y",
@@ -262,10 +266,12 @@ int image_read_compressed(struct blob *bytes, const char *path, struct btf_objec
 			  0;
 
 	ret = ret ?: object_check_container(bytes, path, err);
-	if (!ret && !object_is_elf(bytes->data, bytes->size) && !btf_has_magic(bytes->data, bytes->size) && (has_text(bytes, 0, "MZ") || has_text(bytes, BZ_MAGIC, "HdrS") ||
-		     has_text(bytes, ARM64_MAGIC, "ARM\x64") || unpacks_itself(bytes)))
-		return fail(err, ERR_MALFORMED, "%s: not BTF, but a kernel image: name it with --image",
-			    path);
+	if (!ret && !object_is_elf(bytes->data, bytes->size) &&
+	    !btf_has_magic(bytes->data, bytes->size) &&
+	    (has_text(bytes, 0, "MZ") || has_text(bytes, BZ_MAGIC, "HdrS") ||
+	     has_text(bytes, ARM64_MAGIC, "ARM\x64") || unpacks_itself(bytes)))
+		return fail(err, ERR_MALFORMED,
+			    "%s: not BTF, but a kernel image: name it with --image", path);
 	return ret ?: read_object(bytes, path, out, err);
 }
 

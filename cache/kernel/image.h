@@ -6,7 +6,8 @@
 
 /*
  * Reads an ELF vmlinux, a bzImage, an arm64 Image, an image that unpacks itself (s390, ARM), an EFI
- * zboot image or a UKI, compressed or not. Uses up @bytes. Sets @release from the kernel's banner, and leaves it alone if there is none.
+ * zboot image or a UKI, compressed or not. Uses up @bytes. Sets @release from the kernel's banner,
+ * and leaves it alone if there is none.
  */
 int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 	       char release[RELEASE_SIZE], struct error *err);

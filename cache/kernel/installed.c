@@ -56,7 +56,8 @@ static void take_release(const char *inside, enum naming naming, char release[RE
 	}
 }
 
-static int add_image(struct installed *installed, const struct location *location, const char *inside)
+static int add_image(struct installed *installed, const struct location *location,
+		     const char *inside)
 {
 	struct installed_image image = { .path = root_resolve(installed->root, inside) };
 	auto_free char *path = image.path;
@@ -68,7 +69,8 @@ static int add_image(struct installed *installed, const struct location *locatio
 		return 0;
 	take_release(inside, location->naming, image.release);
 	for_each(other, &installed->images) {
-		if (strcmp(other->path, path) == 0 && (!*image.release || strcmp(other->release, image.release) == 0))
+		if (strcmp(other->path, path) == 0 &&
+		    (!*image.release || strcmp(other->release, image.release) == 0))
 			return 0;
 	}
 	if (vector_push(&installed->images, image))
@@ -78,7 +80,8 @@ static int add_image(struct installed *installed, const struct location *locatio
 }
 
 /* Matches the first part of @pattern against what the directory @inside holds. */
-static int expand(struct installed *installed, const struct location *location, const char *inside, const char *pattern, struct error *err)
+static int expand(struct installed *installed, const struct location *location, const char *inside,
+		  const char *pattern, struct error *err)
 {
 	auto_free char *dir = root_resolve(installed->root, inside);
 	size_t length = strcspn(pattern, "/");
@@ -88,7 +91,8 @@ static int expand(struct installed *installed, const struct location *location, 
 
 	/* Only root can look into an EFI partition, or at lost+found. */
 	if (count < 0 && (errno == ENOMEM || errno == EIO || (errno == EACCES && geteuid() == 0)))
-		return fail_errno(err, "%s: cannot list the kernels in /%s", installed->root, inside);
+		return fail_errno(err, "%s: cannot list the kernels in /%s", installed->root,
+				  inside);
 	if (count < 0 && errno == EACCES && !strstr(inside, "lost+found"))
 		installed->incomplete = true;
 	snprintf(part, sizeof(part), "%.*s", (int)length, pattern);
@@ -197,7 +201,9 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 				continue;
 			read_once(image);
 			has_image |= *release && strcmp(image->release, release) == 0;
-			if (image->state == IMAGE_READ ? key_equal(&image->key, key) : *release && strcmp(image->release, release) == 0)
+			if (image->state == IMAGE_READ ?
+				    key_equal(&image->key, key) :
+				    *release && strcmp(image->release, release) == 0)
 				return true;
 		}
 	}
@@ -216,19 +222,25 @@ static int unknown_release(struct installed *installed, const char *release, str
 
 	if (ret)
 		return ret;
-	error_set(err, "%s: no kernel image of the release '%s'%s; name one with --image, or another root with --root. Releases found:%s",
-		  installed->root, release, installed->incomplete ? " where this user may look" : "", releases.count ? "" : " none");
+	error_set(err,
+		  "%s: no kernel image of the release '%s'%s; name one with --image, or another "
+		  "root with --root. Releases found:%s",
+		  installed->root, release,
+		  installed->incomplete ? " where this user may look" : "",
+		  releases.count ? "" : " none");
 	for_each(each, &releases)
 		error_set(err, "%s %s", err->text, *each);
 	return -ENOENT;
 }
 
-int installed_load(struct installed *installed, const char *release, struct vmlinux *out, struct error *err)
+int installed_load(struct installed *installed, const char *release, struct vmlinux *out,
+		   struct error *err)
 {
 	for_each(image, &installed->images) {
 		int ret;
 
-		if (*image->release ? strcmp(image->release, release) != 0 : image->state != IMAGE_UNREAD)
+		if (*image->release ? strcmp(image->release, release) != 0 :
+				      image->state != IMAGE_UNREAD)
 			continue;
 		ret = load(image, out, err);
 		if (strcmp(image->release, release) == 0)
@@ -238,11 +250,14 @@ int installed_load(struct installed *installed, const char *release, struct vmli
 	return unknown_release(installed, release, err);
 }
 
-int installed_list_modules(const struct installed *installed, const char *release, module_list *out, struct error *err)
+int installed_list_modules(const struct installed *installed, const char *release, module_list *out,
+			   struct error *err)
 {
 	auto_free char *dir = find_in_tree(installed, release, "");
 
 	if (dir)
 		return tree_list_modules(out, installed->root, dir, err);
-	return errno == ENOENT ? 0 : fail_errno(err, "%s: cannot look for the modules of '%s'", installed->root, release);
+	return errno == ENOENT ? 0 :
+				 fail_errno(err, "%s: cannot look for the modules of '%s'",
+					    installed->root, release);
 }

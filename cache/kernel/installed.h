@@ -21,7 +21,7 @@ struct installed_image {
 
 struct installed {
 	const char *root;
-	bool incomplete; /* this user may not look everywhere */
+	bool incomplete;		       /* this user may not look everywhere */
 	VECTOR(struct installed_image) images; /* those that say their release come first */
 };
 
@@ -38,7 +38,9 @@ int installed_releases(struct installed *installed, release_list *out, struct er
 bool installed_may_have(struct installed *installed, const struct key *key, const char *release);
 
 /* Loads the image of @release. An unknown one is -ENOENT, and the message lists the known. */
-int installed_load(struct installed *installed, const char *release, struct vmlinux *out, struct error *err);
+int installed_load(struct installed *installed, const char *release, struct vmlinux *out,
+		   struct error *err);
 
 /* Lists the modules of @release, which need not have any. */
-int installed_list_modules(const struct installed *installed, const char *release, module_list *out, struct error *err);
+int installed_list_modules(const struct installed *installed, const char *release, module_list *out,
+			   struct error *err);

@@ -32,8 +32,8 @@ struct walk {
 	module_list *list;
 	const char *root;
 	size_t root_length;
-	struct path_index chosen;  /* modules.dep */
-	struct path_index in_tree; /* modules.order */
+	struct path_index chosen;    /* modules.dep */
+	struct path_index in_tree;   /* modules.order */
 	VECTOR(struct stat) entered; /* the directories on the way here */
 	struct error *err;
 };
@@ -117,16 +117,19 @@ static int add_module(struct walk *walk, const char *path, const char *inside)
 	struct error unused;
 
 	/* Whatever else is wrong with the file is told when its BTF is read. */
-	if (!is_named_by_kbuild(walk, inside) && object_load(path, image_read_compressed, &object, &unused) == -ENOMEM)
+	if (!is_named_by_kbuild(walk, inside) &&
+	    object_load(path, image_read_compressed, &object, &unused) == -ENOMEM)
 		return fail_memory(walk->err, path);
 	if (*object.module_name)
 		name = object.module_name;
-	return module_list_add(walk->list, name, strcspn(name, "."), path, rank_of(walk, inside), walk->err);
+	return module_list_add(walk->list, name, strcspn(name, "."), path, rank_of(walk, inside),
+			       walk->err);
 }
 
 static int walk_directory(struct walk *walk, const char *dir, const char *inside);
 
-static int visit(struct walk *walk, const char *dir, const char *dir_inside, const struct dirent *found)
+static int visit(struct walk *walk, const char *dir, const char *dir_inside,
+		 const struct dirent *found)
 {
 	const char *name = found->d_name, *suffix = strstr(name, ".ko");
 	bool is_module = suffix && module_suffix_is_known(suffix);
@@ -135,15 +138,18 @@ static int visit(struct walk *walk, const char *dir, const char *dir_inside, con
 	char inside[PATH_MAX];
 	struct stat st;
 
-	if ((found->d_type == DT_REG && !is_module) || strcmp(name, "build") == 0 || strcmp(name, "source") == 0)
+	if ((found->d_type == DT_REG && !is_module) || strcmp(name, "build") == 0 ||
+	    strcmp(name, "source") == 0)
 		return 0;
-	if (snprintf(inside, sizeof(inside), "%s%s%s", dir_inside, *dir_inside ? "/" : "", name) >= PATH_MAX)
+	if (snprintf(inside, sizeof(inside), "%s%s%s", dir_inside, *dir_inside ? "/" : "", name) >=
+	    PATH_MAX)
 		return fail(walk->err, ENAMETOOLONG, "%s: the tree is too deep", dir);
 	path = path_join(dir, name);
 	if (path && (found->d_type == DT_LNK || found->d_type == DT_UNKNOWN)) {
 		auto_free char *link = take_ptr(path);
 
-		path = walk->root_length ? root_resolve(walk->root, link + walk->root_length) : strdup(link);
+		path = walk->root_length ? root_resolve(walk->root, link + walk->root_length) :
+					   strdup(link);
 		if (path ? stat(path, &st) != 0 : errno != ENOMEM)
 			return 0;
 		is_directory = path && S_ISDIR(st.st_mode);
@@ -194,12 +200,15 @@ static void walk_free(struct walk *walk)
 
 int tree_list_modules(module_list *list, const char *root, const char *dir, struct error *err)
 {
-	cleanup(walk_free) struct walk walk = { .list = list, .root = root, .root_length = strlen(root), .err = err };
+	cleanup(walk_free) struct walk walk = {
+		.list = list, .root = root, .root_length = strlen(root), .err = err
+	};
 	int ret;
 
 	while (walk.root_length && root[walk.root_length - 1] == '/')
 		walk.root_length--;
-	if (index_read(&walk.chosen, dir, "modules.dep") || index_read(&walk.in_tree, dir, "modules.order"))
+	if (index_read(&walk.chosen, dir, "modules.dep") ||
+	    index_read(&walk.in_tree, dir, "modules.order"))
 		return fail_memory(err, dir);
 	ret = walk_directory(&walk, dir, "");
 	module_list_settle(list);

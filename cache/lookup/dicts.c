@@ -24,8 +24,8 @@ static int refused(int code, const char *file, const char *name, struct error *e
 	/* libctf keeps its reasons on a global list until they are taken. */
 	while ((message = ctf_errwarning_next(NULL, &next, NULL, NULL)))
 		free(message);
-	return fail(err, code == ENOMEM ? ENOMEM : ERR_DAMAGED, "%s: libctf cannot open %s: %s", file,
-		    name, ctf_errmsg(code));
+	return fail(err, code == ENOMEM ? ENOMEM : ERR_DAMAGED, "%s: libctf cannot open %s: %s",
+		    file, name, ctf_errmsg(code));
 }
 
 static int open_dict(const struct dictionary *dictionary, const ctf_sect_t *strings, int model,
@@ -50,7 +50,8 @@ int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size
 	struct dictionary view = *dictionary;
 	ctf_sect_t strings;
 
-	if (!view_is_faster() || !view_make(dictionary->data, dictionary->size, &out->view, &strings))
+	if (!view_is_faster() ||
+	    !view_make(dictionary->data, dictionary->size, &out->view, &strings))
 		return open_dict(dictionary, NULL, model, NULL, file, &out->dict, err);
 	view.data = out->view.data;
 	view.size = out->view.size;
@@ -67,10 +68,11 @@ int dicts_open_child(const struct dictionary *dictionary, ctf_dict_t *parent, co
 		     ctf_dict_t **out, struct error *err)
 {
 	const struct dictionary empty = { .name = "an empty dictionary",
-				      .data = (const uint8_t *)&empty_child,
-				      .size = sizeof(empty_child) };
+					  .data = (const uint8_t *)&empty_child,
+					  .size = sizeof(empty_child) };
 
-	return open_dict(dictionary ?: &empty, NULL, parent ? ctf_getmodel(parent) : CTF_MODEL_NATIVE, parent, file, out, err);
+	return open_dict(dictionary ?: &empty, NULL,
+			 parent ? ctf_getmodel(parent) : CTF_MODEL_NATIVE, parent, file, out, err);
 }
 
 void dicts_close(ctf_dict_t **dict)

@@ -58,7 +58,8 @@ static bool lacks_a_name(const char *name)
 		bool is_keyword = false;
 
 		for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
-			is_keyword |= length == strlen(keywords[i]) && memcmp(at, keywords[i], length) == 0;
+			is_keyword |= length == strlen(keywords[i]) &&
+				      memcmp(at, keywords[i], length) == 0;
 		at += length;
 		if (!is_keyword && strchr("*", at[strspn(at, SPACES)]))
 			return false;
@@ -124,7 +125,8 @@ static bool parse_for_ctf(const char *name, struct type_name *out)
 {
 	struct error unused;
 
-	return type_name_parse(name, out, &unused) == 0 && !out->has_module && !*out->path && !out->has_declarator;
+	return type_name_parse(name, out, &unused) == 0 && !out->has_module && !*out->path &&
+	       !out->has_declarator;
 }
 
 ctf_id_t lookup_type(ctf_dict_t *dict, const char *name)
@@ -150,8 +152,10 @@ bool lookup_may_find(const uint8_t *ctf, size_t size, const char *name)
 	struct type_name parsed;
 
 	/* A module may have its own pointer to a type that only vmlinux names. */
-	if (header->cth_magic != CTF_MAGIC || header->cth_flags & CTF_F_COMPRESS || !parse_for_ctf(name, &parsed) ||
-	    parsed.integer || parsed.pointers || !range_fits(header->cth_stroff, header->cth_strlen, size - sizeof(*header)))
+	if (header->cth_magic != CTF_MAGIC || header->cth_flags & CTF_F_COMPRESS ||
+	    !parse_for_ctf(name, &parsed) || parsed.integer || parsed.pointers ||
+	    !range_fits(header->cth_stroff, header->cth_strlen, size - sizeof(*header)))
 		return true;
-	return memmem(ctf + sizeof(*header) + header->cth_stroff, header->cth_strlen, parsed.name, strlen(parsed.name) + 1);
+	return memmem(ctf + sizeof(*header) + header->cth_stroff, header->cth_strlen, parsed.name,
+		      strlen(parsed.name) + 1);
 }

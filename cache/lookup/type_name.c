@@ -22,7 +22,8 @@ enum {
 	INT = 1 << 8,
 };
 
-static const char *const integer_words[] = { "signed", "unsigned", "char", "short", "long", "", "__int128", "double", "int" };
+static const char *const integer_words[] = { "signed", "unsigned", "char",   "short", "long",
+					     "",       "__int128", "double", "int" };
 
 /* gcc's spelling, then clang's, then any other that BTF has been seen with. */
 static const struct {
@@ -39,7 +40,8 @@ static const struct {
 	{ LONG, { "long int", "long" } },
 	{ UNSIGNED | LONG, { "long unsigned int", "unsigned long", "unsigned long int" } },
 	{ LONG | LONG_LONG, { "long long int", "long long" } },
-	{ UNSIGNED | LONG | LONG_LONG, { "long long unsigned int", "unsigned long long", "unsigned long long int" } },
+	{ UNSIGNED | LONG | LONG_LONG,
+	  { "long long unsigned int", "unsigned long long", "unsigned long long int" } },
 	{ INT128, { "__int128" } },
 	{ UNSIGNED | INT128, { "__int128 unsigned", "unsigned __int128" } },
 	{ DOUBLE, { "double" } },
@@ -48,8 +50,10 @@ static const struct {
 
 /* Words of a declaration in the kernel's source that say nothing about the type. */
 static const char *const ignored_words[] = {
-	"static", "extern", "register", "auto", "typedef", "inline", "__user", "__kernel", "__iomem", "__percpu",
-	"__rcu", "__force", "__bitwise", "__private", "__read_mostly", "__ro_after_init", "__maybe_unused",
+	"static",	   "extern",	     "register",  "auto",      "typedef",
+	"inline",	   "__user",	     "__kernel",  "__iomem",   "__percpu",
+	"__rcu",	   "__force",	     "__bitwise", "__private", "__read_mostly",
+	"__ro_after_init", "__maybe_unused",
 };
 
 struct parser {
@@ -96,7 +100,8 @@ static struct word take_word(const char **at)
 	struct word word = { *at, 0 };
 
 	while (word.start[word.length] && !strchr(PUNCTUATION, word.start[word.length]) &&
-	       strncmp(word.start + word.length, "->", 2) != 0 && strncmp(word.start + word.length, "/*", 2) != 0)
+	       strncmp(word.start + word.length, "->", 2) != 0 &&
+	       strncmp(word.start + word.length, "/*", 2) != 0)
 		word.length++;
 	*at += word.length;
 	return word;
@@ -109,8 +114,9 @@ static int refuse(const struct parser *p, const char *why)
 
 static unsigned int qualifier_of(struct word word)
 {
-	static const char *const words[] = { "const", "volatile", "restrict", "__const", "__volatile__", "__restrict",
-					     "__const__", "__volatile", "_Restrict" };
+	static const char *const words[] = { "const",	  "volatile",	  "restrict",
+					     "__const",	  "__volatile__", "__restrict",
+					     "__const__", "__volatile",	  "_Restrict" };
 	int index = index_in(word, words, ARRAY_SIZE(words));
 
 	return index < 0 ? 0 : 1u << index % 3;
@@ -123,7 +129,8 @@ static int append_name(struct parser *p, struct word word)
 
 	if (used + 1 + word.length > LIMIT_NAME_LENGTH + !used)
 		return refuse(p, "the name is too long");
-	snprintf(name + used, sizeof(p->out->name) - used, "%s%.*s", used ? " " : "", (int)word.length, word.start);
+	snprintf(name + used, sizeof(p->out->name) - used, "%s%.*s", used ? " " : "",
+		 (int)word.length, word.start);
 	return 0;
 }
 
@@ -289,7 +296,8 @@ int type_name_next_step(const char **path, struct path_step *out, struct error *
 		sound = sound && word.length && word.length <= LIMIT_NAME_LENGTH;
 	}
 	if (!sound)
-		return fail(err, ERR_MALFORMED, "'%s' is neither .MEMBER, ->MEMBER nor [INDEX]", start);
+		return fail(err, ERR_MALFORMED, "'%s' is neither .MEMBER, ->MEMBER nor [INDEX]",
+			    start);
 	if (word.length)
 		snprintf(out->member, sizeof(out->member), "%.*s", (int)word.length, word.start);
 	*path = at;

@@ -32,7 +32,7 @@ struct type_name {
 	char module[NAME_MAX + 1]; /* "vmlinux" for a bare backquote */
 	enum tag tag;
 	char name[LIMIT_NAME_LENGTH + 1]; /* never empty; words are one space apart */
-	const char *const *integer;	  /* if it is one of C's integers, the spellings of compilers */
+	const char *const *integer; /* if it is one of C's integers, the spellings of compilers */
 
 	unsigned int pointers;
 	uint8_t qualifiers[TYPE_NAME_MAX_POINTERS + 1]; /* of the base, and then of each pointer */

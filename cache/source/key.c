@@ -41,4 +41,3 @@ bool build_id_parse(const char *hex, size_t length, struct build_id *out)
 	hex_parse(hex, out->bytes, out->size);
 	return true;
 }
-

@@ -19,7 +19,8 @@ static int parse_vmlinux(struct loader *loader, struct error *err)
 
 	if (vmlinux->btf.size || !vmlinux->running)
 		return btf_parse_vmlinux(&vmlinux->btf, vmlinux->path, &loader->parsed, err);
-	return vmlinux_reread(vmlinux, &again, err) ?: btf_parse_vmlinux(&again, vmlinux->path, &loader->parsed, err);
+	return vmlinux_reread(vmlinux, &again, err) ?:
+		       btf_parse_vmlinux(&again, vmlinux->path, &loader->parsed, err);
 }
 
 int loader_parse_vmlinux(struct loader *loader, struct error *err)
@@ -32,7 +33,8 @@ int loader_parse_vmlinux(struct loader *loader, struct error *err)
 	return ret;
 }
 
-int loader_read_module(struct loader *loader, const char *path, struct module_btf *out, struct error *err)
+int loader_read_module(struct loader *loader, const char *path, struct module_btf *out,
+		       struct error *err)
 {
 	cleanup(object_free) struct btf_object object = { 0 };
 	int ret = object_load(path, loader->vmlinux->reader, &object, err);
@@ -42,7 +44,9 @@ int loader_read_module(struct loader *loader, const char *path, struct module_bt
 		return -ENOENT;
 	if (!ret && object.distilled_base.size) {
 		ret = loader_parse_vmlinux(loader, err);
-		ret = ret ?: btf_relocate(&object.btf, &object.distilled_base, &loader->parsed, path, err);
+		ret = ret   ?:
+			      btf_relocate(&object.btf, &object.distilled_base, &loader->parsed,
+					   path, err);
 	}
 	if (ret)
 		return ret;
@@ -54,7 +58,8 @@ int loader_read_module(struct loader *loader, const char *path, struct module_bt
 int loader_parse_module(struct loader *loader, const struct module_btf *btf, const char *path,
 			struct parsed_btf *out, struct error *err)
 {
-	return loader_parse_vmlinux(loader, err) ?: btf_parse_module(&btf->bytes, &loader->parsed, path, out, err);
+	return loader_parse_vmlinux(loader, err) ?:
+		       btf_parse_module(&btf->bytes, &loader->parsed, path, out, err);
 }
 
 void module_btf_free(struct module_btf *btf)

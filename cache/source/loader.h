@@ -29,7 +29,8 @@ void loader_free(struct loader *loader);
 int loader_parse_vmlinux(struct loader *loader, struct error *err);
 
 /* A module that is not there, or goes while it is read, is -ENOENT. */
-int loader_read_module(struct loader *loader, const char *path, struct module_btf *out, struct error *err);
+int loader_read_module(struct loader *loader, const char *path, struct module_btf *out,
+		       struct error *err);
 int loader_parse_module(struct loader *loader, const struct module_btf *btf, const char *path,
 			struct parsed_btf *out, struct error *err);
 void module_btf_free(struct module_btf *btf);

@@ -82,7 +82,8 @@ void module_list_free(module_list *list)
 
 bool module_suffix_is_known(const char *suffix)
 {
-	static const char *const suffixes[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst", ".ko.lz4", ".ko.bz2", ".ko.lzma", ".ko.lzo" };
+	static const char *const suffixes[] = { ".ko",	   ".ko.gz",  ".ko.xz",	  ".ko.zst",
+						".ko.lz4", ".ko.bz2", ".ko.lzma", ".ko.lzo" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
 		if (strcmp(suffix, suffixes[i]) == 0)
@@ -103,7 +104,8 @@ int module_list_read(module_list *list, const char *dir, struct error *err)
 		unsigned int rank;
 		int ret;
 
-		if (found->d_type == DT_DIR || (name[length] && !module_suffix_is_known(name + length)))
+		if (found->d_type == DT_DIR ||
+		    (name[length] && !module_suffix_is_known(name + length)))
 			continue;
 		path = path_join(dir, name);
 		if (!path)

@@ -44,7 +44,10 @@ static int copy_section(Elf_Scn *section, const GElf_Shdr *header, const char *p
 		return fail(err, ERR_LIMIT, "%s: the BTF is larger than the limit of %u MiB", path,
 			    LIMIT_BTF_SIZE / MIB);
 	if (header->sh_type == SHT_NOBITS)
-		return fail(err, ERR_MALFORMED, "%s: is a separate debug file, whose .BTF section is empty: name the kernel or the module itself", path);
+		return fail(err, ERR_MALFORMED,
+			    "%s: is a separate debug file, whose .BTF section is empty: name the "
+			    "kernel or the module itself",
+			    path);
 	if (out->size)
 		return 0;
 	data = elf_rawdata(section, NULL);
@@ -62,8 +65,10 @@ static void read_module_name(Elf_Scn *section, char name[MODULE_NAME_SIZE])
 		const char *text = (const char *)data->d_buf + at;
 
 		length = strnlen(text, data->d_size - at);
-		if (length >= sizeof(key) && length - strlen(key) < MODULE_NAME_SIZE && memcmp(text, key, strlen(key)) == 0)
-			snprintf(name, MODULE_NAME_SIZE, "%.*s", (int)(length - strlen(key)), text + strlen(key));
+		if (length >= sizeof(key) && length - strlen(key) < MODULE_NAME_SIZE &&
+		    memcmp(text, key, strlen(key)) == 0)
+			snprintf(name, MODULE_NAME_SIZE, "%.*s", (int)(length - strlen(key)),
+				 text + strlen(key));
 	}
 }
 
@@ -98,7 +103,10 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 		} else if (strcmp(name, ".modinfo") == 0 && header.sh_size <= MIB) {
 			read_module_name(section, out->module_name);
 		} else if (strcmp(name, INDEX_SECTION_NAME) == 0) {
-			ret = fail(err, ERR_IS_ENTRY, "%s: is an entry of dtrace-cache, which holds CTF and no BTF: name the kernel that it was made from", path);
+			ret = fail(err, ERR_IS_ENTRY,
+				   "%s: is an entry of dtrace-cache, which holds CTF and no BTF: "
+				   "name the kernel that it was made from",
+				   path);
 		} else if (header.sh_type == SHT_NOTE && header.sh_size <= MIB &&
 			   !out->build_id.size) {
 			const Elf_Data *data = elf_rawdata(section, NULL);
@@ -125,15 +133,20 @@ int object_check_container(const struct blob *bytes, const char *path, struct er
 		const char *what;
 	} known[] = {
 		{ SIGN(257, "ustar"), "a tar archive: unpack it, and name the file inside" },
-		{ SIGN(0, "!<arch>\ndebian"), "a Debian package: unpack it with dpkg-deb -x, and name that directory with --root" },
-		{ SIGN(0, "\xed\xab\xee\xdb"), "an RPM package: unpack it with rpm2cpio, and name that directory with --root" },
-		{ SIGN(0, "07070"), "a cpio archive, such as an initramfs: name the kernel itself" },
+		{ SIGN(0, "!<arch>\ndebian"), "a Debian package: unpack it with dpkg-deb -x, and "
+					      "name that directory with --root" },
+		{ SIGN(0, "\xed\xab\xee\xdb"),
+		  "an RPM package: unpack it with rpm2cpio, and name that directory with --root" },
+		{ SIGN(0, "07070"),
+		  "a cpio archive, such as an initramfs: name the kernel itself" },
 		{ SIGN(0, "PK\3\4"), "a zip archive: unpack it, and name the file inside" },
-		{ SIGN(0, "\xeb\x3e\x62\xd7\xa4\xf2\x47\x8b"), "a CTF archive, which holds no BTF: name the kernel itself" },
+		{ SIGN(0, "\xeb\x3e\x62\xd7\xa4\xf2\x47\x8b"),
+		  "a CTF archive, which holds no BTF: name the kernel itself" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known) && !btf_has_magic(bytes->data, bytes->size); i++) {
-		if (range_fits(known[i].offset, known[i].size, bytes->size) && memcmp(bytes->data + known[i].offset, known[i].magic, known[i].size) == 0)
+		if (range_fits(known[i].offset, known[i].size, bytes->size) &&
+		    memcmp(bytes->data + known[i].offset, known[i].magic, known[i].size) == 0)
 			return fail(err, ERR_MALFORMED, "%s: is %s", path, known[i].what);
 	}
 	return 0;
@@ -179,9 +192,13 @@ int object_load(const char *path, object_reader *other, struct btf_object *out, 
 		return read_sections(elf, path, out, err);
 	}
 	if (!other && !btf_has_magic(magic, size) && strstr(basename(path), ".ko."))
-		return fail(err, ERR_UNSUPPORTED, "%s: is compressed, which only the dtrace-cache command reads: unpack it", path);
+		return fail(
+			err, ERR_UNSUPPORTED,
+			"%s: is compressed, which only the dtrace-cache command reads: unpack it",
+			path);
 	if (!other || btf_has_magic(magic, size))
-		return file_read(fd, path, LIMIT_BTF_SIZE, &out->btf, err) ?: object_check_container(&out->btf, path, err);
+		return file_read(fd, path, LIMIT_BTF_SIZE, &out->btf, err) ?:
+			       object_check_container(&out->btf, path, err);
 	return file_read(fd, path, LIMIT_UNPACKED_SIZE, &bytes, err) ?:
 								       other(&bytes, path, out, err);
 }

@@ -23,8 +23,8 @@ typedef int object_reader(struct blob *bytes, const char *path, struct btf_objec
 			  struct error *err);
 
 /*
- * An ELF file without BTF is -ERR_NO_BTF, and one of our entries is -ERR_IS_ENTRY. Whether raw bytes
- * are BTF is left to the converter.
+ * An ELF file without BTF is -ERR_NO_BTF, and one of our entries is -ERR_IS_ENTRY. Whether raw
+ * bytes are BTF is left to the converter.
  */
 int object_load(const char *path, object_reader *other, struct btf_object *out, struct error *err);
 int object_from_elf(const struct blob *bytes, const char *path, struct btf_object *out,

@@ -48,9 +48,11 @@ static struct timespec settled_time(const struct source *source)
 	struct stat st;
 	double age;
 
-	if (source->vmlinux.running || stat(source->module_dir, &st) || clock_gettime(CLOCK_REALTIME, &now))
+	if (source->vmlinux.running || stat(source->module_dir, &st) ||
+	    clock_gettime(CLOCK_REALTIME, &now))
 		return (struct timespec){ 0 };
-	age = (double)(now.tv_sec - st.st_ctim.tv_sec) + (double)(now.tv_nsec - st.st_ctim.tv_nsec) / 1e9;
+	age = (double)(now.tv_sec - st.st_ctim.tv_sec) +
+	      (double)(now.tv_nsec - st.st_ctim.tv_nsec) / 1e9;
 	return age > (st.st_ctim.tv_nsec ? 0.05 : 2) ? st.st_ctim : (struct timespec){ 0 };
 }
 

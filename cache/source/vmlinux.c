@@ -6,7 +6,8 @@
 
 void vmlinux_adopt(struct vmlinux *vmlinux, struct btf_object *object)
 {
-	vmlinux->key = (struct key){ object->build_id, hash_bytes(object->btf.data, object->btf.size) };
+	vmlinux->key =
+		(struct key){ object->build_id, hash_bytes(object->btf.data, object->btf.size) };
 	vmlinux->btf = blob_take(&object->btf);
 	vmlinux->loaded = true;
 }
@@ -20,12 +21,14 @@ int vmlinux_load(struct vmlinux *vmlinux, struct error *err)
 		return 0;
 	ret = object_load(vmlinux->path, vmlinux->reader, &object, err);
 	if (vmlinux->running && (ret == -ENOENT || (!ret && !object.btf.size)))
-		return fail(err, ENOENT,
+		return fail(
+			err, ENOENT,
 			"%s: the running kernel has no BTF: boot one built with "
 			"CONFIG_DEBUG_INFO_BTF=y, or name its BTF with --btf (DTrace's btfpath)",
 			vmlinux->path);
 	if (ret == -ERR_NO_BTF)
-		return fail(err, ERR_NO_BTF, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y", err->text);
+		return fail(err, ERR_NO_BTF, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y",
+			    err->text);
 	if (!ret && vmlinux->running)
 		ret = notes_running_build_id(&object.build_id, err);
 	if (!ret)
@@ -55,7 +58,8 @@ int vmlinux_reread(const struct vmlinux *vmlinux, struct blob *out, struct error
 		return ret;
 	hash = hash_bytes(object.btf.data, object.btf.size);
 	if (!hash_equal(&hash, &vmlinux->key.btf))
-		return fail(err, ERR_MISMATCH, "%s: has changed since it was first read", vmlinux->path);
+		return fail(err, ERR_MISMATCH, "%s: has changed since it was first read",
+			    vmlinux->path);
 	*out = blob_take(&object.btf);
 	return 0;
 }

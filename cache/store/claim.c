@@ -117,7 +117,8 @@ const char *claim_suffix(const char *name)
 
 	if (!suffix || strcmp(suffix, LOCK_SUFFIX) == 0)
 		return suffix;
-	if (strncmp(suffix, TEMPORARY_SUFFIX, start) != 0 || strlen(suffix) != start + TEMPORARY_DIGITS)
+	if (strncmp(suffix, TEMPORARY_SUFFIX, start) != 0 ||
+	    strlen(suffix) != start + TEMPORARY_DIGITS)
 		return NULL;
 	return strspn(suffix + start, "0123456789abcdef") == TEMPORARY_DIGITS ? suffix : NULL;
 }

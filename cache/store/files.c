@@ -21,7 +21,8 @@ static int check_file(const struct stat *st, const char *path, struct error *err
 {
 	if (S_ISREG(st->st_mode))
 		return file_check_trust(st, path, err);
-	return fail(err, ERR_UNTRUSTED, "%s: not trusted: it is %s, not a regular file", path, describe_type(st->st_mode));
+	return fail(err, ERR_UNTRUSTED, "%s: not trusted: it is %s, not a regular file", path,
+		    describe_type(st->st_mode));
 }
 
 int store_open_file(int dir, const char *name, const char *path, struct error *err)
@@ -34,7 +35,8 @@ int store_open_file(int dir, const char *name, const char *path, struct error *e
 		return fail_errno(err, "%s", path);
 	if (check_file(&st, path, err))
 		return -ERR_UNTRUSTED;
-	fd = TEMP_FAILURE_RETRY(openat(dir, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
+	fd = TEMP_FAILURE_RETRY(
+		openat(dir, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
 	if (fd < 0 || fstat(fd, &st))
 		return fail_errno(err, "%s", path);
 	return check_file(&st, path, err) ?: take_fd(fd);
@@ -42,10 +44,12 @@ int store_open_file(int dir, const char *name, const char *path, struct error *e
 
 static int compare_names(const void *left, const void *right)
 {
-	return strcmp(((const struct stored_file *)left)->name, ((const struct stored_file *)right)->name);
+	return strcmp(((const struct stored_file *)left)->name,
+		      ((const struct stored_file *)right)->name);
 }
 
-int store_list(const struct store *store, int dir, const char *prefix, stored_file_list *out, struct error *err)
+int store_list(const struct store *store, int dir, const char *prefix, stored_file_list *out,
+	       struct error *err)
 {
 	cleanup(close_directory) DIR *listing = directory_open(dir, ".");
 	const struct dirent *found;

@@ -18,7 +18,8 @@ struct stored_file {
 typedef VECTOR(struct stored_file) stored_file_list;
 
 /* Lists, in order of name, whatever has a name that starts with @prefix. */
-int store_list(const struct store *store, int dir, const char *prefix, stored_file_list *out, struct error *err);
+int store_list(const struct store *store, int dir, const char *prefix, stored_file_list *out,
+	       struct error *err);
 
 /*
  * Removes a regular file, unless a writer holds it or has put another in its place: that is

@@ -11,13 +11,15 @@
 
 #define MAX_LINKS 40
 
-int publish(int dir, const char *name, const char *path, const struct file_contents *contents, struct error *err)
+int publish(int dir, const char *name, const char *path, const struct file_contents *contents,
+	    struct error *err)
 {
 	cleanup(claim_release) struct claim temporary = CLAIM_NONE;
 	auto_close int fd = -1;
 
 	/* The descriptor holds the claim until the rename, so fsync reports what close would. */
-	if (claim_temporary(&temporary, dir, name) || file_write(temporary.fd, contents->parts, contents->part_count) ||
+	if (claim_temporary(&temporary, dir, name) ||
+	    file_write(temporary.fd, contents->parts, contents->part_count) ||
 	    fchmod(temporary.fd, contents->mode) || TEMP_FAILURE_RETRY(fsync(temporary.fd)) ||
 	    (fd = fcntl(temporary.fd, F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(err, "%s: cannot write", path);

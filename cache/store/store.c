@@ -2,9 +2,9 @@
 #include "cache/store/store.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "cache/base/file.h"
@@ -198,7 +198,8 @@ const struct store *stores_find_writable(const struct stores *stores, struct err
 
 const struct store *stores_find_owner(const struct stores *stores, const char *path)
 {
-	for (const struct store *store = stores->list; store < stores->list + stores->count; store++) {
+	for (const struct store *store = stores->list; store < stores->list + stores->count;
+	     store++) {
 		size_t length = strlen(store->path);
 
 		if (strncmp(path, store->path, length) == 0 && strrchr(path, '/') == path + length)

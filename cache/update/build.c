@@ -11,10 +11,13 @@ static int start(struct build *build, const struct context *context, struct sour
 	int ret = request->no_modules ? 0 : source_list_modules(source, err);
 
 	build->set.key = source->vmlinux.key;
-	return ret ?: plan_init(&build->plan, context, &source->vmlinux, request->no_modules ? &none : &source->modules, &build->set, err);
+	return ret   ?:
+		       plan_init(&build->plan, context, &source->vmlinux,
+				 request->no_modules ? &none : &source->modules, &build->set, err);
 }
 
-static int check_left_out(const struct plan *plan, const struct build_request *request, struct error *err)
+static int check_left_out(const struct plan *plan, const struct build_request *request,
+			  struct error *err)
 {
 	size_t refused = 0;
 
@@ -26,33 +29,41 @@ static int check_left_out(const struct plan *plan, const struct build_request *r
 		refused++;
 	}
 	if (request->strict && refused)
-		return fail(err, ERR_MALFORMED, "%s: %zu of %zu modules have BTF that cannot be converted, so nothing is written",
+		return fail(err, ERR_MALFORMED,
+			    "%s: %zu of %zu modules have BTF that cannot be converted, so nothing "
+			    "is written",
 			    plan->loader.vmlinux->path, refused, plan->modules.count);
 	return 0;
 }
 
 static int convert(struct build *build, const struct build_request *request, struct error *err)
 {
-	return convert_missing(&build->plan, request->compress, err) ?: check_left_out(&build->plan, request, err);
+	return convert_missing(&build->plan, request->compress, err) ?:
+		       check_left_out(&build->plan, request, err);
 }
 
 /* An entry of bare BTF has no release. It gains one as soon as a source tells it. */
-static int check_as_requested(const struct plan *plan, const struct entry *entry, const struct build_request *request, struct error *why_not)
+static int check_as_requested(const struct plan *plan, const struct entry *entry,
+			      const struct build_request *request, struct error *why_not)
 {
 	const struct store *store = stores_find_owner(&plan->context->stores, entry->path);
 	struct dictionary held;
 	struct error unused;
 
-	if (!*entry->release && *plan->loader.vmlinux->release && store == stores_find_writable(&plan->context->stores, &unused))
+	if (!*entry->release && *plan->loader.vmlinux->release &&
+	    store == stores_find_writable(&plan->context->stores, &unused))
 		return fail(why_not, ERR_MISMATCH, "%s: lacks its release", entry->path);
 	for_each(module, &plan->modules) {
-		if (request->compress && entry_holds(entry, module->file->name, &module->btf_hash, &held) && !dictionary_is_compressed(&held))
+		if (request->compress &&
+		    entry_holds(entry, module->file->name, &module->btf_hash, &held) &&
+		    !dictionary_is_compressed(&held))
 			return fail(why_not, ERR_MISMATCH, "%s: is not compressed", entry->path);
 	}
 	return 0;
 }
 
-/* Without a @request, any entry that covers the source will do. The base's reason is the one kept. */
+/* Without a @request, any entry that covers the source will do. The base's reason is the one kept.
+ */
 static bool find_covering(struct build *build, const struct build_request *request)
 {
 	for_each(each, &build->set.entries) {
@@ -117,12 +128,15 @@ int build_afresh(struct build *build, const struct context *context, struct sour
 	return 0;
 }
 
-static int check_other_file(const char *input, const char *path, const struct stat *output, struct error *err)
+static int check_other_file(const char *input, const char *path, const struct stat *output,
+			    struct error *err)
 {
 	struct stat st;
 
 	if (stat(input, &st) == 0 && st.st_dev == output->st_dev && st.st_ino == output->st_ino)
-		return fail(err, EINVAL, "%s: is the input %s, and is not overwritten: name another output", path, input);
+		return fail(err, EINVAL,
+			    "%s: is the input %s, and is not overwritten: name another output",
+			    path, input);
 	return 0;
 }
 
@@ -133,7 +147,8 @@ static int check_no_input(struct source *source, const char *path, struct error 
 
 	if (stat(path, &output) || S_ISDIR(output.st_mode))
 		return 0;
-	ret = check_other_file(source->vmlinux.path, path, &output, err) ?: source_list_modules(source, err);
+	ret = check_other_file(source->vmlinux.path, path, &output, err) ?:
+		      source_list_modules(source, err);
 	for (size_t i = 0; !ret && i < source->modules.count; i++)
 		ret = check_other_file(source->modules.items[i].path, path, &output, err);
 	return ret;
@@ -147,11 +162,13 @@ int build_to_path(struct build *build, const struct context *context, struct sou
 	ret = ret ?: start(build, context, source, request, err);
 	ret = ret ?: convert(build, request, err);
 	if (!ret)
-		commit_to_path(&build->plan, path, kind_of(request), &build->entry, &build->why_not);
+		commit_to_path(&build->plan, path, kind_of(request), &build->entry,
+			       &build->why_not);
 	return ret;
 }
 
-int build_survey(struct build *build, const struct context *context, struct source *source, struct error *err)
+int build_survey(struct build *build, const struct context *context, struct source *source,
+		 struct error *err)
 {
 	static const struct build_request request;
 	int ret = start(build, context, source, &request, err);

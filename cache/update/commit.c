@@ -19,7 +19,8 @@ void writer_open(struct writer *writer, const struct context *context, const str
 	/* What a crash has left may be all that fills the disk. */
 	prune_leftovers(writer->store, writer->dir, &context->log);
 	if (claim_lock(&writer->lock, writer->dir, file_name_of_entry(name, key)))
-		log_warn(&context->log, "%s/%s: going on without the lock: %m", writer->store->path, writer->lock.name);
+		log_warn(&context->log, "%s/%s: going on without the lock: %m", writer->store->path,
+			 writer->lock.name);
 }
 
 void writer_close(struct writer *writer)
@@ -51,7 +52,8 @@ static int carry_over(const struct plan *plan, const struct entry *old, dictiona
 }
 
 /* @old is the entry that will be replaced, or NULL. */
-static int assemble(const struct plan *plan, enum commit_kind kind, const struct entry *old, struct assembly *out, struct error *err)
+static int assemble(const struct plan *plan, enum commit_kind kind, const struct entry *old,
+		    struct assembly *out, struct error *err)
 {
 	const struct vmlinux *vmlinux = plan->loader.vmlinux;
 	const struct entry *base = plan->set->base;
@@ -60,31 +62,37 @@ static int assemble(const struct plan *plan, enum commit_kind kind, const struct
 		.key = &vmlinux->key,
 		.is_add_on = kind != COMMIT_ENTRY,
 		.release = vmlinux->release,
-		.revision = base && base->revision < CONVERTER_REVISION ? base->revision : CONVERTER_REVISION,
-		.pointer_size = base ? base->pointer_size : btf__pointer_size(plan->loader.parsed.btf),
+		.revision = base && base->revision < CONVERTER_REVISION ? base->revision :
+									  CONVERTER_REVISION,
+		.pointer_size =
+			base ? base->pointer_size : btf__pointer_size(plan->loader.parsed.btf),
 		.parent = base ? &plan->set->parent : &plan->parent,
 		.type_ids = base ? &plan->set->type_ids : &plan->type_ids,
 	};
-	struct hash parent_id = parent_id_of(&contents.parent->checksum, &contents.type_ids->checksum);
+	struct hash parent_id =
+		parent_id_of(&contents.parent->checksum, &contents.type_ids->checksum);
 	int ret = 0;
 
 	if (!*contents.release && (old || base))
 		contents.release = old ? old->release : base->release;
 	for_each(module, &plan->modules) {
-		if (module->state == MODULE_CONVERTED || (module->state == MODULE_STORED && kind != COMMIT_ADD_ON_OF_NEW))
+		if (module->state == MODULE_CONVERTED ||
+		    (module->state == MODULE_STORED && kind != COMMIT_ADD_ON_OF_NEW))
 			ret = ret ?: vector_push(&modules, module->dictionary);
 	}
 	if (old && hash_equal(&old->parent_id, &parent_id))
 		ret = ret ?: carry_over(plan, old, &modules);
 	if (!ret && contents.is_add_on && !modules.count)
-		return fail(err, ERR_NO_BTF, "%s: no module with BTF is there to make an add-on of", vmlinux->path);
+		return fail(err, ERR_NO_BTF, "%s: no module with BTF is there to make an add-on of",
+			    vmlinux->path);
 	contents.modules = modules.items;
 	contents.module_count = modules.count;
 	return ret || entry_assemble(&contents, out) ? fail_memory(err, vmlinux->path) : 0;
 }
 
 /* Maps the file that was just published as @fd, which it takes, or passes on the failure. */
-static int adopt_file(struct plan *plan, int fd, const char *path, const struct entry **out, struct error *err)
+static int adopt_file(struct plan *plan, int fd, const char *path, const struct entry **out,
+		      struct error *err)
 {
 	auto_close int owned = fd;
 	cleanup(entry_unref) struct entry *entry = NULL;
@@ -102,16 +110,21 @@ static int adopt_file(struct plan *plan, int fd, const char *path, const struct 
 	return 0;
 }
 
-/* A damaged or untrusted entry is simply replaced. One that cannot be read now would lose its modules. */
-static int map_replaced(const struct plan *plan, const struct writer *writer, struct entry **old, struct error *err)
+/* A damaged or untrusted entry is simply replaced. One that cannot be read now would lose its
+ * modules. */
+static int map_replaced(const struct plan *plan, const struct writer *writer, struct entry **old,
+			struct error *err)
 {
 	const struct file_name name = { .key = plan->set->key, .kind = FILE_ENTRY };
 	char text[FILE_NAME_SIZE];
-	int ret = catalog_map(writer->store, writer->dir, file_name_format(text, &name), &name, old, err);
+	int ret = catalog_map(writer->store, writer->dir, file_name_format(text, &name), &name, old,
+			      err);
 
 	if (ret == -ERR_LATER_FORMAT)
 		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
-	return ret == -ENOENT || ret == -EACCES || ret == -ERR_DAMAGED || ret == -ERR_UNTRUSTED ? 0 : ret;
+	return ret == -ENOENT || ret == -EACCES || ret == -ERR_DAMAGED || ret == -ERR_UNTRUSTED ?
+		       0 :
+		       ret;
 }
 
 static struct file_contents contents_of(const struct assembly *assembly)
@@ -119,7 +132,8 @@ static struct file_contents contents_of(const struct assembly *assembly)
 	return (struct file_contents){ assembly->parts, assembly->part_count, 0644 };
 }
 
-int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind, const struct entry **out, struct error *err)
+int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind,
+		    const struct entry **out, struct error *err)
 {
 	const struct context *context = plan->context;
 	cleanup(assembly_free) struct assembly assembly = { 0 };
@@ -143,11 +157,13 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 	contents = contents_of(&assembly);
 	ret = adopt_file(plan, publish(writer->dir, name, path, &contents, err), path, out, err);
 	if (!ret)
-		prune_to_cap(&context->stores, writer->store, writer->dir, &plan->set->key, context->settings.max_size, &context->log);
+		prune_to_cap(&context->stores, writer->store, writer->dir, &plan->set->key,
+			     context->settings.max_size, &context->log);
 	return ret;
 }
 
-int commit_to_path(struct plan *plan, const char *path, enum commit_kind kind, const struct entry **out, struct error *err)
+int commit_to_path(struct plan *plan, const char *path, enum commit_kind kind,
+		   const struct entry **out, struct error *err)
 {
 	cleanup(assembly_free) struct assembly assembly = { 0 };
 	struct file_contents contents;
@@ -177,7 +193,8 @@ int commit_to_memory(struct plan *plan, struct error *err)
 
 	if (plan->set->base && !plan_count(plan, MODULE_CONVERTED))
 		return 0;
-	ret = assemble(plan, plan->set->base ? COMMIT_ADD_ON_OF_NEW : COMMIT_ENTRY, NULL, &assembly, err);
+	ret = assemble(plan, plan->set->base ? COMMIT_ADD_ON_OF_NEW : COMMIT_ENTRY, NULL, &assembly,
+		       err);
 	if (!ret && assembly_flatten(&assembly, &bytes))
 		ret = fail_memory(err, plan->loader.vmlinux->path);
 	ret = ret ?: entry_adopt(&bytes, NULL, &assembly.name, &entry, err);
@@ -190,7 +207,8 @@ void commit_refusals(struct plan *plan, const struct writer *writer)
 	bool changed = false;
 
 	for_each(module, &plan->modules) {
-		if (module->state != MODULE_LEFT_OUT || !module->hashed || !error_is_refusal(module->error) ||
+		if (module->state != MODULE_LEFT_OUT || !module->hashed ||
+		    !error_is_refusal(module->error) ||
 		    refusals_check(&plan->refusals, &module->btf_hash, &unused))
 			continue;
 		refusals_add(&plan->refusals, &module->btf_hash, module->error, module->why);

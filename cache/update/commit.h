@@ -11,7 +11,8 @@
 #include "cache/store/claim.h"
 #include "cache/update/plan.h"
 
-/* The writable store, with this kernel's lock in it. The lock only saves a crowd from converting twice. */
+/* The writable store, with this kernel's lock in it. The lock only saves a crowd from converting
+ * twice. */
 struct writer {
 	const struct store *store;
 	int dir; /* if negative, no store can be written */
@@ -19,7 +20,10 @@ struct writer {
 	struct claim lock;
 };
 
-#define WRITER_NONE { .dir = -1, .lock = CLAIM_NONE }
+#define WRITER_NONE                           \
+	{                                     \
+		.dir = -1, .lock = CLAIM_NONE \
+	}
 
 /* Waits for the lock, for LOCK_WAIT_SECONDS at most. Others may have stored something by then. */
 void writer_open(struct writer *writer, const struct context *context, const struct key *key);
@@ -31,11 +35,14 @@ enum commit_kind {
 	COMMIT_ADD_ON_OF_NEW /* the modules that were converted */
 };
 
-/* A new entry keeps those sound modules of the one that it replaces which the plan does not have. */
-int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind, const struct entry **out, struct error *err);
+/* A new entry keeps those sound modules of the one that it replaces which the plan does not have.
+ */
+int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind,
+		    const struct entry **out, struct error *err);
 
 /* To the file @path; or, if that is a directory or ends in a slash, into it. */
-int commit_to_path(struct plan *plan, const char *path, enum commit_kind kind, const struct entry **out, struct error *err);
+int commit_to_path(struct plan *plan, const char *path, enum commit_kind kind,
+		   const struct entry **out, struct error *err);
 
 /* Keeps what was converted for this process alone. */
 int commit_to_memory(struct plan *plan, struct error *err);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "cache/update/context.h"
 
-int context_init(struct context *context, const char *cache_dir, const struct log *log, struct error *err)
+int context_init(struct context *context, const char *cache_dir, const struct log *log,
+		 struct error *err)
 {
 	*context = (struct context){ .log = *log };
 	settings_load(&context->settings, log);

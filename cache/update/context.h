@@ -16,5 +16,6 @@ struct context {
 };
 
 /* Reads the settings, and logs what is wrong with them. @cache_dir is as for stores_init(). */
-int context_init(struct context *context, const char *cache_dir, const struct log *log, struct error *err);
+int context_init(struct context *context, const char *cache_dir, const struct log *log,
+		 struct error *err);
 void context_free(struct context *context);

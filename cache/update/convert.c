@@ -17,11 +17,16 @@ static int convert_parent(struct plan *plan, struct error *err)
 	ret = ret ?: convert_vmlinux(&plan->loader.parsed, vmlinux->path, &plan->vmlinux, err);
 	if (ret)
 		return ret;
-	plan->parent = dictionary_of(PARENT_NAME, &result->dict, result->omitted_enumerators, &vmlinux->key.btf);
-	plan->type_ids = (struct type_ids){ (const uint32_t *)result->type_ids.data, result->type_ids.size / sizeof(uint32_t),
-					    hash_bytes(result->type_ids.data, result->type_ids.size) };
-	log_debug(&plan->context->log, "converted %s: %u records; %u enumerators left out, as they need more than 32 bits",
-		  vmlinux->path, plan->loader.parsed.end_id - 1, result->omitted_enumerators);
+	plan->parent = dictionary_of(PARENT_NAME, &result->dict, result->omitted_enumerators,
+				     &vmlinux->key.btf);
+	plan->type_ids =
+		(struct type_ids){ (const uint32_t *)result->type_ids.data,
+				   result->type_ids.size / sizeof(uint32_t),
+				   hash_bytes(result->type_ids.data, result->type_ids.size) };
+	log_debug(
+		&plan->context->log,
+		"converted %s: %u records; %u enumerators left out, as they need more than 32 bits",
+		vmlinux->path, plan->loader.parsed.end_id - 1, result->omitted_enumerators);
 	return 0;
 }
 
@@ -36,7 +41,8 @@ static int prepare_parent(struct plan *plan, struct batch *batch, struct error *
 	return ret;
 }
 
-static int convert_one(struct plan *plan, struct planned_module *module, void *arg, struct error *err)
+static int convert_one(struct plan *plan, struct planned_module *module, void *arg,
+		       struct error *err)
 {
 	cleanup(conversion_free) struct conversion result = { 0 };
 	cleanup(parsed_btf_free) struct parsed_btf parsed = { 0 };
@@ -45,7 +51,8 @@ static int convert_one(struct plan *plan, struct planned_module *module, void *a
 	struct batch *batch = arg;
 	int ret;
 
-	if (batch->compress && module->state == MODULE_STORED && !dictionary_is_compressed(&module->dictionary))
+	if (batch->compress && module->state == MODULE_STORED &&
+	    !dictionary_is_compressed(&module->dictionary))
 		module->state = MODULE_MISSING;
 	if (module->state != MODULE_MISSING)
 		return 0;
@@ -63,7 +70,8 @@ static int convert_one(struct plan *plan, struct planned_module *module, void *a
 	if (batch->compress && batch->compress(&result.dict))
 		return fail_memory(err, file->path);
 	module->converted = blob_take(&result.dict);
-	module->dictionary = dictionary_of(file->name, &module->converted, result.omitted_enumerators, &btf.hash);
+	module->dictionary = dictionary_of(file->name, &module->converted,
+					   result.omitted_enumerators, &btf.hash);
 	module->state = MODULE_CONVERTED;
 	return 0;
 }
@@ -72,7 +80,8 @@ void convert_log_left_out(const struct plan *plan)
 {
 	for_each(module, &plan->modules) {
 		if (module->state == MODULE_LEFT_OUT)
-			log_write(&plan->context->log, module->error == -ERR_NO_BTF ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN,
+			log_write(&plan->context->log,
+				  module->error == -ERR_NO_BTF ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN,
 				  "module %s is left out: %s", module->file->name, module->why);
 	}
 }

@@ -15,12 +15,14 @@ static void note(struct search *search, int result, const struct error *err)
 {
 	if (!result || result == -ENOENT)
 		return;
-	log_write(search->log, result == -ERR_MISMATCH ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s", err->text);
+	log_write(search->log, result == -ERR_MISMATCH ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s",
+		  err->text);
 	if (search->miss)
 		*take_ptr(search->miss) = *err;
 }
 
-static int map_file(struct search *search, const struct store *store, int dir, const struct file_name *name, struct error *err)
+static int map_file(struct search *search, const struct store *store, int dir,
+		    const struct file_name *name, struct error *err)
 {
 	cleanup(entry_unref) struct entry *entry = NULL;
 	char text[FILE_NAME_SIZE];
@@ -29,7 +31,8 @@ static int map_file(struct search *search, const struct store *store, int dir, c
 	if (ret || entry_set_has_file(search->set, &entry->st))
 		return ret;
 	if (entry->revision < search->oldest_revision)
-		return fail(err, ERR_MISMATCH, "%s: made by the older converter revision %u", entry->path, entry->revision);
+		return fail(err, ERR_MISMATCH, "%s: made by the older converter revision %u",
+			    entry->path, entry->revision);
 	ret = entry_set_add(search->set, &entry, err);
 	if (!ret)
 		log_debug(search->log, "mapped %s/%s", store->path, text);
@@ -54,7 +57,8 @@ static void map_add_ons(struct search *search, const struct store *store)
 
 	if (dir < 0)
 		return;
-	note(search, store_list(store, dir, file_name_stem(stem, &search->set->key), &files, &err), &err);
+	note(search, store_list(store, dir, file_name_stem(stem, &search->set->key), &files, &err),
+	     &err);
 	for_each(file, &files) {
 		struct file_name name;
 		const char *rest = file_name_parse(file->name, &name);
@@ -90,7 +94,8 @@ bool locate_base_to_serve(struct entry_set *set, const struct context *context, 
 
 	if (locate_base(set, context, miss))
 		return true;
-	return !stores_find_writable(&context->stores, &unused) && map_first(&older, &context->stores);
+	return !stores_find_writable(&context->stores, &unused) &&
+	       map_first(&older, &context->stores);
 }
 
 void locate_all(struct entry_set *set, const struct context *context, const struct log *log)

@@ -11,7 +11,8 @@ int plan_init(struct plan *plan, const struct context *context, const struct vml
 	if (vector_reserve(&plan->modules, modules->count))
 		return fail_memory(err, vmlinux->path);
 	for_each(file, modules)
-		plan->modules.items[plan->modules.count++] = (struct planned_module){ .file = file };
+		plan->modules.items[plan->modules.count++] =
+			(struct planned_module){ .file = file };
 	return 0;
 }
 
@@ -72,14 +73,17 @@ int plan_for_each_module(struct plan *plan, module_work *work, void *arg, struct
 	return round.status;
 }
 
-static int compare_module(struct plan *plan, struct planned_module *module, void *arg, struct error *err)
+static int compare_module(struct plan *plan, struct planned_module *module, void *arg,
+			  struct error *err)
 {
 	const struct module_file *file = module->file;
 
 	if (module->state != MODULE_MISSING && module->state != MODULE_STORED)
 		return 0;
-	/* Reading may mean unpacking, which a module that must be converted should need only once. */
-	if (!module->hashed && (plan->refusals.lines.size || entry_set_find_name(plan->set, file->name))) {
+	/* Reading may mean unpacking, which a module that must be converted should need only once.
+	 */
+	if (!module->hashed &&
+	    (plan->refusals.lines.size || entry_set_find_name(plan->set, file->name))) {
 		cleanup(module_btf_free) struct module_btf btf = { 0 };
 		int ret = loader_read_module(&plan->loader, file->path, &btf, err);
 
@@ -132,12 +136,14 @@ int plan_check_covered(const struct plan *plan, const struct entry *entry, struc
 		struct dictionary held;
 
 		if (index < 0 && module->state != MODULE_LEFT_OUT && module->state != MODULE_GONE)
-			return fail(why_not, ERR_MISMATCH, "%s: lacks the module %s", entry_label(entry), name);
+			return fail(why_not, ERR_MISMATCH, "%s: lacks the module %s",
+				    entry_label(entry), name);
 		if (index < 0 || !module->hashed)
 			continue;
 		entry_describe(entry, index, &held);
 		if (!hash_equal(&held.btf_hash, &module->btf_hash))
-			return fail(why_not, ERR_MISMATCH, "%s: holds the module %s from other BTF", entry_label(entry), name);
+			return fail(why_not, ERR_MISMATCH, "%s: holds the module %s from other BTF",
+				    entry_label(entry), name);
 	}
 	return entry_check_all(entry, why_not);
 }

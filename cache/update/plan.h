@@ -28,7 +28,8 @@ struct planned_module {
 	enum module_state state;
 	bool hashed; /* its BTF has been read */
 	struct hash btf_hash;
-	struct dictionary dictionary; /* if it is stored or converted; valid until the set changes */
+	struct dictionary
+		dictionary; /* if it is stored or converted; valid until the set changes */
 	struct blob converted;
 	int error; /* if it is left out */
 	char *why;
@@ -62,5 +63,6 @@ const struct planned_module *plan_find(const struct plan *plan, const char *name
 int plan_check_covered(const struct plan *plan, const struct entry *entry, struct error *why_not);
 
 /* For the steps: runs @work on the modules on the context's threads, and records what fails. */
-typedef int module_work(struct plan *plan, struct planned_module *module, void *arg, struct error *err);
+typedef int module_work(struct plan *plan, struct planned_module *module, void *arg,
+			struct error *err);
 int plan_for_each_module(struct plan *plan, module_work *work, void *arg, struct error *err);

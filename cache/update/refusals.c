@@ -18,7 +18,9 @@
 
 static size_t make_heading(char out[HEADING_SIZE])
 {
-	return snprintf(out, HEADING_SIZE, "refused by dtrace-cache " DTCACHE_VERSION ", converter revision %d, libbpf %u.%u\n",
+	return snprintf(out, HEADING_SIZE,
+			"refused by dtrace-cache " DTCACHE_VERSION
+			", converter revision %d, libbpf %u.%u\n",
 			CONVERTER_REVISION, libbpf_major_version(), libbpf_minor_version());
 }
 
@@ -36,8 +38,9 @@ static void load_from(struct refusals *refusals, const struct store *store, cons
 	auto_close int dir = store_open(store, &unused);
 	auto_close int fd = dir < 0 ? -1 : store_open_file(dir, name, name, &unused);
 
-	if (fd >= 0 && file_read(fd, name, 2 * MAX_SIZE, &text, &unused) == 0 && text.size > length &&
-	    memcmp(text.data, heading, length) == 0 && text.data[text.size - 1] == '\n')
+	if (fd >= 0 && file_read(fd, name, 2 * MAX_SIZE, &text, &unused) == 0 &&
+	    text.size > length && memcmp(text.data, heading, length) == 0 &&
+	    text.data[text.size - 1] == '\n')
 		blob_append(&refusals->lines, text.data + length, text.size - length);
 }
 
@@ -61,7 +64,8 @@ int refusals_check(const struct refusals *refusals, const struct hash *btf_hash,
 	char hex[HEX_SIZE(sizeof(*btf_hash))];
 
 	hex_format(hex, btf_hash->bytes, sizeof(*btf_hash));
-	for (size_t left = refusals->lines.size, length; left; left -= length + 1, line += length + 1) {
+	for (size_t left = refusals->lines.size, length; left;
+	     left -= length + 1, line += length + 1) {
 		int kind;
 
 		length = (const char *)memchr(line, '\n', left) - line;
@@ -69,7 +73,8 @@ int refusals_check(const struct refusals *refusals, const struct hash *btf_hash,
 			continue;
 		kind = ERR_MALFORMED + line[HASH_DIGITS + 1] - '0';
 		if (error_is_refusal(-kind))
-			return fail(err, kind, "%.*s", (int)(length - HASH_DIGITS - 3), line + HASH_DIGITS + 3);
+			return fail(err, kind, "%.*s", (int)(length - HASH_DIGITS - 3),
+				    line + HASH_DIGITS + 3);
 	}
 	return 0;
 }
@@ -78,18 +83,21 @@ void refusals_add(struct refusals *refusals, const struct hash *btf_hash, int co
 {
 	char hex[HEX_SIZE(sizeof(*btf_hash))], text[sizeof(struct error)], line[2 * sizeof(text)];
 
-	snprintf(line, sizeof(line), "%s %d %s\n", hex_format(hex, btf_hash->bytes, sizeof(*btf_hash)),
-		 -code - ERR_MALFORMED, text_escape(text, sizeof(text), why, TEXT_TERMINAL));
+	snprintf(line, sizeof(line), "%s %d %s\n",
+		 hex_format(hex, btf_hash->bytes, sizeof(*btf_hash)), -code - ERR_MALFORMED,
+		 text_escape(text, sizeof(text), why, TEXT_TERMINAL));
 	/* Past the limit, the record starts anew. */
 	if (refusals->lines.size > MAX_SIZE)
 		refusals->lines.size = 0;
 	blob_append(&refusals->lines, line, strlen(line));
 }
 
-void refusals_save(const struct refusals *refusals, const struct store *store, int dir, const struct key *key)
+void refusals_save(const struct refusals *refusals, const struct store *store, int dir,
+		   const struct key *key)
 {
 	char heading[HEADING_SIZE], name[FILE_NAME_SIZE];
-	const struct iovec parts[] = { { heading, make_heading(heading) }, { refusals->lines.data, refusals->lines.size } };
+	const struct iovec parts[] = { { heading, make_heading(heading) },
+				       { refusals->lines.data, refusals->lines.size } };
 	const struct file_contents contents = { parts, ARRAY_SIZE(parts), 0644 };
 	struct error unused;
 	int fd = publish(dir, make_name(name, key), store->path, &contents, &unused);

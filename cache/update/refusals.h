@@ -20,7 +20,9 @@ void refusals_free(struct refusals *refusals);
 /* Fails as the converter did on the BTF with this hash, or returns 0 if that is not on record. */
 int refusals_check(const struct refusals *refusals, const struct hash *btf_hash, struct error *err);
 
-void refusals_add(struct refusals *refusals, const struct hash *btf_hash, int code, const char *why);
+void refusals_add(struct refusals *refusals, const struct hash *btf_hash, int code,
+		  const char *why);
 
 /* @dir is the open @store. */
-void refusals_save(const struct refusals *refusals, const struct store *store, int dir, const struct key *key);
+void refusals_save(const struct refusals *refusals, const struct store *store, int dir,
+		   const struct key *key);

@@ -24,7 +24,8 @@ static enum commit_kind choose_kind(const struct plan *plan, const struct writer
 	}
 	for_each(module, &plan->modules)
 		size += module->converted.size;
-	return !stored || (own && own->bytes.size + size < MAX_REWRITTEN) ? COMMIT_ENTRY : COMMIT_ADD_ON_OF_NEW;
+	return !stored || (own && own->bytes.size + size < MAX_REWRITTEN) ? COMMIT_ENTRY :
+									    COMMIT_ADD_ON_OF_NEW;
 }
 
 /* If what is converted is not stored, @why_not says why; otherwise it is left alone. */
@@ -49,7 +50,8 @@ static int update(struct plan *plan, struct error *why_not, struct error *err)
 	if (commit_to_store(plan, &writer, choose_kind(plan, &writer), &entry, &failure) == 0)
 		return 0;
 	*why_not = failure;
-	log_write(&context->log, context->stores.count ? LOG_LEVEL_WARN : LOG_LEVEL_DEBUG, "not stored: %s", failure.text);
+	log_write(&context->log, context->stores.count ? LOG_LEVEL_WARN : LOG_LEVEL_DEBUG,
+		  "not stored: %s", failure.text);
 	return commit_to_memory(plan, err);
 }
 
@@ -79,8 +81,9 @@ static int check_wanted(const struct planned_module *module, struct error *err)
 	return module && module->error ? fail(err, -module->error, "%s", module->why) : 0;
 }
 
-int serve_modules(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,
-		  const module_list *modules, const char *wanted, struct error *err)
+int serve_modules(struct entry_set *set, const struct context *context,
+		  const struct vmlinux *vmlinux, const module_list *modules, const char *wanted,
+		  struct error *err)
 {
 	cleanup(plan_free) struct plan plan = { 0 };
 	int ret = plan_init(&plan, context, vmlinux, modules, set, err);

@@ -26,5 +26,6 @@ int serve_base(struct entry_set *set, const struct context *context, const struc
  * Has @set, which has a base, hold each of @modules that can be converted. If @wanted names one of
  * them, it is a failure that this one cannot; and where that is known beforehand, no more is done.
  */
-int serve_modules(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,
-		  const module_list *modules, const char *wanted, struct error *err);
+int serve_modules(struct entry_set *set, const struct context *context,
+		  const struct vmlinux *vmlinux, const module_list *modules, const char *wanted,
+		  struct error *err);

@@ -11,17 +11,19 @@ bool catalog_is_running(struct catalog *catalog, const struct key *key)
 	cleanup(source_free) struct source source = { 0 };
 	struct error err;
 
-	if (!catalog->knows_running && source_open(&source, NULL, &err) == 0 && vmlinux_load(&source.vmlinux, &err) == 0)
+	if (!catalog->knows_running && source_open(&source, NULL, &err) == 0 &&
+	    vmlinux_load(&source.vmlinux, &err) == 0)
 		catalog->running = source.vmlinux.key;
 	catalog->knows_running = true;
 	return key_equal(key, &catalog->running);
 }
 
-int catalog_map(const struct store *store, int dir, const char *file_name, const struct file_name *name,
-		struct entry **out, struct error *err)
+int catalog_map(const struct store *store, int dir, const char *file_name,
+		const struct file_name *name, struct entry **out, struct error *err)
 {
 	auto_free char *path = path_join(store->path, file_name);
-	auto_close int fd = path ? store_open_file(dir, file_name, path, err) : fail_memory(err, store->path);
+	auto_close int fd =
+		path ? store_open_file(dir, file_name, path, err) : fail_memory(err, store->path);
 
 	return fd < 0 ? fd : entry_map(fd, path, name, out, err);
 }
@@ -36,7 +38,8 @@ static void item_free(struct item *item)
 static int open_item(struct item *item, int dir, struct error *err)
 {
 	if (item->name.version > FORMAT_VERSION)
-		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u", item->path, item->name.version);
+		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u",
+			    item->path, item->name.version);
 	if (item->name.kind == FILE_REFUSALS)
 		return 0;
 	return catalog_map(item->store, dir, item->file.name, &item->name, &item->entry, err);
@@ -58,8 +61,8 @@ static enum item_state state_of(int result)
 	}
 }
 
-static int add_item(struct catalog *catalog, const struct stores *stores, const struct store *store, int dir,
-		    const struct stored_file *file, struct error *err)
+static int add_item(struct catalog *catalog, const struct stores *stores, const struct store *store,
+		    int dir, const struct stored_file *file, struct error *err)
 {
 	cleanup(item_free) struct item item = { .store = store, .file = *file };
 	const char *rest = file_name_parse(file->name, &item.name);
@@ -95,7 +98,8 @@ static int latest_first(const void *left, const void *right)
 	return strcmp(a->file.name, b->file.name);
 }
 
-int catalog_add_store(struct catalog *catalog, const struct stores *stores, const struct store *store, struct error *err)
+int catalog_add_store(struct catalog *catalog, const struct stores *stores,
+		      const struct store *store, struct error *err)
 {
 	auto_close int dir = store_open(store, err);
 	auto_vector stored_file_list files = { 0 };
@@ -108,7 +112,8 @@ int catalog_add_store(struct catalog *catalog, const struct stores *stores, cons
 	for (size_t i = 0; !ret && i < files.count; i++)
 		ret = add_item(catalog, stores, store, dir, &files.items[i], err);
 	if (catalog->items.count > first)
-		qsort(catalog->items.items + first, catalog->items.count - first, sizeof(struct item), latest_first);
+		qsort(catalog->items.items + first, catalog->items.count - first,
+		      sizeof(struct item), latest_first);
 	return ret;
 }
 
@@ -131,7 +136,8 @@ time_t item_last_wanted(const struct item *item)
 
 const char *item_state_name(enum item_state state)
 {
-	static const char *const names[] = { "ok", "damaged", "untrusted", "later-format", "unreadable", "leftover" };
+	static const char *const names[] = { "ok",	     "damaged",	   "untrusted",
+					     "later-format", "unreadable", "leftover" };
 
 	return names[state];
 }

@@ -27,13 +27,15 @@ struct item {
 };
 
 struct catalog {
-	VECTOR(struct item) items; /* store by store; in each, the latest to be used or written first */
+	VECTOR(struct item)
+		items; /* store by store; in each, the latest to be used or written first */
 	bool knows_running;
 	struct key running;
 };
 
 /* @store is one of @stores. A missing store has no items, and neither has another user's. */
-int catalog_add_store(struct catalog *catalog, const struct stores *stores, const struct store *store, struct error *err);
+int catalog_add_store(struct catalog *catalog, const struct stores *stores,
+		      const struct store *store, struct error *err);
 void catalog_free(struct catalog *catalog);
 
 /* The running kernel is the one with its key: both the build-id and the BTF must agree. */
@@ -47,8 +49,8 @@ time_t item_last_wanted(const struct item *item);
 const char *item_state_name(enum item_state state);
 
 /* Maps the entry or add-on @file_name of the open store @dir, if it is trusted and is @name. */
-int catalog_map(const struct store *store, int dir, const char *file_name, const struct file_name *name,
-		struct entry **out, struct error *err);
+int catalog_map(const struct store *store, int dir, const char *file_name,
+		const struct file_name *name, struct entry **out, struct error *err);
 
 /* With sudo, HOME may be another user's. That their store gives @error is no failure. */
 bool store_is_foreign(const struct store *store, int error);

@@ -13,7 +13,8 @@ static bool keeps_key(const struct catalog *catalog, const struct key *key)
 	return false;
 }
 
-int prune_store(const struct stores *stores, const struct store *store, int dir, const struct pruning *pruning, struct error *err)
+int prune_store(const struct stores *stores, const struct store *store, int dir,
+		const struct pruning *pruning, struct error *err)
 {
 	cleanup(catalog_free) struct catalog catalog = { 0 };
 	const struct policy *policy = &pruning->policy;
@@ -28,7 +29,8 @@ int prune_store(const struct stores *stores, const struct store *store, int dir,
 	retention_judge(&catalog, store, policy);
 
 	for_each(item, &catalog.items) {
-		int result = item->verdict ? store_remove(dir, &item->file, pruning->dry_run) : -EBUSY;
+		int result =
+			item->verdict ? store_remove(dir, &item->file, pruning->dry_run) : -EBUSY;
 
 		if (result != -EBUSY)
 			pruning->report(pruning->arg, item, result);
@@ -58,21 +60,26 @@ void prune_leftovers(const struct store *store, int dir, const struct log *log)
 		const char *suffix = claim_suffix(file->name);
 
 		if (suffix && suffix == after_our_name(file) && store_remove(dir, file, false) == 0)
-			log_debug(log, "removed %s/%s, which a writer left", store->path, file->name);
+			log_debug(log, "removed %s/%s, which a writer left", store->path,
+				  file->name);
 	}
 }
 
 static void log_removal(void *log, const struct item *item, int result)
 {
 	if (!result)
-		log_debug(log, "removed %s to keep the store under its cap: %s", item->path, item->verdict);
+		log_debug(log, "removed %s to keep the store under its cap: %s", item->path,
+			  item->verdict);
 }
 
-void prune_to_cap(const struct stores *stores, const struct store *store, int dir, const struct key *key,
-		  uint64_t max_size, const struct log *log)
+void prune_to_cap(const struct stores *stores, const struct store *store, int dir,
+		  const struct key *key, uint64_t max_size, const struct log *log)
 {
 	const struct pruning pruning = {
-		.policy = { .max_count = NO_LIMIT, .max_size = max_size, .max_age = NO_LIMIT, .writing = key },
+		.policy = { .max_count = NO_LIMIT,
+			    .max_size = max_size,
+			    .max_age = NO_LIMIT,
+			    .writing = key },
 		.report = log_removal,
 		.arg = (void *)log,
 	};

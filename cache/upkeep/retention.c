@@ -27,7 +27,8 @@ static enum rank rank_of(const struct judge *judge, const struct item *item)
 
 static bool is_chosen(const struct policy *policy, const struct item *item)
 {
-	return !policy->release || (item->entry && strcmp(item->entry->release, policy->release) == 0);
+	return !policy->release ||
+	       (item->entry && strcmp(item->entry->release, policy->release) == 0);
 }
 
 static const char *judge_soundness(const struct policy *policy, const struct item *item)
@@ -40,7 +41,8 @@ static const char *judge_soundness(const struct policy *policy, const struct ite
 		return "asked for";
 	if (item->state == ITEM_UNTRUSTED)
 		return "not trusted";
-	if (item->state == ITEM_DAMAGED || (item->entry && !policy->writing && entry_check_all(item->entry, &unused)))
+	if (item->state == ITEM_DAMAGED ||
+	    (item->entry && !policy->writing && entry_check_all(item->entry, &unused)))
 		return "damaged";
 	return NULL;
 }
@@ -68,13 +70,15 @@ static const char *judge_limits(struct judge *judge, const struct item *item, en
 /* True if @other stays, and has modules that fit the same parent as those of @item. */
 static bool stays_with(const struct item *item, const struct item *other)
 {
-	return other != item && other->entry && !other->verdict && key_equal(&other->name.key, &item->name.key) &&
+	return other != item && other->entry && !other->verdict &&
+	       key_equal(&other->name.key, &item->name.key) &&
 	       other->entry->revision >= item->entry->revision &&
 	       hash_equal(&other->entry->parent_id, &item->entry->parent_id);
 }
 
 /* What packagers ship can stand in for any file; an entry of the same store, for an add-on. */
-static bool is_held_elsewhere(const struct catalog *catalog, const struct item *item, const struct dictionary *wanted)
+static bool is_held_elsewhere(const struct catalog *catalog, const struct item *item,
+			      const struct dictionary *wanted)
 {
 	struct dictionary found;
 	struct error unused;
@@ -83,10 +87,12 @@ static bool is_held_elsewhere(const struct catalog *catalog, const struct item *
 	for_each(other, &catalog->items) {
 		if (!stays_with(item, other))
 			continue;
-		if (other->store->place != PLACE_PACKAGED && (other->store != item->store || other->entry->is_add_on))
+		if (other->store->place != PLACE_PACKAGED &&
+		    (other->store != item->store || other->entry->is_add_on))
 			continue;
 		if (entry_holds(other->entry, wanted->name, &wanted->btf_hash, &found) &&
-		    (dictionary_is_module(wanted) || entry_type_ids(other->entry, &ids, &unused) == 0))
+		    (dictionary_is_module(wanted) ||
+		     entry_type_ids(other->entry, &ids, &unused) == 0))
 			return true;
 	}
 	return false;
@@ -108,21 +114,25 @@ static bool is_needless(const struct catalog *catalog, const struct item *item)
 static bool has_base(const struct catalog *catalog, const struct item *item)
 {
 	for_each(other, &catalog->items) {
-		if (other->name.kind != FILE_ENTRY || other->verdict || !key_equal(&other->name.key, &item->name.key))
+		if (other->name.kind != FILE_ENTRY || other->verdict ||
+		    !key_equal(&other->name.key, &item->name.key))
 			continue;
 		if (other->state == ITEM_UNREADABLE)
 			return true;
-		if (other->entry && (!item->entry || hash_equal(&other->entry->parent_id, &item->entry->parent_id)))
+		if (other->entry &&
+		    (!item->entry || hash_equal(&other->entry->parent_id, &item->entry->parent_id)))
 			return true;
 	}
 	return false;
 }
 
-static void judge_rank(struct judge *judge, const struct store *store, enum rank rank, enum file_kind kind)
+static void judge_rank(struct judge *judge, const struct store *store, enum rank rank,
+		       enum file_kind kind)
 {
 	for_each(item, &judge->catalog->items) {
-		if (item->store != store || item->verdict || !item->entry || item->name.kind != kind ||
-		    !is_chosen(judge->policy, item) || rank_of(judge, item) != rank)
+		if (item->store != store || item->verdict || !item->entry ||
+		    item->name.kind != kind || !is_chosen(judge->policy, item) ||
+		    rank_of(judge, item) != rank)
 			continue;
 		if (kind == FILE_ADD_ON && rank != RANK_WRITING && !has_base(judge->catalog, item))
 			item->verdict = "an add-on without its entry";
@@ -133,7 +143,8 @@ static void judge_rank(struct judge *judge, const struct store *store, enum rank
 	}
 }
 
-void retention_judge(struct catalog *catalog, const struct store *store, const struct policy *policy)
+void retention_judge(struct catalog *catalog, const struct store *store,
+		     const struct policy *policy)
 {
 	struct judge judge = { .catalog = catalog, .policy = policy };
 
@@ -146,8 +157,8 @@ void retention_judge(struct catalog *catalog, const struct store *store, const s
 		judge_rank(&judge, store, rank, FILE_ADD_ON);
 	}
 	for_each(item, &catalog->items) {
-		if (item->store == store && item->name.kind == FILE_REFUSALS && item->state == ITEM_SOUND &&
-		    !item->verdict && !has_base(catalog, item))
+		if (item->store == store && item->name.kind == FILE_REFUSALS &&
+		    item->state == ITEM_SOUND && !item->verdict && !has_base(catalog, item))
 			item->verdict = "a list of refusals without its entry";
 	}
 }

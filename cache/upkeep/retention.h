@@ -20,7 +20,8 @@ struct policy {
 
 	/*
 	 * Set by a writer: this kernel's files rank first, and they and the running kernel's stay
-	 * whatever the limits. A writer does not read whole files to find damage or needless copies.
+	 * whatever the limits. A writer does not read whole files to find damage or needless
+	 * copies.
 	 */
 	const struct key *writing;
 
@@ -29,5 +30,7 @@ struct policy {
 	void *arg;
 };
 
-/* Sets the verdict of each item of @store. @catalog must also hold the stores that it is read with. */
-void retention_judge(struct catalog *catalog, const struct store *store, const struct policy *policy);
+/* Sets the verdict of each item of @store. @catalog must also hold the stores that it is read with.
+ */
+void retention_judge(struct catalog *catalog, const struct store *store,
+		     const struct policy *policy);

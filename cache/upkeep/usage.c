@@ -17,11 +17,13 @@ static const char *const count_files[OUTCOME_COUNT] = { "hits", "misses", "stood
 
 static int open_usage_in(int dir)
 {
-	auto_close int fd = TEMP_FAILURE_RETRY(openat(dir, USAGE_DIR, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+	auto_close int fd = TEMP_FAILURE_RETRY(
+		openat(dir, USAGE_DIR, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 	struct error unused;
 	struct stat st;
 
-	return fd < 0 || fstat(fd, &st) || file_check_trust(&st, USAGE_DIR, &unused) ? -1 : take_fd(fd);
+	return fd < 0 || fstat(fd, &st) || file_check_trust(&st, USAGE_DIR, &unused) ? -1 :
+										       take_fd(fd);
 }
 
 static int open_for_reading(const struct store *store)
@@ -48,7 +50,9 @@ static int open_for_writing(const struct stores *stores)
 /* Returns a descriptor to which @size more bytes can be written without SIGXFSZ; or -1. */
 static int open_file(int usage, const char *name, int flags, size_t size)
 {
-	auto_close int fd = TEMP_FAILURE_RETRY(openat(usage, name, flags | O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644));
+	auto_close int fd = TEMP_FAILURE_RETRY(
+		openat(usage, name,
+		       flags | O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644));
 	struct rlimit limit;
 	struct stat st;
 
@@ -116,7 +120,8 @@ static void read_reason(int usage, struct usage_counts *out)
 	char reason[REASON_SIZE] = "";
 	struct stat st;
 
-	if (fd < 0 || fstat(fd, &st) || st.st_mtime < out->last_reason_time || read(fd, reason, sizeof(reason) - 1) <= 0)
+	if (fd < 0 || fstat(fd, &st) || st.st_mtime < out->last_reason_time ||
+	    read(fd, reason, sizeof(reason) - 1) <= 0)
 		return;
 	memcpy(out->last_reason, reason, sizeof(reason));
 	out->last_reason_time = st.st_mtime;
@@ -149,7 +154,8 @@ time_t usage_last_used(const struct stores *stores, const struct key *key)
 		auto_close int usage = open_for_reading(&stores->list[i]);
 		struct stat st;
 
-		if (usage >= 0 && fstatat(usage, stem, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_mtime > last)
+		if (usage >= 0 && fstatat(usage, stem, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+		    st.st_mtime > last)
 			last = st.st_mtime;
 	}
 	return last;

@@ -49,8 +49,7 @@ static const struct named *search(const name_list *names, const struct named *wa
 {
 	const struct named *found = vector_search(names, wanted, compare_names);
 
-	while (found && found != names->items &&
-	       compare_names(found - 1, wanted) == 0)
+	while (found && found != names->items && compare_names(found - 1, wanted) == 0)
 		found--;
 	return found;
 }
@@ -202,8 +201,7 @@ static uint32_t previous_namesake(const struct walk *w, const struct named *name
 /* A type that another's name hides must be there all the same. */
 static void check_hidden(struct walk *w, const struct named *named)
 {
-	const struct named *end =
-		w->ctf_names.items + w->ctf_names.count;
+	const struct named *end = w->ctf_names.items + w->ctf_names.count;
 	const struct named *candidate = search(&w->ctf_names, named);
 	uint32_t previous = previous_namesake(w, named);
 	const char *difference = "it is missing";

@@ -30,7 +30,8 @@ int verify_entry(const struct entry *entry, struct error *err)
 
 		ret = entry_dictionary(entry, i, &dictionary, err);
 		if (!ret && dictionary_is_module(&dictionary))
-			ret = dicts_open_child(&dictionary, parent.dict, entry_label(entry), &dict, err);
+			ret = dicts_open_child(&dictionary, parent.dict, entry_label(entry), &dict,
+					       err);
 	}
 	return ret;
 }
@@ -66,10 +67,12 @@ static void report_in_turn(void *arg, const char *module, const char *difference
 	pthread_mutex_unlock(&s->mutex);
 }
 
-static int check_absent(struct subject *s, const struct module_file *file, const struct parsed_btf *parsed, struct error *err)
+static int check_absent(struct subject *s, const struct module_file *file,
+			const struct parsed_btf *parsed, struct error *err)
 {
 	cleanup(conversion_free) struct conversion conversion = { 0 };
-	int ret = convert_module(parsed, &s->parent_types, file->name, file->path, &conversion, err);
+	int ret =
+		convert_module(parsed, &s->parent_types, file->name, file->path, &conversion, err);
 
 	if (ret)
 		return error_is_refusal(ret) ? 0 : ret;
@@ -122,7 +125,8 @@ static int start_worker(struct worker *worker, struct error *err)
 static void work(void *arg, size_t unused)
 {
 	struct subject *s = arg;
-	struct worker worker = { .subject = s, .comparison = { .report = report_in_turn, .arg = s } };
+	struct worker worker = { .subject = s,
+				 .comparison = { .report = report_in_turn, .arg = s } };
 	struct error err;
 	int ret = s->next_module < s->modules->count ? start_worker(&worker, &err) : 0;
 
@@ -149,7 +153,9 @@ static int check_vmlinux(struct subject *s, struct error *err)
 	int ret = loader_parse_vmlinux(&s->loader, err);
 
 	ret = ret ?: entry_type_ids(s->base, &ids, err);
-	ret = ret ?: parent_types_prepare(&s->parent_types, &s->loader.parsed, ids.ids, ids.count, path, err);
+	ret = ret   ?:
+		      parent_types_prepare(&s->parent_types, &s->loader.parsed, ids.ids, ids.count,
+					   path, err);
 	ret = ret ?: open_parent(s->base, &parent, err);
 	if (ret)
 		return ret;
@@ -175,15 +181,23 @@ static void subject_free(struct subject *s)
 int verify_against(const struct entry *entry, const struct entry_set *set, struct source *source,
 		   struct verification *out, struct error *err)
 {
-	cleanup(subject_free) struct subject s = { .entry = entry, .base = entry->is_add_on ? set->base : entry, .set = set,
-		.modules = &source->modules, .mutex = PTHREAD_MUTEX_INITIALIZER, .out = out, .err = err };
+	cleanup(subject_free) struct subject s = { .entry = entry,
+						   .base = entry->is_add_on ? set->base : entry,
+						   .set = set,
+						   .modules = &source->modules,
+						   .mutex = PTHREAD_MUTEX_INITIALIZER,
+						   .out = out,
+						   .err = err };
 	int ret;
 
 	loader_init(&s.loader, &source->vmlinux);
 	if (!key_equal(&entry->key, &source->vmlinux.key))
-		return fail(err, ERR_MISMATCH, "%s: is the entry of another kernel than %s", entry_label(entry), source->vmlinux.path);
+		return fail(err, ERR_MISMATCH, "%s: is the entry of another kernel than %s",
+			    entry_label(entry), source->vmlinux.path);
 	if (!s.base || !hash_equal(&s.base->parent_id, &entry->parent_id))
-		return fail(err, ERR_MISMATCH, "%s: is an add-on, and its entry is neither named nor in a store", entry_label(entry));
+		return fail(err, ERR_MISMATCH,
+			    "%s: is an add-on, and its entry is neither named nor in a store",
+			    entry_label(entry));
 	ret = source_list_modules(source, err) ?: check_vmlinux(&s, err);
 	if (!ret)
 		parallel_for(out->threads ?: 1, out->threads, work, &s);

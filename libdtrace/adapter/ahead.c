@@ -54,7 +54,8 @@ static void *read_symbols(void *arg)
 
 	while ((size = fread(chunk, 1, sizeof(chunk), ahead->symbols))) {
 		for (ssize_t done = 0, sent; (size_t)done < size; done += sent) {
-			sent = TEMP_FAILURE_RETRY(send(ahead->socket, chunk + done, size - done, MSG_NOSIGNAL));
+			sent = TEMP_FAILURE_RETRY(
+				send(ahead->socket, chunk + done, size - done, MSG_NOSIGNAL));
 			if (sent < 0)
 				goto end;
 		}
@@ -85,7 +86,8 @@ FILE *ahead_read(const char *path, FILE *file)
 	FILE *stream;
 	int ends[2];
 
-	if (!file || !ahead || ahead->reads_symbols || (strcmp(path, "/proc/kallsyms") != 0 && strcmp(path, "/proc/kallmodsyms") != 0))
+	if (!file || !ahead || ahead->reads_symbols ||
+	    (strcmp(path, "/proc/kallsyms") != 0 && strcmp(path, "/proc/kallmodsyms") != 0))
 		return file;
 	cookie = malloc(sizeof(*cookie));
 	if (!cookie || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -93,7 +95,8 @@ FILE *ahead_read(const char *path, FILE *file)
 	*cookie = ends[0];
 	ahead->socket = ends[1];
 	ahead->symbols = file;
-	stream = fopencookie(cookie, "r", (cookie_io_functions_t){ .read = receive, .close = stop_receiving });
+	stream = fopencookie(cookie, "r",
+			     (cookie_io_functions_t){ .read = receive, .close = stop_receiving });
 	if (stream) {
 		cookie = NULL;
 		ahead->reads_symbols = start_thread(&ahead->reader, read_symbols, ahead);

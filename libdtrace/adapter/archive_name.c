@@ -22,7 +22,7 @@ static enum taken known; /* under the lock */
 static __thread struct probe {
 	const char *name;
 	bool tried;
-} *probe;
+} * probe;
 
 static enum taken recall(void)
 {
@@ -49,7 +49,8 @@ static enum taken find_out(struct dtrace_hdl *dtrace, bool *spoilt)
 	char name[STUB_NAME_SIZE];
 
 	/* The faulty test is in the code that stands in for ctf_arc_open(). */
-	if (!real.object_info || imports_include(real.open, "ctf_arc_open") || tries(dtrace, stub_name(UINT64_MAX, name), spoilt))
+	if (!real.object_info || imports_include(real.open, "ctf_arc_open") ||
+	    tries(dtrace, stub_name(UINT64_MAX, name), spoilt))
 		return TAKES_NAME;
 	return *spoilt || tries(dtrace, "", spoilt) ? TAKES_EMPTY : TAKES_NEITHER;
 }
@@ -101,7 +102,9 @@ struct handle *archive_name_find_asker(uint64_t serial, const int *error)
 	for_each_handle(handle) {
 		if (!handle->steered)
 			continue;
-		if (serial == EMPTY_NAME_SERIAL ? (uintptr_t)error - (uintptr_t)handle->dtrace < malloc_usable_size(handle->dtrace) : serial == handle->serial)
+		if (serial == EMPTY_NAME_SERIAL ? (uintptr_t)error - (uintptr_t)handle->dtrace <
+							  malloc_usable_size(handle->dtrace) :
+						  serial == handle->serial)
 			return handle;
 	}
 	return NULL;

@@ -32,7 +32,8 @@ static int compare_origins(const void *left, const void *right)
 {
 	const struct copy *a = left, *b = right;
 
-	return COMPARE(a->origin.id, b->origin.id) ?: COMPARE((uintptr_t)a->owner, (uintptr_t)b->owner);
+	return COMPARE(a->origin.id, b->origin.id) ?:
+		       COMPARE((uintptr_t)a->owner, (uintptr_t)b->owner);
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -56,7 +57,8 @@ static struct target **find_target(const ctf_dict_t *dict)
 
 static struct copy *find_copy(const struct target *target, ctf_id_t id)
 {
-	struct copy **found = target ? tfind(&(struct copy){ .id = id }, &target->by_id, compare_ids) : NULL;
+	struct copy **found =
+		target ? tfind(&(struct copy){ .id = id }, &target->by_id, compare_ids) : NULL;
 
 	return found ? *found : NULL;
 }
@@ -114,7 +116,8 @@ static ctf_id_t add_function(struct target *target, ctf_dict_t *from, ctf_id_t i
 	auto_free ctf_id_t *parameters = NULL;
 	ctf_funcinfo_t function;
 
-	if (ctf_func_type_info(from, id, &function) || !(parameters = calloc(function.ctc_argc + 1, sizeof(*parameters))) ||
+	if (ctf_func_type_info(from, id, &function) ||
+	    !(parameters = calloc(function.ctc_argc + 1, sizeof(*parameters))) ||
 	    ctf_func_type_args(from, id, function.ctc_argc, parameters))
 		return CTF_ERR;
 	for (uint32_t i = 0; i < function.ctc_argc; i++) {
@@ -123,10 +126,13 @@ static ctf_id_t add_function(struct target *target, ctf_dict_t *from, ctf_id_t i
 			return CTF_ERR;
 	}
 	function.ctc_return = copy(target, from, function.ctc_return);
-	return function.ctc_return == CTF_ERR ? CTF_ERR : ctf_add_function(target->dict, CTF_ADD_NONROOT, &function, parameters);
+	return function.ctc_return == CTF_ERR ?
+		       CTF_ERR :
+		       ctf_add_function(target->dict, CTF_ADD_NONROOT, &function, parameters);
 }
 
-static ctf_id_t add_reference(struct target *target, ctf_dict_t *from, ctf_id_t id, const char *name)
+static ctf_id_t add_reference(struct target *target, ctf_dict_t *from, ctf_id_t id,
+			      const char *name)
 {
 	ctf_id_t inner = copy(target, from, ctf_type_reference(from, id));
 
@@ -162,13 +168,15 @@ static ctf_id_t add(struct target *target, ctf_dict_t *from, ctf_id_t id)
 	case CTF_K_FLOAT:
 		if (ctf_type_encoding(from, id, &encoding))
 			return CTF_ERR;
-		return (kind == CTF_K_FLOAT ? ctf_add_float : ctf_add_integer)(to, CTF_ADD_NONROOT, name, &encoding);
+		return (kind == CTF_K_FLOAT ? ctf_add_float : ctf_add_integer)(to, CTF_ADD_NONROOT,
+									       name, &encoding);
 	case CTF_K_STRUCT:
 		return ctf_add_struct_sized(to, CTF_ADD_NONROOT, name, ctf_type_size(from, id));
 	case CTF_K_UNION:
 		return ctf_add_union_sized(to, CTF_ADD_NONROOT, name, ctf_type_size(from, id));
 	case CTF_K_FORWARD:
-		return ctf_add_forward(to, CTF_ADD_NONROOT, name, ctf_type_kind_forwarded(from, id));
+		return ctf_add_forward(to, CTF_ADD_NONROOT, name,
+				       ctf_type_kind_forwarded(from, id));
 	case CTF_K_ENUM:
 		return add_enum(to, from, id, name);
 	case CTF_K_ARRAY:
@@ -212,14 +220,20 @@ static ctf_id_t copy(struct target *target, ctf_dict_t *from, ctf_id_t id)
  * may end past the struct. So the member is added with a one-bit type, whose id then goes to the
  * real one.
  */
-static bool add_last_bits(struct target *target, ctf_id_t to, const char *name, const struct origin *slice, size_t offset)
+static bool add_last_bits(struct target *target, ctf_id_t to, const char *name,
+			  const struct origin *slice, size_t offset)
 {
-	ctf_id_t whole = copy(target, slice->dict, ctf_type_reference(slice->dict, slice->id)), stand_in;
+	ctf_id_t whole = copy(target, slice->dict, ctf_type_reference(slice->dict, slice->id)),
+		 stand_in;
 	const ctf_snapshot_id_t before = ctf_snapshot(target->dict);
 
-	stand_in = whole == CTF_ERR ? CTF_ERR : ctf_add_slice(target->dict, CTF_ADD_NONROOT, whole, &(ctf_encoding_t){ .cte_bits = 1 });
-	return stand_in != CTF_ERR && ctf_add_member_offset(target->dict, to, name, stand_in, offset) == 0 &&
-	       ctf_rollback(target->dict, before) == 0 && add_slice(target, slice->dict, slice->id) == stand_in;
+	stand_in = whole == CTF_ERR ? CTF_ERR :
+				      ctf_add_slice(target->dict, CTF_ADD_NONROOT, whole,
+						    &(ctf_encoding_t){ .cte_bits = 1 });
+	return stand_in != CTF_ERR &&
+	       ctf_add_member_offset(target->dict, to, name, stand_in, offset) == 0 &&
+	       ctf_rollback(target->dict, before) == 0 &&
+	       add_slice(target, slice->dict, slice->id) == stand_in;
 }
 
 /* libctf puts a struct's first member at 0, even if unnamed bits come before it. */
@@ -230,16 +244,20 @@ static bool add_nothing(struct target *target, ctf_id_t to)
 	return nothing != CTF_ERR && ctf_add_member_offset(target->dict, to, NULL, nothing, 0) == 0;
 }
 
-static bool add_member(struct target *target, const struct copy *shell, const char *name, ctf_id_t type, size_t offset)
+static bool add_member(struct target *target, const struct copy *shell, const char *name,
+		       ctf_id_t type, size_t offset)
 {
 	ctf_dict_t *from = shell->origin.dict;
 
 	if (offset && !ctf_member_count(target->dict, shell->id) && !add_nothing(target, shell->id))
 		return false;
-	if (lookup_unsliced(from, type) != type && offset / 8 + ctf_type_size(from, type) > (size_t)ctf_type_size(from, shell->origin.id))
-		return add_last_bits(target, shell->id, name, &(struct origin){ from, type }, offset);
+	if (lookup_unsliced(from, type) != type &&
+	    offset / 8 + ctf_type_size(from, type) > (size_t)ctf_type_size(from, shell->origin.id))
+		return add_last_bits(target, shell->id, name, &(struct origin){ from, type },
+				     offset);
 	type = copy_whole(target, from, type);
-	return type != CTF_ERR && ctf_add_member_offset(target->dict, shell->id, name, type, offset) == 0;
+	return type != CTF_ERR &&
+	       ctf_add_member_offset(target->dict, shell->id, name, type, offset) == 0;
 }
 
 static bool fill(struct target *target, struct copy *shell)
@@ -251,9 +269,12 @@ static bool fill(struct target *target, struct copy *shell)
 	ssize_t offset;
 	ctf_id_t type;
 
-	for (int i = 0; (offset = ctf_member_next(shell->origin.dict, shell->origin.id, &next, &name, &type, 0)) >= 0; i++) {
+	for (int i = 0; (offset = ctf_member_next(shell->origin.dict, shell->origin.id, &next,
+						  &name, &type, 0)) >= 0;
+	     i++) {
 		done -= !i && offset && done;
-		if (i >= done && !add_member(target, shell, name && *name ? name : NULL, type, offset)) {
+		if (i >= done &&
+		    !add_member(target, shell, name && *name ? name : NULL, type, offset)) {
 			ctf_next_destroy(next);
 			return false;
 		}
@@ -267,11 +288,14 @@ static bool complete(struct target *target, ctf_id_t id)
 	ctf_arinfo_t array;
 	struct copy *found;
 
-	while (id = ctf_type_resolve(target->dict, id), ctf_type_kind(target->dict, id) == CTF_K_ARRAY && ctf_array_info(target->dict, id, &array) == 0)
+	while (id = ctf_type_resolve(target->dict, id),
+	       ctf_type_kind(target->dict, id) == CTF_K_ARRAY &&
+		       ctf_array_info(target->dict, id, &array) == 0)
 		id = array.ctr_contents;
 	found = find_copy(target, id);
 	/* Whatever has not been committed is taken back when a compilation fails. */
-	return !found || !found->is_shell || (fill(target, found) & (ctf_update(target->dict) == 0));
+	return !found || !found->is_shell ||
+	       (fill(target, found) & (ctf_update(target->dict) == 0));
 }
 
 ctf_id_t copy_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id)
@@ -298,7 +322,9 @@ ctf_id_t copy_lookup(ctf_dict_t *dict, const char *name)
 {
 	ctf_id_t id = ctf_lookup_by_name(dict, name);
 	const char *star = strchr(name, '*');
-	auto_free char *base = id == CTF_ERR && star && star > name && !star[1] ? strndup(name, star - name) : NULL;
+	auto_free char *base = id == CTF_ERR && star && star > name && !star[1] ?
+				       strndup(name, star - name) :
+				       NULL;
 
 	if (!base)
 		return id;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* What the adapter takes over from libdtrace: it sees handles come and go, and learns their options. */
+/* What the adapter takes over from libdtrace: it sees handles come and go, and learns their
+ * options. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -7,15 +8,16 @@
 #include "cache/base/log.h"
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
-#include "libdtrace/adapter/heap.h"
 #include "libdtrace/adapter/environment.h"
+#include "libdtrace/adapter/heap.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
 #include "libdtrace/lock.h"
 
 #pragma GCC visibility push(default)
 struct dtrace_hdl *dtrace_open(int version, int flags, int *error);
-struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const struct dtrace_vector *vector, void *arg);
+struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error,
+				const struct dtrace_vector *vector, void *arg);
 int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value);
 void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix);
 void dtrace_close(struct dtrace_hdl *dtrace);
@@ -38,11 +40,15 @@ static void attach(void)
 	environment_restore();
 	if (!real_find())
 		return;
-	const struct redirection own[] = { REDIRECT(dtrace_open, real.open), REDIRECT(dtrace_vopen, real.vopen),
-		REDIRECT(dtrace_close, real.close), { NULL, NULL } };
+	const struct redirection own[] = { REDIRECT(dtrace_open, real.open),
+					   REDIRECT(dtrace_vopen, real.vopen),
+					   REDIRECT(dtrace_close, real.close),
+					   { NULL, NULL } };
 
-	redirected = imports_redirect(real.open, own) && imports_redirect(real.open, libc_redirections) &&
-		     imports_redirect(real.open, libctf_redirections) && imports_redirect(real.open, search_redirections);
+	redirected = imports_redirect(real.open, own) &&
+		     imports_redirect(real.open, libc_redirections) &&
+		     imports_redirect(real.open, libctf_redirections) &&
+		     imports_redirect(real.open, search_redirections);
 }
 
 static void attach_once(void)
@@ -66,7 +72,8 @@ static struct dtrace_hdl *open_real(const struct opening *o)
 	return real.open(o->version, o->flags, o->error);
 }
 
-static struct dtrace_hdl *adopt(struct dtrace_hdl *dtrace, const struct opening *opening, struct dtcache_session **ahead)
+static struct dtrace_hdl *adopt(struct dtrace_hdl *dtrace, const struct opening *opening,
+				struct dtcache_session **ahead)
 {
 	bool spoilt = false;
 	enum lesson lesson = archive_name_learn(dtrace, &spoilt);
@@ -81,7 +88,10 @@ static struct dtrace_hdl *adopt(struct dtrace_hdl *dtrace, const struct opening 
 		handle->ahead = take_ptr(*ahead);
 		steering_start(handle);
 	} else if (dtrace) {
-		steering_stand_aside(NULL, lesson == LESSON_LEARNT ? "out of memory" : "this libdtrace does not open the archive that it is given");
+		steering_stand_aside(
+			NULL, lesson == LESSON_LEARNT ?
+				      "out of memory" :
+				      "this libdtrace does not open the archive that it is given");
 	}
 	return dtrace;
 }
@@ -102,7 +112,8 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 	}
 	environment_report(REPORT_OPENING, "");
 	if (off_by || !redirected) {
-		steering_stand_aside(NULL, off_by ? "the cache is turned off" : "libdtrace's imports cannot be redirected");
+		steering_stand_aside(NULL, off_by ? "the cache is turned off" :
+						    "libdtrace's imports cannot be redirected");
 		return open_real(opening);
 	}
 	ahead_start(&ahead);
@@ -123,7 +134,8 @@ struct dtrace_hdl *dtrace_open(int version, int flags, int *error)
 	return open_handle(&(struct opening){ .version = version, .flags = flags, .error = error });
 }
 
-struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const struct dtrace_vector *vector, void *arg)
+struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error,
+				const struct dtrace_vector *vector, void *arg)
 {
 	return open_handle(&(struct opening){ version, flags, error, true, vector, arg });
 }
@@ -142,7 +154,9 @@ int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *val
 void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix)
 {
 	/* ctfpath is first, so that the others do not steer over it. */
-	static const char *const options[][2] = { { "ctfpath", "CTFPATH" }, { "btfpath", "BTFPATH" }, { "modpath", "MODPATH" } };
+	static const char *const options[][2] = { { "ctfpath", "CTFPATH" },
+						  { "btfpath", "BTFPATH" },
+						  { "modpath", "MODPATH" } };
 
 	attach_once();
 	real.setoptenv(dtrace, prefix);

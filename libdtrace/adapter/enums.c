@@ -8,13 +8,18 @@
 #include "libdtrace/adapter/copy.h"
 #include "libdtrace/adapter/handle.h"
 
-static bool find_in(const struct btf *btf, const struct btf_type *t, const char *name, int64_t *value)
+static bool find_in(const struct btf *btf, const struct btf_type *t, const char *name,
+		    int64_t *value)
 {
 	for (uint32_t i = 0; i < btf_vlen(t); i++) {
-		if (btf_is_enum64(t) && strcmp(btf__name_by_offset(btf, btf_enum64(t)[i].name_off), name) == 0)
+		if (btf_is_enum64(t) &&
+		    strcmp(btf__name_by_offset(btf, btf_enum64(t)[i].name_off), name) == 0)
 			*value = (int64_t)btf_enum64_value(btf_enum64(t) + i);
-		else if (btf_is_enum(t) && strcmp(btf__name_by_offset(btf, btf_enum(t)[i].name_off), name) == 0)
-			*value = btf_kflag(t) || t->size != sizeof(int32_t) ? btf_enum(t)[i].val : (int64_t)(uint32_t)btf_enum(t)[i].val;
+		else if (btf_is_enum(t) &&
+			 strcmp(btf__name_by_offset(btf, btf_enum(t)[i].name_off), name) == 0)
+			*value = btf_kflag(t) || t->size != sizeof(int32_t) ?
+					 btf_enum(t)[i].val :
+					 (int64_t)(uint32_t)btf_enum(t)[i].val;
 		else
 			continue;
 		return true;
@@ -27,12 +32,16 @@ static bool find_true_value(const struct origin *origin, const char *name, int64
 {
 	const char *module, *tag = ctf_type_name_raw(origin->dict, origin->id) ?: "";
 	const struct handle *handle = handle_of_dict(origin->dict, &module);
-	const struct btf *btf = handle ? dtcache_btf(handle->session, ctf_type_isparent(origin->dict, origin->id) ? NULL : module) : NULL;
+	const struct btf *btf =
+		handle ? dtcache_btf(handle->session,
+				     ctf_type_isparent(origin->dict, origin->id) ? NULL : module) :
+			 NULL;
 
 	for (uint32_t id = btf ? btf__type_cnt(btf) - 1 : 0; id; id--) {
 		const struct btf_type *t = btf__type_by_id(btf, id);
 
-		if (btf_is_any_enum(t) && strcmp(btf__name_by_offset(btf, t->name_off), tag) == 0 && find_in(btf, t, name, value))
+		if (btf_is_any_enum(t) && strcmp(btf__name_by_offset(btf, t->name_off), tag) == 0 &&
+		    find_in(btf, t, name, value))
 			return true;
 	}
 	return false;
@@ -50,7 +59,8 @@ ctf_id_t enums_signed_base(ctf_dict_t *dict, ctf_id_t id)
 	const char *name;
 	int64_t value;
 
-	if (ctf_type_kind(dict, id) != CTF_K_ENUM || ctf_enum_iter(dict, id, take_if_negative, &name) != 1)
+	if (ctf_type_kind(dict, id) != CTF_K_ENUM ||
+	    ctf_enum_iter(dict, id, take_if_negative, &name) != 1)
 		return CTF_ERR;
 	origin = copy_origin(dict, id);
 	if (!find_true_value(&origin, name, &value) || value >= 0)
@@ -67,7 +77,8 @@ int enums_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 	struct origin origin = copy_origin(dict, lookup_unsliced(dict, ctf_type_resolve(dict, id)));
 	int64_t exact;
 
-	if ((ret ? ctf_type_size(dict, id) == sizeof(int64_t) : found < 0) && handle_of_dict(origin.dict, NULL)) {
+	if ((ret ? ctf_type_size(dict, id) == sizeof(int64_t) : found < 0) &&
+	    handle_of_dict(origin.dict, NULL)) {
 		ret = find_true_value(&origin, name, &exact) && exact == (int)exact ? 0 : -1;
 		found = ret ? 0 : (int)exact;
 	}

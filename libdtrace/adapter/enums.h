@@ -2,7 +2,8 @@
 /*
  * Makes `value == ENUMERATOR` right for the kernel's enums. DTrace loads an enum without its sign,
  * but extends an enumerator from an int, so the two differ wherever the top bit is set. CTF says
- * neither which enums are signed, nor what does not fit an int: for those rare enums the BTF is read.
+ * neither which enums are signed, nor what does not fit an int: for those rare enums the BTF is
+ * read.
  */
 #pragma once
 

@@ -21,7 +21,9 @@ struct handle *handle_add(struct dtrace_hdl *dtrace)
 	struct handle *handle = calloc(1, sizeof(*handle));
 
 	if (handle) {
-		*handle = (struct handle){ .dtrace = dtrace, .serial = ++last_serial, .next = handles };
+		*handle = (struct handle){ .dtrace = dtrace,
+					   .serial = ++last_serial,
+					   .next = handles };
 		handles = handle;
 	}
 	return handle;
@@ -91,5 +93,6 @@ void handle_module_file(const struct handle *handle, const char *name, char path
 
 	if (!handle->modpath)
 		uname(&system);
-	snprintf(path, PATH_MAX, "%s%s/%s", handle->modpath ?: "/lib/modules/", system.release, name);
+	snprintf(path, PATH_MAX, "%s%s/%s", handle->modpath ?: "/lib/modules/", system.release,
+		 name);
 }

@@ -22,7 +22,8 @@ struct handle {
 	char *btfpath, *modpath; /* as the user set them, or NULL */
 	bool hands_off;		 /* the user set ctfpath, or an option could not be recorded */
 	bool counted;		 /* as standing aside */
-	struct dtcache_session *ahead; /* opened while DTrace read its symbols, until it is needed */
+	struct dtcache_session
+		*ahead; /* opened while DTrace read its symbols, until it is needed */
 	struct dtcache_session *session; /* once DTrace has asked for types */
 
 	/* Under the lock: */

@@ -50,7 +50,8 @@ static void refill(size_t bin)
 {
 	struct block *block;
 
-	for (size_t left = BATCH_SIZE / SIZE_OF(bin); left && (block = malloc(SIZE_OF(bin))); left--) {
+	for (size_t left = BATCH_SIZE / SIZE_OF(bin); left && (block = malloc(SIZE_OF(bin)));
+	     left--) {
 		block->next = spare[bin];
 		spare[bin] = block;
 	}

@@ -17,7 +17,7 @@
 
 struct library {
 	uintptr_t inside, base;
-	const ElfW(Dyn) *dynamic;
+	const ElfW(Dyn) * dynamic;
 	uintptr_t relro, relro_end; /* the pages that the dynamic linker has made read-only */
 };
 
@@ -27,7 +27,8 @@ static int take_if_inside(struct dl_phdr_info *info, size_t size, void *arg)
 	struct library *out = arg, seen = { .base = info->dlpi_addr };
 	bool found = false;
 
-	for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+	for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+	     part++) {
 		uintptr_t start = info->dlpi_addr + part->p_vaddr;
 
 		if (part->p_type == PT_LOAD) {
@@ -62,7 +63,8 @@ static const char *address_of(const struct library *library, int tag)
 }
 
 /* Counts the slots that the @table names, and with @write fills them. */
-static size_t visit_slots(const struct library *library, const struct redirection *table, bool write)
+static size_t visit_slots(const struct library *library, const struct redirection *table,
+			  bool write)
 {
 	const ElfW(Sym) *symbols = (const ElfW(Sym) *)address_of(library, DT_SYMTAB);
 	const char *strings = address_of(library, DT_STRTAB);
@@ -70,7 +72,9 @@ static size_t visit_slots(const struct library *library, const struct redirectio
 		int start, size;
 		size_t step;
 	} lists[] = {
-		{ DT_JMPREL, DT_PLTRELSZ, number_of(library, DT_PLTREL) == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel)) },
+		{ DT_JMPREL, DT_PLTRELSZ,
+		  number_of(library, DT_PLTREL) == DT_RELA ? sizeof(ElfW(Rela)) :
+							     sizeof(ElfW(Rel)) },
 		{ DT_RELA, DT_RELASZ, sizeof(ElfW(Rela)) },
 		{ DT_REL, DT_RELSZ, sizeof(ElfW(Rel)) },
 	};
@@ -79,7 +83,8 @@ static size_t visit_slots(const struct library *library, const struct redirectio
 	for (size_t i = 0; symbols && strings && i < sizeof(lists) / sizeof(*lists); i++) {
 		const char *list = address_of(library, lists[i].start);
 
-		for (size_t at = 0, size = number_of(library, lists[i].size); list && at < size; at += lists[i].step) {
+		for (size_t at = 0, size = number_of(library, lists[i].size); list && at < size;
+		     at += lists[i].step) {
 			const ElfW(Rel) *slot = (const ElfW(Rel) *)(list + at);
 			const char *name = strings + symbols[SYMBOL_INDEX(slot->r_info)].st_name;
 			const struct redirection *r = table;
@@ -98,7 +103,9 @@ static size_t visit_slots(const struct library *library, const struct redirectio
 
 static bool protect(const struct library *library, int protection)
 {
-	return library->relro == library->relro_end || mprotect((void *)library->relro, library->relro_end - library->relro, protection) == 0;
+	return library->relro == library->relro_end ||
+	       mprotect((void *)library->relro, library->relro_end - library->relro, protection) ==
+		       0;
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */
@@ -107,7 +114,8 @@ bool imports_redirect(const void *inside, const struct redirection *table)
 {
 	struct library library = { .inside = (uintptr_t)inside };
 
-	if (!dl_iterate_phdr(take_if_inside, &library) || !protect(&library, PROT_READ | PROT_WRITE))
+	if (!dl_iterate_phdr(take_if_inside, &library) ||
+	    !protect(&library, PROT_READ | PROT_WRITE))
 		return false;
 	visit_slots(&library, table, true);
 	return protect(&library, PROT_READ);

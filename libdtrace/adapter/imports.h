@@ -14,7 +14,10 @@ struct redirection {
 	void (*replacement)(void);
 };
 
-#define REDIRECT(name, replacement) { #name, (void (*)(void))(replacement) }
+#define REDIRECT(name, replacement)                  \
+	{                                            \
+#name, (void (*)(void))(replacement) \
+	}
 
 /* @inside is any address in the library. Names that it does not import are passed over. */
 bool imports_redirect(const void *inside, const struct redirection *table);

@@ -36,10 +36,6 @@ static FILE *open_stream(const char *path, const char *mode)
 }
 
 const struct redirection libc_redirections[] = {
-	REDIRECT(open, open_file),
-	REDIRECT(open64, open_file),
-	REDIRECT(fopen, open_stream),
-	REDIRECT(fopen64, open_stream),
-	REDIRECT(strdup, heap_strdup),
-	{ NULL, NULL },
+	REDIRECT(open, open_file),	REDIRECT(open64, open_file),   REDIRECT(fopen, open_stream),
+	REDIRECT(fopen64, open_stream), REDIRECT(strdup, heap_strdup), { NULL, NULL },
 };

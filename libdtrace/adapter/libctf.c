@@ -65,7 +65,8 @@ static ctf_archive_t *arc_open(const char *path, int *error)
 	return real.ctf_arc_open ? real.ctf_arc_open(path, error) : refuse(error, ENOSYS);
 }
 
-static ctf_archive_t *arc_bufopen(const ctf_sect_t *ctf, const ctf_sect_t *symbols, const ctf_sect_t *strings, int *error)
+static ctf_archive_t *arc_bufopen(const ctf_sect_t *ctf, const ctf_sect_t *symbols,
+				  const ctf_sect_t *strings, int *error)
 {
 	uint64_t serial;
 
@@ -82,7 +83,8 @@ static void find_dict(struct handle *handle, struct served_module *module)
 	if (strcmp(module->name, PARENT_NAME) != 0) {
 		module->dict = dtcache_dict(handle->session, module->name);
 		if (!module->dict && errno != ENOENT)
-			log_debug(&default_log, "adapter: a module gets no types from its BTF: %s", dtcache_errmsg());
+			log_debug(&default_log, "adapter: a module gets no types from its BTF: %s",
+				  dtcache_errmsg());
 		handle_module_file(handle, "modules.dep", index);
 		if (!module->dict)
 			module->own = own_ctf_open(index, module->name, &module->dict);

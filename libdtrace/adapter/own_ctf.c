@@ -31,7 +31,8 @@ static int open_module(const char *index, const char *module)
 	while (lines && !*path && getline(&line, &size, lines) > 0) {
 		line[strcspn(line, ":")] = '\0';
 		if (is_file_of(basename(line), module))
-			snprintf(path, sizeof(path), "%.*s%s", *line == '/' ? 0 : (int)(basename(index) - index), index, line);
+			snprintf(path, sizeof(path), "%.*s%s",
+				 *line == '/' ? 0 : (int)(basename(index) - index), index, line);
 	}
 	if (lines)
 		fclose(lines);
@@ -45,7 +46,8 @@ static const Elf_Data *find_section(Elf *elf)
 
 	if (!elf || elf_getshdrstrndx(elf, &names))
 		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
 		if (strcmp(elf_strptr(elf, names, header.sh_name) ?: "", ".ctf") == 0)
 			return elf_rawdata(section, NULL);
 	}
@@ -66,7 +68,8 @@ struct own_ctf *own_ctf_open(const char *index, const char *module, ctf_dict_t *
 	data = find_section(own->elf);
 	elf_cntl(own->elf, ELF_C_FDDONE);
 	if (data && data->d_buf && data->d_size >= sizeof(ctf_header_t))
-		own->archive = ctf_arc_bufopen(&(ctf_sect_t){ ".ctf", data->d_buf, data->d_size, 1 }, NULL, NULL, &error);
+		own->archive = ctf_arc_bufopen(
+			&(ctf_sect_t){ ".ctf", data->d_buf, data->d_size, 1 }, NULL, NULL, &error);
 	if (own->archive)
 		own->dict = ctf_dict_open(own->archive, NULL, &error);
 	/* A child's ids are those of another parent than ours. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * How the launching side and the adapter talk. The adapter takes these variables out again once it
- * is inside a program that uses libdtrace. Other programs, such as a shell on the way, pass them on.
+ * is inside a program that uses libdtrace. Other programs, such as a shell on the way, pass them
+ * on.
  */
 #pragma once
 
@@ -11,7 +12,8 @@
 /* The value of --cache-dir. */
 #define EXEC_DIR_VARIABLE "DTRACE_CACHE_EXEC_DIR"
 
-/* The number of a SOCK_SEQPACKET socket, to which the adapter sends a struct report at each step. */
+/* The number of a SOCK_SEQPACKET socket, to which the adapter sends a struct report at each step.
+ */
 #define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
 
 enum report_kind {

@@ -29,13 +29,16 @@ typedef int dtrace_obj_f(struct dtrace_hdl *dtrace, const struct dtrace_objinfo 
 /* One that this libdtrace lacks is NULL. */
 extern struct real {
 	struct dtrace_hdl *(*open)(int version, int flags, int *error);
-	struct dtrace_hdl *(*vopen)(int version, int flags, int *error, const struct dtrace_vector *vector, void *arg);
+	struct dtrace_hdl *(*vopen)(int version, int flags, int *error,
+				    const struct dtrace_vector *vector, void *arg);
 	int (*setopt)(struct dtrace_hdl *dtrace, const char *option, const char *value);
 	void (*setoptenv)(struct dtrace_hdl *dtrace, const char *prefix);
 	void (*close)(struct dtrace_hdl *dtrace);
-	int (*object_info)(struct dtrace_hdl *dtrace, const char *object, struct dtrace_objinfo *info);
+	int (*object_info)(struct dtrace_hdl *dtrace, const char *object,
+			   struct dtrace_objinfo *info);
 	int (*object_iter)(struct dtrace_hdl *dtrace, dtrace_obj_f *visit, void *arg);
-	int (*lookup_by_type)(struct dtrace_hdl *dtrace, const char *object, const char *name, struct dtrace_typeinfo *out);
+	int (*lookup_by_type)(struct dtrace_hdl *dtrace, const char *object, const char *name,
+			      struct dtrace_typeinfo *out);
 	ctf_archive_t *(*ctf_arc_open)(const char *path, int *error); /* libctf-nobfd has none */
 } real;
 

@@ -18,7 +18,8 @@ static bool defines(struct dtrace_hdl *dtrace, const char *object, const char *n
 {
 	struct dtrace_typeinfo found;
 
-	return real.lookup_by_type(dtrace, object, name, &found) == 0 && is_definition(found.dict, found.id);
+	return real.lookup_by_type(dtrace, object, name, &found) == 0 &&
+	       is_definition(found.dict, found.id);
 }
 
 static bool has_btf(struct dtcache_session *session, const char *module)
@@ -26,7 +27,8 @@ static bool has_btf(struct dtcache_session *session, const char *module)
 	int low = 0, high = dtcache_module_count(session);
 
 	while (low < high) {
-		int middle = low + (high - low) / 2, order = strcmp(dtcache_module_name(session, middle) ?: "", module);
+		int middle = low + (high - low) / 2,
+		    order = strcmp(dtcache_module_name(session, middle) ?: "", module);
 
 		if (!order)
 			return true;
@@ -40,11 +42,13 @@ struct question {
 	const char *name;
 };
 
-static int defines_without_btf(struct dtrace_hdl *dtrace, const struct dtrace_objinfo *info, void *arg)
+static int defines_without_btf(struct dtrace_hdl *dtrace, const struct dtrace_objinfo *info,
+			       void *arg)
 {
 	const struct question *question = arg;
 
-	return !has_btf(question->session, info->name) && defines(dtrace, info->name, question->name);
+	return !has_btf(question->session, info->name) &&
+	       defines(dtrace, info->name, question->name);
 }
 
 /* In DTrace's own order, so that nothing is loaded sooner than it would be. */
@@ -54,7 +58,8 @@ static bool may_be_defined(struct dtrace_hdl *dtrace, const char *name)
 	struct dtcache_type found;
 	int ret;
 
-	if (!handle || !handle->session || !real.object_iter || defines(dtrace, DTRACE_OBJ_DDEFS, name) || defines(dtrace, VMLINUX_NAME, name))
+	if (!handle || !handle->session || !real.object_iter ||
+	    defines(dtrace, DTRACE_OBJ_DDEFS, name) || defines(dtrace, VMLINUX_NAME, name))
 		return true;
 	ret = dtcache_find_type(handle->session, NULL, name, &found);
 	if (ret ? ret != -ENOENT : is_definition(found.dict, found.id))
@@ -62,14 +67,18 @@ static bool may_be_defined(struct dtrace_hdl *dtrace, const char *name)
 	/* Only a module may declare it. */
 	if (!ret && strcmp(found.module, VMLINUX_NAME) != 0)
 		return true;
-	return real.object_iter(dtrace, defines_without_btf, &(struct question){ handle->session, name });
+	return real.object_iter(dtrace, defines_without_btf,
+				&(struct question){ handle->session, name });
 }
 
-static int lookup_by_type(struct dtrace_hdl *dtrace, const char *object, const char *name, struct dtrace_typeinfo *out)
+static int lookup_by_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
+			  struct dtrace_typeinfo *out)
 {
 	if (object != DTRACE_OBJ_EVERY || may_be_defined(dtrace, name))
 		return real.lookup_by_type(dtrace, object, name, out);
-	return real.lookup_by_type(dtrace, VMLINUX_NAME, name, out) ? real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, name, out) : 0;
+	return real.lookup_by_type(dtrace, VMLINUX_NAME, name, out) ?
+		       real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, name, out) :
+		       0;
 }
 
 const struct redirection search_redirections[] = {

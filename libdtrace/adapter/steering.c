@@ -10,7 +10,9 @@
 
 struct dtcache_opts steering_opts(const char *btfpath)
 {
-	return (struct dtcache_opts){ .sz = sizeof(struct dtcache_opts), .btfpath = btfpath ?: "", .cache_dir = environment_cache_dir() };
+	return (struct dtcache_opts){ .sz = sizeof(struct dtcache_opts),
+				      .btfpath = btfpath ?: "",
+				      .cache_dir = environment_cache_dir() };
 }
 
 static void set_steered(struct handle *handle, bool steered)

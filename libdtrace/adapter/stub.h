@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A tiny ELF file in memory that stands for a handle's archive. A libdtrace that calls
- * ctf_arc_open() shows us its name, which leads to no file. One that copies the .ctf section itself and calls
- * ctf_arc_bufopen() shows us that section, which holds the handle's serial number.
+ * ctf_arc_open() shows us its name, which leads to no file. One that copies the .ctf section itself
+ * and calls ctf_arc_bufopen() shows us that section, which holds the handle's serial number.
  */
 #pragma once
 

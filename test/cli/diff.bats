@@ -16,7 +16,7 @@ two_versions() {
 @test "with no name it lists what differs, and exits as diff does" {
 	two_versions
 	run -1 dtrace-cache diff old new
-	equal "$(grep -v ' base ' <<<"$output" | tr -s ' ' | paste -sd,)" "changed enum e,changed function f,removed variable r,removed struct removed,changed struct s"
+	equal "$(grep -v ' base ' <<<"$output" | tr -s ' ' | paste -sd,)" "changed enum e,changed function f,removed variable r,removed struct removed,changed struct s,changed variable v"
 	run -0 dtrace-cache diff old old
 	equal "$output" ""
 	run -0 dtrace-cache diff old new same renamed

@@ -94,7 +94,7 @@ stand_in() {
 
 # compile FILE: C from stdin, as an object with BTF.
 compile() {
-	clang -target bpf -g -w -fms-extensions -c -x c -o "$1" -
+	clang -target bpf -g -O2 -w -fms-extensions -c -x c -o "$1" -
 }
 
 # module_file BTF [NAME]: a module as the kernel's build makes it.

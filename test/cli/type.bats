@@ -138,7 +138,7 @@ shows() {
 
 @test "variables, enumerators and paths of members" {
 	compile program.o <<-EOT
-		struct mm { char pad[24]; long *pgd; }; struct task { int pid; struct { int a, b[4]; } in; struct mm *mm; } init;
+		struct mm { char pad[24]; long *pgd; } mm; struct task { int pid; struct { int a, b[4]; } in; struct mm *mm; } init;
 		int count __attribute__((section(".data..percpu")));
 	EOT
 	shows init count task.in.b[2] 'task->mm->pgd' init.in.a <<-EOT
@@ -193,7 +193,7 @@ shows() {
 
 @test "a closed pipe ends each question quietly, even where SIGPIPE is ignored" {
 	make_btf bulk many 3000 0
-	for verb in "find --btf many" "diff btf/vmlinux many" "type --btf many $(echo vmlinux_struct_{1..400})"; do
+	for verb in "find --btf many" "diff btf/vmlinux many" "type --btf many $(echo bulk_struct_{1..400})"; do
 		equal "$(bash -c "trap '' PIPE; dtrace-cache $verb | head -c 1 >/dev/null" 2>&1)" ""
 	done
 }

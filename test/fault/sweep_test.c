@@ -51,7 +51,9 @@ static void prepare(enum start start)
 /* It names what failed, and gives a cause that a fault can bring. */
 static void assert_explained(const char *message)
 {
-	static const char *const causes[] = { ": out of memory", ": Cannot allocate memory", ": Input/output error", ": No space left on device", ": Too many open files" };
+	static const char *const causes[] = { ": out of memory", ": Cannot allocate memory",
+					      ": Input/output error", ": No space left on device",
+					      ": Too many open files" };
 	const char *cause = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
@@ -98,8 +100,10 @@ static bool build_package(void)
 	struct verification result = { 0 };
 	struct error err = { "" };
 
-	if (installed_scan(&installed, "root", &err) || installed_load(&installed, "1.0", &source.vmlinux, &err) ||
-	    installed_list_modules(&installed, "1.0", &source.modules, &err) || build_to_path(&build, &context, &source, &request, "store/", &err)) {
+	if (installed_scan(&installed, "root", &err) ||
+	    installed_load(&installed, "1.0", &source.vmlinux, &err) ||
+	    installed_list_modules(&installed, "1.0", &source.modules, &err) ||
+	    build_to_path(&build, &context, &source, &request, "store/", &err)) {
 		assert_explained(err.text);
 		return false;
 	}
@@ -108,7 +112,8 @@ static bool build_package(void)
 		return false;
 	}
 	assert_int_equal(entry_module_count(build.entry), 2);
-	if (verify_entry(build.entry, &err) || verify_against(build.entry, &build.set, &source, &result, &err))
+	if (verify_entry(build.entry, &err) ||
+	    verify_against(build.entry, &build.set, &source, &result, &err))
 		return false;
 	assert_int_equal(result.comparison.differences + result.missing, 0);
 	return true;

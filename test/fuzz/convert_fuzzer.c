@@ -55,8 +55,7 @@ static void try_module(const struct blob *raw, const struct parsed_btf *base,
 	cleanup(dicts_close) ctf_dict_t *dict = NULL;
 	struct error err;
 
-	if (!btf_parse_module(raw, base, "m", &parsed, &err) &&
-	    !names_build(&types.names, base) &&
+	if (!btf_parse_module(raw, base, "m", &parsed, &err) && !names_build(&types.names, base) &&
 	    !convert_module(&parsed, &types, "m", "m", &conversion, &err)) {
 		struct dictionary dictionary =
 			dictionary_of("m", &conversion.dict, 0, &(struct hash){ { 0 } });

@@ -19,7 +19,8 @@ static void open_once(void)
 	if (session)
 		return;
 	session = dtcache_open(NULL);
-	if (!session || context_init(&context, NULL, &silent_log, &err) || source_open(&source, getenv("DTRACE_OPT_BTFPATH"), &err) ||
+	if (!session || context_init(&context, NULL, &silent_log, &err) ||
+	    source_open(&source, getenv("DTRACE_OPT_BTFPATH"), &err) ||
 	    vmlinux_load(&source.vmlinux, &err) || browser_open(&browser, &context, &source, &err))
 		abort();
 }
@@ -33,7 +34,8 @@ static void resolve(const char *text)
 	struct type_name name;
 	struct error err;
 
-	if (type_name_parse(text, &name, &err) || resolve_name(&browser, &name, true, &meanings, &err))
+	if (type_name_parse(text, &name, &err) ||
+	    resolve_name(&browser, &name, true, &meanings, &err))
 		return;
 	symbol = &meanings.items[0].symbol;
 	spell_derived(symbol->btf, symbol->id, &name, &spelt);

@@ -3,8 +3,10 @@
  * A program that embeds the real libdtrace, and only compiles.
  *
  *   compile            ends as soon as it has a compiled program
+ *   open               ends as soon as it has a handle
+ *   symbols            looks up some of the kernel's symbols by name and by address
  *   handles SEED       prints the KiB that eight handles use, and closes them in a random order
- *   scripts FILE...    prints "ok", "error" or "crash" and the name of each
+ *   scripts FILE...    prints "ok", "error" or "crash", the name, and a hash of the code of each
  */
 #include <dtrace.h>
 #include <fcntl.h>
@@ -63,11 +65,53 @@ static void use_handles(unsigned int seed)
 	}
 }
 
+static void look_up_symbols(void)
+{
+	dtrace_hdl_t *dtrace = open_handle();
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char line[1024];
+
+	for (int i = 0; symbols && fgets(line, sizeof(line), symbols); i++) {
+		char *name;
+		GElf_Addr address = strtoull(line, &name, 16);
+		dtrace_syminfo_t info = { .name = "", .object = "" };
+		GElf_Sym symbol = { 0 };
+		int ret;
+
+		if (i % 7)
+			continue;
+		name = strtok(name + 3, "\t\n");
+		ret = dtrace_lookup_by_name(dtrace, DTRACE_OBJ_KMODS, name, &symbol, &info);
+		printf("%d %s`%s %lx %lu;", ret, info.object, name, symbol.st_value,
+		       symbol.st_size);
+		ret = dtrace_lookup_by_addr(dtrace, address + 1, &symbol, &info);
+		printf(" %d %s`%s\n", ret, info.object, info.name);
+	}
+	fflush(stdout);
+}
+
+/* Of the lines that -S prints, only the instructions count: types may be spelt otherwise. */
+static unsigned long hash_code(FILE *listing, const char *path)
+{
+	unsigned long hash = 0;
+	char line[4096];
+
+	rewind(listing);
+	while (fgets(line, sizeof(line), listing)) {
+		if (strncmp(line, path, strlen(path)) == 0)
+			fputs(line, stderr);
+		for (int i = 0;
+		     strspn(line, "0123456789") == 4 && line[10] == ':' && i < 32 && line[i]; i++)
+			hash = hash * 31 + line[i];
+	}
+	return hash;
+}
+
 static int compile_script(dtrace_hdl_t *dtrace, char *path)
 {
 	static char text[1 << 20];
 	FILE *file = fopen(path, "re");
-	unsigned int flags = DTRACE_C_ZDEFS | DTRACE_C_DEFARG | DTRACE_C_ARGREF;
+	unsigned int flags = DTRACE_C_ZDEFS | DTRACE_C_DEFARG | DTRACE_C_ARGREF | DTRACE_C_DIFV;
 
 	if (!file || !fread(text, 1, sizeof(text) - 1, file))
 		return 1;
@@ -87,13 +131,23 @@ static void compile_scripts(char **paths)
 	dtrace_hdl_t *dtrace = open_handle();
 
 	for (; *paths; paths++) {
+		FILE *listing = tmpfile();
 		int status = -1;
 
 		fflush(stdout);
-		if (fork() == 0)
+		if (!listing)
+			exit(1);
+		if (fork() == 0) {
+			dup2(fileno(listing), STDERR_FILENO);
 			_exit(compile_script(dtrace, *paths));
+		}
 		wait(&status);
-		printf("%s %s\n", !WIFEXITED(status) ? "crash" : status ? "error" : "ok", *paths);
+		printf("%s %s %lx\n",
+		       !WIFEXITED(status) ? "crash" :
+		       status		  ? "error" :
+					    "ok",
+		       *paths, hash_code(listing, *paths));
+		fclose(listing);
 	}
 	fflush(stdout);
 }
@@ -102,6 +156,10 @@ int main(int argc, char **argv)
 {
 	if (argc == 2 && strcmp(argv[1], "compile") == 0)
 		open_handle();
+	else if (argc == 2 && strcmp(argv[1], "open") == 0)
+		_exit(!dtrace_open(DTRACE_VERSION, 0, &argc));
+	else if (argc == 2 && strcmp(argv[1], "symbols") == 0)
+		look_up_symbols();
 	else if (argc == 3 && strcmp(argv[1], "handles") == 0)
 		use_handles(strtoul(argv[2], NULL, 10));
 	else if (argc > 2 && strcmp(argv[1], "scripts") == 0)

@@ -1,4 +1,4 @@
-# The packaged DTrace, which here only compiles. It sees the captured guest: 6.12, with 100 modules.
+# The packaged DTrace, which here only compiles. It sees the captured guest: 6.12, with 300 modules.
 load setup
 
 export CAPTURED=1
@@ -18,6 +18,11 @@ is_constant() {
 	in_sid dtrace-cache build
 	run -0 in_sid sh -c 'PATH=/usr/local/libexec/dtrace-cache/bin:$PATH dtrace-cache status --json'
 	json '[.hit, .dtrace.path, .dtrace.linked, .dtrace.takes_cache] | join(" ")' "true /usr/sbin/dtrace true true"
+}
+
+@test "without root, status says that it could not check" {
+	run in_sid setpriv --reuid=65534 --regid=65534 --clear-groups dtrace-cache status
+	contains "$output" "could not check /usr/sbin/dtrace without root"
 }
 
 @test "the first start converts and the second maps" {
@@ -49,20 +54,72 @@ load_size() {
 
 @test "an enum that a script names has the kernel's size" {
 	is_constant 'sizeof(enum perf_callchain_context)' 8
-	is_constant 'sizeof(enum vmlinux`rw_hint)' 1
+	is_constant 'sizeof(enum rw_hint)' 1
+	is_constant 'sizeof(struct x86_msi_addr_hi)' 4
 	equal "$(load_size '*(enum btrfs_ref_type *)arg0' dtrace-cache exec --)" 1
 	cached 'enum btrfs_ref_type g, *p; BEGIN { p = &((struct btrfs_ref *)arg0)->type; g = *p; printf("%d", g); }'
 }
 
-@test "every type that DTrace finds in the cache by name has the size that the BTF states" {
-	in_sid dtrace-cache exec -- dtrace-sizes >with
-	in_sid dtrace-sizes >without
-	measured "of $(wc -l <with) names, $(grep -c ^wrong without) have a wrong size without us, and" \
-		"$(grep -c '^wrong D ' with) with us, in DTrace's own copies"
+@test "after the whole D library, every name has the size and the layout that the BTF states" {
+	in_sid env -u DTRACE_OPT_SYSLIBDIR dtrace-cache exec -- dtrace-sizes >with
+	in_sid env -u DTRACE_OPT_SYSLIBDIR dtrace-sizes >without
+	measured "of $(wc -l <with) names, $(grep -c ^wrong without) are wrong without us, and $(grep -c ^wrong with) with us"
 	(($(grep -c '^right vmlinux ' with) > 10000))
 	grep -q '^wrong vmlinux ' without
-	equal "$(grep ^wrong with | grep -v '^wrong D ')" ""
-	equal "$(grep ^wrong with | grep -vxFf without)" ""
+	equal "$(grep -v ^right with)" ""
+}
+
+@test "so has a script's typedef of it, and every enum can be compared with an enumerator" {
+	in_sid env -u DTRACE_OPT_SYSLIBDIR dtrace-cache exec -- dtrace-sizes declared >with
+	measured "$(grep -c '^right D ' with) copies are right, $(grep -c '^right D enum' with) of them enums"
+	(($(grep -c '^right D ' with) > 10000))
+	equal "$(grep -v ^right with)" ""
+}
+
+@test "a script's own types hold the kernel's, and pointers in them can be followed" {
+	cached 'struct mine { struct task_struct *task; struct icmp6hdr header; enum rw_hint hint; } m; typedef struct bio *bio_p;
+		struct check { char a[offsetof(struct mine, hint) == 16]; char b[sizeof(((bio_p)0)->bi_write_hint) == 1]; };
+		BEGIN { m.task = curthread; trace(m.task->mm->pgd); trace(curlwpsinfo->pr_lwpid); trace(curpsinfo->pr_pid); }'
+	run -1 cached 'struct mine { int a; }; struct mine { int b; }; BEGIN {}'
+	contains "$output" redeclared
+}
+
+@test "a word that no module defines loads none of them, and one that a module defines is found" {
+	run -0 in_sid DTRACE_DEBUG=1 dtrace-cache exec -- dtrace -e -n 'BEGIN { trace(((struct module *)arg0)->state == MODULE_STATE_LIVE); }'
+	lacks "$output" "for module xfs"
+	is_constant 'sizeof(xfs_agblock_t)' 4
+	is_constant 'sizeof(struct xfs_dinode)' 176
+}
+
+@test "symbols are found by name and by address as without us" {
+	in_sid dtrace-cache exec -- dtrace-client symbols >with
+	in_sid dtrace-client symbols >without
+	(($(grep -c '^0 vmlinux`.*; 0 vmlinux`' with) > 10000))
+	grep -q '^0 xfs`' with
+	cmp with without
+}
+
+@test "a host that links libctf too, or is built with ASan, gets the cache" {
+	for host in dtrace-client-ctf dtrace-client-asan; do
+		run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- $host compile
+		contains "$output" "$TAKEN"
+	done
+}
+
+@test "a libdtrace that has mended the test of the archive's name gets the cache" {
+	[[ $(uname -m) == x86_64 ]] || skip "the branch is found in x86 code"
+	mkdir -p "$WORLD/sid/tmp/mended"
+	copy=$WORLD/sid/tmp/mended/libdtrace.so.2
+	cp -L "$WORLD"/sid/usr/lib/*/libdtrace.so.2 "$copy"
+	# After the comparison of the name's first byte comes a jne, of which one bit makes a je.
+	at=$(objdump -d --disassemble=dt_ctfa_open "$copy" | awk '/cmpb +\$0x0,/ { getline; if ($2 $3 == "0f85") print $1; exit }' | tr -d :)
+	[[ -n $at ]] || skip "this libdtrace no longer has that branch"
+	printf '\204' | dd of="$copy" bs=1 seek=$((16#$at + 1)) conv=notrunc status=none
+
+	program='struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}'
+	in_sid LD_LIBRARY_PATH=/tmp/mended sh -c 'dtrace -xctfpath="$(dtrace-cache build)" -e -n "$0"' "$program"
+	run -0 cached LD_LIBRARY_PATH=/tmp/mended "$program"
+	contains "$output" "$TAKEN"
 }
 
 @test "jiffies, offsetof and a module's type compile" {
@@ -144,7 +201,7 @@ load_size() {
 	done
 }
 
-@test "every script of DTrace's suite that compiles without us compiles with us, and none newly crashes" {
+@test "every script of DTrace's suite that compiles without us gets the same code, unless a type was wrong" {
 	all='cd /usr/lib/*/dtrace/testsuite; exec "$@" dtrace-client scripts $(find test -name "*.d" | sort)'
 	in_sid sh -c "$all" sh >without 2>/dev/null 3>&- &
 	in_sid sh -c "$all" sh dtrace-cache exec -- >with 2>errors
@@ -153,7 +210,10 @@ load_size() {
 		"$(grep -c ^crash without) and $(grep -c ^crash with) crash"
 	(($(grep -c ^ok without) > 800))
 	equal "$(wc -l <with)" "$(wc -l <without)"
-	paste -d ' ' without with | awk '($1 == "ok" && $3 != "ok") || ($1 != "crash" && $3 == "crash") { print $2 }' >worse
+	paste -d ' ' without with | awk '($1 == "ok" && $4 != "ok") || ($1 != "crash" && $4 == "crash") { print $2 }' >worse
 	grep -Ff worse errors || true
 	equal "$(cat worse)" ""
+	paste -d ' ' without with | awk '$1 == "ok" && $3 != $6 { print $2 }' >changed
+	measured "$(wc -l <changed) get other code"
+	equal "$(cat changed)" "$(sed '/^#/d; /^$/d' "$BATS_TEST_DIRNAME/corrected-scripts" | sort)"
 }

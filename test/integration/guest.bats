@@ -5,12 +5,23 @@ setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR
 	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
 	cp "$BATS_TEST_DIRNAME/guest-trace" "$GUEST/script"
+	in_sid dtrace-cache enable
 	in_guest "$GUEST"
+	in_sid dtrace-cache disable
 	mv "$GUEST/log" "$GUEST/first"
 
 	dtrace-cache build --kernel "$(release_of 6.12)" --root "$WORLD/kernels/6.12" --output "$GUEST/packaged/"
+	set -- --kernel "$(release_of 6.12)" --root "$WORLD/kernels/6.12" --output "$GUEST/split/"
+	dtrace-cache build "$@" --no-modules
+	for part in fs drivers; do
+		dtrace-cache build "$@" --add-on --modules "$WORLD/kernels/6.12/lib/modules/$(release_of 6.12)/kernel/$part"
+	done
 	cp "$BATS_TEST_DIRNAME/guest-again" "$GUEST/script"
 	in_guest "$GUEST"
+}
+
+teardown_file() {
+	in_sid dtrace-cache disable
 }
 
 # Sets $output to what the guest printed under a heading.
@@ -69,5 +80,24 @@ part() {
 	part reboot
 	contains "$output" "mapped /var/cache/dtrace/"
 	contains "$output" "xfs_dinode: 176"
+	lacks "$output" converted
+}
+
+@test "after enable, a #! script with an empty environment traces on the cache" {
+	part script
+	contains "$output" "icmp6hdr: 8, as dtrace"
+}
+
+@test "an enum of each size equals its enumerator, and only that" {
+	part script
+	contains "$output" "module: 1 0"
+	contains "$output" "1 byte: 1 0; negative: 1 0 -1; 8 bytes: 1 0"
+}
+
+@test "a base and two add-ons, with /var read-only, trace an added module with nothing converted" {
+	part split
+	contains "$output" "Read-only file system"
+	equal "$(grep -c 'mapped /usr/lib/dtrace-cache/.*+' <<<"$output")" 2
+	contains "$output" "file system: xfs"
 	lacks "$output" converted
 }

@@ -6,12 +6,6 @@ build_ids() {
 	perl -0777 -ne 'print unpack("H*", $1), "\n" while /\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0(.{20})/gs' "$1"
 }
 
-unpack_image() {
-	perl -0777 -ne 'print substr($_, 0x202, 4) eq "HdrS" ?
-		substr($_, (ord(substr($_, 0x1f1)) + 1) * 512 + unpack("V", substr($_, 0x248)), unpack("V", substr($_, 0x24c)) - 4) : $_' "$1" |
-		zstd -dcf
-}
-
 # The vDSOs are whole ELF files inside the image. The kernel's build-id is the one that none has.
 kernel_build_id() {
 	unpack_image "$1" >image
@@ -56,12 +50,24 @@ check_package() {
 	check_package sid
 }
 
+@test "sid's kernel for s390x, which unpacks itself and is big-endian, has no wrong type" {
+	root=$WORLD/kernels/s390x
+	entry=$(dtrace-cache build --all-installed --strict --root "$root")
+	lacks "$entry" nobuildid
+	run -0 dtrace-cache verify --all-installed --root "$root" --json
+	json '.entries[0] | .differences == 0 and .checked > 50000' true
+	measured "$(release_of s390x): $(jq '.entries[0].checked' <<<"$output") named types, no difference"
+	contains "$(dtrace-cache type --kernel "$(release_of s390x)" --root "$root" lowcore)" "size 8192"
+	in_sid sh -ec 'dtrace-cache build --all-installed --root /kernels/s390x -o /tmp/s390x/; dtrace-cache verify --kernel "$0" --root /kernels/s390x /tmp/s390x/*' "$(release_of s390x)"
+}
+
 @test "a module of another Debian kernel is refused" {
 	mkdir modules
 	cp "$(find "$WORLD/kernels/6.1" -name xfs.ko)" "$(find "$WORLD/kernels/6.12" -name 'btrfs.ko*')" modules/
 	run -0 dtrace-cache build --image "$WORLD"/kernels/6.12/boot/vmlinuz-* --modules modules
 	contains "$output" "module xfs is left out"
 	contains "$output" "1 of 2 modules left out"
+	run -1 dtrace-cache build --image "$WORLD"/kernels/6.12/boot/vmlinuz-* --modules modules --strict
 }
 
 @test "a packager needs no root, and a compressed entry has the same types" {
@@ -70,4 +76,15 @@ check_package() {
 		dtrace-cache build --kernel $release --root /kernels/arm64 --compress -o /tmp/packed/"
 	dtrace-cache verify --kernel "$release" --root "$WORLD/kernels/arm64" "$WORLD/sid$output"
 	measured "compressed: $(du -m "$WORLD/sid$output" | cut -f1) MiB"
+}
+
+@test "the recipes in the packagers' manual make a split kernel that verifies" {
+	release=$(release_of 6.12)
+	export release buildroot=$WORLD/kernels/6.12 DESTDIR=$PWD/package extra=$PWD/extra
+	mkdir extra
+	cp -r "$buildroot/lib/modules/$release/kernel/fs/xfs" extra/
+	sed -n '/^## Shipping entries/,/^## DKMS/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' >recipe
+	sh -e recipe
+	equal "$(count package/usr/lib/dtrace-cache/*)" 2
+	contains "$(dtrace-cache type --entry package/usr/lib/dtrace-cache/*+* xfs_dinode)" "size 176"
 }

@@ -1,6 +1,6 @@
 load setup
 
-TARBALL=$(echo "$BUILD"/dtrace-cache-*.tar.gz)
+TARBALL=$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d" " -f2).tar.gz
 
 # The builds here are users' own, and take nothing from the make that runs the tests.
 unset MAKEFLAGS MFLAGS MAKELEVEL
@@ -34,14 +34,15 @@ setup_file() {
 	[ -f "$root/var/cache/dtrace/CACHEDIR.TAG" ]
 
 	in_root "$root" sh -c 'dpkg --force-depends -i /kernels/6.1/debs/*.deb'
-	in_root "$root" dtrace-cache path --kernel "$release"
+	in_root "$root" dtrace-cache verify --kernel "$release" --no-modules
+	(($(du -m "$root/var/cache/dtrace" | cut -f1) < 12))
 	in_root "$root" dtrace-cache prune
 	contains "$(in_root "$root" dtrace-cache list)" "$release"
 	in_root "$root" dpkg -r "linux-image-$release-unsigned"
 	lacks "$(in_root "$root" dtrace-cache list)" "$release"
 
 	in_root "$root" dpkg --purge dtrace-cache
-	equal "$(count "$root"/var/cache/dtrace/*.ctfa)" 0
+	equal "$(count "$root"/var/cache/dtrace/*.ctfa "$root"/usr/sbin/dtrace)" 0
 	rm -rf "$root"
 }
 
@@ -61,7 +62,7 @@ check_installed() {
 	sed -n '/^```c$/,/^```$/{/^```/!p}' gone/docs/library.md >example.c
 	PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs dtrace-cache | xargs cc -o example example.c
 	contains "$(LD_LIBRARY_PATH=$prefix/lib ./example)" "bytes, in vmlinux"
-	for page in "$prefix"/share/man/man?/{dtrace-cache.1,dtcache_open.3}; do
+	for page in "$prefix"/share/man/man?/{dtrace-cache.1,dtrace-cache-find.1,dtcache_open.3,dtrace-cache.conf.5}; do
 		[ ! -e "$page" ] || equal "$(man --warnings -l "$page" 2>&1 >/dev/null)" ""
 	done
 
@@ -102,6 +103,14 @@ check_installed() {
 	for file in /usr/bin/dtrace-cache libdtrace-cache.so.1 95-dtrace-cache.install dtrace-cache.h bin/dtrace$'\n'; do
 		contains "$contents" "$file"
 	done
+}
+
+@test "the tarball has what git tracks, and nothing else" {
+	git -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"
+	git clone -q "$TOP" source
+	touch source/docs/stray
+	(unset BUILD && make -s -C source dist)
+	equal "$(tar -tf source/build/*.tar.gz | cut -d/ -f2- | grep -vx MANIFEST)" "$(git -C source ls-files)"
 }
 
 @test "the version is the same everywhere" {

@@ -12,3 +12,9 @@ setup() {
 measured() {
 	echo "# $*" >&3
 }
+
+unpack_image() {
+	perl -0777 -ne 'print substr($_, 0x202, 4) eq "HdrS" ?
+		substr($_, (ord(substr($_, 0x1f1)) + 1) * 512 + unpack("V", substr($_, 0x248)), unpack("V", substr($_, 0x24c)) - 4) : $_' "$1" |
+		zstd -dcf
+}

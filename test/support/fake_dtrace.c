@@ -12,7 +12,8 @@ static void read_symbols(struct dtrace_hdl *dtrace, size_t wanted)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 
-	for (int c; file && dtrace->symbol_bytes < wanted && (c = getc(file)) != EOF; dtrace->symbol_bytes++)
+	for (int c; file && dtrace->symbol_bytes < wanted && (c = getc(file)) != EOF;
+	     dtrace->symbol_bytes++)
 		dtrace->symbol_sum = dtrace->symbol_sum * 31 + c;
 	if (file)
 		fclose(file);
@@ -99,7 +100,8 @@ ctf_dict_t *fake_load_module(struct dtrace_hdl *dtrace, const char *name)
 	if (!dtrace->archive)
 		return NULL;
 	if (!dtrace->parent) {
-		dtrace->parent = ctf_arc_open_by_name(dtrace->archive, "shared_ctf", &dtrace->error);
+		dtrace->parent =
+			ctf_arc_open_by_name(dtrace->archive, "shared_ctf", &dtrace->error);
 		ctf_setspecific(dtrace->parent, dtrace);
 	}
 	dict = ctf_arc_open_by_name(dtrace->archive, name, &dtrace->error);

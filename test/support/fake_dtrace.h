@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A stand-in for libdtrace that makes its calls for kernel types. It lets the adapter be tested with
- * a libctf that no packaged DTrace is linked with, and with what upstream has yet to release: it sets
- * its pointer on shared_ctf too.
+ * A stand-in for libdtrace that makes its calls for kernel types. It lets the adapter be tested
+ * with a libctf that no packaged DTrace is linked with, and with what upstream has yet to release:
+ * it sets its pointer on shared_ctf too.
  *
  * It is built three times. FAKE_arcopen calls ctf_arc_open(). FAKE_bufopen copies the .ctf section
  * and calls ctf_arc_bufopen(). FAKE_debian does that only for the empty name.
@@ -18,7 +18,8 @@ struct dtrace_hdl {
 	ctf_dict_t *parent, *dicts[16];
 	size_t dict_count;
 	int error;
-	size_t symbol_bytes, symbol_sum; /* of what it has read, if FAKE_SYMBOLS names a number of bytes */
+	size_t symbol_bytes,
+		symbol_sum; /* of what it has read, if FAKE_SYMBOLS names a number of bytes */
 };
 
 #pragma GCC visibility push(default)

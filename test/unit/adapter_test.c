@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The adapter, linked in front of a stand-in for libdtrace and of this system's libctf, once for each
- * build. The plain adapter_test has Debian's. */
+/* The adapter, linked in front of a stand-in for libdtrace and of this system's libctf, once for
+ * each build. The plain adapter_test has Debian's. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/wait.h>
@@ -38,7 +38,9 @@ static void check_handles(void)
 	assert_ptr_equal(ctf_parent_dict(first->dicts[0]), ctf_parent_dict(second->dicts[0]));
 	assert_ptr_equal(ctf_getspecific(fake_parent(first->dicts[0])), first);
 	assert_ptr_equal(ctf_getspecific(fake_parent(second->dicts[0])), second);
-	assert_int_equal(ctf_type_size(second->parent, fake_lookup_by_name(second->parent, "struct task")), 32);
+	assert_int_equal(
+		ctf_type_size(second->parent, fake_lookup_by_name(second->parent, "struct task")),
+		32);
 	assert_ptr_equal(ctf_getspecific(second->dicts[0]), second);
 	assert_int_equal(usage_now().entry_mappings, 2);
 	dtrace_close(second);
@@ -137,11 +139,11 @@ static void none_off_and_bad_btf_leave_dtrace_to_itself(void **state)
 {
 	write_sample();
 	write_file("bad", "junk", 4);
-		expect_nothing("none");
-		expect_nothing("bad");
-		setenv("DTRACE_CACHE", "off", 1);
-		expect_nothing("btf");
-		unsetenv("DTRACE_CACHE");
+	expect_nothing("none");
+	expect_nothing("bad");
+	setenv("DTRACE_CACHE", "off", 1);
+	expect_nothing("btf");
+	unsetenv("DTRACE_CACHE");
 }
 
 static void the_users_or_the_kernels_own_archive_goes_to_libctf_untouched(void **state)
@@ -167,7 +169,8 @@ static void the_users_or_the_kernels_own_archive_goes_to_libctf_untouched(void *
 		if (way == 0)
 			dtrace_setopt(dtrace, "ctfpath", "own.ctfa");
 		/* Debian's build ignores every archive that has a name. */
-		assert_int_equal(size_in(dtrace, "vmlinux", "struct task"), is_debian ? -ENOENT : 40);
+		assert_int_equal(size_in(dtrace, "vmlinux", "struct task"),
+				 is_debian ? -ENOENT : 40);
 		assert_int_equal(size_in(dtrace, "vmlinux", "enum hint"), is_debian ? -ENOENT : 4);
 		dtrace_close(dtrace);
 	}
@@ -198,7 +201,8 @@ static void a_module_without_btf_gets_the_ctf_of_its_own_file(void **state)
 	write_sample();
 	must(mkdir("modules", 0755) == 0);
 	write_file("modules/modules.dep", "other.ko:\nout-side.ko: other.ko\n", 32);
-	if (system("echo 'struct own { char bytes[7]; } v;' | gcc -gctf -c -x c -o modules/out-side.ko - 2>/dev/null")) {
+	if (system("echo 'struct own { char bytes[7]; } v;' | gcc -gctf -c -x c -o "
+		   "modules/out-side.ko - 2>/dev/null")) {
 		print_message("# this gcc cannot write CTF\n");
 		skip();
 	}
@@ -213,7 +217,8 @@ static void *use_a_handle(void *expected)
 	struct dtrace_hdl *dtrace = dtrace_open(3, 0, NULL);
 	ctf_dict_t *dict = fake_load_module(dtrace, "alpha");
 
-	must(dict && fake_lookup_by_name(dict, "struct task") != CTF_ERR && dtrace->symbol_sum == *(size_t *)expected);
+	must(dict && fake_lookup_by_name(dict, "struct task") != CTF_ERR &&
+	     dtrace->symbol_sum == *(size_t *)expected);
 	dtrace_close(dtrace);
 	return NULL;
 }
@@ -266,8 +271,11 @@ static void types_that_were_opened_ahead_are_dropped_if_options_choose_others(vo
 	dtrace_close(dtrace);
 }
 
-RUN_TESTS(TEST(the_hosts_own_calls_and_descriptors_are_as_without_us), TEST(a_module_without_btf_gets_the_ctf_of_its_own_file),
-	  TEST(work_ahead_gives_the_same_symbols_and_leaves_no_thread), TEST(types_that_were_opened_ahead_are_dropped_if_options_choose_others), TEST(handles_share_a_parent_and_get_their_own_btfpath),
+RUN_TESTS(TEST(the_hosts_own_calls_and_descriptors_are_as_without_us),
+	  TEST(a_module_without_btf_gets_the_ctf_of_its_own_file),
+	  TEST(work_ahead_gives_the_same_symbols_and_leaves_no_thread),
+	  TEST(types_that_were_opened_ahead_are_dropped_if_options_choose_others),
+	  TEST(handles_share_a_parent_and_get_their_own_btfpath),
 	  TEST(a_failed_variable_lookup_leaves_its_error_on_the_module),
 	  TEST(an_enum_that_is_asked_for_by_name_has_its_true_size),
 	  TEST(every_module_gets_a_dictionary_even_a_new_or_a_bad_one),

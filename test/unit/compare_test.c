@@ -119,5 +119,6 @@ static void a_bit_field_of_an_unnamed_enum_is_no_difference(void **state)
 	btf__free(btf);
 }
 
-RUN_TESTS(TEST(a_bit_field_of_an_unnamed_enum_is_no_difference), TEST(each_planted_mistake_is_a_difference),
+RUN_TESTS(TEST(a_bit_field_of_an_unnamed_enum_is_no_difference),
+	  TEST(each_planted_mistake_is_a_difference),
 	  TEST(equal_types_of_one_name_are_not_taken_for_each_other))

@@ -350,7 +350,8 @@ static void a_header_with_a_layout_section_gives_the_same_types(void **state)
 			header[i] = __builtin_bswap32(header[i]);
 		memcpy(header, raw, 4);
 		must(!blob_append(&file, header, sizeof(header)) &&
-		     !blob_append(&file, raw + 24, size) && !blob_append(&file, &layout, sizeof(layout)));
+		     !blob_append(&file, raw + 24, size) &&
+		     !blob_append(&file, &layout, sizeof(layout)));
 		must(!blob_append(&file, raw + 24 + size,
 				  swapped ? __builtin_bswap32(header[5]) : header[5]));
 		write_file("btf/vmlinux", file.data, file.size);

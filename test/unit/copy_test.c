@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* What the adapter does when libdtrace copies a type into a dictionary of its own, or compares an enum. */
+/* What the adapter does when libdtrace copies a type into a dictionary of its own, or compares an
+ * enum. */
 #include "test/support/fake_dtrace.h"
 #include "test/support/harness.h"
 
 static struct dtrace_hdl *dtrace;
 static ctf_dict_t *kernel, *own;
 
-static void add_enum(struct btf *btf, const char *name, uint32_t size, const char *enumerator, int64_t value, bool is_signed)
+static void add_enum(struct btf *btf, const char *name, uint32_t size, const char *enumerator,
+		     int64_t value, bool is_signed)
 {
 	if (size == 8) {
 		btf__add_enum64(btf, name, size, is_signed);
@@ -59,7 +61,8 @@ static ctf_id_t copy(const char *name)
 	return id;
 }
 
-static ctf_id_t check_member(ctf_id_t holder, const char *name, unsigned long offset, unsigned int bits)
+static ctf_id_t check_member(ctf_id_t holder, const char *name, unsigned long offset,
+			     unsigned int bits)
 {
 	ctf_encoding_t encoding = { 0 };
 	ctf_membinfo_t member;
@@ -83,7 +86,8 @@ static void a_copy_has_the_kernels_size_and_layout(void **state)
 	assert_int_equal(ctf_type_size(own, copy("struct late")), 4);
 	check_member(copy("struct late"), "bits", 8, 24);
 	assert_int_equal(ctf_type_size(own, copy("enum context")), 8);
-	assert_true(ctf_type_compat(own, packed, kernel, fake_lookup_by_name(kernel, "struct packed")));
+	assert_true(
+		ctf_type_compat(own, packed, kernel, fake_lookup_by_name(kernel, "struct packed")));
 	finish();
 }
 
@@ -100,7 +104,9 @@ static void what_is_pointed_to_is_copied_when_the_pointer_is_followed(void **sta
 
 	task = fake_type_reference(own, task);
 	assert_int_equal(fake_type_reference(own, check_member(task, "next", 64, 0)), task);
-	assert_int_equal(ctf_array_info(own, ctf_type_resolve(own, fake_type_reference(own, rows)), &array), 0);
+	assert_int_equal(
+		ctf_array_info(own, ctf_type_resolve(own, fake_type_reference(own, rows)), &array),
+		0);
 	/* As after a compilation that has failed. */
 	ctf_discard(own);
 	check_member(array.ctr_contents, "tail", 14, 18);
@@ -133,7 +139,9 @@ static void check_enumerator(const char *type, const char *name, int expected, b
 		while (fake_type_reference(dict, base) != CTF_ERR)
 			base = fake_type_reference(dict, base);
 		ctf_type_encoding(dict, id, &encoding);
-		assert_int_equal(ctf_type_kind(dict, base) == CTF_K_INTEGER && encoding.cte_format & CTF_INT_SIGNED, is_signed);
+		assert_int_equal(ctf_type_kind(dict, base) == CTF_K_INTEGER &&
+					 encoding.cte_format & CTF_INT_SIGNED,
+				 is_signed);
 	}
 }
 
@@ -150,5 +158,7 @@ static void an_enumerator_is_no_type_and_compares_rightly_or_not_at_all(void **s
 	finish();
 }
 
-RUN_TESTS(TEST(a_copy_has_the_kernels_size_and_layout), TEST(what_is_pointed_to_is_copied_when_the_pointer_is_followed),
-	  TEST(no_name_finds_a_copy_but_a_typedef_of_one_has_its_pointer), TEST(an_enumerator_is_no_type_and_compares_rightly_or_not_at_all))
+RUN_TESTS(TEST(a_copy_has_the_kernels_size_and_layout),
+	  TEST(what_is_pointed_to_is_copied_when_the_pointer_is_followed),
+	  TEST(no_name_finds_a_copy_but_a_typedef_of_one_has_its_pointer),
+	  TEST(an_enumerator_is_no_type_and_compares_rightly_or_not_at_all))

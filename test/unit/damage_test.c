@@ -128,7 +128,8 @@ static void an_add_on_cut_at_any_length_or_with_any_byte_changed(void **state)
 		write_file(path, damaged.data, damaged.size);
 		damaged.data[at] ^= 1 << at % 8;
 		check_sample();
-		/* A dictionary that is damaged by itself is replaced by one in an add-on of its own. */
+		/* A dictionary that is damaged by itself is replaced by one in an add-on of its
+		 * own. */
 		must(remove(path) == 0);
 		if (count_matches("store/*+*"))
 			must(remove(only_add_on()) == 0);
@@ -149,7 +150,9 @@ static void an_add_on_for_another_parent_is_not_served(void **state)
 	expect_repair(&sound, other.data, other.size);
 }
 
-RUN_TESTS(TEST(an_add_on_cut_at_any_length_or_with_any_byte_changed), TEST(an_add_on_for_another_parent_is_not_served), TEST(an_entry_cut_at_any_length_or_grown), TEST(an_entry_with_any_bit_flipped),
+RUN_TESTS(TEST(an_add_on_cut_at_any_length_or_with_any_byte_changed),
+	  TEST(an_add_on_for_another_parent_is_not_served),
+	  TEST(an_entry_cut_at_any_length_or_grown), TEST(an_entry_with_any_bit_flipped),
 	  TEST(another_kernels_entry_under_this_name),
 	  TEST(a_later_format_is_not_served_and_is_left_alone), TEST(an_older_revision_is_replaced),
 	  TEST(an_older_revision_serves_where_nothing_can_be_written))

@@ -231,7 +231,10 @@ static void structs_of_a_later_header_work_unless_they_ask_for_the_unknown(void 
 
 static void a_name_that_names_nothing_is_no_type(void **state)
 {
-	static const char *const names[] = { "", " ", "struct", "struct ", "struct *", "union \t", "enum  *", "*", "const", "const struct ", "alpha`" };
+	static const char *const names[] = {
+		"",	   " ", "struct", "struct ",	   "struct *", "union \t",
+		"enum  *", "*", "const",  "const struct ", "alpha`"
+	};
 	struct dtcache_session *session;
 
 	write_sample();
@@ -265,7 +268,8 @@ static void opening_ahead_converts_nothing_and_writes_nothing(void **state)
 	dtcache_close(ahead);
 }
 
-RUN_TESTS(TEST(a_name_that_names_nothing_is_no_type), TEST(opening_ahead_converts_nothing_and_writes_nothing),
+RUN_TESTS(TEST(a_name_that_names_nothing_is_no_type),
+	  TEST(opening_ahead_converts_nothing_and_writes_nothing),
 	  TEST(the_first_session_converts_and_a_later_one_parses_no_btf),
 	  TEST(other_btf_gives_fresh_types_in_an_entry_of_their_own),
 	  TEST(a_changed_module_gives_fresh_types_and_the_old_stay_valid),

@@ -102,6 +102,7 @@ static void entries_that_were_replaced_do_not_stay_mapped(void **state)
 	dtcache_close(session);
 }
 
-RUN_TESTS(TEST(entries_that_were_replaced_do_not_stay_mapped), TEST(many_sessions_hold_one_mapping_and_one_parent_and_close_in_any_order),
+RUN_TESTS(TEST(entries_that_were_replaced_do_not_stay_mapped),
+	  TEST(many_sessions_hold_one_mapping_and_one_parent_and_close_in_any_order),
 	  TEST(a_failed_open_leaves_the_counts_as_they_were),
 	  TEST(a_btfpath_never_gets_or_releases_the_running_kernels_types))

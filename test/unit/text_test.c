@@ -2,8 +2,8 @@
 /* Text that people type, and text that they are shown. */
 #include "cache/base/quantity.h"
 #include "cache/base/text.h"
-#include "cache/source/key.h"
 #include "cache/entry/name.h"
+#include "cache/source/key.h"
 #include "test/support/harness.h"
 
 #define REFUSED UINT64_MAX
@@ -79,7 +79,8 @@ static void only_our_own_file_names_are_taken_for_ours(void **state)
 					       "ab-00112233445566778899aabbccddeeff.v01.ctfa",
 					       "ab-00112233445566778899aabbccddeeff.ctfa" };
 	const char *own = "abcd-00112233445566778899aabbccddeeff.v1.ctfa";
-	const char *add_on = "abcd-00112233445566778899aabbccddeeff+ffeeddccbbaa99887766554433221100.v1.ctfa";
+	const char *add_on =
+		"abcd-00112233445566778899aabbccddeeff+ffeeddccbbaa99887766554433221100.v1.ctfa";
 	char name[FILE_NAME_SIZE];
 	struct file_name parsed;
 

@@ -130,5 +130,6 @@ static void a_thread_that_waits_for_the_store_stalls_no_other(void **state)
 	dtcache_close(other);
 }
 
-RUN_TESTS(TEST(a_thread_that_waits_for_the_store_stalls_no_other), TEST(sessions_open_work_and_close_on_eight_threads),
+RUN_TESTS(TEST(a_thread_that_waits_for_the_store_stalls_no_other),
+	  TEST(sessions_open_work_and_close_on_eight_threads),
 	  TEST(fork_while_another_thread_converts_does_not_deadlock))

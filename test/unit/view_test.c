@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The view that new libctf opens faster must answer as the dictionary does, in any libctf. */
-#include "cache/convert/convert.h"
 #include "cache/btf/parse.h"
+#include "cache/convert/convert.h"
 #include "cache/lookup/view.h"
 #include "cache/verify/compare.h"
 #include "test/support/harness.h"

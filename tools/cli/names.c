@@ -20,14 +20,17 @@ static size_t count_integer_words(char **words)
 	static const char *const others[] = { "char", "short", "int", "long", NULL };
 	size_t count = 0, sign_count = 0;
 
-	while (words[count] && (is_among(words[count], others) || (!sign_count && is_among(words[count], signs))))
+	while (words[count] &&
+	       (is_among(words[count], others) || (!sign_count && is_among(words[count], signs))))
 		sign_count += is_among(words[count++], signs);
 	return sign_count ? count : 1;
 }
 
 char *names_take(char ***operands)
 {
-	static const char *const leading[] = { "struct", "union", "enum", "const", "volatile", NULL };
+	static const char *const leading[] = {
+		"struct", "union", "enum", "const", "volatile", NULL
+	};
 	char **words = *operands, *name;
 	size_t count = 0, size = 1;
 

@@ -38,14 +38,19 @@ static const struct {
 			    .letter = 'o' },
 	[OPTION_COMPRESS] = { "compress", NULL, .help = "compress the modules' dictionaries" },
 	[OPTION_NO_MODULES] = { "no-modules", NULL, .help = "vmlinux alone" },
-	[OPTION_ADD_ON] = { "add-on", NULL, .help = "the modules alone, in a file beside the entry" },
+	[OPTION_ADD_ON] = { "add-on", NULL,
+			    .help = "the modules alone, in a file beside the entry" },
 	[OPTION_STRICT] = { "strict", NULL, .help = "fail if a module with BTF is left out" },
 	[OPTION_HOOK] = { "hook", NULL, .help = "do what the settings ask of a kernel hook" },
-	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too", .letter = 'e' },
-	[OPTION_EVERY_MEANING] = { "all", NULL, .help = "every definition of the name, with its module", .letter = 'a' },
+	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
+			    .letter = 'e' },
+	[OPTION_EVERY_MEANING] = { "all", NULL,
+				   .help = "every definition of the name, with its module",
+				   .letter = 'a' },
 	[OPTION_KIND] = { "kind", "KIND", .help = "only this kind, or several between commas" },
 	[OPTION_MEMBER] = { "member", "NAME", .help = "types with such a member; NAME is a glob" },
-	[OPTION_USES] = { "uses", "TYPE", .help = "what contains, points to, takes or returns TYPE" },
+	[OPTION_USES] = { "uses", "TYPE",
+			  .help = "what contains, points to, takes or returns TYPE" },
 	[OPTION_JOBS] = { "jobs", "N", .help = "read modules on N threads (default: all cores)",
 			  .letter = 'j' },
 	[OPTION_KEEP] = { "keep", "N",
@@ -111,7 +116,9 @@ static const char *set(struct options *out, int id, const char *value)
 		[OPTION_BTF] = &out->btf,	   [OPTION_KERNEL] = &out->kernel,
 		[OPTION_OF_KERNEL] = &out->kernel, [OPTION_ROOT] = &out->root,
 		[OPTION_IMAGE] = &out->image,	   [OPTION_MODULES] = &out->modules,
-		[OPTION_OUTPUT] = &out->output,	   [OPTION_CACHE_DIR] = &out->cache_dir, [OPTION_ENTRY] = &out->entry, [OPTION_MEMBER] = &out->member, [OPTION_USES] = &out->uses, [OPTION_SYSTEM_ROOT] = &out->root,
+		[OPTION_OUTPUT] = &out->output,	   [OPTION_CACHE_DIR] = &out->cache_dir,
+		[OPTION_ENTRY] = &out->entry,	   [OPTION_MEMBER] = &out->member,
+		[OPTION_USES] = &out->uses,	   [OPTION_SYSTEM_ROOT] = &out->root,
 	};
 
 	switch (id) {
@@ -121,7 +128,9 @@ static const char *set(struct options *out, int id, const char *value)
 			       "2 to 128 hex digits, in pairs";
 	case OPTION_KIND:
 		out->kinds |= symbol_kinds_parse(value);
-		return symbol_kinds_parse(value) ? NULL : "type, struct, union, enum, typedef, base, function, variable or enumerator";
+		return symbol_kinds_parse(value) ? NULL :
+						   "type, struct, union, enum, typedef, base, "
+						   "function, variable or enumerator";
 	case OPTION_JOBS:
 		return parse_count(value, &out->jobs) && out->jobs ? NULL : "a number from 1 up";
 	case OPTION_KEEP:
@@ -146,7 +155,8 @@ static const char *find_conflict(uint64_t given)
 	if (given & OPTION(MODULES) && !(given & (OPTION(IMAGE) | OPTION(KERNEL))))
 		return "--modules goes with --image or --kernel";
 	if (given & OPTION(ADD_ON) && given & (OPTION(NO_MODULES) | OPTION(HOOK)))
-		return "--add-on holds modules alone, so it goes with neither --no-modules nor --hook";
+		return "--add-on holds modules alone, so it goes with neither --no-modules nor "
+		       "--hook";
 	if (given & OPTION(BUILD_ID) && !(given & (OPTION(BTF) | OPTION(IMAGE))))
 		return "--build-id goes with --btf or --image";
 	if (given & OPTION(ALL) && given & (OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE)))
@@ -167,8 +177,13 @@ static int check(const struct verb *verb, const struct options *options)
 	if (verb->operands == NO_OPERANDS && *options->operands)
 		return usage_error(verb, "unexpected argument '%s'", *options->operands);
 	if (verb->operands == OPTIONAL_OPERAND && *options->operands && options->operands[1])
-		return usage_error(verb, "unexpected argument '%s': put a pattern in quotes, or the shell expands it", options->operands[1]);
-	if (verb->operands >= SOME_OPERANDS && (!*options->operands || (verb->operands == TWO_OPERANDS_OR_MORE && !options->operands[1])))
+		return usage_error(verb,
+				   "unexpected argument '%s': put a pattern in quotes, or the "
+				   "shell expands it",
+				   options->operands[1]);
+	if (verb->operands >= SOME_OPERANDS &&
+	    (!*options->operands ||
+	     (verb->operands == TWO_OPERANDS_OR_MORE && !options->operands[1])))
 		return usage_error(verb, "%s needs%s", verb->name, verb->operand_usage);
 	return 0;
 }

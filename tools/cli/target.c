@@ -16,11 +16,13 @@ int target_open_context(const struct options *options, struct context *context, 
 
 static int open_btf(const struct options *options, struct source *source, struct error *err)
 {
-	const char *path = options->given & SOURCE_CHOICES ? options->btf : secure_getenv("DTRACE_OPT_BTFPATH");
+	const char *path = options->given & SOURCE_CHOICES ? options->btf :
+							     secure_getenv("DTRACE_OPT_BTFPATH");
 	int ret;
 
 	if (path && strcmp(path, "none") == 0)
-		return fail(err, ENOENT, "%s is none, so there are no kernel types", options->btf ? "--btf" : "DTRACE_OPT_BTFPATH");
+		return fail(err, ENOENT, "%s is none, so there are no kernel types",
+			    options->btf ? "--btf" : "DTRACE_OPT_BTFPATH");
 	ret = source_open(source, path && *path ? path : NULL, err);
 	source->vmlinux.reader = image_read_compressed;
 	if (options->given & OPTION(NO_MODULES))
@@ -34,21 +36,25 @@ static int open_image(const struct options *options, struct source *source, stru
 	int ret;
 
 	if (options->kernel)
-		ret = installed_scan(&installed, options->root, err) ?: installed_load(&installed, options->kernel, &source->vmlinux, err);
+		ret = installed_scan(&installed, options->root, err) ?:
+			      installed_load(&installed, options->kernel, &source->vmlinux, err);
 	else
 		ret = image_load(&source->vmlinux, options->image, err);
 	if (ret || options->given & OPTION(NO_MODULES))
 		return ret;
 	if (options->modules)
 		return tree_list_modules(&source->modules, "/", options->modules, err);
-	return options->kernel ? installed_list_modules(&installed, options->kernel, &source->modules, err) : 0;
+	return options->kernel ?
+		       installed_list_modules(&installed, options->kernel, &source->modules, err) :
+		       0;
 }
 
 int target_open_source(const struct options *options, struct source *source, struct error *err)
 {
 	struct build_id *own = &source->vmlinux.key.build_id;
 	char hex[HEX_SIZE(BUILD_ID_MAX)];
-	int ret = options->kernel || options->image ? open_image(options, source, err) : open_btf(options, source, err);
+	int ret = options->kernel || options->image ? open_image(options, source, err) :
+						      open_btf(options, source, err);
 
 	if (ret || !options->build_id.size)
 		return ret;
@@ -59,13 +65,15 @@ int target_open_source(const struct options *options, struct source *source, str
 	return 0;
 }
 
-int target_open_browser(const struct options *options, const struct context *context, struct browser *browser, struct error *err)
+int target_open_browser(const struct options *options, const struct context *context,
+			struct browser *browser, struct error *err)
 {
 	cleanup(source_free) struct source source = { 0 };
 	int ret = options->entry ? -ERR_IS_ENTRY : target_open_source(options, &source, err);
 
 	if (ret == -ERR_IS_ENTRY)
-		ret = browser_open_entry(browser, context, options->entry ?: source.vmlinux.path, err);
+		ret = browser_open_entry(browser, context, options->entry ?: source.vmlinux.path,
+					 err);
 	else if (!ret)
 		ret = browser_open(browser, context, &source, err);
 	if (options->given & OPTION(NO_MODULES))
@@ -73,7 +81,8 @@ int target_open_browser(const struct options *options, const struct context *con
 	return ret;
 }
 
-int target_for_each_installed(const struct options *options, int (*run)(const struct options *options, void *arg), void *arg)
+int target_for_each_installed(const struct options *options,
+			      int (*run)(const struct options *options, void *arg), void *arg)
 {
 	cleanup(installed_free) struct installed installed = { 0 };
 	auto_vector release_list releases = { 0 };
@@ -81,10 +90,12 @@ int target_for_each_installed(const struct options *options, int (*run)(const st
 	int status = EXIT_SUCCESS;
 	struct error err;
 
-	if (installed_scan(&installed, options->root, &err) || installed_releases(&installed, &releases, &err))
+	if (installed_scan(&installed, options->root, &err) ||
+	    installed_releases(&installed, &releases, &err))
 		return complain("%s", err.text);
 	if (!releases.count)
-		return complain("%s: no kernel is installed here; name another root with --root", options->root);
+		return complain("%s: no kernel is installed here; name another root with --root",
+				options->root);
 	for_each(release, &releases) {
 		one.kernel = *release;
 		status |= run(&one, arg);

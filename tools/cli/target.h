@@ -13,7 +13,9 @@ int target_open_context(const struct options *options, struct context *context, 
 int target_open_source(const struct options *options, struct source *source, struct error *err);
 
 /* The same for questions, to which an entry is a source too, by whatever option it is named. */
-int target_open_browser(const struct options *options, const struct context *context, struct browser *browser, struct error *err);
+int target_open_browser(const struct options *options, const struct context *context,
+			struct browser *browser, struct error *err);
 
 /* Runs @run with --kernel set to each installed release in turn. Returns an exit status. */
-int target_for_each_installed(const struct options *options, int (*run)(const struct options *options, void *arg), void *arg);
+int target_for_each_installed(const struct options *options,
+			      int (*run)(const struct options *options, void *arg), void *arg);

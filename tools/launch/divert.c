@@ -57,7 +57,9 @@ static int place_launcher(const struct system *system, const struct spot *spot, 
 
 static int remove_file(const struct spot *spot, struct error *err)
 {
-	return unlink(spot->path) && errno != ENOENT ? fail_errno(err, "%s: cannot remove", spot->path) : 0;
+	return unlink(spot->path) && errno != ENOENT ?
+		       fail_errno(err, "%s: cannot remove", spot->path) :
+		       0;
 }
 
 static int place_packaged(const struct system *system, struct error *err)
@@ -102,14 +104,16 @@ static int link_diverted(const struct system *system, struct error *err)
 	int ret = remove_diverted(system, err);
 
 	if (!ret && link(system->packaged.path, system->diverted.path))
-		return fail_errno(err, "%s: cannot link %s there", system->diverted.path, system->packaged.path);
+		return fail_errno(err, "%s: cannot link %s there", system->diverted.path,
+				  system->packaged.path);
 	return ret;
 }
 
 static int move_back(const struct system *system, struct error *err)
 {
 	if (rename(system->diverted.path, system->packaged.path))
-		return fail_errno(err, "%s: cannot move %s there", system->packaged.path, system->diverted.path);
+		return fail_errno(err, "%s: cannot move %s there", system->packaged.path,
+				  system->diverted.path);
 	return 0;
 }
 
@@ -123,12 +127,14 @@ static int remove_diversion(const struct system *system, struct error *err)
 	return dpkg_remove_diversion(system->root, err);
 }
 
-static const struct step making_room = { "make " DIVERTED_DIR, make_room, remove_room },
+static const struct step
+	making_room = { "make " DIVERTED_DIR, make_room, remove_room },
 	linking = { "link DTrace to " DIVERTED_DTRACE, link_diverted, remove_diverted },
 	diverting = { "divert " PACKAGED_DTRACE " with dpkg", add_diversion, remove_diversion },
 	placing = { "put the launcher at " PACKAGED_DTRACE, place_packaged, NULL },
 	placing_locally = { "put the launcher at " LOCAL_DTRACE, place_local, NULL },
-	undiverting = { "end dpkg's diversion of " PACKAGED_DTRACE, remove_diversion, add_diversion },
+	undiverting = { "end dpkg's diversion of " PACKAGED_DTRACE, remove_diversion,
+			add_diversion },
 	restoring = { "move DTrace back to " PACKAGED_DTRACE, move_back, NULL },
 	removing = { "remove the launcher at " PACKAGED_DTRACE, remove_packaged, NULL },
 	removing_locally = { "remove the launcher at " LOCAL_DTRACE, remove_local, place_local },
@@ -155,7 +161,8 @@ static void look_at(struct spot *spot, const char *root, const char *path)
 			break;
 		known = strrchr(inside, '/') - inside;
 	}
-	snprintf(spot->dir, sizeof(spot->dir), "%s%.*s", dir ?: root, (int)(end - known), path + known);
+	snprintf(spot->dir, sizeof(spot->dir), "%s%.*s", dir ?: root, (int)(end - known),
+		 path + known);
 	snprintf(spot->path, sizeof(spot->path), "%s/dtrace", spot->dir);
 	if (lstat(spot->path, &spot->st))
 		spot->st = (struct stat){ 0 };
@@ -180,11 +187,14 @@ static bool has_launcher(const struct system *system, const struct spot *spot)
 	auto_blob struct blob bytes = { 0 };
 	struct error unused;
 
-	return spot->ours && file_load(spot->path, MAX_PROGRAM_SIZE, &bytes, &unused) == 0 && bytes.size == system->launcher.size &&
-	       memcmp(bytes.data, system->launcher.data, bytes.size) == 0 && (spot->st.st_mode & 0777) == 0755;
+	return spot->ours && file_load(spot->path, MAX_PROGRAM_SIZE, &bytes, &unused) == 0 &&
+	       bytes.size == system->launcher.size &&
+	       memcmp(bytes.data, system->launcher.data, bytes.size) == 0 &&
+	       (spot->st.st_mode & 0777) == 0755;
 }
 
-static int take_steps(struct diversion *diversion, const struct system *system, const struct steps *steps, struct error *err)
+static int take_steps(struct diversion *diversion, const struct system *system,
+		      const struct steps *steps, struct error *err)
 {
 	struct error undoing;
 
@@ -200,7 +210,8 @@ static int take_steps(struct diversion *diversion, const struct system *system, 
 			error_set(err, "%s; run this as root", err->text);
 		while (i-- && steps->list[i]->undo) {
 			if (steps->list[i]->undo(system, &undoing))
-				return fail(err, -ret, "%s; and a step cannot be undone: %s", err->text, undoing.text);
+				return fail(err, -ret, "%s; and a step cannot be undone: %s",
+					    err->text, undoing.text);
 			if (!i)
 				error_set(err, "%s; the steps before it are undone", err->text);
 		}
@@ -229,7 +240,8 @@ static int load_launcher(struct system *system, struct error *err)
 
 	programs_find_own(LAUNCHER_NAME, path);
 	if (!programs_is_ours(path))
-		return fail(err, ENOENT, "%s: is missing or damaged: install dtrace-cache again", path);
+		return fail(err, ENOENT, "%s: is missing or damaged: install dtrace-cache again",
+			    path);
 	return file_load(path, MAX_PROGRAM_SIZE, &system->launcher, err);
 }
 
@@ -250,9 +262,14 @@ int divert_enable(struct diversion *diversion, struct error *err)
 		add_if(&steps, !has_launcher(&system, packaged), &placing);
 	} else if (!programs_is_ours(packaged->path)) {
 		if (system.local.st.st_mode && !programs_is_ours(system.local.path))
-			return fail(err, EEXIST, "%s, and %s is another program: put " DTCACHE_LIBEXECDIR "/bin first on PATH instead", why_not, system.local.path);
+			return fail(err, EEXIST,
+				    "%s, and %s is another program: put " DTCACHE_LIBEXECDIR
+				    "/bin first on PATH instead",
+				    why_not, system.local.path);
 		error_set(&diversion->only_by_name, "%s", why_not);
-		add_if(&steps, !S_ISLNK(system.local.st.st_mode) && !has_launcher(&system, &system.local), &placing_locally);
+		add_if(&steps,
+		       !S_ISLNK(system.local.st.st_mode) && !has_launcher(&system, &system.local),
+		       &placing_locally);
 	}
 	return take_steps(diversion, &system, &steps, err);
 }

@@ -16,8 +16,10 @@
 /* Leaves the first line of its output in @answer. Its messages go to our stderr. */
 static int run(const char *root, const char *action, char answer[PATH_MAX], struct error *err)
 {
-	const char *argv[] = { "dpkg-divert", "--quiet", "--no-rename", "--package", PACKAGE, "--divert", DIVERTED_DTRACE,
-			       action, PACKAGED_DTRACE, NULL, NULL, NULL };
+	const char *argv[] = {
+		"dpkg-divert",	 "--quiet", "--no-rename",   "--package", PACKAGE, "--divert",
+		DIVERTED_DTRACE, action,    PACKAGED_DTRACE, NULL,	  NULL,	   NULL
+	};
 	auto_close int output = memfd_create("dpkg-divert's output", MFD_CLOEXEC);
 	posix_spawn_file_actions_t actions;
 	int code = output < 0 ? errno : posix_spawn_file_actions_init(&actions), status;
@@ -61,7 +63,8 @@ int dpkg_query(const char *root, enum dpkg_state *out, struct error *err)
 	if (strcmp(text, PACKAGED_DTRACE) == 0)
 		*out = DPKG_NOT_DIVERTED;
 	else
-		*out = strcmp(text, DIVERTED_DTRACE) == 0 ? DPKG_DIVERTED_BY_US : DPKG_DIVERTED_BY_OTHER;
+		*out = strcmp(text, DIVERTED_DTRACE) == 0 ? DPKG_DIVERTED_BY_US :
+							    DPKG_DIVERTED_BY_OTHER;
 	return 0;
 }
 

@@ -87,12 +87,16 @@ int launch_prepare(const char *cache_dir, struct error *err)
 
 	programs_find_own(ADAPTER_NAME, path);
 	if (strpbrk(path, ":;$"))
-		return fail(err, EINVAL, "%s: the dynamic linker cannot preload a path with ':', ';' or '$'", path);
+		return fail(err, EINVAL,
+			    "%s: the dynamic linker cannot preload a path with ':', ';' or '$'",
+			    path);
 	ret = check_loadable(path, err);
 	if (ret)
 		return ret;
-	/* ASan aborts if any library is preloaded before its own, though ours replaces nothing of it. */
-	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) || add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") || preload(path))
+	/* ASan aborts if any library is preloaded before its own, though ours replaces nothing of
+	 * it. */
+	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) ||
+	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") || preload(path))
 		return fail_memory(err, path);
 	return 0;
 }
@@ -107,7 +111,8 @@ int launch(const char *program, char **argv, bool with_cache, const char *cache_
 		log_debug(&default_log, "running without the cache: %s", err.text);
 	execvp(program, argv);
 	code = errno;
-	fprintf(stderr, "dtrace-cache: %s: %s\n", text_escape(name, sizeof(name), program, TEXT_TERMINAL), strerror(code));
+	fprintf(stderr, "dtrace-cache: %s: %s\n",
+		text_escape(name, sizeof(name), program, TEXT_TERMINAL), strerror(code));
 	return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -117,7 +122,9 @@ int launch_dtrace(char **argv, bool with_cache)
 
 	if (dtrace)
 		return launch(dtrace, argv, with_cache, NULL);
-	fputs("dtrace-cache: dtrace: this only leads to DTrace, and no real dtrace is on PATH or in "
-	      "/usr/sbin: install DTrace\n", stderr);
+	fputs("dtrace-cache: dtrace: this only leads to DTrace, and no real dtrace is on PATH or "
+	      "in "
+	      "/usr/sbin: install DTrace\n",
+	      stderr);
 	return EXIT_NOT_FOUND;
 }

@@ -33,7 +33,8 @@ bool programs_is_ours(const char *path)
 
 	if (realpath(path, target) && strcmp(basename(target), "dtrace-cache") == 0)
 		return true;
-	return file_load(path, 64 * MIB, &bytes, &unused) == 0 && bytes.size && memmem(bytes.data, bytes.size, mark, sizeof(mark));
+	return file_load(path, 64 * MIB, &bytes, &unused) == 0 && bytes.size &&
+	       memmem(bytes.data, bytes.size, mark, sizeof(mark));
 }
 
 static bool is_program(const char *path)
@@ -62,7 +63,8 @@ static bool is_same_file(const char *path, const char *other)
 {
 	struct stat a, b;
 
-	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
 }
 
 /* The DTrace that our program at @path has displaced: by `enable`, or by dpkg-divert's default. */
@@ -70,7 +72,8 @@ static char *find_displaced(const char *path)
 {
 	char beside[PATH_MAX + sizeof(".distrib")];
 
-	if (is_same_file(path, PACKAGED_DTRACE) && is_program(DIVERTED_DTRACE) && !programs_is_ours(DIVERTED_DTRACE))
+	if (is_same_file(path, PACKAGED_DTRACE) && is_program(DIVERTED_DTRACE) &&
+	    !programs_is_ours(DIVERTED_DTRACE))
 		return strdup(DIVERTED_DTRACE);
 	snprintf(beside, sizeof(beside), "%s.distrib", path);
 	return is_program(beside) && !programs_is_ours(beside) ? strdup(beside) : NULL;
@@ -102,5 +105,6 @@ static bool first_is_ours(const char *directories)
 
 void programs_find_ways(struct ways *out)
 {
-	*out = (struct ways){ first_is_ours(getenv("PATH")), first_is_ours(SYSTEM_PATH), programs_is_ours(PACKAGED_DTRACE) };
+	*out = (struct ways){ first_is_ours(getenv("PATH")), first_is_ours(SYSTEM_PATH),
+			      programs_is_ours(PACKAGED_DTRACE) };
 }

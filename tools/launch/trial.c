@@ -40,7 +40,8 @@ static bool listen_for_answer(int fd, struct trial *out)
 	struct pollfd waiting = { .fd = fd, .events = POLLIN };
 	struct report report;
 
-	while (poll(&waiting, 1, SILENCE_LIMIT_MS) > 0 && read(fd, &report, sizeof(report)) == sizeof(report)) {
+	while (poll(&waiting, 1, SILENCE_LIMIT_MS) > 0 &&
+	       read(fd, &report, sizeof(report)) == sizeof(report)) {
 		if (report.kind == REPORT_OPENING) {
 			out->result = TRIAL_UNCHECKED;
 			continue;

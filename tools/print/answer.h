@@ -31,7 +31,8 @@ static inline bool answer_is_derived(const struct answer *answer)
 static inline int64_t answer_size(const struct answer *answer)
 {
 	const struct symbol *symbol = &answer->meaning->symbol;
-	int64_t size = answer->name->pointers ? symbol->btf->pointer_size : reader_size(symbol->btf, symbol->id);
+	int64_t size = answer->name->pointers ? symbol->btf->pointer_size :
+						reader_size(symbol->btf, symbol->id);
 
 	for (unsigned int i = 0; size > 0 && i < answer->name->dimensions; i++) {
 		if (__builtin_mul_overflow(size, answer->name->lengths[i], &size))

@@ -21,7 +21,8 @@ void changes_print_heading(const struct difference *difference)
 	const struct symbol *symbol = difference->new ?: difference->old;
 	bool in_module = strcmp(symbol->unit->name, VMLINUX_NAME) != 0;
 
-	print_line("%-7s %s %s%s%s", verdict(difference), symbol_kind_name(symbol->kind), in_module ? symbol->unit->name : "", in_module ? "`" : "", symbol->name);
+	print_line("%-7s %s %s%s%s", verdict(difference), symbol_kind_name(symbol->kind),
+		   in_module ? symbol->unit->name : "", in_module ? "`" : "", symbol->name);
 }
 
 static const char *position(char out[POSITION_SIZE], const struct field *field)
@@ -48,19 +49,26 @@ static void print_field(const struct field_difference *d)
 		const char *what = new ? "added" : "removed";
 
 		if (any->type)
-			print_line("    %-8s %s: %s%s, at offset %s", what, any->name, any->type, width(before, any), position(after, any));
+			print_line("    %-8s %s: %s%s, at offset %s", what, any->name, any->type,
+				   width(before, any), position(after, any));
 		else
-			print_line("    %-8s %s = %s", what, any->name, enumerator_format(after, &any->enumerator));
+			print_line("    %-8s %s = %s", what, any->name,
+				   enumerator_format(after, &any->enumerator));
 		return;
 	}
 	if (d->changes & FIELD_RETYPED)
-		print_line("    retyped  %s: %s%s -> %s%s", any->name, old->type ?: "", width(before, old), new->type ?: "", width(after, new));
+		print_line("    retyped  %s: %s%s -> %s%s", any->name, old->type ?: "",
+			   width(before, old), new->type ?: "", width(after, new));
 	if (d->changes & FIELD_MOVED)
-		print_line("    moved    %s: offset %s -> %s", any->name, position(before, old), position(after, new));
+		print_line("    moved    %s: offset %s -> %s", any->name, position(before, old),
+			   position(after, new));
 	if (d->changes & FIELD_RESIZED)
-		print_line("    resized  %s: size %" PRId64 " -> %" PRId64, any->name, old->size, new->size);
+		print_line("    resized  %s: size %" PRId64 " -> %" PRId64, any->name, old->size,
+			   new->size);
 	if (d->changes & FIELD_REVALUED)
-		print_line("    value    %s: %s -> %s", any->name, enumerator_format(before, &old->enumerator), enumerator_format(after, &new->enumerator));
+		print_line("    value    %s: %s -> %s", any->name,
+			   enumerator_format(before, &old->enumerator),
+			   enumerator_format(after, &new->enumerator));
 }
 
 void changes_print_details(const struct difference *difference)
@@ -91,7 +99,8 @@ static void field_to_json(json_object *to, const char *key, const struct field *
 	}
 }
 
-static void side_to_json(json_object *to, const struct symbol *symbol, const struct outline *outline)
+static void side_to_json(json_object *to, const struct symbol *symbol,
+			 const struct outline *outline)
 {
 	json_add_text(to, "module", symbol->unit->name);
 	json_add_text(to, "type", outline->type);
@@ -100,7 +109,8 @@ static void side_to_json(json_object *to, const struct symbol *symbol, const str
 
 void changes_to_json(const struct difference *difference, json_object *to)
 {
-	static const char *const names[] = { "added", "removed", "moved", "retyped", "resized", "revalued" };
+	static const char *const names[] = { "added",	"removed", "moved",
+					     "retyped", "resized", "revalued" };
 	json_object *fields;
 
 	symbol_to_json(to, difference->new ?: difference->old);

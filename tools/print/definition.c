@@ -31,7 +31,8 @@ struct declaration {
 	char comment[COMMENT_SIZE];
 };
 
-__attribute__((format(printf, 3, 4))) static void line(struct printer *p, const char *comment, const char *format, ...)
+__attribute__((format(printf, 3, 4))) static void line(struct printer *p, const char *comment,
+						       const char *format, ...)
 {
 	char safe_comment[TEXT_ESCAPED_SIZE(COMMENT_SIZE)];
 	auto_free char *raw = NULL, *text = NULL;
@@ -53,13 +54,16 @@ __attribute__((format(printf, 3, 4))) static void line(struct printer *p, const 
 		p->status = -ENOMEM;
 		return;
 	}
-	width = printf("%*s%s", 4 * (int)p->depth, "", text_escape(text, TEXT_ESCAPED_SIZE(length + 1ul), raw, TEXT_TERMINAL));
+	width = printf("%*s%s", 4 * (int)p->depth, "",
+		       text_escape(text, TEXT_ESCAPED_SIZE(length + 1ul), raw, TEXT_TERMINAL));
 	if (*comment)
-		printf("%*s /* %s */", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0, "", text_escape(safe_comment, sizeof(safe_comment), comment, TEXT_TERMINAL));
+		printf("%*s /* %s */", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0, "",
+		       text_escape(safe_comment, sizeof(safe_comment), comment, TEXT_TERMINAL));
 	putchar('\n');
 }
 
-__attribute__((format(printf, 2, 3))) static void remark(struct declaration *d, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void remark(struct declaration *d, const char *format,
+							 ...)
 {
 	size_t used = strlen(d->comment);
 	va_list args;
@@ -74,12 +78,16 @@ static void remark_size(const struct printer *p, struct declaration *d, int64_t 
 	if (size >= 0)
 		remark(d, "size %" PRId64, size);
 	else
-		remark(d, btf_is_func_proto(reader_type(p->btf, reader_resolve(p->btf, d->type))) ? "a function" : "incomplete");
+		remark(d, btf_is_func_proto(reader_type(p->btf, reader_resolve(p->btf, d->type))) ?
+				  "a function" :
+				  "incomplete");
 }
 
-static struct declaration of_member(const struct printer *p, const struct member *member, uint64_t start)
+static struct declaration of_member(const struct printer *p, const struct member *member,
+				    uint64_t start)
 {
-	struct declaration d = { "", member->name, member->type, member->bits, start + member->offset, .is_member = true };
+	struct declaration d = { "",	       member->name,	       member->type,
+				 member->bits, start + member->offset, .is_member = true };
 
 	remark(&d, "offset %" PRIu64 ", ", d.offset / 8);
 	if (d.bits)
@@ -94,9 +102,11 @@ static void print_gap(struct printer *p, const char *what, uint64_t bits)
 	const uint64_t bytes = bits / 8, rest = bits % 8;
 
 	if (bytes && rest)
-		line(p, "", "/* %s: %" PRIu64 " %s and %" PRIu64 " %s */", what, bytes, plural(bytes, "byte", "bytes"), rest, plural(rest, "bit", "bits"));
+		line(p, "", "/* %s: %" PRIu64 " %s and %" PRIu64 " %s */", what, bytes,
+		     plural(bytes, "byte", "bytes"), rest, plural(rest, "bit", "bits"));
 	else if (bits)
-		line(p, "", "/* %s: %" PRIu64 " %s%s */", what, bytes ?: rest, bytes ? "byte" : "bit", plural(bytes ?: rest, "", "s"));
+		line(p, "", "/* %s: %" PRIu64 " %s%s */", what, bytes ?: rest,
+		     bytes ? "byte" : "bit", plural(bytes ?: rest, "", "s"));
 }
 
 static void declare(struct printer *p, const struct declaration *d);
@@ -143,7 +153,8 @@ static void declare(struct printer *p, const struct declaration *d)
 		snprintf(width, sizeof(width), ":%u", d->bits);
 	base = reader_type(p->btf, parts.base);
 	if (has_body(base) && !*reader_name(p->btf, parts.base) && !strpbrk(parts.text, "*(")) {
-		line(p, "", "%s%s%s{", d->prefix, spell_qualifiers(parts.qualifiers), spell_keyword(base));
+		line(p, "", "%s%s%s{", d->prefix, spell_qualifiers(parts.qualifiers),
+		     spell_keyword(base));
 		print_body(p, base, d->offset);
 		line(p, d->comment, "}%s%s%s;", *parts.text ? " " : "", parts.text, width);
 		return;
@@ -165,7 +176,8 @@ static void print_type(struct printer *p, const struct answer *answer)
 
 	remark_size(p, &d, answer_size(answer));
 	if (!answer_is_derived(answer) && has_body(t)) {
-		line(p, "", "%s%s%s {", spell_qualifiers(qualifiers), spell_keyword(t), symbol->name);
+		line(p, "", "%s%s%s {", spell_qualifiers(qualifiers), spell_keyword(t),
+		     symbol->name);
 		print_body(p, t, 0);
 		line(p, d.comment, "};");
 	} else if (!answer_is_derived(answer) && !qualifiers && btf_is_typedef(t)) {
@@ -208,7 +220,9 @@ static void print_function(struct printer *p, const struct symbol *symbol)
 
 static void print_variable(struct printer *p, const struct symbol *symbol)
 {
-	struct declaration d = { .prefix = "", .name = symbol->name, .type = reader_type(p->btf, symbol->id)->type };
+	struct declaration d = { .prefix = "",
+				 .name = symbol->name,
+				 .type = reader_type(p->btf, symbol->id)->type };
 
 	remark(&d, "%svariable, ", reader_is_per_cpu(p->btf, symbol->id) ? "per-CPU " : "");
 	remark_size(p, &d, reader_size(p->btf, d.type));
@@ -217,11 +231,13 @@ static void print_variable(struct printer *p, const struct symbol *symbol)
 
 static void print_enumerator(struct printer *p, const struct symbol *symbol)
 {
-	struct enumerator enumerator = reader_enumerator(p->btf, reader_type(p->btf, symbol->id), symbol->index);
+	struct enumerator enumerator =
+		reader_enumerator(p->btf, reader_type(p->btf, symbol->id), symbol->index);
 	const char *tag = reader_name(p->btf, symbol->id);
 	char value[VALUE_TEXT_SIZE], comment[COMMENT_SIZE];
 
-	snprintf(comment, sizeof(comment), "in %s%s", *tag ? "enum " : "an enum without a name", tag);
+	snprintf(comment, sizeof(comment), "in %s%s", *tag ? "enum " : "an enum without a name",
+		 tag);
 	line(p, comment, "%s = %s,", symbol->name, enumerator_format(value, &enumerator));
 }
 
@@ -230,13 +246,15 @@ static void print_place(struct printer *p, const struct destination *place)
 	struct declaration d = of_member(p, &place->member, 0);
 
 	if (*place->container.name)
-		remark(&d, ", in %s%s", symbol_keyword(place->container.kind), place->container.name);
+		remark(&d, ", in %s%s", symbol_keyword(place->container.kind),
+		       place->container.name);
 	declare(p, &d);
 }
 
 int answer_print(const struct answer *answer)
 {
-	const struct symbol *symbol = answer->place ? &answer->place->container : &answer->meaning->symbol;
+	const struct symbol *symbol =
+		answer->place ? &answer->place->container : &answer->meaning->symbol;
 	struct printer p = { .btf = symbol->btf, .expand = answer->expand };
 
 	if (answer->place)

@@ -21,7 +21,8 @@ static void add_type(struct writer *w, json_object *to, const char *key, uint32_
 	json_add_text(to, key, text);
 }
 
-static void add_member(struct writer *w, json_object *to, const struct member *member, uint64_t start);
+static void add_member(struct writer *w, json_object *to, const struct member *member,
+		       uint64_t start);
 
 static void add_body(struct writer *w, json_object *to, const struct btf_type *t, uint64_t offset)
 {
@@ -58,7 +59,8 @@ static void add_body(struct writer *w, json_object *to, const struct btf_type *t
 }
 
 /* Adds the type @id, and its body where the text has one. */
-static void add_contents(struct writer *w, json_object *to, uint32_t id, uint64_t offset, bool anonymous)
+static void add_contents(struct writer *w, json_object *to, uint32_t id, uint64_t offset,
+			 bool anonymous)
 {
 	const struct btf_type *bare = reader_type(w->btf, reader_resolve(w->btf, id));
 	cleanup(declarator_free) struct declarator d = { 0 };
@@ -74,7 +76,8 @@ static void add_contents(struct writer *w, json_object *to, uint32_t id, uint64_
 		add_body(w, to, bare, offset);
 }
 
-static void add_member(struct writer *w, json_object *to, const struct member *member, uint64_t start)
+static void add_member(struct writer *w, json_object *to, const struct member *member,
+		       uint64_t start)
 {
 	json_add_text(to, "name", *member->name ? member->name : NULL);
 	position_to_json(to, start + member->offset, member->bits);
@@ -128,7 +131,8 @@ static void add_named_type(struct writer *w, json_object *to, const struct answe
 
 int answer_to_json(const struct answer *answer, json_object *to)
 {
-	const struct symbol *symbol = answer->place ? &answer->place->container : &answer->meaning->symbol;
+	const struct symbol *symbol =
+		answer->place ? &answer->place->container : &answer->meaning->symbol;
 	const struct btf_type *t = reader_type(symbol->btf, symbol->id);
 	struct writer w = { .btf = symbol->btf, .expand = answer->expand };
 	json_object *modules;

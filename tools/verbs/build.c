@@ -19,7 +19,8 @@ static void report_left_out(const struct plan *plan)
 	size_t count = plan_count(plan, MODULE_LEFT_OUT);
 
 	for_each(module, &plan->modules) {
-		if (module->state == MODULE_LEFT_OUT && module->error == -ERR_NO_BTF && !log_debug_enabled())
+		if (module->state == MODULE_LEFT_OUT && module->error == -ERR_NO_BTF &&
+		    !log_debug_enabled())
 			complain("module %s is left out: %s", module->file->name, module->why);
 	}
 	if (count)
@@ -42,9 +43,11 @@ static int build_one(const struct options *options, void *arg)
 
 	/* What a packager ships must not depend on what this machine's stores hold. */
 	if (!ret && options->output)
-		ret = build_to_path(&build, &run->context, &source, &request, options->output, &err);
+		ret = build_to_path(&build, &run->context, &source, &request, options->output,
+				    &err);
 	else if (!ret)
-		ret = (run->afresh ? build_afresh : build_missing)(&build, &run->context, &source, &request, &err);
+		ret = (run->afresh ? build_afresh : build_missing)(&build, &run->context, &source,
+								   &request, &err);
 	if (ret)
 		return complain("%s", err.text);
 	report_left_out(&build.plan);
@@ -62,8 +65,11 @@ static int build_all(struct options *options, struct run *run)
 	if (options->given & OPTION(HOOK) && !settings->hook_modules)
 		options->given |= OPTION(NO_MODULES);
 	if (settings->off_by && !options->output)
-		return options->given & OPTION(HOOK) ? EXIT_SUCCESS :
-			complain("%s turns the cache off, so nothing is built; change that, or use --output", settings->off_by);
+		return options->given & OPTION(HOOK) ?
+			       EXIT_SUCCESS :
+			       complain("%s turns the cache off, so nothing is built; change that, "
+					"or use --output",
+					settings->off_by);
 	if (!(options->given & OPTION(ALL_INSTALLED)))
 		return build_one(options, run);
 	if (options->output && !(options->output = directory = path_join(options->output, "")))
@@ -75,7 +81,8 @@ static int build(struct options options, bool afresh)
 {
 	struct run run = { .afresh = afresh };
 	struct error err;
-	int status = target_open_context(&options, &run.context, &err) ? complain("%s", err.text) : build_all(&options, &run);
+	int status = target_open_context(&options, &run.context, &err) ? complain("%s", err.text) :
+									 build_all(&options, &run);
 
 	context_free(&run.context);
 	return status;
@@ -98,7 +105,8 @@ int verb_path(const struct options *options)
 	cleanup(build_free) struct build survey = { 0 };
 	struct error err;
 
-	if (target_open_context(options, &context, &err) || target_open_source(options, &source, &err))
+	if (target_open_context(options, &context, &err) ||
+	    target_open_source(options, &source, &err))
 		return complain("%s", err.text);
 	context.log = default_log;
 	if (build_survey(&survey, &context, &source, &err))

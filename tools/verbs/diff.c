@@ -14,7 +14,8 @@ struct run {
 	json_object *results; /* NULL unless JSON is asked for */
 };
 
-static int open_as(const struct options *options, const struct context *context, struct browser *out, struct error *err)
+static int open_as(const struct options *options, const struct context *context,
+		   struct browser *out, struct error *err)
 {
 	browser_close(out);
 	*out = (struct browser){ 0 };
@@ -22,7 +23,8 @@ static int open_as(const struct options *options, const struct context *context,
 }
 
 /* A file of that name comes first. */
-static int open_side(struct options options, const char *name, const struct context *context, struct browser *out, struct error *err)
+static int open_side(struct options options, const char *name, const struct context *context,
+		     struct browser *out, struct error *err)
 {
 	struct utsname system;
 	struct stat st;
@@ -39,7 +41,8 @@ static int open_side(struct options options, const char *name, const struct cont
 		options.kernel = name;
 		ret = open_as(&options, context, out, err);
 		/* The running kernel's package may be gone. */
-		if (ret != -ENOENT || options.given & OPTION(ROOT) || uname(&system) || strcmp(name, system.release) != 0)
+		if (ret != -ENOENT || options.given & OPTION(ROOT) || uname(&system) ||
+		    strcmp(name, system.release) != 0)
 			return ret;
 		options.kernel = NULL;
 	}
@@ -69,7 +72,8 @@ static int skip_one_sided_modules(struct run *run, char **sides, struct error *e
 	struct browser *with = run->old.modules.count ? &run->old : &run->new;
 
 	if (!ret && !run->old.modules.count != !run->new.modules.count) {
-		complain("%s has no modules, so only vmlinux is compared", sides[with == &run->old]);
+		complain("%s has no modules, so only vmlinux is compared",
+			 sides[with == &run->old]);
 		browser_skip_modules(with);
 	}
 	return ret;
@@ -99,13 +103,15 @@ int verb_diff(const struct options *options)
 	char **operands = options->operands;
 	struct run run = { 0 };
 	struct error err;
-	bool trouble = target_open_context(options, &context, &err) || open_side(*options, operands[0], &context, &run.old, &err) ||
+	bool trouble = target_open_context(options, &context, &err) ||
+		       open_side(*options, operands[0], &context, &run.old, &err) ||
 		       open_side(*options, operands[1], &context, &run.new, &err);
 
 	if (!trouble && options->given & OPTION(JSON))
 		run.results = json_add_array(document, "results");
 	if (!trouble && !operands[2])
-		trouble = skip_one_sided_modules(&run, operands, &err) || difference_of_all(&run.old, &run.new, show, &run, &err);
+		trouble = skip_one_sided_modules(&run, operands, &err) ||
+			  difference_of_all(&run.old, &run.new, show, &run, &err);
 	if (trouble)
 		complain("%s", err.text);
 	else

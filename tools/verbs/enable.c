@@ -12,7 +12,9 @@ static void announce(bool dry_run, const char *step)
 
 static struct diversion diversion_of(const struct options *options)
 {
-	return (struct diversion){ .root = options->root, .dry_run = options->given & OPTION(DRY_RUN), .announce = announce };
+	return (struct diversion){ .root = options->root,
+				   .dry_run = options->given & OPTION(DRY_RUN),
+				   .announce = announce };
 }
 
 /* A start that stands aside is counted only in a store that is there. */
@@ -39,9 +41,12 @@ int verb_enable(const struct options *options)
 	if (!diversion.dry_run && !(options->given & OPTION(SYSTEM_ROOT)))
 		make_store(options);
 	if (*diversion.only_by_name.text)
-		print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, #! lines, and any PATH without /usr/local/sbin, such as cron's.", diversion.only_by_name.text);
+		print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
+			   "#! lines, and any PATH without /usr/local/sbin, such as cron's.",
+			   diversion.only_by_name.text);
 	else if (!diversion.dry_run || !diversion.steps)
-		print_line("Every start of dtrace %suses the cache.", diversion.steps ? "now " : "already ");
+		print_line("Every start of dtrace %suses the cache.",
+			   diversion.steps ? "now " : "already ");
 	return EXIT_SUCCESS;
 }
 
@@ -53,6 +58,7 @@ int verb_disable(const struct options *options)
 	if (divert_disable(&diversion, &err))
 		return complain("%s", err.text);
 	if (!diversion.dry_run || !diversion.steps)
-		print_line("%s", diversion.steps ? "DTrace is as it was." : "The cache is not enabled.");
+		print_line("%s",
+			   diversion.steps ? "DTrace is as it was." : "The cache is not enabled.");
 	return EXIT_SUCCESS;
 }

@@ -11,7 +11,8 @@ static bool is_on(void)
 
 	settings_load(&settings, &command_log);
 	if (settings.off_by)
-		log_debug(&default_log, "running without the cache: %s turns it off", settings.off_by);
+		log_debug(&default_log, "running without the cache: %s turns it off",
+			  settings.off_by);
 	return !settings.off_by;
 }
 

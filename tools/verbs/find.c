@@ -15,12 +15,16 @@ static int print_match(const struct match *match)
 	const struct symbol *symbol = &match->symbol;
 	const struct member *member = &match->member;
 	auto_free char *text = NULL;
-	int ret = member->name ? spell_declaration(symbol->btf, member->type, member->name, &text) : 0;
+	int ret = member->name ? spell_declaration(symbol->btf, member->type, member->name, &text) :
+				 0;
 
 	if (text)
-		print_line("%-10s %-16s %-32s %s; /* offset %" PRIu64 " */", symbol_kind_name(symbol->kind), symbol->unit->name, symbol->name, text, member->offset / 8);
+		print_line("%-10s %-16s %-32s %s; /* offset %" PRIu64 " */",
+			   symbol_kind_name(symbol->kind), symbol->unit->name, symbol->name, text,
+			   member->offset / 8);
 	else
-		print_line("%-10s %-16s %s", symbol_kind_name(symbol->kind), symbol->unit->name, symbol->name);
+		print_line("%-10s %-16s %s", symbol_kind_name(symbol->kind), symbol->unit->name,
+			   symbol->name);
 	return ret;
 }
 
@@ -42,7 +46,8 @@ static int match_to_json(const struct match *match, json_object *to)
 
 int verb_find(const struct options *options)
 {
-	const struct conditions conditions = { *options->operands, options->kinds, options->member, options->uses };
+	const struct conditions conditions = { *options->operands, options->kinds, options->member,
+					       options->uses };
 	const bool json = options->given & OPTION(JSON);
 	cleanup(context_free) struct context context = { 0 };
 	cleanup(browser_close) struct browser browser = { 0 };
@@ -51,13 +56,15 @@ int verb_find(const struct options *options)
 	int status = EXIT_SUCCESS;
 	struct error err;
 
-	if (target_open_context(options, &context, &err) || target_open_browser(options, &context, &browser, &err) ||
+	if (target_open_context(options, &context, &err) ||
+	    target_open_browser(options, &context, &browser, &err) ||
 	    search_symbols(&browser, &conditions, &matches, &err))
 		return complain("%s", err.text);
 	document = json_start();
 	results = json_add_array(document, "results");
 	for_each(match, &matches) {
-		int ret = json ? match_to_json(match, json_add_object(results, NULL)) : print_match(match);
+		int ret = json ? match_to_json(match, json_add_object(results, NULL)) :
+				 print_match(match);
 
 		if (ret && outline_explain(ret, match->symbol.name, &err))
 			status = complain("%s", err.text);
@@ -66,6 +73,9 @@ int verb_find(const struct options *options)
 	}
 	json_finish(document, json);
 	if (!matches.count)
-		return complain("nothing matches%s", browser_is_exact(&browser) ? "" : " (an entry holds no functions and no per-CPU variables)");
+		return complain("nothing matches%s",
+				browser_is_exact(&browser) ?
+					"" :
+					" (an entry holds no functions and no per-CPU variables)");
 	return status;
 }

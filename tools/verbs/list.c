@@ -33,12 +33,15 @@ static void print_table(struct catalog *catalog)
 		char modules[16] = "-", size[QUANTITY_TEXT_SIZE];
 
 		if (item->entry)
-			snprintf(modules, sizeof(modules), "%s%u", item->entry->is_add_on ? "+" : "", entry_module_count(item->entry));
+			snprintf(modules, sizeof(modules), "%s%u",
+				 item->entry->is_add_on ? "+" : "",
+				 entry_module_count(item->entry));
 		if (item_is_archive(item))
 			print_line(ROW, width, label(item), modules,
 				   quantity_format_size(size, item->file.st.st_size),
-				   place_name(item->store->place), catalog_is_running(catalog, &item->name.key) ? "yes" : "no",
-item->path);
+				   place_name(item->store->place),
+				   catalog_is_running(catalog, &item->name.key) ? "yes" : "no",
+				   item->path);
 	}
 }
 

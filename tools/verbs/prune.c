@@ -11,7 +11,8 @@
 #include "tools/cli/stores.h"
 #include "tools/verbs/verbs.h"
 
-#define CHOICES (OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE) | OPTION(OF_KERNEL) | OPTION(ALL))
+#define CHOICES \
+	(OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE) | OPTION(OF_KERNEL) | OPTION(ALL))
 
 struct run {
 	bool dry, json;
@@ -60,7 +61,8 @@ static struct policy policy_of(const struct options *options, struct installed *
 	};
 }
 
-static int prune_one(const struct stores *stores, const struct store *store, const struct pruning *pruning, struct error *err)
+static int prune_one(const struct stores *stores, const struct store *store,
+		     const struct pruning *pruning, struct error *err)
 {
 	auto_close int dir = store_open(store, err);
 	int ret;
@@ -82,7 +84,8 @@ int verb_prune(const struct options *options)
 {
 	cleanup(installed_free) struct installed installed = { 0 };
 	cleanup(stores_free) struct stores stores = { 0 };
-	struct run run = { .dry = options->given & OPTION(DRY_RUN), .json = options->given & OPTION(JSON) };
+	struct run run = { .dry = options->given & OPTION(DRY_RUN),
+			   .json = options->given & OPTION(JSON) };
 	const struct pruning pruning = { policy_of(options, &installed), run.dry, report, &run };
 	json_object *document = json_start();
 	char size[QUANTITY_TEXT_SIZE];
@@ -99,14 +102,18 @@ int verb_prune(const struct options *options)
 		const struct store *store = &stores.list[i];
 
 		if (store->place == PLACE_PACKAGED && !i)
-			run.status = complain("%s: the packagers' directory is never pruned", store->path);
-		else if (store->place != PLACE_PACKAGED && prune_one(&stores, store, &pruning, &err))
+			run.status = complain("%s: the packagers' directory is never pruned",
+					      store->path);
+		else if (store->place != PLACE_PACKAGED &&
+			 prune_one(&stores, store, &pruning, &err))
 			run.status = complain("%s", err.text);
 	}
 
 	count = json_object_array_length(run.removed);
 	if (!run.json)
-		print_line("%s %s in %zu %s", run.dry ? "would free" : "freed", quantity_format_size(size, run.freed), count, plural(count, "file", "files"));
+		print_line("%s %s in %zu %s", run.dry ? "would free" : "freed",
+			   quantity_format_size(size, run.freed), count,
+			   plural(count, "file", "files"));
 	json_add_number(document, "freed", run.freed);
 	json_finish(document, run.json);
 	return run.status;

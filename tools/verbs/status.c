@@ -18,7 +18,8 @@ struct status {
 	struct source source;
 	struct build survey;
 	struct error miss;
-	const struct entry *entry; /* the one that covers the source, or else the one that a start maps */
+	const struct entry
+		*entry; /* the one that covers the source, or else the one that a start maps */
 	bool hit, running;
 	const struct store *writable;
 	struct error not_writable;
@@ -41,12 +42,14 @@ static void find_out(const struct options *options, struct status *s)
 	if (!ret && !s->entry)
 		s->miss = s->survey.why_not;
 	s->hit = !ret && s->entry && entry_check_all(s->entry, &s->miss) == 0;
-	s->running = vmlinux->loaded && (vmlinux->running || catalog_is_running(&s->catalog, &vmlinux->key));
+	s->running = vmlinux->loaded &&
+		     (vmlinux->running || catalog_is_running(&s->catalog, &vmlinux->key));
 	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
 	usage_read_counts(&s->context.stores, &s->counts);
 	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
 	for (size_t i = 0; i < s->context.stores.count; i++)
-		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i], &unused);
+		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i],
+				  &unused);
 	programs_find_ways(&s->ways);
 	trial_run(&s->trial, s->context.settings.off_by);
 }
@@ -62,12 +65,14 @@ static void print_file(const struct status *s, const char *label, const struct e
 	char size[QUANTITY_TEXT_SIZE];
 
 	print_line("%-11s %s (%s store, %u %s, %s)", label, entry->path, place_of(s, entry), count,
-		   plural(count, "module", "modules"), quantity_format_size(size, entry->bytes.size));
+		   plural(count, "module", "modules"),
+		   quantity_format_size(size, entry->bytes.size));
 }
 
 static bool is_other_entry(const struct status *s, const struct item *item)
 {
-	return item->entry && !item->entry->is_add_on && !(s->entry && key_equal(&item->name.key, &s->entry->key));
+	return item->entry && !item->entry->is_add_on &&
+	       !(s->entry && key_equal(&item->name.key, &s->entry->key));
 }
 
 static const char *yes_or_no(bool yes)
@@ -82,15 +87,20 @@ static void print_dtrace(const struct trial *trial, const struct ways *ways)
 		return;
 	}
 	if (trial->result == TRIAL_UNCHECKED)
-		print_line("dtrace:     could not check %s%s: %s", trial->dtrace, geteuid() ? " without root" : "", trial->why_not.text);
+		print_line("dtrace:     could not check %s%s: %s", trial->dtrace,
+			   geteuid() ? " without root" : "", trial->why_not.text);
 	else if (trial->result == TRIAL_DECLINED)
-		print_line("dtrace:     %s does not take the cache: %s", trial->dtrace, trial->why_not.text);
+		print_line("dtrace:     %s does not take the cache: %s", trial->dtrace,
+			   trial->why_not.text);
 	else if (ways->by_name)
 		print_line("dtrace:     %s takes the cache", trial->dtrace);
 	else
-		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec', until 'dtrace-cache enable' is run", trial->dtrace);
+		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec', until "
+			   "'dtrace-cache enable' is run",
+			   trial->dtrace);
 	print_line("covered:    by name: %s; by sudo or systemd: %s; by full path or #!: %s",
-		   yes_or_no(ways->by_name), yes_or_no(ways->by_system_path), yes_or_no(ways->by_full_path));
+		   yes_or_no(ways->by_name), yes_or_no(ways->by_system_path),
+		   yes_or_no(ways->by_full_path));
 }
 
 static void print_text(const struct status *s)
@@ -103,7 +113,8 @@ static void print_text(const struct status *s)
 
 	print_line("next start: %s%s", s->hit ? "hit" : "miss: ", s->hit ? "" : s->miss.text);
 	if (vmlinux->loaded)
-		print_line("kernel:     %s, %s, from %s", *release ? release : "unknown release", s->running ? "running" : "not running", vmlinux->path);
+		print_line("kernel:     %s, %s, from %s", *release ? release : "unknown release",
+			   s->running ? "running" : "not running", vmlinux->path);
 	if (s->entry)
 		print_file(s, "entry:", s->entry);
 	for_each(each, &s->survey.set.entries) {
@@ -111,7 +122,8 @@ static void print_text(const struct status *s)
 			print_file(s, "add-on:", *each);
 	}
 	if (s->entry)
-		print_line("last used:  %s", time_format(time, usage_last_used(&s->context.stores, &s->entry->key)));
+		print_line("last used:  %s",
+			   time_format(time, usage_last_used(&s->context.stores, &s->entry->key)));
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state == MODULE_LEFT_OUT)
 			print_line("left out:   %s", module->why);
@@ -119,18 +131,27 @@ static void print_text(const struct status *s)
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state != MODULE_CONVERTED)
 			continue;
-		print_line("not stored: %zu %s, such as %s; the first script that needs one converts them", lacking, plural(lacking, "module", "modules"), module->file->name);
+		print_line("not stored: %zu %s, such as %s; the first script that needs one "
+			   "converts them",
+			   lacking, plural(lacking, "module", "modules"), module->file->name);
 		break;
 	}
 	for_each(item, &s->catalog.items) {
 		if (is_other_entry(s, item))
-			print_line("also has:   %s, last used: %s", *item->entry->release ? item->entry->release : item->path, time_format(time, item->last_used));
+			print_line("also has:   %s, last used: %s",
+				   *item->entry->release ? item->entry->release : item->path,
+				   time_format(time, item->last_used));
 	}
-	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ", s->writable ? "" : s->not_writable.text);
-	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s", starts[OUTCOME_HIT], plural(starts[OUTCOME_HIT], "hit", "hits"),
-		   starts[OUTCOME_MISS], plural(starts[OUTCOME_MISS], "miss", "misses"), starts[OUTCOME_STOOD_ASIDE], plural(starts[OUTCOME_STOOD_ASIDE], "time", "times"));
+	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ",
+		   s->writable ? "" : s->not_writable.text);
+	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s",
+		   starts[OUTCOME_HIT], plural(starts[OUTCOME_HIT], "hit", "hits"),
+		   starts[OUTCOME_MISS], plural(starts[OUTCOME_MISS], "miss", "misses"),
+		   starts[OUTCOME_STOOD_ASIDE],
+		   plural(starts[OUTCOME_STOOD_ASIDE], "time", "times"));
 	if (*s->counts.last_reason)
-		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time), s->counts.last_reason);
+		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time),
+			   s->counts.last_reason);
 	print_dtrace(&s->trial, &s->ways);
 }
 
@@ -203,7 +224,8 @@ static void print_json(const struct status *s)
 	json_add_flag(part, "linked", s->ways.by_name);
 	json_add_flag(part, "checked", s->trial.result != TRIAL_UNCHECKED);
 	json_add_flag(part, "takes_cache", s->trial.result == TRIAL_TAKEN);
-	json_add_text(part, "reason", s->trial.result == TRIAL_TAKEN ? NULL : s->trial.why_not.text);
+	json_add_text(part, "reason",
+		      s->trial.result == TRIAL_TAKEN ? NULL : s->trial.why_not.text);
 	part = json_add_object(document, "covered");
 	json_add_flag(part, "by_name", s->ways.by_name);
 	json_add_flag(part, "by_system_path", s->ways.by_system_path);

@@ -31,13 +31,15 @@ static void print_modules(const struct run *run, const struct answer *answer)
 		print_line("/* %s %s%s */", plural(count, "module", "modules"), first, more.text);
 }
 
-static int show(struct run *run, const char *text, struct answer answer, size_t meanings, struct error *err)
+static int show(struct run *run, const char *text, struct answer answer, size_t meanings,
+		struct error *err)
 {
 	struct destination place;
 	int ret;
 
 	if (*answer.name->path) {
-		ret = path_follow(&run->browser, &answer.meaning->symbol, answer.name->path, &place, err);
+		ret = path_follow(&run->browser, &answer.meaning->symbol, answer.name->path, &place,
+				  err);
 		if (ret)
 			return ret;
 		answer.place = &place;
@@ -60,28 +62,34 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 	cleanup(meanings_free) meaning_list meanings = { 0 };
 	struct type_name name;
 	size_t shown = 0;
-	int ret = type_name_parse(text, &name, err) ?: resolve_name(&run->browser, &name, run->all, &meanings, err);
+	int ret = type_name_parse(text, &name, err) ?:
+			  resolve_name(&run->browser, &name, run->all, &meanings, err);
 
 	if (ret)
 		return ret;
 	for_each(meaning, &meanings) {
-		ret = show(run, text, (struct answer){ &name, meaning, NULL, run->expand }, meanings.count, err);
+		ret = show(run, text, (struct answer){ &name, meaning, NULL, run->expand },
+			   meanings.count, err);
 		shown += !ret;
 		/* Only some of the definitions may have a member. */
 		if (!run->all || (ret && ret != -ENOENT))
 			break;
 	}
 	if (meanings.count > 1 && !run->all && !run->results)
-		complain("'%s%s' is ambiguous: this is the first of %zu definitions; --all shows each", tag_keyword(name.tag), name.name, meanings.count);
+		complain("'%s%s' is ambiguous: this is the first of %zu definitions; --all shows "
+			 "each",
+			 tag_keyword(name.tag), name.name, meanings.count);
 	return ret == -ENOENT && shown ? 0 : ret;
 }
 
 int verb_type(const struct options *options)
 {
 	cleanup(context_free) struct context context = { 0 };
-	struct run run = { .all = options->given & OPTION(EVERY_MEANING), .expand = options->given & OPTION(EXPAND) };
+	struct run run = { .all = options->given & OPTION(EVERY_MEANING),
+			   .expand = options->given & OPTION(EXPAND) };
 	struct error err;
-	const bool opened = !target_open_context(options, &context, &err) && !target_open_browser(options, &context, &run.browser, &err);
+	const bool opened = !target_open_context(options, &context, &err) &&
+			    !target_open_browser(options, &context, &run.browser, &err);
 	int status = opened ? EXIT_SUCCESS : complain("%s", err.text);
 	json_object *document = json_start();
 

@@ -20,8 +20,8 @@ struct run {
 	json_object *entries;
 	size_t checked;
 
-	struct source *source; /* or NULL */
-	struct entry_set set;  /* the files of that kernel */
+	struct source *source;		    /* or NULL */
+	struct entry_set set;		    /* the files of that kernel */
 	json_object *differences, *missing; /* of the entry at hand */
 };
 
@@ -45,28 +45,39 @@ static void note_missing(void *arg, const char *module)
 
 static int compare_texts(const void *left, const void *right)
 {
-	return strcmp(json_object_get_string(*(json_object *const *)left), json_object_get_string(*(json_object *const *)right));
+	return strcmp(json_object_get_string(*(json_object *const *)left),
+		      json_object_get_string(*(json_object *const *)right));
 }
 
-static int judge(const struct run *run, const char *path, const struct verification *result, struct error *err)
+static int judge(const struct run *run, const char *path, const struct verification *result,
+		 struct error *err)
 {
 	const struct comparison *types = &result->comparison;
 
 	json_object_array_sort(run->missing, compare_texts);
 	if (types->differences)
-		return fail(err, ERR_MISMATCH, "%s: %" PRIu64 " of %" PRIu64 " named types differ from the BTF", path, types->differences, types->checked);
+		return fail(err, ERR_MISMATCH,
+			    "%s: %" PRIu64 " of %" PRIu64 " named types differ from the BTF", path,
+			    types->differences, types->checked);
 	if (!result->missing)
 		return 0;
-	error_set(err, "%s: its types agree with the BTF, but %" PRIu64 " %s missing, or held from other BTF:", path, result->missing, plural(result->missing, "module is", "modules are"));
+	error_set(err,
+		  "%s: its types agree with the BTF, but %" PRIu64
+		  " %s missing, or held from other BTF:",
+		  path, result->missing, plural(result->missing, "module is", "modules are"));
 	for (size_t i = 0; i < result->missing && i < MAX_NAMED; i++)
-		error_set(err, "%s %s", err->text, json_object_get_string(json_object_array_get_idx(run->missing, i)));
-	return fail(err, ERR_MISMATCH, "%s%s", err->text, result->missing > MAX_NAMED ? " ...; --no-modules checks vmlinux alone" : "");
+		error_set(err, "%s %s", err->text,
+			  json_object_get_string(json_object_array_get_idx(run->missing, i)));
+	return fail(err, ERR_MISMATCH, "%s%s", err->text,
+		    result->missing > MAX_NAMED ? " ...; --no-modules checks vmlinux alone" : "");
 }
 
 /* Without an @entry, @problem says why. Returns an exit status. */
 static int check(struct run *run, const char *path, const struct entry *entry, const char *problem)
 {
-	struct verification result = { .comparison = { .report = show_difference, .arg = run }, .report_missing = note_missing, .threads = run->options->jobs };
+	struct verification result = { .comparison = { .report = show_difference, .arg = run },
+				       .report_missing = note_missing,
+				       .threads = run->options->jobs };
 	json_object *object = json_add_object(run->entries, NULL);
 	struct error err;
 
@@ -74,8 +85,10 @@ static int check(struct run *run, const char *path, const struct entry *entry, c
 	json_add_text(object, "path", path);
 	run->differences = json_add_array(object, "first_differences");
 	run->missing = json_add_array(object, "missing_modules");
-	if (entry && (verify_entry(entry, &err) ||
-		      (run->source && verify_against(entry, &run->set, run->source, &result, &err)) || judge(run, path, &result, &err)))
+	if (entry &&
+	    (verify_entry(entry, &err) ||
+	     (run->source && verify_against(entry, &run->set, run->source, &result, &err)) ||
+	     judge(run, path, &result, &err)))
 		problem = err.text;
 	json_add_flag(object, "ok", !problem);
 	json_add_text(object, "problem", problem);
@@ -87,7 +100,8 @@ static int check(struct run *run, const char *path, const struct entry *entry, c
 	if (problem)
 		print_line("%s", problem);
 	else if (run->source)
-		print_line("%s: ok, and %" PRIu64 " named types agree with the BTF", path, result.comparison.checked);
+		print_line("%s: ok, and %" PRIu64 " named types agree with the BTF", path,
+			   result.comparison.checked);
 	else
 		print_line("%s: ok", path);
 	return problem ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -104,7 +118,8 @@ static void gather_named(struct run *run)
 		for (char **path = run->options->operands; *path; path++) {
 			cleanup(entry_unref) struct entry *entry = NULL;
 
-			if (entry_open(*path, &entry, &unused) == 0 && entry->is_add_on == add_ons && key_equal(&entry->key, &run->set.key))
+			if (entry_open(*path, &entry, &unused) == 0 &&
+			    entry->is_add_on == add_ons && key_equal(&entry->key, &run->set.key))
 				entry_set_add(&run->set, &entry, &unused);
 		}
 	}
@@ -120,7 +135,8 @@ static int check_named(struct run *run)
 		cleanup(entry_unref) struct entry *entry = NULL;
 		struct error err;
 
-		status |= entry_open(*path, &entry, &err) ? check(run, *path, NULL, err.text) : check(run, *path, entry, NULL);
+		status |= entry_open(*path, &entry, &err) ? check(run, *path, NULL, err.text) :
+							    check(run, *path, entry, NULL);
 	}
 	return status;
 }
@@ -134,7 +150,8 @@ static int check_stores(struct run *run)
 		locate_all(&run->set, &run->context, &silent_log);
 	run->checked = 0;
 	for_each(item, &catalog.items) {
-		if (!item_is_archive(item) || (run->source && !key_equal(&item->name.key, &run->set.key)))
+		if (!item_is_archive(item) ||
+		    (run->source && !key_equal(&item->name.key, &run->set.key)))
 			continue;
 		if (item->state == ITEM_LATER)
 			complain("%s, and is not checked", item->problem);
@@ -142,7 +159,8 @@ static int check_stores(struct run *run)
 			status |= check(run, item->path, item->entry, item->problem);
 	}
 	if (!run->checked && run->source)
-		return complain("no store has an entry for %s; 'dtrace-cache build' makes one", run->source->vmlinux.path);
+		return complain("no store has an entry for %s; 'dtrace-cache build' makes one",
+				run->source->vmlinux.path);
 	if (!run->checked)
 		complain("no entries to check");
 	return status;
@@ -174,12 +192,15 @@ int verb_verify(const struct options *options)
 	int status;
 
 	if (options->given & OPTION(ALL_INSTALLED) && *options->operands)
-		return usage_error(NULL, "--all-installed checks what the stores hold, and takes no ENTRY");
+		return usage_error(
+			NULL, "--all-installed checks what the stores hold, and takes no ENTRY");
 	document = json_start();
 	run.entries = json_add_array(document, "entries");
 	status = open_stores(options, &run.context.stores);
 	if (!status)
-		status = options->given & OPTION(ALL_INSTALLED) ? target_for_each_installed(options, check_source, &run) : check_source(options, &run);
+		status = options->given & OPTION(ALL_INSTALLED) ?
+				 target_for_each_installed(options, check_source, &run) :
+				 check_source(options, &run);
 	json_add_flag(document, "ok", status == EXIT_SUCCESS);
 	json_finish(document, options->given & OPTION(JSON));
 	context_free(&run.context);

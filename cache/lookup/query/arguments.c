@@ -21,7 +21,12 @@ static int spell_cast(const struct symbol *function, uint32_t type, unsigned int
 	if (strpbrk(d.text, "([") || (d.base && !*reader_name(btf, d.base)))
 		plain = *d.text ? "void *" : "int";
 	else
-		ret = declarator_spell(btf, &d, btf->base && d.base >= btf->first_id && !btf_is_fwd(reader_type(btf, d.base)) ? function->unit->name : NULL, &cast);
+		ret = declarator_spell(btf, &d,
+				       btf->base && d.base >= btf->first_id &&
+						       !btf_is_fwd(reader_type(btf, d.base)) ?
+					       function->unit->name :
+					       NULL,
+				       &cast);
 	if (!ret && asprintf(out, "(%s)arg%u", plain ?: cast, index) < 0) {
 		*out = NULL;
 		return -ENOMEM;
@@ -30,7 +35,8 @@ static int spell_cast(const struct symbol *function, uint32_t type, unsigned int
 }
 
 /* Clears @in_order if this one may take other than one register. */
-static int describe(const struct symbol *function, uint32_t type, unsigned int index, bool *in_order, struct argument *out)
+static int describe(const struct symbol *function, uint32_t type, unsigned int index,
+		    bool *in_order, struct argument *out)
 {
 	const struct btf_reader *btf = function->btf;
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, type));
@@ -44,7 +50,9 @@ static int describe(const struct symbol *function, uint32_t type, unsigned int i
 	else if (index >= D_ARGUMENTS)
 		out->why_not = "D has only arg0 to arg9";
 	*in_order &= fits;
-	return spell_declaration(btf, type, "", &out->type) ?: out->why_not ? 0 : spell_cast(function, type, index, &out->in_d);
+	return spell_declaration(btf, type, "", &out->type) ?:
+		       out->why_not			    ? 0 :
+				      spell_cast(function, type, index, &out->in_d);
 }
 
 int arguments_of(const struct symbol *function, struct arguments *out)
@@ -58,7 +66,8 @@ int arguments_of(const struct symbol *function, struct arguments *out)
 		return 0;
 	if (proto->type)
 		ret = describe(function, proto->type, 1, &in_order, &out->result);
-	/* A result that needs more than two registers is written through a hidden first argument. */
+	/* A result that needs more than two registers is written through a hidden first argument.
+	 */
 	in_order = !proto->type || reader_size(btf, proto->type) <= 2 * (int64_t)btf->pointer_size;
 	for (uint32_t i = 0; !ret && i < btf_vlen(proto); i++) {
 		const struct btf_param *parameter = btf_params(proto) + i;
@@ -67,8 +76,12 @@ int arguments_of(const struct symbol *function, struct arguments *out)
 			out->is_variadic = true;
 			continue;
 		}
-		ret = vector_push(&out->list, (struct argument){ .name = reader_string(btf, parameter->name_off) });
-		ret = ret ?: describe(function, parameter->type, i, &in_order, vector_last(&out->list));
+		ret = vector_push(
+			&out->list,
+			(struct argument){ .name = reader_string(btf, parameter->name_off) });
+		ret = ret   ?:
+			      describe(function, parameter->type, i, &in_order,
+				       vector_last(&out->list));
 	}
 	return ret;
 }

@@ -11,7 +11,8 @@
 #include "cache/update/serve.h"
 #include "cache/upkeep/usage.h"
 
-int browser_open(struct browser *browser, const struct context *context, struct source *source, struct error *err)
+int browser_open(struct browser *browser, const struct context *context, struct source *source,
+		 struct error *err)
 {
 	const struct vmlinux *vmlinux = &browser->source.vmlinux;
 	struct provenance provenance = { 0 };
@@ -26,14 +27,18 @@ int browser_open(struct browser *browser, const struct context *context, struct 
 
 	if (!locate_base_to_serve(&browser->set, context, &provenance.reason)) {
 		ret = source_list_modules(&browser->source, err);
-		ret = ret ?: serve_base(&browser->set, context, vmlinux, &browser->source.modules, &provenance, err);
+		ret = ret   ?:
+			      serve_base(&browser->set, context, vmlinux, &browser->source.modules,
+					 &provenance, err);
 	}
 	if (ret)
 		return ret;
-	log_debug(&context->log, "session: %s: %s", provenance.converted ? "converted" : "mapped", entry_label(browser->set.base));
+	log_debug(&context->log, "session: %s: %s", provenance.converted ? "converted" : "mapped",
+		  entry_label(browser->set.base));
 	if (browser->set.base->path)
 		usage_mark_used(&context->stores, &vmlinux->key);
-	return reader_open(&browser->vmlinux.exact, &vmlinux->btf, NULL, browser->set.base->pointer_size, vmlinux->path, err);
+	return reader_open(&browser->vmlinux.exact, &vmlinux->btf, NULL,
+			   browser->set.base->pointer_size, vmlinux->path, err);
 }
 
 static int read_stored_parent(struct browser *browser, struct error *err)
@@ -42,7 +47,8 @@ static int read_stored_parent(struct browser *browser, struct error *err)
 
 	if (browser->vmlinux.stored.types)
 		return 0;
-	return stored_open(&browser->vmlinux.stored, &browser->set.parent, NULL, base->pointer_size, entry_label(base), err);
+	return stored_open(&browser->vmlinux.stored, &browser->set.parent, NULL, base->pointer_size,
+			   entry_label(base), err);
 }
 
 static int add_file(struct entry_set *set, const char *dir, const char *name, struct error *err)
@@ -65,16 +71,19 @@ static void add_neighbours(struct browser *browser, const char *dir)
 		struct file_name name;
 		const char *rest = file_name_parse(found->d_name, &name);
 
-		if (rest && !*rest && name.kind == FILE_ADD_ON && key_equal(&name.key, &browser->set.key) &&
+		if (rest && !*rest && name.kind == FILE_ADD_ON &&
+		    key_equal(&name.key, &browser->set.key) &&
 		    add_file(&browser->set, dir, found->d_name, &err))
 			log_warn(&browser->context->log, "%s", err.text);
 	}
 }
 
-int browser_open_entry(struct browser *browser, const struct context *context, const char *path, struct error *err)
+int browser_open_entry(struct browser *browser, const struct context *context, const char *path,
+		       struct error *err)
 {
 	cleanup(entry_unref) struct entry *entry = NULL;
-	auto_free char *dir = basename(path) == path ? strdup(".") : strndup(path, basename(path) - path);
+	auto_free char *dir =
+		basename(path) == path ? strdup(".") : strndup(path, basename(path) - path);
 	char name[FILE_NAME_SIZE];
 	int ret = dir ? entry_open(path, &entry, err) : fail_memory(err, path);
 
@@ -83,9 +92,12 @@ int browser_open_entry(struct browser *browser, const struct context *context, c
 	if (ret)
 		return ret;
 	browser->set.key = entry->key;
-	ret = entry->is_add_on ? add_file(&browser->set, dir, file_name_of_entry(name, &entry->key), err) : 0;
+	ret = entry->is_add_on ?
+		      add_file(&browser->set, dir, file_name_of_entry(name, &entry->key), err) :
+		      0;
 	if (ret)
-		return fail(err, -ret, "%s: is an add-on, and needs its entry beside it: %s", path, err->text);
+		return fail(err, -ret, "%s: is an add-on, and needs its entry beside it: %s", path,
+			    err->text);
 	ret = entry_set_add(&browser->set, &entry, err);
 	if (!ret)
 		add_neighbours(browser, dir);
@@ -127,7 +139,8 @@ static int list_stored(struct browser *browser, struct error *err)
 			struct dictionary dictionary;
 
 			entry_describe(*entry, i, &dictionary);
-			ret = module_list_add(&browser->source.modules, dictionary.name, strlen(dictionary.name), "", 0, err);
+			ret = module_list_add(&browser->source.modules, dictionary.name,
+					      strlen(dictionary.name), "", 0, err);
 		}
 	}
 	module_list_settle(&browser->source.modules);
@@ -154,7 +167,8 @@ int browser_list(struct browser *browser, struct error *err)
 	if (vector_reserve(&browser->modules, files->count))
 		return fail_memory(err, "the list of modules");
 	for_each(file, files)
-		browser->modules.items[browser->modules.count++] = (struct unit){ .name = file->name, .path = exact ? file->path : NULL };
+		browser->modules.items[browser->modules.count++] =
+			(struct unit){ .name = file->name, .path = exact ? file->path : NULL };
 	if (exact && files->count)
 		locate_all(&browser->set, browser->context, &browser->context->log);
 	browser->listed = true;
@@ -205,11 +219,13 @@ static int convert_unknown(const struct batch *batch, struct error *err)
 
 	for_each(each, &batch->units) {
 		if (!ret && !(*each)->error && !is_accepted(browser, *each))
-			ret = module_list_add(&unknown, (*each)->name, strlen((*each)->name), (*each)->path, 0, err);
+			ret = module_list_add(&unknown, (*each)->name, strlen((*each)->name),
+					      (*each)->path, 0, err);
 	}
 	if (ret || !unknown.count)
 		return ret;
-	return serve_modules(&browser->set, browser->context, &browser->source.vmlinux, &unknown, NULL, err);
+	return serve_modules(&browser->set, browser->context, &browser->source.vmlinux, &unknown,
+			     NULL, err);
 }
 
 /* Reads the exact form of each unit of @batch, and frees that. */
@@ -227,14 +243,19 @@ static int read_exact(struct batch *batch, struct error *err)
 		int result = unit->error;
 
 		if (!result && !is_accepted(browser, unit))
-			result = fail(&failure, ERR_MALFORMED, "%s: its BTF cannot be converted", unit->path);
-		result = result ?: reader_open(&unit->exact, &unit->exact.owned[0], base, base->pointer_size, unit->path, &failure);
+			result = fail(&failure, ERR_MALFORMED, "%s: its BTF cannot be converted",
+				      unit->path);
+		result = result ?:
+				  reader_open(&unit->exact, &unit->exact.owned[0], base,
+					      base->pointer_size, unit->path, &failure);
 		if (result && !unit->error)
 			leave_out(unit, result, &failure);
 		else if (error_is_refusal(result))
-			log_warn(&browser->context->log, "module %s is left out: %s", unit->name, unit->why ?: "");
+			log_warn(&browser->context->log, "module %s is left out: %s", unit->name,
+				 unit->why ?: "");
 		/* One that cannot be read just now may hold the answer. */
-		if (!ret && result && !error_is_refusal(result) && result != -ERR_NO_BTF && result != -ENOENT)
+		if (!ret && result && !error_is_refusal(result) && result != -ERR_NO_BTF &&
+		    result != -ENOENT)
 			ret = fail(err, -result, "%s", unit->why ?: "out of memory");
 	}
 	vector_free(&batch->units);
@@ -255,15 +276,18 @@ static const struct entry *find_stored(const struct browser *browser, const stru
 	const struct entry *best = NULL;
 
 	for_each(entry, &browser->set.entries) {
-		if ((!best || !(*entry)->path || (*entry)->st.st_ctime >= best->st.st_ctime) && entry_find(*entry, unit->name) >= 0)
+		if ((!best || !(*entry)->path || (*entry)->st.st_ctime >= best->st.st_ctime) &&
+		    entry_find(*entry, unit->name) >= 0)
 			best = *entry;
 	}
 	return best;
 }
 
-static int read_stored(struct browser *browser, struct unit *unit, const char *mentioning, struct error *err)
+static int read_stored(struct browser *browser, struct unit *unit, const char *mentioning,
+		       struct error *err)
 {
-	const struct entry *entry = unit_reader(unit) || unit->error ? NULL : find_stored(browser, unit);
+	const struct entry *entry =
+		unit_reader(unit) || unit->error ? NULL : find_stored(browser, unit);
 	struct dictionary dictionary;
 	int ret;
 
@@ -272,7 +296,9 @@ static int read_stored(struct browser *browser, struct unit *unit, const char *m
 	ret = entry_dictionary(entry, entry_find(entry, unit->name), &dictionary, err);
 	if (ret || (mentioning && !stored_mentions(&dictionary, mentioning)))
 		return ret;
-	return read_stored_parent(browser, err) ?: stored_open(&unit->stored, &dictionary, &browser->vmlinux.stored, entry->pointer_size, entry_label(entry), err);
+	return read_stored_parent(browser, err) ?:
+		       stored_open(&unit->stored, &dictionary, &browser->vmlinux.stored,
+				   entry->pointer_size, entry_label(entry), err);
 }
 
 int browser_read(struct browser *browser, struct unit *unit, struct error *err)
@@ -283,7 +309,8 @@ int browser_read(struct browser *browser, struct unit *unit, struct error *err)
 	if (!browser_is_exact(browser))
 		return read_stored(browser, unit, NULL, err);
 	ret = add_unread(&batch, unit, err) ?: read_exact(&batch, err);
-	return !ret && unit->error ? fail(err, -unit->error, "%s", unit->why ?: "out of memory") : ret;
+	return !ret && unit->error ? fail(err, -unit->error, "%s", unit->why ?: "out of memory") :
+				     ret;
 }
 
 static int compare_name(const void *name, const void *unit)
@@ -291,7 +318,8 @@ static int compare_name(const void *name, const void *unit)
 	return strcmp(name, ((const struct unit *)unit)->name);
 }
 
-int browser_find_unit(struct browser *browser, const char *name, struct unit **out, struct error *err)
+int browser_find_unit(struct browser *browser, const char *name, struct unit **out,
+		      struct error *err)
 {
 	char normal[NAME_MAX + 1];
 	int ret;
@@ -306,7 +334,11 @@ int browser_find_unit(struct browser *browser, const char *name, struct unit **o
 	module_name_normalize(normal);
 	*out = vector_search(&browser->modules, normal, compare_name);
 	if (!*out)
-		return fail(err, ENOENT, "%s: no module '%s' with BTF", browser->source.module_dir ?: browser->vmlinux.path ?: entry_label(browser->set.base), name);
+		return fail(err, ENOENT, "%s: no module '%s' with BTF",
+			    browser->source.module_dir	  ?:
+				    browser->vmlinux.path ?:
+							    entry_label(browser->set.base),
+			    name);
 	return browser_read(browser, *out, err);
 }
 
@@ -348,7 +380,8 @@ int browser_read_types(struct browser *browser, const char *mentioning, struct e
 		return browser_read_stored(browser, mentioning, err);
 	ret = browser_list(browser, err);
 	for_each(unit, &browser->modules) {
-		if (!ret && (!can_spare(browser, unit) || read_stored(browser, unit, mentioning, err)))
+		if (!ret &&
+		    (!can_spare(browser, unit) || read_stored(browser, unit, mentioning, err)))
 			ret = add_unread(&batch, unit, err);
 	}
 	return ret ?: read_exact(&batch, err);

@@ -35,11 +35,15 @@ struct browser {
 	bool listed;
 };
 
-/* Both fill a zeroed browser, which is to be closed in any case. The first takes the loaded @source. */
-int browser_open(struct browser *browser, const struct context *context, struct source *source, struct error *err);
+/* Both fill a zeroed browser, which is to be closed in any case. The first takes the loaded
+ * @source. */
+int browser_open(struct browser *browser, const struct context *context, struct source *source,
+		 struct error *err);
 
-/* The add-ons that lie beside the entry count too. If @path is an add-on, its entry must lie there. */
-int browser_open_entry(struct browser *browser, const struct context *context, const char *path, struct error *err);
+/* The add-ons that lie beside the entry count too. If @path is an add-on, its entry must lie there.
+ */
+int browser_open_entry(struct browser *browser, const struct context *context, const char *path,
+		       struct error *err);
 void browser_close(struct browser *browser);
 
 static inline bool browser_is_exact(const struct browser *browser)
@@ -56,7 +60,8 @@ void browser_skip_modules(struct browser *browser);
 int browser_list(struct browser *browser, struct error *err);
 
 /* Dashes and underscores are the same. Reads the unit's best form. */
-int browser_find_unit(struct browser *browser, const char *name, struct unit **out, struct error *err);
+int browser_find_unit(struct browser *browser, const char *name, struct unit **out,
+		      struct error *err);
 
 /* Reads the best form of one unit. */
 int browser_read(struct browser *browser, struct unit *unit, struct error *err);

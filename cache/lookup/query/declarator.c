@@ -24,8 +24,10 @@ static int finish(struct speller *s, uint32_t id, struct declarator *out);
 
 const char *spell_qualifiers(unsigned int qualifiers)
 {
-	static const char *const texts[] = { "", "const ", "volatile ", "const volatile ", "restrict ", "const restrict ",
-					     "volatile restrict ", "const volatile restrict " };
+	static const char *const texts[] = {
+		"",	     "const ",		"volatile ",	      "const volatile ",
+		"restrict ", "const restrict ", "volatile restrict ", "const volatile restrict "
+	};
 
 	return texts[qualifiers];
 }
@@ -94,7 +96,11 @@ static void add_function(struct speller *s, const struct btf_type *t)
 		auto_free char *text = NULL;
 
 		if (parameter->type || i + 1 < btf_vlen(t))
-			s->status = spell(&inner, parameter->type, s->name_parameters ? reader_string(s->btf, parameter->name_off) : "", &text);
+			s->status = spell(&inner, parameter->type,
+					  s->name_parameters ?
+						  reader_string(s->btf, parameter->name_off) :
+						  "",
+					  &text);
 		append(s, i ? ", " : "");
 		append(s, text ?: "...");
 	}
@@ -147,13 +153,15 @@ static int finish(struct speller *s, uint32_t id, struct declarator *out)
 	length = s->left.size + s->right.size;
 	*out = (struct declarator){ id, s->qualifiers, calloc(1, length + 1) };
 	for (size_t i = 0; out->text && i < length; i++)
-		out->text[i] = (char)(i < s->left.size ? s->left.data[s->left.size - 1 - i] : s->right.data[i - s->left.size]);
+		out->text[i] = (char)(i < s->left.size ? s->left.data[s->left.size - 1 - i] :
+							 s->right.data[i - s->left.size]);
 	blob_free(&s->left);
 	blob_free(&s->right);
 	return s->status ?: out->text ? 0 : -ENOMEM;
 }
 
-int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name, struct declarator *out)
+int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
+		    struct declarator *out)
 {
 	struct speller s = { .btf = btf };
 
@@ -166,12 +174,14 @@ void declarator_free(struct declarator *declarator)
 	free(declarator->text);
 }
 
-int declarator_spell(const struct btf_reader *btf, const struct declarator *d, const char *module, char **out)
+int declarator_spell(const struct btf_reader *btf, const struct declarator *d, const char *module,
+		     char **out)
 {
 	const char *base = d->base ? reader_name(btf, d->base) : "void";
 
-	if (asprintf(out, "%s%s%s%s%s%s%s", spell_qualifiers(d->qualifiers), spell_keyword(reader_type(btf, d->base)),
-		     module ?: "", module ? "`" : "", *base ? base : "{...}", *d->text ? " " : "", d->text) >= 0)
+	if (asprintf(out, "%s%s%s%s%s%s%s", spell_qualifiers(d->qualifiers),
+		     spell_keyword(reader_type(btf, d->base)), module ?: "", module ? "`" : "",
+		     *base ? base : "{...}", *d->text ? " " : "", d->text) >= 0)
 		return 0;
 	*out = NULL;
 	return -ENOMEM;
@@ -184,10 +194,12 @@ int spell_declaration(const struct btf_reader *btf, uint32_t id, const char *nam
 
 int spell_function(const struct btf_reader *btf, uint32_t id, char **out)
 {
-	return spell(&(struct speller){ .btf = btf, .name_parameters = true }, reader_type(btf, id)->type, reader_name(btf, id), out);
+	return spell(&(struct speller){ .btf = btf, .name_parameters = true },
+		     reader_type(btf, id)->type, reader_name(btf, id), out);
 }
 
-int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name, char **out)
+int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name,
+		  char **out)
 {
 	struct speller s = { .btf = btf };
 	int ret;

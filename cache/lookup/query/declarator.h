@@ -13,11 +13,13 @@ struct declarator {
 };
 
 /* @name may be empty. */
-int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name, struct declarator *out);
+int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
+		    struct declarator *out);
 void declarator_free(struct declarator *declarator);
 
 /* The whole declaration, on the heap. A @module is put before the base's name, as in D. */
-int declarator_spell(const struct btf_reader *btf, const struct declarator *d, const char *module, char **out);
+int declarator_spell(const struct btf_reader *btf, const struct declarator *d, const char *module,
+		     char **out);
 
 /* Both steps at once. */
 int spell_declaration(const struct btf_reader *btf, uint32_t id, const char *name, char **out);
@@ -26,7 +28,8 @@ int spell_declaration(const struct btf_reader *btf, uint32_t id, const char *nam
 int spell_function(const struct btf_reader *btf, uint32_t id, char **out);
 
 /* The type @id with the qualifiers, pointers and dimensions of @name. */
-int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name, char **out);
+int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name,
+		  char **out);
 
 /* Such as "const volatile ". */
 const char *spell_qualifiers(unsigned int qualifiers);

@@ -29,7 +29,8 @@ static bool same_text(const char *a, const char *b)
 	return strcmp(a ?: "", b ?: "") == 0;
 }
 
-static unsigned int compare_fields(const struct comparer *c, const struct field *old, const struct field *new)
+static unsigned int compare_fields(const struct comparer *c, const struct field *old,
+				   const struct field *new)
 {
 	uint64_t mask = c->exact ? UINT64_MAX : UINT32_MAX;
 	unsigned int changes = 0;
@@ -49,7 +50,8 @@ static bool counts(const struct comparer *c, const struct field *field)
 {
 	size_t length = c->member ? strlen(c->member) : 0;
 
-	if (c->member && (strncmp(field->name, c->member, length) != 0 || (field->name[length] && field->name[length] != '.')))
+	if (c->member && (strncmp(field->name, c->member, length) != 0 ||
+			  (field->name[length] && field->name[length] != '.')))
 		return false;
 	return c->exact || field->type || enumerator_fits_ctf(&field->enumerator, field->size);
 }
@@ -75,7 +77,8 @@ static int list_fields(const struct comparer *c, struct difference *d)
 
 	for_each(old, &d->old_outline.fields) {
 		if (!ret && counts(c, old) && !find_field(&d->new_outline, old->name, &next))
-			ret = vector_push(&d->fields, (struct field_difference){ old, NULL, FIELD_REMOVED });
+			ret = vector_push(&d->fields,
+					  (struct field_difference){ old, NULL, FIELD_REMOVED });
 	}
 	next = 0;
 	for_each(new, &d->new_outline.fields) {
@@ -83,7 +86,8 @@ static int list_fields(const struct comparer *c, struct difference *d)
 		unsigned int changes = counts(c, new) ? compare_fields(c, old, new) : 0;
 
 		if (!ret && changes)
-			ret = vector_push(&d->fields, (struct field_difference){ old, new, changes });
+			ret = vector_push(&d->fields,
+					  (struct field_difference){ old, new, changes });
 	}
 	return ret;
 }
@@ -98,7 +102,8 @@ static int compare_pair(const struct comparer *c, struct difference *d)
 		return outline_explain(ret, d->old->name, c->err);
 	if (d->fields.count || c->member || d->old->kind == SYMBOL_ENUMERATOR)
 		return d->fields.count != 0;
-	return d->old_outline.size != d->new_outline.size || !same_text(d->old_outline.type, d->new_outline.type);
+	return d->old_outline.size != d->new_outline.size ||
+	       !same_text(d->old_outline.type, d->new_outline.type);
 }
 
 static bool in_same_module(const struct symbol *a, const struct symbol *b)
@@ -119,7 +124,8 @@ static bool has_module_of(struct namesakes list, const struct symbol *symbol)
  * Looks for @old, unchanged, among the namesakes in its module; or among all, if its module has
  * none now. Returns 0 if it is there. Otherwise leaves the likeliest of them in @best.
  */
-static int find_partner(const struct comparer *c, const struct symbol *old, struct namesakes new, struct difference *best)
+static int find_partner(const struct comparer *c, const struct symbol *old, struct namesakes new,
+			struct difference *best)
 {
 	bool at_home = has_module_of(new, old);
 
@@ -143,7 +149,9 @@ static int compare_namesakes(const struct comparer *c, struct namesakes old, str
 	auto_vector VECTOR(struct hash) reported = { 0 };
 
 	if (!old.count || !new.count)
-		return c->visit(&(struct difference){ .old = old.count ? old.items : NULL, .new = new.count ? new.items : NULL }, c->arg);
+		return c->visit(&(struct difference){ .old = old.count ? old.items : NULL,
+						      .new = new.count ? new.items : NULL },
+				c->arg);
 
 	/* Many modules may have one and the same change, which is reported once. */
 	for_each(symbol, &old) {
@@ -156,14 +164,16 @@ static int compare_namesakes(const struct comparer *c, struct namesakes old, str
 			return ret;
 		if (!ret)
 			continue;
-		if (old.count > 1 && (outline_fingerprint(d.old, &pair[0]) || outline_fingerprint(d.new, &pair[1])))
+		if (old.count > 1 &&
+		    (outline_fingerprint(d.old, &pair[0]) || outline_fingerprint(d.new, &pair[1])))
 			return fail_memory(c->err, symbol->name);
 		pair[0] = hash_bytes(pair, sizeof(pair));
 		for_each(earlier, &reported)
 			known |= hash_equal(earlier, &pair[0]);
 		if (known)
 			continue;
-		ret = vector_push(&reported, pair[0]) ? fail_memory(c->err, symbol->name) : c->visit(&d, c->arg);
+		ret = vector_push(&reported, pair[0]) ? fail_memory(c->err, symbol->name) :
+							c->visit(&d, c->arg);
 		if (ret)
 			return ret;
 	}
@@ -198,13 +208,17 @@ static struct namesakes take_namesakes(struct namesakes *rest, const struct symb
 
 static int compare_lists(const struct comparer *c, symbol_list *old_list, symbol_list *new_list)
 {
-	struct namesakes old = { old_list->items, old_list->count }, new = { new_list->items, new_list->count };
+	struct namesakes old = { old_list->items, old_list->count },
+			 new = { new_list->items, new_list->count };
 	int ret = 0;
 
 	vector_sort(old_list, compare_symbols);
 	vector_sort(new_list, compare_symbols);
 	while (!ret && (old.count || new.count)) {
-		const struct symbol *next = !new.count || (old.count && compare_names(old.items, new.items) < 0) ? old.items : new.items;
+		const struct symbol *next =
+			!new.count || (old.count && compare_names(old.items, new.items) < 0) ?
+				old.items :
+				new.items;
 		struct namesakes before = take_namesakes(&old, next);
 
 		ret = compare_namesakes(c, before, take_namesakes(&new, next));
@@ -214,23 +228,27 @@ static int compare_lists(const struct comparer *c, symbol_list *old_list, symbol
 
 static int collect(const struct symbol *symbol, void *list)
 {
-	if (!symbol_is_defined(symbol) || (symbol->kind == SYMBOL_ENUMERATOR && *reader_name(symbol->btf, symbol->id)))
+	if (!symbol_is_defined(symbol) ||
+	    (symbol->kind == SYMBOL_ENUMERATOR && *reader_name(symbol->btf, symbol->id)))
 		return 0;
 	return vector_push((symbol_list *)list, *symbol);
 }
 
 static int collect_all(struct browser *browser, bool exact, symbol_list *out, struct error *err)
 {
-	int ret = exact ? browser_read_everything(browser, err) : browser_read_types(browser, NULL, err);
+	int ret = exact ? browser_read_everything(browser, err) :
+			  browser_read_types(browser, NULL, err);
 
 	if (!ret && browser_for_each_symbol(browser, exact ? ALL_KINDS : TYPE_KINDS, collect, out))
 		return fail_memory(err, "the comparison");
 	return ret;
 }
 
-int difference_of_all(struct browser *old, struct browser *new, difference_visitor *visit, void *arg, struct error *err)
+int difference_of_all(struct browser *old, struct browser *new, difference_visitor *visit,
+		      void *arg, struct error *err)
 {
-	const struct comparer c = { browser_is_exact(old) && browser_is_exact(new), NULL, visit, arg, err };
+	const struct comparer c = { browser_is_exact(old) && browser_is_exact(new), NULL, visit,
+				    arg, err };
 	auto_vector symbol_list before = { 0 }, after = { 0 };
 	int ret = collect_all(old, c.exact, &before, err) ?: collect_all(new, c.exact, &after, err);
 
@@ -238,12 +256,14 @@ int difference_of_all(struct browser *old, struct browser *new, difference_visit
 }
 
 /* The one meaning that a script would get. Finding none is no failure here. */
-static int collect_named(struct browser *browser, const struct type_name *name, symbol_list *out, struct error *err)
+static int collect_named(struct browser *browser, const struct type_name *name, symbol_list *out,
+			 struct error *err)
 {
 	cleanup(meanings_free) meaning_list meanings = { 0 };
 	int ret = resolve_name(browser, name, false, &meanings, err);
 
-	if (!ret && symbol_is_defined(&meanings.items[0].symbol) && vector_push(out, meanings.items[0].symbol))
+	if (!ret && symbol_is_defined(&meanings.items[0].symbol) &&
+	    vector_push(out, meanings.items[0].symbol))
 		return fail_memory(err, name->name);
 	if (!ret && !out->count)
 		error_set(err, "%s%s is only declared", tag_keyword(name->tag), name->name);
@@ -255,24 +275,33 @@ static bool has_field(const struct comparer *c, const symbol_list *list)
 	cleanup(outline_free) struct outline outline = { 0 };
 	size_t next = 0;
 
-	return list->count && outline_make(list->items, &outline) == 0 && find_field(&outline, c->member, &next);
+	return list->count && outline_make(list->items, &outline) == 0 &&
+	       find_field(&outline, c->member, &next);
 }
 
 int difference_of_name(struct browser *old, struct browser *new, const struct type_name *name,
 		       difference_visitor *visit, void *arg, struct error *err)
 {
-	struct comparer c = { browser_is_exact(old) && browser_is_exact(new), NULL, visit, arg, err };
+	struct comparer c = { browser_is_exact(old) && browser_is_exact(new), NULL, visit, arg,
+			      err };
 	auto_vector symbol_list before = { 0 }, after = { 0 };
 	int ret = collect_named(old, name, &before, err) ?: collect_named(new, name, &after, err);
 	const struct symbol *any = before.count ? before.items : after.items;
 
 	if (ret || !any)
 		return ret ?: -ENOENT;
-	if (!c.exact && (any->kind == SYMBOL_FUNCTION || (any->kind == SYMBOL_VARIABLE && reader_is_per_cpu(any->btf, any->id))))
-		return fail(err, ENOENT, "%s: an entry holds no functions and no per-CPU variables: name both kernels or their BTF", name->name);
+	if (!c.exact && (any->kind == SYMBOL_FUNCTION ||
+			 (any->kind == SYMBOL_VARIABLE && reader_is_per_cpu(any->btf, any->id))))
+		return fail(err, ENOENT,
+			    "%s: an entry holds no functions and no per-CPU variables: name both "
+			    "kernels or their BTF",
+			    name->name);
 	if (*name->path)
 		c.member = name->path + (*name->path == '.' ? 1 : 2);
 	if (c.member && !has_field(&c, &before) && !has_field(&c, &after))
-		return fail(err, ENOENT, "%s has no member '%s' of its own in either kernel: name the struct that has it", name->name, c.member);
+		return fail(err, ENOENT,
+			    "%s has no member '%s' of its own in either kernel: name the struct "
+			    "that has it",
+			    name->name, c.member);
 	return compare_lists(&c, &before, &after);
 }

@@ -33,7 +33,8 @@ struct difference {
 typedef int difference_visitor(const struct difference *difference, void *arg);
 
 /* Compares every type, function and variable, and the enumerators of enums that have no name. */
-int difference_of_all(struct browser *old, struct browser *new, difference_visitor *visit, void *arg, struct error *err);
+int difference_of_all(struct browser *old, struct browser *new, difference_visitor *visit,
+		      void *arg, struct error *err);
 
 /* Compares what @name stands for, which may be a member. It is -ENOENT if neither kernel has it. */
 int difference_of_name(struct browser *old, struct browser *new, const struct type_name *name,

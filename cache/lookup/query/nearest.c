@@ -17,7 +17,8 @@ static unsigned int distance(const char *a, const char *b, unsigned int limit)
 	size_t a_length = strnlen(a, MAX_LENGTH), b_length = strnlen(b, MAX_LENGTH);
 	unsigned int rows[3][MAX_LENGTH];
 
-	if (a_length == MAX_LENGTH || b_length == MAX_LENGTH || a_length > b_length + limit || b_length > a_length + limit)
+	if (a_length == MAX_LENGTH || b_length == MAX_LENGTH || a_length > b_length + limit ||
+	    b_length > a_length + limit)
 		return limit + 1;
 	for (size_t j = 0; j <= b_length; j++)
 		rows[0][j] = j;
@@ -26,7 +27,8 @@ static unsigned int distance(const char *a, const char *b, unsigned int limit)
 		unsigned int *row = rows[i % 3], lowest = row[0] = i;
 
 		for (size_t j = 1; j <= b_length; j++) {
-			bool differs = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+			bool differs = tolower((unsigned char)a[i - 1]) !=
+				       tolower((unsigned char)b[j - 1]);
 
 			row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + differs);
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
@@ -48,13 +50,15 @@ void nearest_consider(struct nearest *nearest, const char *keyword, const char *
 	if (found > limit || !*name)
 		return;
 	for (; at < nearest->count && nearest->best[at].distance <= found; at++) {
-		if (strcmp(nearest->best[at].name, name) == 0 && strcmp(nearest->best[at].keyword, keyword) == 0)
+		if (strcmp(nearest->best[at].name, name) == 0 &&
+		    strcmp(nearest->best[at].keyword, keyword) == 0)
 			return;
 	}
 	if (at == NEAREST_COUNT)
 		return;
 	nearest->count = least(nearest->count + 1, NEAREST_COUNT);
-	memmove(&nearest->best[at + 1], &nearest->best[at], (nearest->count - 1 - at) * sizeof(nearest->best[0]));
+	memmove(&nearest->best[at + 1], &nearest->best[at],
+		(nearest->count - 1 - at) * sizeof(nearest->best[0]));
 	nearest->best[at] = (__typeof__(nearest->best[0])){ keyword, name, found };
 }
 
@@ -67,8 +71,9 @@ void nearest_format(const struct nearest *nearest, char *out, size_t size)
 		bool last = i + 1 == nearest->count;
 		const char *lead = last ? " or" : ",";
 
-		used += snprintf(out + used, size - used, "%s '%s%s'%s", i ? lead : "; did you mean",
-				 nearest->best[i].keyword, nearest->best[i].name, last ? "?" : "");
+		used += snprintf(out + used, size - used, "%s '%s%s'%s",
+				 i ? lead : "; did you mean", nearest->best[i].keyword,
+				 nearest->best[i].name, last ? "?" : "");
 	}
 }
 
@@ -86,12 +91,14 @@ void nearest_suggest(struct browser *browser, const struct type_name *name, char
 
 	/* As in a probe's name, or in C++. */
 	if (colon) {
-		snprintf(out, size, "; a module is named with a backquote: '%s%.*s`%s'", tag_keyword(name->tag),
-			 (int)(colon - name->name), name->name, strrchr(name->name, ':') + 1);
+		snprintf(out, size, "; a module is named with a backquote: '%s%.*s`%s'",
+			 tag_keyword(name->tag), (int)(colon - name->name), name->name,
+			 strrchr(name->name, ':') + 1);
 		return;
 	}
 	if (!name->has_module)
 		browser_read_stored(browser, NULL, &unused);
-	browser_for_each_symbol(browser, name->tag ? TYPE_KINDS : symbol_kinds_of(name), consider_symbol, &nearest);
+	browser_for_each_symbol(browser, name->tag ? TYPE_KINDS : symbol_kinds_of(name),
+				consider_symbol, &nearest);
 	nearest_format(&nearest, out, size);
 }

@@ -48,8 +48,11 @@ static uint32_t nameless_body(const struct btf_reader *btf, uint32_t id)
 
 static int add_member(struct walk *w, struct member member, const char *prefix, uint64_t offset)
 {
-	struct field field = { .offset = offset + member.offset, .bits = member.bits, .size = reader_size(w->btf, member.type) };
-	uint32_t body = *member.name ? nameless_body(w->btf, member.type) : reader_resolve(w->btf, member.type);
+	struct field field = { .offset = offset + member.offset,
+			       .bits = member.bits,
+			       .size = reader_size(w->btf, member.type) };
+	uint32_t body = *member.name ? nameless_body(w->btf, member.type) :
+				       reader_resolve(w->btf, member.type);
 	int ret;
 
 	if (*member.name) {
@@ -61,14 +64,18 @@ static int add_member(struct walk *w, struct member member, const char *prefix, 
 		if (ret)
 			return ret;
 	}
-	return btf_is_composite(reader_type(w->btf, body)) ? add_body(w, body, prefix, field.offset) : 0;
+	return btf_is_composite(reader_type(w->btf, body)) ?
+		       add_body(w, body, prefix, field.offset) :
+		       0;
 }
 
 static int add_enumerator(struct walk *w, const struct btf_type *t, uint32_t index)
 {
 	struct enumerator enumerator = reader_enumerator(w->btf, t, index);
 
-	return add_field(w, (struct field){ .name = strdup(enumerator.name), .size = t->size, .enumerator = enumerator });
+	return add_field(w, (struct field){ .name = strdup(enumerator.name),
+					    .size = t->size,
+					    .enumerator = enumerator });
 }
 
 static int add_body(struct walk *w, uint32_t id, const char *prefix, uint64_t offset)
@@ -103,10 +110,13 @@ int outline_make(const struct symbol *symbol, struct outline *out)
 	case SYMBOL_FUNCTION:
 		out->size = reader_size(symbol->btf, t->type);
 		body = nameless_body(symbol->btf, t->type);
-		return spell_declaration(symbol->btf, t->type, "", &out->type) ?: body ? add_body(&w, body, "", 0) : 0;
+		return spell_declaration(symbol->btf, t->type, "", &out->type) ?:
+			       body ? add_body(&w, body, "", 0) :
+				      0;
 	default:
 		out->size = reader_size(symbol->btf, symbol->id);
-		return btf_is_composite(t) || btf_is_any_enum(t) ? add_body(&w, symbol->id, "", 0) : 0;
+		return btf_is_composite(t) || btf_is_any_enum(t) ? add_body(&w, symbol->id, "", 0) :
+								   0;
 	}
 }
 
@@ -134,7 +144,8 @@ int outline_fingerprint(const struct symbol *symbol, struct hash *out)
 	ret = ret ?: blob_append(&bytes, &outline.size, sizeof(outline.size));
 	ret = ret ?: append_text(&bytes, outline.type);
 	for_each(field, &outline.fields) {
-		const uint64_t numbers[] = { field->offset, field->bits, field->size, (uint32_t)field->enumerator.value };
+		const uint64_t numbers[] = { field->offset, field->bits, field->size,
+					     (uint32_t)field->enumerator.value };
 
 		if (!field->type && !enumerator_fits_ctf(&field->enumerator, field->size))
 			continue;
@@ -151,7 +162,8 @@ bool enumerator_fits_ctf(const struct enumerator *enumerator, int64_t enum_size)
 {
 	if (enum_size <= 4)
 		return true;
-	return enumerator->is_negative ? (int64_t)enumerator->value >= INT32_MIN : enumerator->value <= INT32_MAX;
+	return enumerator->is_negative ? (int64_t)enumerator->value >= INT32_MIN :
+					 enumerator->value <= INT32_MAX;
 }
 
 char *enumerator_format(char out[VALUE_TEXT_SIZE], const struct enumerator *enumerator)
@@ -165,5 +177,6 @@ int outline_explain(int code, const char *name, struct error *err)
 {
 	if (!code)
 		return 0;
-	return code == -ENOMEM ? fail_memory(err, name) : fail(err, ERR_LIMIT, "%s: too large to print", name);
+	return code == -ENOMEM ? fail_memory(err, name) :
+				 fail(err, ERR_LIMIT, "%s: too large to print", name);
 }

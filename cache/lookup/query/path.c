@@ -14,9 +14,12 @@ struct hunt {
 };
 
 /* Looks into anonymous members too, as C does. */
-static bool find_member(struct hunt *hunt, const struct btf_type *t, unsigned int depth, struct member *out)
+static bool find_member(struct hunt *hunt, const struct btf_type *t, unsigned int depth,
+			struct member *out)
 {
-	for (uint32_t i = 0; btf_is_composite(t) && i < btf_vlen(t) && depth < LIMIT_NESTING && ++hunt->visits < MAX_VISITS; i++) {
+	for (uint32_t i = 0; btf_is_composite(t) && i < btf_vlen(t) && depth < LIMIT_NESTING &&
+			     ++hunt->visits < MAX_VISITS;
+	     i++) {
 		struct member member = reader_member(hunt->btf, t, i);
 
 		if (strcmp(member.name, hunt->nearest.wanted) == 0) {
@@ -24,7 +27,10 @@ static bool find_member(struct hunt *hunt, const struct btf_type *t, unsigned in
 			return true;
 		}
 		nearest_consider(&hunt->nearest, "", member.name);
-		if (!*member.name && find_member(hunt, reader_type(hunt->btf, reader_resolve(hunt->btf, member.type)), depth + 1, out)) {
+		if (!*member.name &&
+		    find_member(hunt,
+				reader_type(hunt->btf, reader_resolve(hunt->btf, member.type)),
+				depth + 1, out)) {
 			out->offset += member.offset;
 			return true;
 		}
@@ -56,7 +62,8 @@ static int enter(struct browser *browser, struct destination *place, uint32_t id
 	return ret;
 }
 
-static int refuse(const struct destination *place, const char *what, const char *hint, struct error *err)
+static int refuse(const struct destination *place, const char *what, const char *hint,
+		  struct error *err)
 {
 	auto_free char *type = NULL;
 
@@ -64,7 +71,8 @@ static int refuse(const struct destination *place, const char *what, const char 
 	return fail(err, ENOENT, "%s has no %s%s", type ?: "the type", what, hint);
 }
 
-static int step_to_element(struct browser *browser, struct destination *place, uint64_t index, struct error *err)
+static int step_to_element(struct browser *browser, struct destination *place, uint64_t index,
+			   struct error *err)
 {
 	const struct btf_type *t = current_type(place);
 	int64_t size;
@@ -84,7 +92,8 @@ static int step_to_element(struct browser *browser, struct destination *place, u
 	return 0;
 }
 
-static int step_to_member(struct browser *browser, struct destination *place, const char *name, struct error *err)
+static int step_to_member(struct browser *browser, struct destination *place, const char *name,
+			  struct error *err)
 {
 	struct hunt hunt = { .nearest.wanted = name };
 	struct error what, hint;
@@ -106,15 +115,18 @@ static int step_to_member(struct browser *browser, struct destination *place, co
 	return refuse(place, what.text, hint.text, err);
 }
 
-int path_follow(struct browser *browser, const struct symbol *start, const char *path, struct destination *out, struct error *err)
+int path_follow(struct browser *browser, const struct symbol *start, const char *path,
+		struct destination *out, struct error *err)
 {
-	uint32_t type = start->kind == SYMBOL_VARIABLE ? reader_type(start->btf, start->id)->type : start->id;
+	uint32_t type = start->kind == SYMBOL_VARIABLE ? reader_type(start->btf, start->id)->type :
+							 start->id;
 	struct path_step step;
 	int ret;
 
 	*out = (struct destination){ .container = *start, .member.name = "" };
 	ret = enter(browser, out, type, err);
 	while (!ret && (ret = type_name_next_step(&path, &step, err)) > 0)
-		ret = *step.member ? step_to_member(browser, out, step.member, err) : step_to_element(browser, out, step.index, err);
+		ret = *step.member ? step_to_member(browser, out, step.member, err) :
+				     step_to_element(browser, out, step.index, err);
 	return ret;
 }

@@ -37,7 +37,9 @@ static bool has_definition(const struct search *search, unsigned int kinds)
 
 static int search_unit(struct search *search, struct unit *unit, struct error *err)
 {
-	return unit_for_each_symbol(unit, search->kinds, collect, search) ? fail_memory(err, search->name->name) : 0;
+	return unit_for_each_symbol(unit, search->kinds, collect, search) ?
+		       fail_memory(err, search->name->name) :
+		       0;
 }
 
 /* Replaces all that was found after the first @kept. */
@@ -62,9 +64,11 @@ static int search_everywhere(struct search *search, bool thorough, struct error 
 
 	if (ret || (known && !name))
 		return ret;
-	ret = known && !thorough ? browser_read_stored(browser, name, err) : browser_read_types(browser, name, err);
+	ret = known && !thorough ? browser_read_stored(browser, name, err) :
+				   browser_read_types(browser, name, err);
 	ret = ret ?: search_modules(search, kept, err);
-	if (ret || !(search->kinds & beyond_ctf) || has_definition(search, thorough ? TYPE_KINDS : ALL_KINDS))
+	if (ret || !(search->kinds & beyond_ctf) ||
+	    has_definition(search, thorough ? TYPE_KINDS : ALL_KINDS))
 		return ret;
 	return browser_read_everything(browser, err) ?: search_modules(search, kept, err);
 }
@@ -91,9 +95,12 @@ static int add_meaning(meaning_list *out, const struct symbol *symbol, bool alon
 	if (ret == -ENOMEM)
 		return ret;
 	for_each(known, out) {
-		if (ret || known->symbol.kind != symbol->kind || !hash_equal(&known->fingerprint, &fresh.fingerprint))
+		if (ret || known->symbol.kind != symbol->kind ||
+		    !hash_equal(&known->fingerprint, &fresh.fingerprint))
 			continue;
-		return *vector_last(&known->modules) == symbol->unit->name ? 0 : vector_push(&known->modules, symbol->unit->name);
+		return *vector_last(&known->modules) == symbol->unit->name ?
+			       0 :
+			       vector_push(&known->modules, symbol->unit->name);
 	}
 	if (vector_push(out, fresh))
 		return -ENOMEM;
@@ -115,7 +122,8 @@ static int group(const struct search *search, meaning_list *out)
 }
 
 /* Reads the files behind the meanings that will be shown. Returns 1 if any had not been read. */
-static int read_exactly(struct browser *browser, const meaning_list *meanings, bool all, struct error *err)
+static int read_exactly(struct browser *browser, const meaning_list *meanings, bool all,
+			struct error *err)
 {
 	int changed = 0;
 
@@ -143,18 +151,22 @@ static int not_found(const struct search *search, struct error *err)
 	nearest_suggest(search->browser, name, hint, sizeof(hint));
 	return fail(err, ENOENT, "no type '%s%s' in %s%s%s", tag_keyword(name->tag), name->name,
 		    name->has_module ? name->module : "vmlinux or any module", hint,
-		    browser_is_exact(search->browser) || search->kinds != ALL_KINDS ? "" :
-		    " (an entry holds no functions and no per-CPU variables: name the kernel or its BTF)");
+		    browser_is_exact(search->browser) || search->kinds != ALL_KINDS ?
+			    "" :
+			    " (an entry holds no functions and no per-CPU variables: name the "
+			    "kernel or its BTF)");
 }
 
 static int add_void(struct search *search)
 {
 	struct unit *vmlinux = &search->browser->vmlinux;
 
-	return vector_push(&search->found, (struct symbol){ "void", SYMBOL_BASE, vmlinux, unit_reader(vmlinux), 0, 0 });
+	return vector_push(&search->found, (struct symbol){ "void", SYMBOL_BASE, vmlinux,
+							    unit_reader(vmlinux), 0, 0 });
 }
 
-int resolve_name(struct browser *browser, const struct type_name *name, bool thorough, meaning_list *out, struct error *err)
+int resolve_name(struct browser *browser, const struct type_name *name, bool thorough,
+		 meaning_list *out, struct error *err)
 {
 	struct search search = { browser, name, symbol_kinds_of(name), { 0 } };
 	int ret;
@@ -165,7 +177,8 @@ int resolve_name(struct browser *browser, const struct type_name *name, bool tho
 		if (!name->tag && strcmp(name->name, "void") == 0)
 			ret = add_void(&search) ? fail_memory(err, name->name) : 0;
 		else
-			ret = name->has_module ? search_module(&search, err) : search_everywhere(&search, thorough, err);
+			ret = name->has_module ? search_module(&search, err) :
+						 search_everywhere(&search, thorough, err);
 		if (!ret && !search.found.count)
 			ret = not_found(&search, err);
 		if (!ret && group(&search, out))
@@ -194,8 +207,11 @@ int resolve_declaration(struct browser *browser, struct symbol *type, struct err
 	if (ret)
 		return ret;
 	if (!symbol_is_defined(&meanings.items[0].symbol) || meanings.count > 1)
-		return fail(err, ENOENT, "%s%s is only declared here, and has %s", tag_keyword(name.tag), name.name,
-			    meanings.count > 1 ? "several definitions elsewhere: start from one of those" : "no definition anywhere");
+		return fail(err, ENOENT, "%s%s is only declared here, and has %s",
+			    tag_keyword(name.tag), name.name,
+			    meanings.count > 1 ?
+				    "several definitions elsewhere: start from one of those" :
+				    "no definition anywhere");
 	*type = meanings.items[0].symbol;
 	return 0;
 }

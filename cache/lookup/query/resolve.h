@@ -19,7 +19,8 @@ typedef VECTOR(struct meaning) meaning_list;
  * modules that no store holds, a name that vmlinux defines reads none, unless @thorough is set.
  * Only the first meaning is sure to be in its exact form, unless @thorough is set.
  */
-int resolve_name(struct browser *browser, const struct type_name *name, bool thorough, meaning_list *out, struct error *err);
+int resolve_name(struct browser *browser, const struct type_name *name, bool thorough,
+		 meaning_list *out, struct error *err);
 void meanings_free(meaning_list *meanings);
 
 /* Replaces the declaration @type by the definition of that name, wherever it is. */

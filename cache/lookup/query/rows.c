@@ -10,7 +10,8 @@ bool rows_next(struct rows *rows, struct row *out)
 	out->member = reader_member(rows->btf, rows->type, rows->next++);
 	out->size = reader_size(rows->btf, out->member.type);
 	out->hole = out->member.offset > rows->end ? out->member.offset - rows->end : 0;
-	end = out->member.offset + (out->member.bits ?: 8 * (uint64_t)(out->size > 0 ? out->size : 0));
+	end = out->member.offset +
+	      (out->member.bits ?: 8 * (uint64_t)(out->size > 0 ? out->size : 0));
 	if (end > rows->end)
 		rows->end = end;
 	return true;

@@ -45,7 +45,8 @@ static bool is_used_type(const struct search *search, const struct btf_reader *b
 }
 
 /* Follows typedefs, pointers, arrays and prototypes, but stops at a struct that has a name. */
-static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id, unsigned int depth)
+static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
+			  unsigned int depth)
 {
 	for (unsigned int pointers = 0; depth < MAX_DEPTH && ++search->visits < MAX_VISITS;) {
 		const struct btf_type *t = reader_type(btf, id);
@@ -53,12 +54,14 @@ static bool leads_to_used(struct search *search, const struct btf_reader *btf, u
 		if (is_used_type(search, btf, id))
 			return pointers >= search->used.pointers;
 		for (uint32_t i = 0; btf_is_func_proto(t) && i < btf_vlen(t); i++) {
-			if (btf_params(t)[i].type && leads_to_used(search, btf, btf_params(t)[i].type, depth + 1))
+			if (btf_params(t)[i].type &&
+			    leads_to_used(search, btf, btf_params(t)[i].type, depth + 1))
 				return true;
 		}
 		if (btf_is_array(t))
 			id = btf_array(t)->type;
-		else if (btf_is_ptr(t) || btf_is_mod(t) || btf_is_typedef(t) || btf_is_func_proto(t))
+		else if (btf_is_ptr(t) || btf_is_mod(t) || btf_is_typedef(t) ||
+			 btf_is_func_proto(t))
 			id = t->type;
 		else
 			break;
@@ -77,11 +80,13 @@ static const struct btf_type *inner_body(const struct btf_reader *btf, uint32_t 
 	return btf_is_composite(t) && (anonymous || !t->name_off) ? t : NULL;
 }
 
-static bool find_member(struct search *search, const struct btf_reader *btf, const struct btf_type *t, unsigned int depth, struct member *out)
+static bool find_member(struct search *search, const struct btf_reader *btf,
+			const struct btf_type *t, unsigned int depth, struct member *out)
 {
 	const struct conditions *conditions = search->conditions;
 
-	for (uint32_t i = 0; i < btf_vlen(t) && depth < MAX_DEPTH && ++search->visits < MAX_VISITS; i++) {
+	for (uint32_t i = 0; i < btf_vlen(t) && depth < MAX_DEPTH && ++search->visits < MAX_VISITS;
+	     i++) {
 		const struct btf_member *raw = &btf_members(t)[i];
 		const char *name = reader_string(btf, raw->name_off);
 		const struct btf_type *inner;
@@ -120,8 +125,10 @@ static int consider(const struct symbol *symbol, void *arg)
 	struct search *search = arg;
 	struct match match = { .symbol = *symbol };
 
-	if ((search->pattern && !matches(search->pattern, symbol->name)) || !symbol_is_defined(symbol) ||
-	    (*search->module && !matches(search->module, symbol->unit->name)) || !meets_conditions(search, &match))
+	if ((search->pattern && !matches(search->pattern, symbol->name)) ||
+	    !symbol_is_defined(symbol) ||
+	    (*search->module && !matches(search->module, symbol->unit->name)) ||
+	    !meets_conditions(search, &match))
 		return 0;
 	return vector_push(search->out, match);
 }
@@ -142,7 +149,8 @@ static void parse_pattern(struct search *search, const char *pattern)
 	if (tick == pattern)
 		snprintf(search->module, sizeof(search->module), "vmlinux");
 	else if (tick)
-		snprintf(search->module, sizeof(search->module), "%.*s", (int)(tick - pattern), pattern);
+		snprintf(search->module, sizeof(search->module), "%.*s", (int)(tick - pattern),
+			 pattern);
 	if (!strchr(search->module, '['))
 		module_name_normalize(search->module);
 	search->pattern = tick ? tick + 1 : pattern;
@@ -169,12 +177,14 @@ static int read_modules(const struct search *search, struct browser *browser, st
 		return browser_find_unit(browser, search->module, &unit, err);
 	if (search->kinds & ~TYPE_KINDS)
 		return browser_read_everything(browser, err);
-	return browser_read_types(browser, member && !strpbrk(member, "*?[\\") ? member : NULL, err);
+	return browser_read_types(browser, member && !strpbrk(member, "*?[\\") ? member : NULL,
+				  err);
 }
 
 static int compare_matches(const void *left, const void *right)
 {
-	const struct symbol *a = &((const struct match *)left)->symbol, *b = &((const struct match *)right)->symbol;
+	const struct symbol *a = &((const struct match *)left)->symbol,
+			    *b = &((const struct match *)right)->symbol;
 	int order = strcmp(a->name, b->name) ?: (int)a->kind - (int)b->kind;
 
 	if (order || a->unit == b->unit)
@@ -184,9 +194,12 @@ static int compare_matches(const void *left, const void *right)
 	return strcmp(a->unit->name, b->unit->name);
 }
 
-int search_symbols(struct browser *browser, const struct conditions *conditions, match_list *out, struct error *err)
+int search_symbols(struct browser *browser, const struct conditions *conditions, match_list *out,
+		   struct error *err)
 {
-	struct search search = { .conditions = conditions, .kinds = conditions->kinds ?: ALL_KINDS, .out = out };
+	struct search search = { .conditions = conditions,
+				 .kinds = conditions->kinds ?: ALL_KINDS,
+				 .out = out };
 	int ret = conditions->uses ? parse_used(&search, browser, err) : 0;
 
 	if (conditions->pattern)

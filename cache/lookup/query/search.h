@@ -9,15 +9,18 @@ struct conditions {
 	const char *pattern; /* a shell glob for the name; it may start with a tag or "module`" */
 	unsigned int kinds;  /* 0 for any */
 	const char *member;  /* a glob for the name of a member */
-	const char *uses;    /* a type that it contains, points to, takes or returns; with stars, only by pointer */
+	const char *uses; /* a type that it contains, points to, takes or returns; with stars, only
+			     by pointer */
 };
 
 struct match {
 	struct symbol symbol;
-	struct member member; /* the first that meets a condition; its name is NULL if none had to */
+	struct member
+		member; /* the first that meets a condition; its name is NULL if none had to */
 };
 
 typedef VECTOR(struct match) match_list;
 
 /* In order of name, kind and module. Types that are only declared are left out. */
-int search_symbols(struct browser *browser, const struct conditions *conditions, match_list *out, struct error *err);
+int search_symbols(struct browser *browser, const struct conditions *conditions, match_list *out,
+		   struct error *err);

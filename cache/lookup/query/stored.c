@@ -58,7 +58,8 @@ static void put_head(struct translation *t, uint32_t name, uint32_t info, uint32
 	put(t, size_or_type);
 }
 
-static void put_composite(struct translation *t, uint32_t name, uint32_t kind, uint32_t count, uint32_t size)
+static void put_composite(struct translation *t, uint32_t name, uint32_t kind, uint32_t count,
+			  uint32_t size)
 {
 	t->status = t->status ?: vector_push(&t->composites, t->words.count);
 	put_head(t, name, INFO(kind, 0, count), size);
@@ -75,7 +76,8 @@ static void put_composite(struct translation *t, uint32_t name, uint32_t kind, u
 static void put_integer(struct translation *t, uint32_t name, uint32_t size)
 {
 	uint32_t data = take(t), format = CTF_INT_ENCODING(data);
-	uint32_t encoding = (format & CTF_INT_SIGNED ? BTF_INT_SIGNED : 0) | (format & CTF_INT_BOOL ? BTF_INT_BOOL : 0);
+	uint32_t encoding = (format & CTF_INT_SIGNED ? BTF_INT_SIGNED : 0) |
+			    (format & CTF_INT_BOOL ? BTF_INT_BOOL : 0);
 
 	if (!t->parent && !t->widths.count) {
 		put_head(t, 0, INFO(BTF_KIND_TYPE_TAG, 0, 0), 0);
@@ -89,8 +91,9 @@ static void put_integer(struct translation *t, uint32_t name, uint32_t size)
 static uint8_t put_type(struct translation *t)
 {
 	static const uint8_t references[CTF_K_SLICE + 1] = {
-		[CTF_K_POINTER] = BTF_KIND_PTR, [CTF_K_TYPEDEF] = BTF_KIND_TYPEDEF, [CTF_K_VOLATILE] = BTF_KIND_VOLATILE,
-		[CTF_K_CONST] = BTF_KIND_CONST, [CTF_K_RESTRICT] = BTF_KIND_RESTRICT,
+		[CTF_K_POINTER] = BTF_KIND_PTR,	      [CTF_K_TYPEDEF] = BTF_KIND_TYPEDEF,
+		[CTF_K_VOLATILE] = BTF_KIND_VOLATILE, [CTF_K_CONST] = BTF_KIND_CONST,
+		[CTF_K_RESTRICT] = BTF_KIND_RESTRICT,
 	};
 	uint32_t name = take_name(t), info = take(t), size = take(t);
 	uint32_t kind = CTF_V2_INFO_KIND(info), count = CTF_V2_INFO_VLEN(info);
@@ -127,7 +130,8 @@ static uint8_t put_type(struct translation *t)
 		break;
 	case CTF_K_STRUCT:
 	case CTF_K_UNION:
-		put_composite(t, name, kind == CTF_K_STRUCT ? BTF_KIND_STRUCT : BTF_KIND_UNION, count, size);
+		put_composite(t, name, kind == CTF_K_STRUCT ? BTF_KIND_STRUCT : BTF_KIND_UNION,
+			      count, size);
 		break;
 	case CTF_K_ENUM:
 		put_head(t, name, INFO(BTF_KIND_ENUM, 0, count), size);
@@ -137,7 +141,10 @@ static uint8_t put_type(struct translation *t)
 		}
 		break;
 	case CTF_K_FORWARD:
-		put_head(t, name, size == CTF_K_ENUM ? INFO(BTF_KIND_ENUM, 0, 0) : INFO(BTF_KIND_FWD, size == CTF_K_UNION, 0), 0);
+		put_head(t, name,
+			 size == CTF_K_ENUM ? INFO(BTF_KIND_ENUM, 0, 0) :
+					      INFO(BTF_KIND_FWD, size == CTF_K_UNION, 0),
+			 0);
 		break;
 	case CTF_K_SLICE:
 		put_head(t, 0, INFO(BTF_KIND_TYPE_TAG, 0, 0), id_of(t, take(t)));
@@ -160,10 +167,12 @@ static void mark_bitfields(struct translation *t)
 	for_each(start, &t->composites) {
 		struct btf_type *type = (struct btf_type *)&t->words.items[*start];
 
-		for (struct btf_member *m = btf_members(type); m < btf_members(type) + btf_vlen(type); m++) {
+		for (struct btf_member *m = btf_members(type);
+		     m < btf_members(type) + btf_vlen(type); m++) {
 			uint32_t index = m->type - first_id;
 
-			if (index < t->widths.count && t->widths.items[index] && type->size < 2 * MIB) {
+			if (index < t->widths.count && t->widths.items[index] &&
+			    type->size < 2 * MIB) {
 				m->offset |= (uint32_t)t->widths.items[index] << 24;
 				type->info |= INFO(0, 1, 0);
 			}
@@ -179,10 +188,13 @@ static uint32_t header_field(const uint8_t *ctf, size_t offset)
 #define HEADER_FIELD(ctf, name) header_field(ctf, offsetof(ctf_header_t, name))
 
 /* @body is what follows the header of @ctf, unpacked. */
-static int translate(const uint8_t *ctf, const uint8_t *body, const struct btf_reader *parent, struct blob *out)
+static int translate(const uint8_t *ctf, const uint8_t *body, const struct btf_reader *parent,
+		     struct blob *out)
 {
 	struct translation t = { .big_endian = load_le16(ctf) != CTF_MAGIC, .parent = parent };
-	struct btf_header header = { .magic = BTF_MAGIC, .version = BTF_VERSION, .hdr_len = sizeof(header) };
+	struct btf_header header = { .magic = BTF_MAGIC,
+				     .version = BTF_VERSION,
+				     .hdr_len = sizeof(header) };
 
 	t.at = body + HEADER_FIELD(ctf, cth_typeoff);
 	t.end = body + HEADER_FIELD(ctf, cth_stroff);
@@ -207,7 +219,8 @@ static int translate(const uint8_t *ctf, const uint8_t *body, const struct btf_r
 	header.str_off = header.type_len = t.words.count * sizeof(uint32_t);
 	header.str_len = HEADER_FIELD(ctf, cth_strlen);
 	if (!t.status && (blob_reserve(out, sizeof(header) + header.type_len + header.str_len) ||
-			  blob_append(out, &header, sizeof(header)) || blob_append(out, t.words.items, header.type_len) ||
+			  blob_append(out, &header, sizeof(header)) ||
+			  blob_append(out, t.words.items, header.type_len) ||
 			  blob_append(out, body + HEADER_FIELD(ctf, cth_stroff), header.str_len)))
 		t.status = -ENOMEM;
 	vector_free(&t.words);
@@ -221,14 +234,16 @@ static uint64_t body_size(const uint8_t *ctf)
 	return (uint64_t)HEADER_FIELD(ctf, cth_stroff) + HEADER_FIELD(ctf, cth_strlen);
 }
 
-static int unpack_and_translate(const struct dictionary *dictionary, const struct btf_reader *parent, struct blob *out)
+static int unpack_and_translate(const struct dictionary *dictionary,
+				const struct btf_reader *parent, struct blob *out)
 {
 	const uint8_t *ctf = dictionary->data, *body = ctf + sizeof(ctf_header_t);
 	size_t stored = dictionary->size - sizeof(ctf_header_t);
 	auto_blob struct blob unpacked = { 0 };
 	uLongf size = body_size(ctf);
 
-	if (body_size(ctf) > LIMIT_DICT_SIZE || HEADER_FIELD(ctf, cth_typeoff) > HEADER_FIELD(ctf, cth_stroff))
+	if (body_size(ctf) > LIMIT_DICT_SIZE ||
+	    HEADER_FIELD(ctf, cth_typeoff) > HEADER_FIELD(ctf, cth_stroff))
 		return -ERR_DAMAGED;
 	if (!dictionary_is_compressed(dictionary))
 		return size > stored ? -ERR_DAMAGED : translate(ctf, body, parent, out);
@@ -239,15 +254,17 @@ static int unpack_and_translate(const struct dictionary *dictionary, const struc
 	return translate(ctf, unpacked.data, parent, out);
 }
 
-int stored_open(struct btf_reader *out, const struct dictionary *dictionary, const struct btf_reader *parent,
-		uint32_t pointer_size, const char *file, struct error *err)
+int stored_open(struct btf_reader *out, const struct dictionary *dictionary,
+		const struct btf_reader *parent, uint32_t pointer_size, const char *file,
+		struct error *err)
 {
 	int ret = unpack_and_translate(dictionary, parent, &out->owned[0]);
 
 	if (ret == -ENOMEM)
 		return fail_memory(err, file);
 	if (ret)
-		return fail(err, ERR_DAMAGED, "%s: damaged: %s is no dictionary of ours", file, dictionary->name);
+		return fail(err, ERR_DAMAGED, "%s: damaged: %s is no dictionary of ours", file,
+			    dictionary->name);
 	return reader_open(out, &out->owned[0], parent, pointer_size, file, err);
 }
 
@@ -255,7 +272,9 @@ bool stored_mentions(const struct dictionary *dictionary, const char *name)
 {
 	const uint8_t *ctf = dictionary->data;
 
-	if (dictionary_is_compressed(dictionary) || body_size(ctf) > dictionary->size - sizeof(ctf_header_t))
+	if (dictionary_is_compressed(dictionary) ||
+	    body_size(ctf) > dictionary->size - sizeof(ctf_header_t))
 		return true;
-	return memmem(ctf + sizeof(ctf_header_t) + HEADER_FIELD(ctf, cth_stroff), HEADER_FIELD(ctf, cth_strlen), name, strlen(name) + 1);
+	return memmem(ctf + sizeof(ctf_header_t) + HEADER_FIELD(ctf, cth_stroff),
+		      HEADER_FIELD(ctf, cth_strlen), name, strlen(name) + 1);
 }

@@ -112,7 +112,8 @@ int unit_for_each_symbol(struct unit *unit, unsigned int kinds, symbol_visitor *
 
 	if (!symbol.btf)
 		return 0;
-	for (symbol.id = symbol.btf->first_id; !ret && symbol.id < symbol.btf->end_id; symbol.id++) {
+	for (symbol.id = symbol.btf->first_id; !ret && symbol.id < symbol.btf->end_id;
+	     symbol.id++) {
 		const struct btf_type *t = reader_type(symbol.btf, symbol.id);
 
 		symbol.kind = symbol_kind_of(t);
@@ -126,7 +127,8 @@ int unit_for_each_symbol(struct unit *unit, unsigned int kinds, symbol_visitor *
 	return ret;
 }
 
-int browser_for_each_symbol(struct browser *browser, unsigned int kinds, symbol_visitor *visit, void *arg)
+int browser_for_each_symbol(struct browser *browser, unsigned int kinds, symbol_visitor *visit,
+			    void *arg)
 {
 	int ret = unit_for_each_symbol(&browser->vmlinux, kinds, visit, arg);
 
