@@ -5,6 +5,7 @@
  * after what it is derived from; members, which may point anywhere, are filled in last.
  */
 #include "cache/base/limits.h"
+#include "cache/convert/convert.h"
 #include "cache/convert/converter.h"
 #include "cache/convert/layout.h"
 #include "cache/convert/variables.h"

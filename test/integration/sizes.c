@@ -7,6 +7,7 @@
  */
 #include <bpf/btf.h>
 #include <dtrace.h>
+#include <stdarg.h>
 #include <unistd.h>
 
 static const char *keyword_of(const struct btf_type *t)
