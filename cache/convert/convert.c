@@ -4,8 +4,8 @@
  * a higher id than its target. So the types that stand alone come first, then each derived type
  * after what it is derived from; members, which may point anywhere, are filled in last.
  */
-#include "cache/base/limits.h"
 #include "cache/convert/convert.h"
+#include "cache/base/limits.h"
 #include "cache/convert/converter.h"
 #include "cache/convert/layout.h"
 #include "cache/convert/variables.h"

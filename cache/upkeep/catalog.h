@@ -28,7 +28,7 @@ struct item {
 
 struct catalog {
 	VECTOR(struct item)
-		items; /* store by store; in each, the latest to be used or written first */
+	items; /* store by store; in each, the latest to be used or written first */
 	bool knows_running;
 	struct key running;
 };

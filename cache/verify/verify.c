@@ -115,7 +115,7 @@ static int start_worker(struct worker *worker, struct error *err)
 	struct subject *s = worker->subject;
 	const size_t count = s->loader.parsed.end_id;
 
-	if (vector_reserve(&worker->comparison.pairs, count))
+	if (vector_reserve(&worker->comparison.pairs, count) || !worker->comparison.pairs.items)
 		return fail_memory(err, entry_label(s->entry));
 	memcpy(worker->comparison.pairs.items, s->of_vmlinux.pairs.items, count * sizeof(uint32_t));
 	worker->comparison.pairs.count = count;

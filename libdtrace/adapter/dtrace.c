@@ -28,10 +28,12 @@ static bool redirected;
 /* While the process has one thread, if libdtrace is there from the start. */
 __attribute__((constructor)) static void restore_early(void)
 {
-	if (dlsym(RTLD_NEXT, "dtrace_open"))
+	if (dlsym(RTLD_NEXT, "dtrace_open")) {
 		environment_restore();
-	else
+		environment_report(REPORT_PRESENT, "");
+	} else {
 		dlerror();
+	}
 }
 
 /* libdtrace's calls of its own functions stay inside it, so nothing here is entered twice. */
@@ -110,7 +112,6 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 		errno = ENOSYS;
 		return NULL;
 	}
-	environment_report(REPORT_OPENING, "");
 	if (off_by || !redirected) {
 		steering_stand_aside(NULL, off_by ? "the cache is turned off" :
 						    "libdtrace's imports cannot be redirected");

@@ -71,6 +71,15 @@ ctf_id_t enums_signed_base(ctf_dict_t *dict, ctf_id_t id)
 	return id;
 }
 
+int enums_encoding(ctf_dict_t *dict, ctf_id_t id, ctf_encoding_t *encoding)
+{
+	int ret = ctf_type_encoding(dict, id, encoding);
+
+	if (!ret && !encoding->cte_bits && enums_signed_base(dict, id) != CTF_ERR)
+		encoding->cte_bits = 8 * sizeof(int32_t);
+	return ret;
+}
+
 int enums_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 {
 	int found, ret = ctf_enum_value(dict, id, name, &found);

@@ -15,5 +15,8 @@
  */
 ctf_id_t enums_signed_base(ctf_dict_t *dict, ctf_id_t id);
 
+/* As ctf_type_encoding(), which gives a bare enum no bits: as an integer, that would be void. */
+int enums_encoding(ctf_dict_t *dict, ctf_id_t id, ctf_encoding_t *encoding);
+
 /* As ctf_enum_value(), but it fails rather than give a value that DTrace would compare wrongly. */
 int enums_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value);

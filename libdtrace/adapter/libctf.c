@@ -232,6 +232,7 @@ const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_lookup_variable, lookup_variable),
 	REDIRECT(ctf_add_type, add_type),
 	REDIRECT(ctf_type_reference, type_reference),
+	REDIRECT(ctf_type_encoding, enums_encoding),
 	REDIRECT(ctf_enum_value, enums_value),
 	{ NULL, NULL },
 };

@@ -17,7 +17,7 @@
 #define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
 
 enum report_kind {
-	REPORT_OPENING, /* the program has called libdtrace */
+	REPORT_PRESENT, /* the program has libdtrace */
 	REPORT_TAKEN,
 	REPORT_STOOD_ASIDE,
 };

@@ -81,11 +81,11 @@ abi_holds() {
 
 @test "no two files or folders depend on each other, and the architecture names each folder" {
 	cd "$TOP"
-	grep -rE '^#include "' cache libdtrace tools | sed -E 's/\.[ch]:#include "/ /; s/\.h".*//' >"$scratch/edges"
-	(($(wc -l <"$scratch/edges") > 300))
-	tsort "$scratch/edges" >/dev/null
-	sed -E 's,/[^/ ]+( |$),\1,g' "$scratch/edges" | tsort >/dev/null
-	run -1 grep -E '^cache/\S+ (libdtrace|tools)/|^libdtrace/\S+ tools/|^cache/store/\S+ cache/(entry|source|kernel)/' "$scratch/edges"
+	grep -rE '^#include "' cache libdtrace tools | sed -E 's/\.[ch]:#include "/ /; s/\.h".*//' >"$BATS_TEST_TMPDIR/edges"
+	(($(wc -l <"$BATS_TEST_TMPDIR/edges") > 300))
+	tsort "$BATS_TEST_TMPDIR/edges" >/dev/null
+	sed -E 's,/[^/ ]+( |$),\1,g' "$BATS_TEST_TMPDIR/edges" | tsort >/dev/null
+	run -1 grep -E '^cache/\S+ (libdtrace|tools)/|^libdtrace/\S+ tools/|^cache/store/\S+ cache/(entry|source|kernel)/' "$BATS_TEST_TMPDIR/edges"
 	for folder in {cache,libdtrace,tools}/*/ cache/*/*/; do
 		contains "$(cat docs/architecture.md)" "\`$folder\`"
 	done

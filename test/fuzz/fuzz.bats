@@ -65,7 +65,8 @@ fuzz() {
 	mkdir seeds
 	i=0
 	for name in 'const struct alpha`alpha_state *const *p[2];' 'long unsigned int' 'task->next.comm[3]' 'enum hint' HINT_SHORT schedule 'alpha:*_state'; do
-		printf %s "$name" >"seeds/$((i += 1))"
+		i=$((i + 1))
+		printf %s "$name" >"seeds/$i"
 	done
 	DTRACE_OPT_BTFPATH=btf fuzz name
 }

@@ -78,10 +78,16 @@ load_size() {
 
 @test "a script's own types hold the kernel's, and pointers in them can be followed" {
 	cached 'struct mine { struct task_struct *task; struct icmp6hdr header; enum rw_hint hint; } m; typedef struct bio *bio_p;
-		struct check { char a[offsetof(struct mine, hint) == 16]; char b[sizeof(((bio_p)0)->bi_write_hint) == 1]; };
-		BEGIN { m.task = curthread; trace(m.task->mm->pgd); trace(curlwpsinfo->pr_lwpid); trace(curpsinfo->pr_pid); }'
+		struct check { char a[offsetof(struct mine, hint) == 16]; };
+		BEGIN { m.task = curthread; trace(m.task->mm->pgd); trace(curlwpsinfo->pr_lwpid); trace(((bio_p)arg0)->bi_iter.bi_sector); }'
 	run -1 cached 'struct mine { int a; }; struct mine { int b; }; BEGIN {}'
 	contains "$output" redeclared
+}
+
+@test "an enum with a negative enumerator can be used as any other" {
+	cached 'enum rpm_status g; struct own { enum rpm_status s; } o; BEGIN { this->d = (struct device *)arg0;
+		g = this->d->power.runtime_status; o.s = g; a[g] = g + 1; @[g] = count(); self->s = *(enum rpm_status *)arg1;
+		printf("%d %d %d", g == RPM_INVALID, o.s < RPM_ACTIVE, arg2 ? g : 3); trace(g); print(&this->d->power); }'
 }
 
 @test "a word that no module defines loads none of them, and one that a module defines is found" {
@@ -201,7 +207,7 @@ load_size() {
 	done
 }
 
-@test "every script of DTrace's suite that compiles without us gets the same code, unless a type was wrong" {
+@test "every script of DTrace's suite that compiles without us gets the same code with us" {
 	all='cd /usr/lib/*/dtrace/testsuite; exec "$@" dtrace-client scripts $(find test -name "*.d" | sort)'
 	in_sid sh -c "$all" sh >without 2>/dev/null 3>&- &
 	in_sid sh -c "$all" sh dtrace-cache exec -- >with 2>errors
@@ -215,5 +221,6 @@ load_size() {
 	equal "$(cat worse)" ""
 	paste -d ' ' without with | awk '$1 == "ok" && $3 != $6 { print $2 }' >changed
 	measured "$(wc -l <changed) get other code"
-	equal "$(cat changed)" "$(sed '/^#/d; /^$/d' "$BATS_TEST_DIRNAME/corrected-scripts" | sort)"
+	(($(cut -d' ' -f3 with | sort -u | wc -l) > 500))
+	equal "$(cat changed)" ""
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/perl
 # Reads `bpftool btf dump`, and prints one line for each named type and function: its kind, its name
 # and all that a script can see of it. facts.jq makes the same lines of `dtrace-cache type --json`.
-# With an argument, the names of parameters are left out.
+# A bit-field has its bare integer, as in CTF. With an argument, what diff does not count is left out:
+# the names of parameters, and the enumerators of a member's unnamed enum, which it lists apart.
 use strict;
 use warnings;
 
-my $no_names = shift;
+my $for_diff = shift;
 my @types = ({ kind => 'INT', name => 'void' });
 while (<STDIN>) {
 	my ($id, $kind, $name, $rest) = /^(?:\[(\d+)\] (\w+) |\t)'(.*?)'(.*)/ or next;
@@ -42,12 +43,14 @@ sub spell {
 # The members or enumerators of $t, with those of whatever has no name inside it.
 sub inside {
 	my ($t, $prefix, $start) = @_;
+	return if $t->{kind} =~ /^ENUM/ && length $prefix && $for_diff;
 	return map { "$prefix$_->{name}=" . $_->{val} =~ s/U?LL$//r } @{ $t->{items} } if $t->{kind} =~ /^ENUM/;
 	return unless $t->{kind} =~ /^(STRUCT|UNION)$/;
 	return map {
-		my ($offset, $name) = ($start + $_->{bits_offset}, $_->{name});
-		(length $name ? join(':', "$prefix$name", spell($_->{type_id}, '', 0), $offset, $_->{bitfield_size} // 0, size($_->{type_id})) : ()),
-			unnamed($_->{type_id}, length $name ? "$prefix$name." : $prefix, $offset);
+		my ($offset, $name, $id) = ($start + $_->{bits_offset}, $_->{name}, $_->{type_id});
+		$id = $types[$id]{type_id} while $_->{bitfield_size} && $types[$id]{type_id};
+		(length $name ? join(':', "$prefix$name", spell($id, '', 0), $offset, $_->{bitfield_size} // 0, size($_->{type_id})) : ()),
+			unnamed($id, length $name ? "$prefix$name." : $prefix, $offset);
 	} @{ $t->{items} };
 }
 
@@ -62,7 +65,7 @@ for my $id (1 .. $#types) {
 	my $kind = lc $t->{kind} =~ s/64$//r;
 	next unless length $t->{name};
 	if ($kind eq 'func') {
-		print "function $t->{name} ", spell($t->{type_id}, $t->{name}, !$no_names), "\n";
+		print "function $t->{name} ", spell($t->{type_id}, $t->{name}, !$for_diff), "\n";
 	} elsif ($kind eq 'typedef') {
 		print join(' ', $kind, $t->{name}, size($id), spell($t->{type_id}, '', 0), sort { $a cmp $b } unnamed($t->{type_id}, '', 0)), "\n";
 	} elsif ($kind =~ /^(struct|union)$/ || ($kind eq 'enum' && @{ $t->{items} })) {

@@ -4,7 +4,7 @@ load setup
 export LC_ALL=C
 NEW=$WORLD/capture/btf/vmlinux
 
-# facts BTF [without-names]
+# facts BTF [for-diff]
 facts() {
 	bpftool btf dump file "$1" | "$BATS_TEST_DIRNAME/facts.pl" "${@:2}" | sort -u
 }
@@ -23,7 +23,7 @@ setup_file() {
 	(($(wc -l <ours) > 50000))
 	# Functions of one name that differ only in the names of their parameters are one definition.
 	equal "$(comm -23 ours "$BATS_FILE_TMPDIR/theirs" | head -5)" ""
-	facts "$NEW" without-names | cut -d' ' -f1,2 | uniq -c >expected
+	facts "$NEW" for-diff | cut -d' ' -f1,2 | uniq -c >expected
 	equal "$(cut -d' ' -f1,2 ours | uniq -c | diff - expected | head -5)" ""
 }
 
@@ -43,8 +43,8 @@ setup_file() {
 @test "diff of 6.1 and 6.12 lists what a comparison of their dumps does" {
 	image=$(echo "$WORLD"/kernels/6.1/boot/vmlinuz-*)
 	unpack_image "$image" >old
-	facts old without-names >before
-	facts "$NEW" without-names >after
+	facts old for-diff >before
+	facts "$NEW" for-diff >after
 	# Which of several namesakes has become which, a dump does not say.
 	for side in before after; do cut -d' ' -f1,2 $side | uniq -d; done | sort -u >ambiguous
 	comm -3 before after | tr -d '\t' | cut -d' ' -f1,2 | sort -u | comm -23 - ambiguous >expected

@@ -44,6 +44,16 @@ static bool is_right(const struct btf *btf, uint32_t id, ctf_dict_t *dict, ctf_i
 	return true;
 }
 
+/* DTrace holds an enumerator in an int. */
+static bool has_int_first(const struct btf_type *t)
+{
+	if (!btf_is_any_enum(t) || !btf_vlen(t))
+		return false;
+	if (btf_is_enum64(t))
+		return (int64_t)btf_enum64_value(btf_enum64(t)) == (int32_t)btf_enum64(t)->val_lo32;
+	return btf_kflag(t) || btf_enum(t)->val >= 0;
+}
+
 __attribute__((format(printf, 2, 3))) static bool compiles(dtrace_hdl_t *dtrace, const char *format,
 							   ...)
 {
@@ -70,7 +80,7 @@ static void ask(dtrace_hdl_t *dtrace, const struct btf *btf, uint32_t id, bool d
 		return;
 	snprintf(name, sizeof(name), "%s%s", keyword, tag);
 	snprintf(alias, sizeof(alias), "alias_%u", id);
-	if (declare && btf_is_any_enum(t) && btf_vlen(t) &&
+	if (declare && has_int_first(t) &&
 	    !compiles(dtrace, "inline int is_%u = (%s)arg0 == %s;", id, name,
 		      btf__name_by_offset(btf, btf_enum(t)->name_off)))
 		printf("uncompared %s: %s\n", name, dtrace_errmsg(dtrace, dtrace_errno(dtrace)));
@@ -98,7 +108,7 @@ int main(int argc, char **argv)
 	    !dtrace_program_strcompile(dtrace, "BEGIN {}", DTRACE_PROBESPEC_NAME, 0, 0, NULL))
 		return 1;
 	for (uint32_t id = 1; id < btf__type_cnt(btf); id++)
-		ask(dtrace, btf, id, argc > 1);
+		ask(dtrace, btf, id, argc > 1 && *argv[1]);
 	fflush(stdout);
 	_exit(0);
 }

@@ -201,6 +201,7 @@ static void a_module_without_btf_gets_the_ctf_of_its_own_file(void **state)
 	write_sample();
 	must(mkdir("modules", 0755) == 0);
 	write_file("modules/modules.dep", "other.ko:\nout-side.ko: other.ko\n", 32);
+	/* NOLINTNEXTLINE(cert-env33-c): a fixed command */
 	if (system("echo 'struct own { char bytes[7]; } v;' | gcc -gctf -c -x c -o "
 		   "modules/out-side.ko - 2>/dev/null")) {
 		print_message("# this gcc cannot write CTF\n");

@@ -13,13 +13,14 @@
 
 #define PACKAGE "dtrace-cache"
 
+static const char diverted[] = DIVERTED_DTRACE;
+
 /* Leaves the first line of its output in @answer. Its messages go to our stderr. */
 static int run(const char *root, const char *action, char answer[PATH_MAX], struct error *err)
 {
-	const char *argv[] = {
-		"dpkg-divert",	 "--quiet", "--no-rename",   "--package", PACKAGE, "--divert",
-		DIVERTED_DTRACE, action,    PACKAGED_DTRACE, NULL,	  NULL,	   NULL
-	};
+	const char *argv[] = { "dpkg-divert",	"--quiet",  "--no-rename", "--package",
+			       PACKAGE,		"--divert", diverted,	   action,
+			       PACKAGED_DTRACE, NULL,	    NULL,	   NULL };
 	auto_close int output = memfd_create("dpkg-divert's output", MFD_CLOEXEC);
 	posix_spawn_file_actions_t actions;
 	int code = output < 0 ? errno : posix_spawn_file_actions_init(&actions), status;

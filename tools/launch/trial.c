@@ -42,7 +42,7 @@ static bool listen_for_answer(int fd, struct trial *out)
 
 	while (poll(&waiting, 1, SILENCE_LIMIT_MS) > 0 &&
 	       read(fd, &report, sizeof(report)) == sizeof(report)) {
-		if (report.kind == REPORT_OPENING) {
+		if (report.kind == REPORT_PRESENT) {
 			out->result = TRIAL_UNCHECKED;
 			continue;
 		}

@@ -45,6 +45,8 @@ static void print_field(const struct field_difference *d)
 	const struct field *old = d->old, *new = d->new, *any = new ?: old;
 	char before[POSITION_SIZE], after[POSITION_SIZE];
 
+	if (!any)
+		return;
 	if (!old || !new) {
 		const char *what = new ? "added" : "removed";
 
