@@ -36,7 +36,8 @@ __attribute__((constructor)) static void restore_early(void)
 	}
 }
 
-/* libdtrace's calls of its own functions stay inside it, so nothing here is entered twice. */
+/* One way to open may call the other. Such calls stay inside libdtrace, and do not come back here.
+ */
 static void attach(void)
 {
 	environment_restore();

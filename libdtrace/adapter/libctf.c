@@ -211,9 +211,7 @@ static ctf_id_t type_reference(ctf_dict_t *dict, ctf_id_t id)
 {
 	ctf_id_t target = ctf_type_reference(dict, id);
 
-	if (target == CTF_ERR)
-		return enums_signed_base(dict, id);
-	return copy_complete(dict, target) ? target : CTF_ERR;
+	return target != CTF_ERR && copy_complete(dict, target) ? target : CTF_ERR;
 }
 
 const struct redirection libctf_redirections[] = {
@@ -232,7 +230,6 @@ const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_lookup_variable, lookup_variable),
 	REDIRECT(ctf_add_type, add_type),
 	REDIRECT(ctf_type_reference, type_reference),
-	REDIRECT(ctf_type_encoding, enums_encoding),
 	REDIRECT(ctf_enum_value, enums_value),
 	{ NULL, NULL },
 };

@@ -84,10 +84,10 @@ load_size() {
 	contains "$output" redeclared
 }
 
-@test "an enum with a negative enumerator can be used as any other" {
-	cached 'enum rpm_status g; struct own { enum rpm_status s; } o; BEGIN { this->d = (struct device *)arg0;
-		g = this->d->power.runtime_status; o.s = g; a[g] = g + 1; @[g] = count(); self->s = *(enum rpm_status *)arg1;
-		printf("%d %d %d", g == RPM_INVALID, o.s < RPM_ACTIVE, arg2 ? g : 3); trace(g); print(&this->d->power); }'
+@test "an enumerator that DTrace could never find equal is an error, and no silent false" {
+	cached 'BEGIN { trace(((struct device *)arg0)->power.last_status == RPM_ACTIVE); }'
+	run -1 cached 'BEGIN { trace(((struct device *)arg0)->power.last_status == RPM_INVALID); }'
+	contains "$output" "failed to resolve RPM_INVALID"
 }
 
 @test "a word that no module defines loads none of them, and one that a module defines is found" {
@@ -110,6 +110,15 @@ load_size() {
 		run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- $host compile
 		contains "$output" "$TAKEN"
 	done
+}
+
+@test "so does a host that loads libdtrace with a plug-in" {
+	echo '#include <dlfcn.h>
+		int main(int argc, char **argv) {
+			return ((int (*)(int, char **))dlsym(dlopen("/usr/local/bin/dtrace-plug-in.so", RTLD_LAZY | RTLD_LOCAL), "main"))(argc, argv);
+		}' | in_sid cc -x c -o /tmp/host -
+	run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- /tmp/host compile
+	contains "$output" "$TAKEN"
 }
 
 @test "a libdtrace that has mended the test of the archive's name gets the cache" {

@@ -91,7 +91,7 @@ part() {
 @test "an enum of each size equals its enumerator, and only that" {
 	part script
 	contains "$output" "module: 1 0"
-	contains "$output" "1 byte: 1 0; negative: 1 0 -1; 8 bytes: 1 0"
+	contains "$output" "1 byte: 1 0; negative: 1 0; 8 bytes: 1 0"
 }
 
 @test "a base and two add-ons, with /var read-only, trace an added module with nothing converted" {

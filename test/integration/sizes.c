@@ -51,7 +51,7 @@ static bool has_int_first(const struct btf_type *t)
 		return false;
 	if (btf_is_enum64(t))
 		return (int64_t)btf_enum64_value(btf_enum64(t)) == (int32_t)btf_enum64(t)->val_lo32;
-	return btf_kflag(t) || btf_enum(t)->val >= 0;
+	return t->size != sizeof(int32_t) || btf_enum(t)->val >= 0;
 }
 
 __attribute__((format(printf, 2, 3))) static bool compiles(dtrace_hdl_t *dtrace, const char *format,

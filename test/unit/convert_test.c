@@ -423,7 +423,88 @@ static int close_and_leave(void **state)
 
 #define CASE(function) cmocka_unit_test_setup_teardown(function, harness_enter, close_and_leave)
 
-RUN_TESTS(CASE(a_type_tag_leaves_the_pointer_its_target),
+/* struct core, and a record of the kind 20 with four bytes after it, which a typedef may name. */
+static void write_later_kind(bool is_needed)
+{
+	static const char strings[] = "\0int\0core";
+	const uint32_t types[] = { 1,
+				   BTF_KIND_INT << 24,
+				   4,
+				   32,
+				   5,
+				   BTF_KIND_STRUCT << 24 | 1,
+				   4,
+				   5,
+				   1,
+				   0,
+				   0,
+				   20 << 24,
+				   0,
+				   7,
+				   5,
+				   BTF_KIND_TYPEDEF << 24,
+				   is_needed ? 3 : 1 };
+	const uint8_t layout[21][4] = { [20] = { 4 } };
+	const uint32_t sections[] = { 32,
+				      0,
+				      sizeof(types),
+				      sizeof(types) + sizeof(layout),
+				      sizeof(strings),
+				      sizeof(types),
+				      sizeof(layout) };
+	const struct btf_header start = { .magic = BTF_MAGIC, .version = BTF_VERSION };
+	auto_blob struct blob file = { 0 };
+
+	must(!blob_append(&file, &start, 4) && !blob_append(&file, sections, sizeof(sections)) &&
+	     !blob_append(&file, types, sizeof(types)) &&
+	     !blob_append(&file, layout, sizeof(layout)) &&
+	     !blob_append(&file, strings, sizeof(strings)));
+	write_file("btf/vmlinux", file.data, file.size);
+}
+
+static void a_later_kind_that_the_layout_sizes_is_skipped_unless_it_is_needed(void **state)
+{
+	write_later_kind(false);
+	open_and_compare();
+	assert_int_equal(size_of(session, NULL, "struct core"), 4);
+	write_later_kind(true);
+	assert_null(try_open("btf"));
+	assert_contains(dtcache_errmsg(), "kind 20");
+}
+
+static void a_section_of_more_variables_than_ctf_has_members_converts(void **state)
+{
+	const uint32_t count = 70000;
+	struct btf *btf = sample_base();
+	auto_blob struct blob file = { 0 };
+	struct btf_header header;
+	const uint8_t *raw;
+	uint32_t size;
+	int variable = btf__add_var(btf, "v", BTF_VAR_GLOBAL_ALLOCATED, SAMPLE_INT);
+	const struct btf_type section = { btf__add_str(btf, ".data"),
+					  BTF_KIND_DATASEC << 24 | count,
+					  { 4 * count } };
+
+	/* libbpf's builder stops at 65,535. */
+	raw = btf__raw_data(btf, &size);
+	memcpy(&header, raw, sizeof(header));
+	must(!blob_append(&file, raw, header.hdr_len + header.type_len) &&
+	     !blob_append(&file, &section, sizeof(section)));
+	for (uint32_t i = 0; i < count; i++)
+		must(!blob_append(&file, &(struct btf_var_secinfo){ variable, 4 * i, 4 },
+				  sizeof(struct btf_var_secinfo)));
+	((struct btf_header *)file.data)->type_len = ((struct btf_header *)file.data)->str_off =
+		file.size - header.hdr_len;
+	must(!blob_append(&file, raw + header.hdr_len + header.str_off, header.str_len));
+	write_file("btf/vmlinux", file.data, file.size);
+	btf__free(btf);
+	open_and_compare();
+	assert_int_equal(ctf_type_size(dict, ctf_lookup_variable(dict, "v")), 4);
+}
+
+RUN_TESTS(TEST(a_later_kind_that_the_layout_sizes_is_skipped_unless_it_is_needed),
+	  TEST(a_section_of_more_variables_than_ctf_has_members_converts),
+	  CASE(a_type_tag_leaves_the_pointer_its_target),
 	  CASE(each_parameter_has_its_own_type_and_varargs_stay),
 	  CASE(bit_fields_keep_place_width_and_sign_and_grow_no_struct),
 	  CASE(the_other_byte_order_gives_the_same_types),
