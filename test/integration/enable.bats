@@ -14,7 +14,7 @@ size_by() {
 }
 
 install_ours() {
-	packaged 'dpkg -i /tmp/debs/*.deb' >/dev/null
+	packaged 'dpkg --force-confnew -i /tmp/debs/*.deb' >/dev/null
 }
 
 setup_file() {

@@ -35,7 +35,7 @@ setup_file() {
 
 	in_root "$root" sh -c 'dpkg --force-depends -i /kernels/6.1/debs/*.deb'
 	in_root "$root" dtrace-cache verify --kernel "$release" --no-modules
-	(($(du -m "$root/var/cache/dtrace" | cut -f1) < 12))
+	(($(du -sm "$root/var/cache/dtrace" | cut -f1) < 12))
 	in_root "$root" dtrace-cache prune
 	contains "$(in_root "$root" dtrace-cache list)" "$release"
 	in_root "$root" dpkg -r "linux-image-$release-unsigned"
