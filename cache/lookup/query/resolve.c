@@ -11,6 +11,7 @@ struct search {
 	const struct type_name *name;
 	unsigned int kinds;
 	symbol_list found;
+	bool has_read; /* the modules that may have the name */
 };
 
 static int collect(const struct symbol *symbol, void *arg)
@@ -64,8 +65,10 @@ static int search_everywhere(struct search *search, bool thorough, struct error 
 
 	if (ret || (known && !name))
 		return ret;
-	ret = known && !thorough ? browser_read_stored(browser, name, err) :
-				   browser_read_types(browser, name, err);
+	if (!search->has_read)
+		ret = known && !thorough ? browser_read_stored(browser, name, err) :
+					   browser_read_types(browser, name, err);
+	search->has_read = true;
 	ret = ret ?: search_modules(search, kept, err);
 	if (ret || !(search->kinds & beyond_ctf) ||
 	    has_definition(search, thorough ? TYPE_KINDS : ALL_KINDS))
@@ -168,7 +171,7 @@ static int add_void(struct search *search)
 int resolve_name(struct browser *browser, const struct type_name *name, bool thorough,
 		 meaning_list *out, struct error *err)
 {
-	struct search search = { browser, name, symbol_kinds_of(name), { 0 } };
+	struct search search = { .browser = browser, .name = name, .kinds = symbol_kinds_of(name) };
 	int ret;
 
 	do {

@@ -9,6 +9,12 @@
 #define MAX_DEPTH 100
 #define MAX_VISITS 200000
 
+enum {
+	LEADS_UNKNOWN,
+	LEADS_ELSEWHERE,
+	LEADS_TO_USED
+};
+
 struct search {
 	const struct conditions *conditions;
 	const char *pattern;
@@ -17,6 +23,9 @@ struct search {
 	struct type_name used;
 	enum symbol_kind used_kind;
 	unsigned int visits; /* within the symbol at hand */
+	/* For each type of vmlinux in its best form, what leads_to_used() has found; or NULL. */
+	const struct btf_reader *vmlinux;
+	uint8_t *known;
 	match_list *out;
 };
 
@@ -34,7 +43,8 @@ static bool is_used_type(const struct search *search, const struct btf_reader *b
 {
 	const char *spelling, *name;
 
-	if (id && symbol_kind_of(reader_type(btf, id)) != search->used_kind)
+	if (id && (!reader_type(btf, id)->name_off ||
+		   symbol_kind_of(reader_type(btf, id)) != search->used_kind))
 		return false;
 	name = id ? reader_name(btf, id) : "void";
 	for (size_t i = 0; (spelling = type_name_spelling(&search->used, i)); i++) {
@@ -44,9 +54,12 @@ static bool is_used_type(const struct search *search, const struct btf_reader *b
 	return false;
 }
 
-/* Follows typedefs, pointers, arrays and prototypes, but stops at a struct that has a name. */
 static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
-			  unsigned int depth)
+			  unsigned int depth);
+
+/* Follows typedefs, pointers, arrays and prototypes, but stops at a struct that has a name. */
+static bool follow(struct search *search, const struct btf_reader *btf, uint32_t id,
+		   unsigned int depth)
 {
 	for (unsigned int pointers = 0; depth < MAX_DEPTH && ++search->visits < MAX_VISITS;) {
 		const struct btf_type *t = reader_type(btf, id);
@@ -68,6 +81,19 @@ static bool leads_to_used(struct search *search, const struct btf_reader *btf, u
 		pointers = btf_is_func_proto(t) ? 0 : pointers + btf_is_ptr(t);
 	}
 	return false;
+}
+
+/* Most members and parameters are of a few types. */
+static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
+			  unsigned int depth)
+{
+	if (!search->known || (btf->base ?: btf) != search->vmlinux ||
+	    id >= search->vmlinux->end_id)
+		return follow(search, btf, id, depth);
+	if (search->known[id] == LEADS_UNKNOWN)
+		search->known[id] =
+			follow(search, btf, id, depth) ? LEADS_TO_USED : LEADS_ELSEWHERE;
+	return search->known[id] == LEADS_TO_USED;
 }
 
 /* The struct or union at @id if it is part of its owner: anonymous, or of a type without a name. */
@@ -200,6 +226,7 @@ int search_symbols(struct browser *browser, const struct conditions *conditions,
 	struct search search = { .conditions = conditions,
 				 .kinds = conditions->kinds ?: ALL_KINDS,
 				 .out = out };
+	auto_free uint8_t *known = NULL;
 	int ret = conditions->uses ? parse_used(&search, browser, err) : 0;
 
 	if (conditions->pattern)
@@ -208,6 +235,8 @@ int search_symbols(struct browser *browser, const struct conditions *conditions,
 		search.kinds &= KINDS(STRUCT) | KINDS(UNION) | KINDS(TYPEDEF);
 	if (conditions->uses)
 		search.kinds &= ~(KINDS(BASE) | KINDS(ENUM) | KINDS(ENUMERATOR));
+	search.vmlinux = unit_reader(&browser->vmlinux);
+	search.known = known = conditions->uses ? calloc(search.vmlinux->end_id, 1) : NULL;
 	ret = ret ?: read_modules(&search, browser, err);
 	if (!ret && browser_for_each_symbol(browser, search.kinds, consider, &search))
 		ret = fail_memory(err, "the search");
