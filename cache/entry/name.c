@@ -5,8 +5,11 @@
 #include <stdlib.h>
 
 #define NO_BUILD_ID "nobuildid"
-#define ARCHIVE_SUFFIX ".ctfa"
-#define REFUSALS_SUFFIX ".refused"
+
+static const char *const suffixes[] = { [FILE_ENTRY] = ".ctfa",
+					[FILE_ADD_ON] = ".ctfa",
+					[FILE_REFUSALS] = ".refused",
+					[FILE_NAMES] = ".names" };
 
 char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key)
 {
@@ -29,7 +32,7 @@ char *file_name_format(char out[FILE_NAME_SIZE], const struct file_name *name)
 		hex_format(id + 1, name->add_on_id.bytes, sizeof(name->add_on_id));
 	}
 	snprintf(out + length, FILE_NAME_SIZE - length, "%s.v%d%s", id, FORMAT_VERSION,
-		 name->kind == FILE_REFUSALS ? REFUSALS_SUFFIX : ARCHIVE_SUFFIX);
+		 suffixes[name->kind]);
 	return out;
 }
 
@@ -90,9 +93,12 @@ const char *file_name_parse(const char *text, struct file_name *out)
 	}
 	if (!skip(&text, ".v") || !take_version(&text, &out->version))
 		return NULL;
-	if (out->kind == FILE_ENTRY && skip(&text, REFUSALS_SUFFIX)) {
-		out->kind = FILE_REFUSALS;
-		return text;
+	for (enum file_kind kind = FILE_REFUSALS; out->kind == FILE_ENTRY && kind <= FILE_NAMES;
+	     kind++) {
+		if (skip(&text, suffixes[kind])) {
+			out->kind = kind;
+			return text;
+		}
 	}
-	return skip(&text, ARCHIVE_SUFFIX) ? text : NULL;
+	return skip(&text, suffixes[out->kind]) ? text : NULL;
 }

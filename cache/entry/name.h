@@ -11,6 +11,7 @@ enum file_kind {
 	FILE_ENTRY,    /* KEY.v1.ctfa */
 	FILE_ADD_ON,   /* KEY+ID.v1.ctfa */
 	FILE_REFUSALS, /* KEY.v1.refused */
+	FILE_NAMES,    /* KEY.v1.names */
 };
 
 struct file_name {
@@ -19,6 +20,12 @@ struct file_name {
 	struct hash add_on_id;
 	uint32_t version; /* ignored by file_name_format() */
 };
+
+/* Files of the other kinds only spare work, and belong to their kernel's entry. */
+static inline bool file_kind_holds_types(enum file_kind kind)
+{
+	return kind == FILE_ENTRY || kind == FILE_ADD_ON;
+}
 
 /* All return @out. */
 char *file_name_format(char out[FILE_NAME_SIZE], const struct file_name *name);

@@ -40,7 +40,7 @@ static int open_item(struct item *item, int dir, struct error *err)
 	if (item->name.version > FORMAT_VERSION)
 		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u",
 			    item->path, item->name.version);
-	if (item->name.kind == FILE_REFUSALS)
+	if (!file_kind_holds_types(item->name.kind))
 		return 0;
 	return catalog_map(item->store, dir, item->file.name, &item->name, &item->entry, err);
 }
@@ -126,7 +126,7 @@ void catalog_free(struct catalog *catalog)
 
 bool item_is_archive(const struct item *item)
 {
-	return item->state != ITEM_LEFTOVER && item->name.kind != FILE_REFUSALS;
+	return item->state != ITEM_LEFTOVER && file_kind_holds_types(item->name.kind);
 }
 
 time_t item_last_wanted(const struct item *item)

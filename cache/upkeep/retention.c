@@ -157,8 +157,8 @@ void retention_judge(struct catalog *catalog, const struct store *store,
 		judge_rank(&judge, store, rank, FILE_ADD_ON);
 	}
 	for_each(item, &catalog->items) {
-		if (item->store == store && item->name.kind == FILE_REFUSALS &&
+		if (item->store == store && !file_kind_holds_types(item->name.kind) &&
 		    item->state == ITEM_SOUND && !item->verdict && !has_base(catalog, item))
-			item->verdict = "a list of refusals without its entry";
+			item->verdict = "its entry is gone";
 	}
 }

@@ -48,3 +48,28 @@ finds() {
 	run -1 dtrace-cache diff odd btf/vmlinux --json
 	lacks "$output" $'\e'
 }
+
+@test "after one search, only the modules that have the function are unpacked" {
+	make_btf bulk many 1 3
+	elf_image many/vmlinux 02 1.0 >vmlinuz
+	mkdir tree
+	for module in m0 m1 m2; do
+		module_file many/$module | xz >tree/$module.ko.xz
+		echo $module.ko >>tree/modules.order
+	done
+	set -- --image vmlinuz --modules tree
+	expected=$(dtrace-cache find "$@" 'm1_function_0_1*')
+	contains "$expected" m1_function_0_19
+	for verb in "find m1_function_0_1*" "type m1_function_0_1"; do
+		traced -f -o trace -e trace=openat dtrace-cache "${verb% *}" "$@" "${verb#* }"
+		equal "$(grep -o 'm..ko.xz' trace | xargs)" m1.ko.xz
+	done
+
+	module_file many/m1 | xz >tree/m2.ko.xz
+	equal "$(dtrace-cache find "$@" m1_function_0_1 | awk '{ print $2 }' | xargs)" "m1 m2"
+	flip store/*.names m1_function_0_1
+	equal "$(dtrace-cache find "$@" 'm1`m1_function_0_1*')" "$expected"
+	equal "$(dtrace-cache find "$@" 'm1_function_0_1*' | grep ' m1 ')" "$expected"
+	rm store/*.ctfa
+	contains "$(dtrace-cache prune --keep 9)" ".names"
+}

@@ -371,17 +371,56 @@ static bool can_spare(const struct browser *browser, const struct unit *unit)
 	return st.st_ctim.tv_nsec < entry->st.st_ctim.tv_nsec;
 }
 
+/* Looks for a string in the stored forms, which for thousands of modules is worth some threads. */
+struct sieve {
+	const struct browser *browser;
+	const char *mentioning;
+	bool *lacking;
+};
+
+static void sift(void *arg, size_t index)
+{
+	const struct sieve *sieve = arg;
+	const struct unit *unit = &sieve->browser->modules.items[index];
+	const struct entry *entry = find_stored(sieve->browser, unit);
+	struct dictionary dictionary;
+	struct error unused;
+
+	sieve->lacking[index] =
+		can_spare(sieve->browser, unit) &&
+		entry_dictionary(entry, entry_find(entry, unit->name), &dictionary, &unused) == 0 &&
+		!stored_mentions(&dictionary, sieve->mentioning);
+}
+
 int browser_read_types(struct browser *browser, const char *mentioning, struct error *err)
 {
 	struct batch batch = { .browser = browser };
+	auto_free bool *lacking = NULL;
 	int ret;
 
 	if (!browser_is_exact(browser))
 		return browser_read_stored(browser, mentioning, err);
 	ret = browser_list(browser, err);
+	if (!ret && mentioning && (lacking = calloc(browser->modules.count + 1, sizeof(*lacking))))
+		parallel_for(browser->modules.count, browser->context->threads, sift,
+			     &(struct sieve){ browser, mentioning, lacking });
 	for_each(unit, &browser->modules) {
-		if (!ret &&
-		    (!can_spare(browser, unit) || read_stored(browser, unit, mentioning, err)))
+		if (ret || (lacking && lacking[unit - browser->modules.items]))
+			continue;
+		if (!can_spare(browser, unit) || read_stored(browser, unit, NULL, err))
+			ret = add_unread(&batch, unit, err);
+	}
+	return ret ?: read_exact(&batch, err);
+}
+
+int browser_read_chosen(struct browser *browser, bool (*choose)(const struct unit *unit, void *arg),
+			void *arg, struct error *err)
+{
+	struct batch batch = { .browser = browser };
+	int ret = browser_list(browser, err);
+
+	for_each(unit, &browser->modules) {
+		if (!ret && (!choose || choose(unit, arg)))
 			ret = add_unread(&batch, unit, err);
 	}
 	return ret ?: read_exact(&batch, err);
@@ -389,13 +428,6 @@ int browser_read_types(struct browser *browser, const char *mentioning, struct e
 
 int browser_read_everything(struct browser *browser, struct error *err)
 {
-	struct batch batch = { .browser = browser };
-	int ret;
-
-	if (!browser_is_exact(browser))
-		return browser_read_stored(browser, NULL, err);
-	ret = browser_list(browser, err);
-	for_each(unit, &browser->modules)
-		ret = ret ?: add_unread(&batch, unit, err);
-	return ret ?: read_exact(&batch, err);
+	return browser_is_exact(browser) ? browser_read_chosen(browser, NULL, NULL, err) :
+					   browser_read_stored(browser, NULL, err);
 }

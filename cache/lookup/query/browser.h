@@ -73,3 +73,7 @@ int browser_read(struct browser *browser, struct unit *unit, struct error *err);
 int browser_read_stored(struct browser *browser, const char *mentioning, struct error *err);
 int browser_read_types(struct browser *browser, const char *mentioning, struct error *err);
 int browser_read_everything(struct browser *browser, struct error *err);
+
+/* Reads the files of the modules that @choose is true of. The browser must be exact. */
+int browser_read_chosen(struct browser *browser, bool (*choose)(const struct unit *unit, void *arg),
+			void *arg, struct error *err);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "cache/lookup/query/name_index.h"
 #include "cache/lookup/query/nearest.h"
 #include "cache/lookup/query/outline.h"
 
@@ -54,6 +55,11 @@ static int search_modules(struct search *search, size_t kept, struct error *err)
 	return ret;
 }
 
+static bool is_named(const char *name, const void *wanted)
+{
+	return strcmp(name, wanted) == 0;
+}
+
 static int search_everywhere(struct search *search, bool thorough, struct error *err)
 {
 	const unsigned int beyond_ctf = KINDS(FUNCTION) | KINDS(VARIABLE) | KINDS(ENUMERATOR);
@@ -73,7 +79,8 @@ static int search_everywhere(struct search *search, bool thorough, struct error 
 	if (ret || !(search->kinds & beyond_ctf) ||
 	    has_definition(search, thorough ? TYPE_KINDS : ALL_KINDS))
 		return ret;
-	return browser_read_everything(browser, err) ?: search_modules(search, kept, err);
+	return name_index_read_modules(browser, is_named, search->name->name, err) ?:
+		       search_modules(search, kept, err);
 }
 
 /* A module's own definition hides that of vmlinux. */
@@ -151,6 +158,8 @@ static int not_found(const struct search *search, struct error *err)
 	const struct type_name *name = search->name;
 	char hint[sizeof(err->text)];
 
+	if (!name->has_module)
+		browser_read_stored(search->browser, NULL, err);
 	nearest_suggest(search->browser, name, hint, sizeof(hint));
 	return fail(err, ENOENT, "no type '%s%s' in %s%s%s", tag_keyword(name->tag), name->name,
 		    name->has_module ? name->module : "vmlinux or any module", hint,

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "cache/lookup/query/name_index.h"
 #include "cache/lookup/query/resolve.h"
 
 #define MAX_DEPTH 100
@@ -54,8 +55,8 @@ static bool is_used_type(const struct search *search, const struct btf_reader *b
 	return false;
 }
 
-static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
-			  unsigned int depth);
+static inline bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
+				 unsigned int depth);
 
 /* Follows typedefs, pointers, arrays and prototypes, but stops at a struct that has a name. */
 static bool follow(struct search *search, const struct btf_reader *btf, uint32_t id,
@@ -194,6 +195,11 @@ static int parse_used(struct search *search, struct browser *browser, struct err
 	return ret;
 }
 
+static bool is_match(const char *name, const void *pattern)
+{
+	return matches(pattern, name);
+}
+
 static int read_modules(const struct search *search, struct browser *browser, struct error *err)
 {
 	const char *member = search->conditions->member;
@@ -201,6 +207,9 @@ static int read_modules(const struct search *search, struct browser *browser, st
 
 	if (*search->module && !strpbrk(search->module, "*?[\\"))
 		return browser_find_unit(browser, search->module, &unit, err);
+	if (search->kinds & ~TYPE_KINDS && search->pattern)
+		return name_index_read_modules(browser, is_match, search->pattern, err) ?:
+			       browser_read_types(browser, NULL, err);
 	if (search->kinds & ~TYPE_KINDS)
 		return browser_read_everything(browser, err);
 	return browser_read_types(browser, member && !strpbrk(member, "*?[\\") ? member : NULL,

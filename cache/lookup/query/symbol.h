@@ -45,7 +45,31 @@ unsigned int symbol_kinds_parse(const char *text);
 unsigned int symbol_kinds_of(const struct type_name *name);
 
 /* The kind of the record @t, or SYMBOL_KIND_COUNT if it can have no name of its own. */
-enum symbol_kind symbol_kind_of(const struct btf_type *t);
+static inline enum symbol_kind symbol_kind_of(const struct btf_type *t)
+{
+	switch (info_kind(t->info)) {
+	case BTF_KIND_INT:
+	case BTF_KIND_FLOAT:
+		return SYMBOL_BASE;
+	case BTF_KIND_TYPEDEF:
+		return SYMBOL_TYPEDEF;
+	case BTF_KIND_STRUCT:
+		return SYMBOL_STRUCT;
+	case BTF_KIND_UNION:
+		return SYMBOL_UNION;
+	case BTF_KIND_FWD:
+		return btf_kflag(t) ? SYMBOL_UNION : SYMBOL_STRUCT;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		return SYMBOL_ENUM;
+	case BTF_KIND_FUNC:
+		return SYMBOL_FUNCTION;
+	case BTF_KIND_VAR:
+		return SYMBOL_VARIABLE;
+	default:
+		return SYMBOL_KIND_COUNT;
+	}
+}
 
 /* False for a type that is only declared. */
 bool symbol_is_defined(const struct symbol *symbol);
