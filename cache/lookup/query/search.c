@@ -12,7 +12,8 @@
 
 enum {
 	LEADS_UNKNOWN,
-	LEADS_ELSEWHERE,
+	LEADS_NOWHERE,
+	LEADS_ELSEWHERE, /* but it has members of its own */
 	LEADS_TO_USED
 };
 
@@ -27,6 +28,7 @@ struct search {
 	/* For each type of vmlinux in its best form, what leads_to_used() has found; or NULL. */
 	const struct btf_reader *vmlinux;
 	uint8_t *known;
+	uint32_t known_count; /* 0 while the symbol at hand has other ids */
 	match_list *out;
 };
 
@@ -55,8 +57,13 @@ static bool is_used_type(const struct search *search, const struct btf_reader *b
 	return false;
 }
 
-static inline bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
-				 unsigned int depth);
+static bool leads_nowhere(const struct search *search, uint32_t id)
+{
+	return id < search->known_count && search->known[id] == LEADS_NOWHERE;
+}
+
+static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
+			  unsigned int depth);
 
 /* Follows typedefs, pointers, arrays and prototypes, but stops at a struct that has a name. */
 static bool follow(struct search *search, const struct btf_reader *btf, uint32_t id,
@@ -68,7 +75,8 @@ static bool follow(struct search *search, const struct btf_reader *btf, uint32_t
 		if (is_used_type(search, btf, id))
 			return pointers >= search->used.pointers;
 		for (uint32_t i = 0; btf_is_func_proto(t) && i < btf_vlen(t); i++) {
-			if (btf_params(t)[i].type &&
+			if (!leads_nowhere(search, btf_params(t)[i].type) &&
+			    btf_params(t)[i].type &&
 			    leads_to_used(search, btf, btf_params(t)[i].type, depth + 1))
 				return true;
 		}
@@ -84,19 +92,6 @@ static bool follow(struct search *search, const struct btf_reader *btf, uint32_t
 	return false;
 }
 
-/* Most members and parameters are of a few types. */
-static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
-			  unsigned int depth)
-{
-	if (!search->known || (btf->base ?: btf) != search->vmlinux ||
-	    id >= search->vmlinux->end_id)
-		return follow(search, btf, id, depth);
-	if (search->known[id] == LEADS_UNKNOWN)
-		search->known[id] =
-			follow(search, btf, id, depth) ? LEADS_TO_USED : LEADS_ELSEWHERE;
-	return search->known[id] == LEADS_TO_USED;
-}
-
 /* The struct or union at @id if it is part of its owner: anonymous, or of a type without a name. */
 static const struct btf_type *inner_body(const struct btf_reader *btf, uint32_t id, bool anonymous)
 {
@@ -107,6 +102,21 @@ static const struct btf_type *inner_body(const struct btf_reader *btf, uint32_t 
 	return btf_is_composite(t) && (anonymous || !t->name_off) ? t : NULL;
 }
 
+/* Most members and parameters are of a few types. */
+static bool leads_to_used(struct search *search, const struct btf_reader *btf, uint32_t id,
+			  unsigned int depth)
+{
+	if (id >= search->known_count)
+		return follow(search, btf, id, depth);
+	if (search->known[id] != LEADS_UNKNOWN)
+		return search->known[id] == LEADS_TO_USED;
+	if (follow(search, btf, id, depth))
+		search->known[id] = LEADS_TO_USED;
+	else
+		search->known[id] = inner_body(btf, id, true) ? LEADS_ELSEWHERE : LEADS_NOWHERE;
+	return search->known[id] == LEADS_TO_USED;
+}
+
 static bool find_member(struct search *search, const struct btf_reader *btf,
 			const struct btf_type *t, unsigned int depth, struct member *out)
 {
@@ -115,9 +125,12 @@ static bool find_member(struct search *search, const struct btf_reader *btf,
 	for (uint32_t i = 0; i < btf_vlen(t) && depth < MAX_DEPTH && ++search->visits < MAX_VISITS;
 	     i++) {
 		const struct btf_member *raw = &btf_members(t)[i];
-		const char *name = reader_string(btf, raw->name_off);
 		const struct btf_type *inner;
+		const char *name;
 
+		if (leads_nowhere(search, raw->type))
+			continue;
+		name = reader_string(btf, raw->name_off);
 		if ((!conditions->member || (*name && matches(conditions->member, name))) &&
 		    (!conditions->uses || leads_to_used(search, btf, raw->type, depth))) {
 			*out = reader_member(btf, t, i);
@@ -140,7 +153,13 @@ static bool meets_conditions(struct search *search, struct match *match)
 	if (!search->conditions->member && !search->conditions->uses)
 		return true;
 	search->visits = 0;
-	if (!btf_is_composite(t))
+	search->known_count =
+		search->known && (symbol->btf->base ?: symbol->btf) == search->vmlinux ?
+			search->vmlinux->end_id :
+			0;
+	if (btf_is_func(t))
+		body = NULL;
+	else if (!btf_is_composite(t))
 		body = inner_body(symbol->btf, t->type, false);
 	if (body)
 		return find_member(search, symbol->btf, body, 0, &match->member);
