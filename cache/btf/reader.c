@@ -37,8 +37,9 @@ static int index_types(struct btf_reader *reader, const struct blob *raw,
 		if (info_kind(t->info) == BTF_KIND_DATASEC &&
 		    vector_push(&reader->sections, reader->first_id + count))
 			return -ENOMEM;
-		reader->has_signed_enums |= (info_kind(t->info) == BTF_KIND_ENUM64) |
-					    ((info_kind(t->info) == BTF_KIND_ENUM) & btf_kflag(t));
+		reader->has_signed_enums |=
+			(int)(info_kind(t->info) == BTF_KIND_ENUM64) |
+			((int)(info_kind(t->info) == BTF_KIND_ENUM) & (int)btf_kflag(t));
 		reader->offsets.items[count++] = at;
 	}
 	reader->offsets.count = count;

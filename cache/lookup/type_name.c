@@ -88,10 +88,10 @@ static const char *skip_blanks(const char *at)
 		const char *end;
 
 		at += strspn(at, SPACES);
-		end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
-		if (!end)
+		if (strncmp(at, "/*", 2) != 0)
 			return at;
-		at = end + 2;
+		end = strstr(at + 2, "*/");
+		at = end ? end + 2 : at + strlen(at);
 	}
 }
 

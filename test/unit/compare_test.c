@@ -106,17 +106,29 @@ static void equal_types_of_one_name_are_not_taken_for_each_other(void **state)
 	btf__free(btf);
 }
 
+/* Where no type has a name, the bit-field's slice comes straight after its enum. */
 static void a_bit_field_of_an_unnamed_enum_is_no_difference(void **state)
 {
-	struct btf *btf = btf__new_empty();
+	cleanup(comparison_free) struct comparison comparison = { 0 };
+	struct btf *vmlinux = sample_vmlinux(16), *btf = btf__new_empty_split(vmlinux);
 	int holder = btf__add_struct(btf, NULL, 4);
+	struct dtcache_session *session;
 
 	btf__add_field(btf, "k", holder + 1, 0, 2);
 	btf__add_enum(btf, NULL, 4);
 	btf__add_enum_value(btf, "A", 0);
 	btf__add_var(btf, "v", BTF_VAR_GLOBAL_ALLOCATED, holder);
-	assert_int_equal(count_differences(btf, btf), 0);
+	write_btf("btf/vmlinux", vmlinux);
+	write_btf("btf/m", btf);
+	session = open_btf("btf");
+	assert_int_equal(
+		compare_types(&comparison, vmlinux, dtcache_dict(session, "shared_ctf"), "vmlinux"),
+		0);
+	assert_int_equal(compare_types(&comparison, btf, dtcache_dict(session, "m"), "m"), 0);
+	assert_int_equal(comparison.differences, 0);
+	dtcache_close(session);
 	btf__free(btf);
+	btf__free(vmlinux);
 }
 
 RUN_TESTS(TEST(a_bit_field_of_an_unnamed_enum_is_no_difference),

@@ -6,11 +6,11 @@
 #include "cache/base/text.h"
 #include "tools/cli/output.h"
 
-static void *need(const void *pointer)
+static void *need(void *pointer)
 {
 	if (!pointer)
 		exit(complain("out of memory"));
-	return (void *)pointer;
+	return pointer;
 }
 
 static json_object *add(json_object *to, const char *key, json_object *value)
@@ -63,7 +63,7 @@ json_object *json_start(void)
 void json_finish(json_object *document, bool print)
 {
 	if (print)
-		puts(need(json_object_to_json_string_ext(
+		puts(need((char *)json_object_to_json_string_ext(
 			document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
 					  JSON_C_TO_STRING_NOSLASHESCAPE)));
 	json_object_put(document);

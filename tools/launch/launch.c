@@ -66,7 +66,10 @@ static int check_loadable(const char *path, struct error *err)
 	if (child == 0) {
 		const char *problem;
 
+		/* It may die, which must leave neither a core nor a message. */
 		prctl(PR_SET_DUMPABLE, 0);
+		if (ends[1] != STDERR_FILENO)
+			close(STDERR_FILENO);
 		problem = dlopen(path, RTLD_NOW | RTLD_LOCAL) ? "" : dlerror();
 		_exit(write(ends[1], problem, strlen(problem) + 1) < 0);
 	}
