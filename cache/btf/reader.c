@@ -3,7 +3,8 @@
 
 #include "cache/base/bytes.h"
 
-/* Where signs are not recorded, values from here to -1 are taken for negative, as error codes are.
+/*
+ * Where signs are not recorded, values from here to -1 are taken for negative, as error codes are.
  */
 #define SMALLEST_LIKELY_NEGATIVE (-65536)
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Lays out a new entry or add-on, as parts that point into the dictionaries: nothing large is
- * copied. */
+/*
+ * Lays out a new entry or add-on, as parts that point into the dictionaries: nothing large is
+ * copied.
+ */
 #pragma once
 
 #include <sys/uio.h>

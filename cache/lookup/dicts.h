@@ -11,7 +11,8 @@ struct parent_dict {
 	struct blob view; /* what libctf reads in place of the types, if it is not empty */
 };
 
-/* @dictionary has its data, so its checksum holds. @file is for messages. Close @out in any case.
+/*
+ * @dictionary has its data, so its checksum holds. @file is for messages. Close @out in any case.
  */
 int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size, const char *file,
 		      struct parent_dict *out, struct error *err);

@@ -19,7 +19,8 @@ bool view_is_faster(void)
 	return found;
 }
 
-/* Each of @count items starts with a name. Returns what follows them, or NULL if that is past @end.
+/*
+ * Each of @count items starts with a name. Returns what follows them, or NULL if that is past @end.
  */
 static uint32_t *mark_names(uint32_t *item, const uint32_t *end, size_t count, size_t words)
 {

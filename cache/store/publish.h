@@ -17,7 +17,8 @@ struct file_contents {
 	mode_t mode;
 };
 
-/* Writes @name in the open directory @dir, and returns a descriptor of it. @path is for messages.
+/*
+ * Writes @name in the open directory @dir, and returns a descriptor of it. @path is for messages.
  */
 int publish(int dir, const char *name, const char *path, const struct file_contents *contents,
 	    struct error *err);

@@ -62,7 +62,8 @@ static int check_as_requested(const struct plan *plan, const struct entry *entry
 	return 0;
 }
 
-/* Without a @request, any entry that covers the source will do. The base's reason is the one kept.
+/*
+ * Without a @request, any entry that covers the source will do. The base's reason is the one kept.
  */
 static bool find_covering(struct build *build, const struct build_request *request)
 {

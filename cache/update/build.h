@@ -33,8 +33,10 @@ int build_missing(struct build *build, const struct context *context, struct sou
 int build_afresh(struct build *build, const struct context *context, struct source *source,
 		 const struct build_request *request, struct error *err);
 
-/* The same into @path, as for commit_to_path(), without a look at the stores. No input is
- * overwritten. */
+/*
+ * The same into @path, as for commit_to_path(), without a look at the stores. No input is
+ * overwritten.
+ */
 int build_to_path(struct build *build, const struct context *context, struct source *source,
 		  const struct build_request *request, const char *path, struct error *err);
 

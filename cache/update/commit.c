@@ -110,8 +110,10 @@ static int adopt_file(struct plan *plan, int fd, const char *path, const struct 
 	return 0;
 }
 
-/* A damaged or untrusted entry is simply replaced. One that cannot be read now would lose its
- * modules. */
+/*
+ * A damaged or untrusted entry is simply replaced. One that cannot be read now would lose its
+ * modules.
+ */
 static int map_replaced(const struct plan *plan, const struct writer *writer, struct entry **old,
 			struct error *err)
 {

@@ -11,8 +11,10 @@
 #include "cache/store/claim.h"
 #include "cache/update/plan.h"
 
-/* The writable store, with this kernel's lock in it. The lock only saves a crowd from converting
- * twice. */
+/*
+ * The writable store, with this kernel's lock in it. The lock only saves a crowd from converting
+ * twice.
+ */
 struct writer {
 	const struct store *store;
 	int dir; /* if negative, no store can be written */
@@ -35,7 +37,8 @@ enum commit_kind {
 	COMMIT_ADD_ON_OF_NEW /* the modules that were converted */
 };
 
-/* A new entry keeps those sound modules of the one that it replaces which the plan does not have.
+/*
+ * A new entry keeps those sound modules of the one that it replaces which the plan does not have.
  */
 int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind,
 		    const struct entry **out, struct error *err);

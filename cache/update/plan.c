@@ -80,7 +80,8 @@ static int compare_module(struct plan *plan, struct planned_module *module, void
 
 	if (module->state != MODULE_MISSING && module->state != MODULE_STORED)
 		return 0;
-	/* Reading may mean unpacking, which a module that must be converted should need only once.
+	/*
+	 * Reading may mean unpacking, which a module that must be converted should need only once.
 	 */
 	if (!module->hashed &&
 	    (plan->refusals.lines.size || entry_set_find_name(plan->set, file->name))) {

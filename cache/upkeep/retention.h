@@ -30,7 +30,8 @@ struct policy {
 	void *arg;
 };
 
-/* Sets the verdict of each item of @store. @catalog must also hold the stores that it is read with.
+/*
+ * Sets the verdict of each item of @store. @catalog must also hold the stores that it is read with.
  */
 void retention_judge(struct catalog *catalog, const struct store *store,
 		     const struct policy *policy);

@@ -26,6 +26,7 @@ void ahead_start(struct ahead *ahead);
 /* Returns a session of DTRACE_OPT_BTFPATH or the running kernel, or NULL. */
 struct dtcache_session *ahead_finish(struct ahead *ahead);
 
-/* Takes @file, which libdtrace has just opened, and returns the stream to read the same bytes from.
+/*
+ * Takes @file, which libdtrace has just opened, and returns the stream to read the same bytes from.
  */
 FILE *ahead_read(const char *path, FILE *file);

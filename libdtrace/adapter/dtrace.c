@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* What the adapter takes over from libdtrace: it sees handles come and go, and learns their
- * options. */
+/*
+ * What the adapter takes over from libdtrace: it sees handles come and go, and learns their
+ * options.
+ */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -36,7 +38,8 @@ __attribute__((constructor)) static void restore_early(void)
 	}
 }
 
-/* One way to open may call the other. Such calls stay inside libdtrace, and do not come back here.
+/*
+ * One way to open may call the other. Such calls stay inside libdtrace, and do not come back here.
  */
 static void attach(void)
 {

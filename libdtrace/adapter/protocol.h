@@ -12,7 +12,8 @@
 /* The value of --cache-dir. */
 #define EXEC_DIR_VARIABLE "DTRACE_CACHE_EXEC_DIR"
 
-/* The number of a SOCK_SEQPACKET socket, to which the adapter sends a struct report at each step.
+/*
+ * The number of a SOCK_SEQPACKET socket, to which the adapter sends a struct report at each step.
  */
 #define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
 

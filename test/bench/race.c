@@ -53,8 +53,10 @@ int main(int argc, char **argv)
 		return 2;
 	*commands[1]++ = NULL;
 
-	/* They take turns at going first, since a command inherits the pages that the last one
-	 * freed. */
+	/*
+	 * They take turns at going first, since a command inherits the pages that the last one
+	 * freed.
+	 */
 	for (size_t i = 0; i <= runs; i++) {
 		for (size_t turn = 0, side = i % 2; turn < 2; turn++, side = !side)
 			run(commands[side], &times[side][i ? i - 1 : 0],

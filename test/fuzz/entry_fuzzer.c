@@ -5,7 +5,8 @@
 #include "test/fuzz/target.h"
 #include "test/support/reseal.h"
 
-/* A dictionary whose own checksum fails is never used; the view is tried on its bytes all the same.
+/*
+ * A dictionary whose own checksum fails is never used; the view is tried on its bytes all the same.
  */
 static void try_view(const struct blob *bytes)
 {

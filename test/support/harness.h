@@ -36,7 +36,8 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* A sample vmlinux whose struct task has 32 bytes, and the modules alpha (16) and beta (24). */
 void write_sample(void);
 
-/* The same, and a stored entry that lacks both modules and is so large that they go into an add-on.
+/*
+ * The same, and a stored entry that lacks both modules and is so large that they go into an add-on.
  */
 void write_layers(void);
 

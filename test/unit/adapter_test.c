@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The adapter, linked in front of a stand-in for libdtrace and of this system's libctf, once for
- * each build. The plain adapter_test has Debian's. */
+/*
+ * The adapter, linked in front of a stand-in for libdtrace and of this system's libctf, once for
+ * each build. The plain adapter_test has Debian's.
+ */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/wait.h>

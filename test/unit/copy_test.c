@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* What the adapter does when libdtrace copies a type into a dictionary of its own, or compares an
- * enum. */
+/*
+ * What the adapter does when libdtrace copies a type into a dictionary of its own, or compares an
+ * enum.
+ */
 #include "test/support/fake_dtrace.h"
 #include "test/support/harness.h"
 

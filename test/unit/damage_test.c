@@ -128,8 +128,10 @@ static void an_add_on_cut_at_any_length_or_with_any_byte_changed(void **state)
 		write_file(path, damaged.data, damaged.size);
 		damaged.data[at] ^= 1 << at % 8;
 		check_sample();
-		/* A dictionary that is damaged by itself is replaced by one in an add-on of its
-		 * own. */
+		/*
+		 * A dictionary that is damaged by itself is replaced by one in an add-on of its
+		 * own.
+		 */
 		must(remove(path) == 0);
 		if (count_matches("store/*+*"))
 			must(remove(only_add_on()) == 0);

@@ -96,8 +96,10 @@ int launch_prepare(const char *cache_dir, struct error *err)
 	ret = check_loadable(path, err);
 	if (ret)
 		return ret;
-	/* ASan aborts if any library is preloaded before its own, though ours replaces nothing of
-	 * it. */
+	/*
+	 * ASan aborts if any library is preloaded before its own, though ours replaces nothing of
+	 * it.
+	 */
 	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) ||
 	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") || preload(path))
 		return fail_memory(err, path);

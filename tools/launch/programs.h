@@ -14,14 +14,17 @@
 #define DIVERTED_DIR "/usr/libexec/dtrace.distrib"
 #define DIVERTED_DTRACE DIVERTED_DIR "/dtrace"
 
-/* One of our private files: beside this program in a build directory, or else where it is
- * installed. */
+/*
+ * One of our private files: beside this program in a build directory, or else where it is
+ * installed.
+ */
 void programs_find_own(const char *name, char path[PATH_MAX]);
 
 /* True for the launcher and the command, of any installation. */
 bool programs_is_ours(const char *path);
 
-/* The real dtrace that this program stands for, or that PATH leads to. Returns NULL if none does.
+/*
+ * The real dtrace that this program stands for, or that PATH leads to. Returns NULL if none does.
  */
 char *programs_find_dtrace(void);
 

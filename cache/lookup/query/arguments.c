@@ -66,7 +66,8 @@ int arguments_of(const struct symbol *function, struct arguments *out)
 		return 0;
 	if (proto->type)
 		ret = describe(function, proto->type, 1, &in_order, &out->result);
-	/* A result that needs more than two registers is written through a hidden first argument.
+	/*
+	 * A result that needs more than two registers is written through a hidden first argument.
 	 */
 	in_order = !proto->type || reader_size(btf, proto->type) <= 2 * (int64_t)btf->pointer_size;
 	for (uint32_t i = 0; !ret && i < btf_vlen(proto); i++) {

@@ -35,12 +35,15 @@ struct browser {
 	bool listed;
 };
 
-/* Both fill a zeroed browser, which is to be closed in any case. The first takes the loaded
- * @source. */
+/*
+ * Both fill a zeroed browser, which is to be closed in any case. The first takes the loaded
+ * @source.
+ */
 int browser_open(struct browser *browser, const struct context *context, struct source *source,
 		 struct error *err);
 
-/* The add-ons that lie beside the entry count too. If @path is an add-on, its entry must lie there.
+/*
+ * The add-ons that lie beside the entry count too. If @path is an add-on, its entry must lie there.
  */
 int browser_open_entry(struct browser *browser, const struct context *context, const char *path,
 		       struct error *err);

@@ -19,7 +19,9 @@ struct nearest {
 /* Both strings must outlive @nearest. */
 void nearest_consider(struct nearest *nearest, const char *keyword, const char *name);
 
-/* Both write such as "; did you mean 'a' or 'b'?", or nothing. The second looks at what has been
- * read. */
+/*
+ * Both write such as "; did you mean 'a' or 'b'?", or nothing. The second looks at what has been
+ * read.
+ */
 void nearest_format(const struct nearest *nearest, char *out, size_t size);
 void nearest_suggest(struct browser *browser, const struct type_name *name, char *out, size_t size);

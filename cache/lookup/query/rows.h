@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Walks the members of a struct or a union, and finds the holes between them. Offsets are in bits.
+/*
+ * Walks the members of a struct or a union, and finds the holes between them. Offsets are in bits.
  */
 #pragma once
 

@@ -74,8 +74,10 @@ static inline enum symbol_kind symbol_kind_of(const struct btf_type *t)
 /* False for a type that is only declared. */
 bool symbol_is_defined(const struct symbol *symbol);
 
-/* Calls @visit for each symbol of these @kinds in what has been read, until one returns other than
- * 0. */
+/*
+ * Calls @visit for each symbol of these @kinds in what has been read, until one returns other than
+ * 0.
+ */
 typedef int symbol_visitor(const struct symbol *symbol, void *arg);
 int unit_for_each_symbol(struct unit *unit, unsigned int kinds, symbol_visitor *visit, void *arg);
 int browser_for_each_symbol(struct browser *browser, unsigned int kinds, symbol_visitor *visit,
