@@ -111,3 +111,9 @@ snapshot() {
 	truncate -s 5000 first/dtrace-cache-adapter.so
 	equal "$(dtrace 2>&1 | head -1)" "no archive"
 }
+
+@test "a build that is not installed is not enabled" {
+	[ ! -e "$(sed -n "s/.*DTCACHE_LIBEXECDIR='\"\([^\"]*\).*/\1/p" "$BUILD/flags")/dtrace-cache-adapter.so" ] || skip "it is installed"
+	run -1 dtrace-cache enable --dry-run
+	contains "$output" "run 'make install' first"
+}

@@ -3,6 +3,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/launch/divert.h"
+#include "tools/launch/programs.h"
 #include "tools/verbs/verbs.h"
 
 static void announce(bool dry_run, const char *step)
@@ -36,6 +37,11 @@ int verb_enable(const struct options *options)
 	struct diversion diversion = diversion_of(options);
 	struct error err;
 
+	/* The launcher would start DTrace without the cache, and nobody would know. */
+	if (!(options->given & OPTION(SYSTEM_ROOT)) &&
+	    access(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME, F_OK))
+		return complain(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME
+						   ": %m: run 'make install' first");
 	if (divert_enable(&diversion, &err))
 		return complain("%s", err.text);
 	if (!diversion.dry_run && !(options->given & OPTION(SYSTEM_ROOT)))
