@@ -17,6 +17,8 @@ int error_to_errno(int code)
 		return ELOOP;
 	case ERR_LIMIT:
 		return EFBIG;
+	case ERR_TOO_MANY_MODULES:
+		return E2BIG;
 	case ERR_NO_BTF:
 		return ENODATA;
 	case ERR_DAMAGED:

@@ -17,6 +17,7 @@ enum error_kind {
 	ERR_CYCLE,	      /* a type that contains itself, or wrappers without end */
 	ERR_LIMIT,	      /* it passes a limit of limits.h */
 	ERR_NO_BTF,
+	ERR_TOO_MANY_MODULES,
 	ERR_IS_ENTRY, /* one of our entries, where BTF was expected */
 	ERR_DAMAGED,
 	ERR_LATER_FORMAT,

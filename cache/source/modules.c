@@ -38,8 +38,8 @@ int module_list_add(module_list *list, const char *name, size_t length, const ch
 	if (!module_name_is_valid(file.name))
 		return 0;
 	if (list->count == LIMIT_MODULES)
-		return fail(err, ERR_LIMIT, "%s: more than the limit of %u modules", path,
-			    LIMIT_MODULES);
+		return fail(err, ERR_TOO_MANY_MODULES, "%s: more than the limit of %u modules",
+			    path, LIMIT_MODULES);
 	if (vector_push(list, file))
 		return fail_memory(err, path);
 	file = (struct module_file){ 0 };

@@ -167,7 +167,8 @@ static void more_modules_than_the_limit(void **state)
 
 	for (unsigned int i = 0; i < LIMIT_MODULES; i++)
 		assert_int_equal(module_list_add(&list, "m", 1, "dir/m", 0, &err), 0);
-	assert_int_equal(module_list_add(&list, "m", 1, "dir/last", 0, &err), -ERR_LIMIT);
+	assert_int_equal(error_to_errno(module_list_add(&list, "m", 1, "dir/last", 0, &err)),
+			 E2BIG);
 	assert_contains(err.text, "dir/last: more than the limit of 100000 modules");
 }
 
