@@ -79,6 +79,11 @@ static int stop_receiving(void *cookie)
 	return 0;
 }
 
+bool ahead_is_symbol_file(const char *path)
+{
+	return strcmp(path, "/proc/kallsyms") == 0 || strcmp(path, "/proc/kallmodsyms") == 0;
+}
+
 FILE *ahead_read(const char *path, FILE *file)
 {
 	struct ahead *ahead = current;
@@ -86,8 +91,7 @@ FILE *ahead_read(const char *path, FILE *file)
 	FILE *stream;
 	int ends[2];
 
-	if (!file || !ahead || ahead->reads_symbols ||
-	    (strcmp(path, "/proc/kallsyms") != 0 && strcmp(path, "/proc/kallmodsyms") != 0))
+	if (!file || !ahead || ahead->reads_symbols || !ahead_is_symbol_file(path))
 		return file;
 	cookie = malloc(sizeof(*cookie));
 	if (!cookie || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))

@@ -26,6 +26,9 @@ void ahead_start(struct ahead *ahead);
 /* Returns a session of DTRACE_OPT_BTFPATH or the running kernel, or NULL. */
 struct dtcache_session *ahead_finish(struct ahead *ahead);
 
+/* True for the files in which the kernel lists its symbols. */
+bool ahead_is_symbol_file(const char *path);
+
 /*
  * Takes @file, which libdtrace has just opened, and returns the stream to read the same bytes from.
  */

@@ -5,79 +5,95 @@
 #include <string.h>
 
 #include "cache/base/reserved.h"
+#include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/imports.h"
 #include "libdtrace/lock.h"
 
 #define EMPTY_NAME_SERIAL 0
 
-enum taken {
-	TAKES_UNKNOWN,
-	TAKES_NAME,
-	TAKES_EMPTY,
-	TAKES_NEITHER,
+enum accepted_name {
+	ARCHIVE_UNKNOWN,
+	ARCHIVE_BY_NAME,
+	ARCHIVE_BY_EMPTY_NAME,
 };
 
-static enum taken known; /* under the lock */
+static enum accepted_name accepted; /* under the lock */
 
+/* Set while this thread has a handle open only to see what libdtrace does with it. */
 static __thread struct probe {
-	const char *name;
-	bool tried;
+	const char *name; /* NULL until the handle is open */
+	bool was_tried;
 } * probe;
 
-static enum taken recall(void)
+static enum accepted_name get_accepted(void)
 {
 	LOCK_SCOPE();
 
-	return known;
+	return accepted;
 }
 
-static bool tries(struct dtrace_hdl *dtrace, const char *name, bool *spoilt)
+/*
+ * libdtrace may remember that a file was denied, and never ask for it again. So each name is tried
+ * on a handle of its own, which is closed afterwards.
+ */
+static bool libdtrace_tries(int version, int flags, const char *name)
 {
-	struct probe current = { .name = name };
+	struct probe current = { 0 };
 	struct dtrace_objinfo unused;
+	struct dtrace_hdl *dtrace;
+	int error;
 
-	if (real.setopt(dtrace, "ctfpath", name))
-		return false;
 	probe = &current;
-	*spoilt = real.object_info(dtrace, VMLINUX_NAME, &unused) == 0;
+	dtrace = real.open(version, flags, &error);
+	if (dtrace) {
+		current.name = name;
+		if (real.setopt(dtrace, "ctfpath", name) == 0)
+			real.object_info(dtrace, VMLINUX_NAME, &unused);
+		real.close(dtrace);
+	}
 	probe = NULL;
-	return current.tried;
+	return current.was_tried;
 }
 
-static enum taken find_out(struct dtrace_hdl *dtrace, bool *spoilt)
+static enum accepted_name find_out(int version, int flags)
 {
 	char name[STUB_NAME_SIZE];
 
 	/* The faulty test is in the code that stands in for ctf_arc_open(). */
 	if (!real.object_info || imports_include(real.open, "ctf_arc_open") ||
-	    tries(dtrace, stub_name(UINT64_MAX, name), spoilt))
-		return TAKES_NAME;
-	return *spoilt || tries(dtrace, "", spoilt) ? TAKES_EMPTY : TAKES_NEITHER;
+	    libdtrace_tries(version, flags, stub_name(UINT64_MAX, name)))
+		return ARCHIVE_BY_NAME;
+	return libdtrace_tries(version, flags, "") ? ARCHIVE_BY_EMPTY_NAME : ARCHIVE_UNKNOWN;
 }
 
-enum lesson archive_name_learn(struct dtrace_hdl *dtrace, bool *spoilt)
+bool archive_name_learn(int version, int flags)
 {
-	enum taken taken = recall() ?: find_out(dtrace, spoilt);
+	const enum accepted_name found = get_accepted() ?: find_out(version, flags);
 	LOCK_SCOPE();
 
-	/* A handle without symbols has no vmlinux to load, so the next one is asked again. */
-	if (taken == TAKES_NEITHER)
-		return LESSON_NO_ARCHIVE;
-	known = taken;
-	return LESSON_LEARNT;
+	/* Without privileges no handle opens, so the next call asks again. */
+	if (found == ARCHIVE_UNKNOWN)
+		return false;
+	accepted = found;
+	return true;
 }
 
 const char *archive_name_of(uint64_t serial, char out[STUB_NAME_SIZE])
 {
 	*out = '\0';
-	return recall() == TAKES_EMPTY ? out : stub_name(serial, out);
+	return get_accepted() == ARCHIVE_BY_EMPTY_NAME ? out : stub_name(serial, out);
 }
 
-bool archive_name_is_probing(const char *path)
+bool archive_name_probe_denies(const char *path)
 {
-	if (probe && path && strcmp(path, probe->name) == 0)
-		probe->tried = true;
-	return probe;
+	if (!probe)
+		return false;
+	/* Parsing the kernel's symbols is nearly all of the time that a handle takes to open. */
+	if (!probe->name)
+		return path && ahead_is_symbol_file(path);
+	if (path && strcmp(path, probe->name) == 0)
+		probe->was_tried = true;
+	return true;
 }
 
 bool archive_name_parse(const char *path, uint64_t *serial)
@@ -88,7 +104,7 @@ bool archive_name_parse(const char *path, uint64_t *serial)
 		return stub_parse_name(path, serial);
 	*serial = EMPTY_NAME_SERIAL;
 	for_each_handle(handle) {
-		if (known == TAKES_EMPTY && handle->steered && !handle->parent)
+		if (accepted == ARCHIVE_BY_EMPTY_NAME && handle->steered && !handle->parent)
 			return true;
 	}
 	return false;

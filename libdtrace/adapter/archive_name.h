@@ -4,30 +4,25 @@
  *
  * Debian's dtrace 2.0.7-3 has its test of that name inverted, and opens only the empty one. Builds
  * that have mended it refuse the empty one, and cannot be told from it by their version or their
- * imports. So the first handle is made to load vmlinux with every file denied, to see which name it
- * tries to open.
+ * imports. So we probe: a handle of our own is made to load vmlinux with every file denied, to see
+ * which name it tries to open. The host never gets that handle.
  */
 #pragma once
 
 #include "libdtrace/adapter/handle.h"
 #include "libdtrace/adapter/stub.h"
 
-enum lesson {
-	LESSON_LEARNT,
-	LESSON_NO_ARCHIVE, /* this libdtrace opens neither name */
-};
-
 /*
- * Call this with each new handle. If it sets @spoilt, libdtrace has taken the denied files for an
- * answer, and the handle must be replaced.
+ * Call this before a handle is opened, with the arguments of dtrace_open(). Returns false if
+ * libdtrace has tried neither name.
  */
-enum lesson archive_name_learn(struct dtrace_hdl *dtrace, bool *spoilt);
+bool archive_name_learn(int version, int flags);
 
 /* Returns @out. */
 const char *archive_name_of(uint64_t serial, char out[STUB_NAME_SIZE]);
 
-/* True if libdtrace must be denied what it asks for now. @path, if there is one, is noted. */
-bool archive_name_is_probing(const char *path);
+/* True if the probe is running, and libdtrace must not get the file @path; or, for NULL, CTF. */
+bool archive_name_probe_denies(const char *path);
 
 /* True if @path stands for our archive. The empty one gives the serial number 0. */
 bool archive_name_parse(const char *path, uint64_t *serial);

@@ -11,7 +11,6 @@
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/environment.h"
-#include "libdtrace/adapter/heap.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
 #include "libdtrace/lock.h"
@@ -78,37 +77,45 @@ static struct dtrace_hdl *open_real(const struct opening *o)
 	return real.open(o->version, o->flags, o->error);
 }
 
-static struct dtrace_hdl *adopt(struct dtrace_hdl *dtrace, const struct opening *opening,
-				struct dtcache_session **ahead)
+static struct dtrace_hdl *open_steered(const struct opening *opening)
 {
-	bool spoilt = false;
-	enum lesson lesson = archive_name_learn(dtrace, &spoilt);
+	struct dtcache_session *types;
+	struct dtrace_hdl *dtrace;
 	struct handle *handle;
+	struct ahead ahead;
+	int saved;
 
-	if (spoilt || lesson == LESSON_NO_ARCHIVE) {
-		real.close(dtrace);
-		dtrace = open_real(opening);
-	}
-	handle = dtrace && lesson == LESSON_LEARNT ? handle_add(dtrace) : NULL;
+	ahead_start(&ahead);
+	dtrace = open_real(opening);
+	saved = errno;
+	types = ahead_finish(&ahead);
+	handle = dtrace ? handle_add(dtrace) : NULL;
 	if (handle) {
-		handle->ahead = take_ptr(*ahead);
+		handle->ahead = take_ptr(types);
 		steering_start(handle);
 	} else if (dtrace) {
-		steering_stand_aside(
-			NULL, lesson == LESSON_LEARNT ?
-				      "out of memory" :
-				      "this libdtrace does not open the archive that it is given");
+		steering_stand_aside(NULL, "out of memory");
 	}
+	dtcache_close(types);
+	errno = saved;
 	return dtrace;
+}
+
+static const char *why_not_steer(const struct opening *opening)
+{
+	if (dtcache_turned_off_by())
+		return "the cache is turned off";
+	if (!redirected)
+		return "libdtrace's imports cannot be redirected";
+	if (!archive_name_learn(opening->version, opening->flags))
+		return "this libdtrace does not open the archive that it is given";
+	return NULL;
 }
 
 static struct dtrace_hdl *open_handle(const struct opening *opening)
 {
-	const char *off_by = dtcache_turned_off_by();
-	struct dtcache_session *types;
 	struct dtrace_hdl *dtrace;
-	struct ahead ahead;
-	int saved;
+	const char *reason;
 
 	attach_once();
 	if (!real.open) {
@@ -116,21 +123,13 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 		errno = ENOSYS;
 		return NULL;
 	}
-	if (off_by || !redirected) {
-		steering_stand_aside(NULL, off_by ? "the cache is turned off" :
-						    "libdtrace's imports cannot be redirected");
-		return open_real(opening);
-	}
-	ahead_start(&ahead);
-	heap_start();
+	reason = why_not_steer(opening);
+	if (!reason)
+		return open_steered(opening);
 	dtrace = open_real(opening);
-	saved = errno;
-	heap_finish();
-	types = ahead_finish(&ahead);
+	/* If no handle opens, as for a user without privileges, we are not the cause. */
 	if (dtrace)
-		dtrace = adopt(dtrace, opening, &types);
-	dtcache_close(types);
-	errno = saved;
+		steering_stand_aside(NULL, reason);
 	return dtrace;
 }
 

@@ -6,7 +6,6 @@
 
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
-#include "libdtrace/adapter/heap.h"
 #include "libdtrace/adapter/redirections.h"
 
 static int open_file(const char *path, int flags, ...)
@@ -19,7 +18,7 @@ static int open_file(const char *path, int flags, ...)
 	if (flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE)
 		mode = va_arg(args, mode_t);
 	va_end(args);
-	if (archive_name_is_probing(path)) {
+	if (archive_name_probe_denies(path)) {
 		errno = ENOENT;
 		return -1;
 	}
@@ -28,7 +27,7 @@ static int open_file(const char *path, int flags, ...)
 
 static FILE *open_stream(const char *path, const char *mode)
 {
-	if (archive_name_is_probing(path)) {
+	if (archive_name_probe_denies(path)) {
 		errno = ENOENT;
 		return NULL;
 	}
@@ -36,6 +35,9 @@ static FILE *open_stream(const char *path, const char *mode)
 }
 
 const struct redirection libc_redirections[] = {
-	REDIRECT(open, open_file),	REDIRECT(open64, open_file),   REDIRECT(fopen, open_stream),
-	REDIRECT(fopen64, open_stream), REDIRECT(strdup, heap_strdup), { NULL, NULL },
+	REDIRECT(open, open_file),
+	REDIRECT(open64, open_file),
+	REDIRECT(fopen, open_stream),
+	REDIRECT(fopen64, open_stream),
+	{ NULL, NULL },
 };

@@ -172,7 +172,7 @@ static void dict_close(ctf_dict_t *dict)
 
 static ctf_dict_t *create(int *error)
 {
-	return archive_name_is_probing(NULL) ? refuse(error, ENOENT) : ctf_create(error);
+	return archive_name_probe_denies(NULL) ? refuse(error, ENOENT) : ctf_create(error);
 }
 
 static ctf_id_t lookup_by_name(ctf_dict_t *dict, const char *name)

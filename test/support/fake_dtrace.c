@@ -91,10 +91,22 @@ static ctf_archive_t *open_archive(struct dtrace_hdl *dtrace)
 }
 #endif
 
+/* Any file will do for BTF here, since only its absence is remembered. */
+static void load_btf(struct dtrace_hdl *dtrace)
+{
+	FILE *file = dtrace->btf_is_missing ? NULL : fopen("/dev/null", "re");
+
+	if (file)
+		fclose(file);
+	else
+		dtrace->btf_is_missing = true;
+}
+
 ctf_dict_t *fake_load_module(struct dtrace_hdl *dtrace, const char *name)
 {
 	ctf_dict_t *dict;
 
+	load_btf(dtrace);
 	if (!dtrace->archive && dtrace->ctfpath)
 		dtrace->archive = open_archive(dtrace);
 	if (!dtrace->archive)

@@ -2,7 +2,7 @@
 /*
  * A stand-in for libdtrace that makes its calls for kernel types. It lets the adapter be tested
  * with a libctf that no packaged DTrace is linked with, and with what upstream has yet to release:
- * it sets its pointer on shared_ctf too.
+ * it sets its pointer on shared_ctf too, and never tries a BTF file again that was once missing.
  *
  * It is built three times. FAKE_arcopen calls ctf_arc_open(). FAKE_bufopen copies the .ctf section
  * and calls ctf_arc_bufopen(). FAKE_debian does that only for the empty name.
@@ -10,6 +10,7 @@
 #pragma once
 
 #include <ctf-api.h>
+#include <stdbool.h>
 
 struct dtrace_hdl {
 	char *ctfpath;
@@ -18,6 +19,7 @@ struct dtrace_hdl {
 	ctf_dict_t *parent, *dicts[16];
 	size_t dict_count;
 	int error;
+	bool btf_is_missing;
 	size_t symbol_bytes,
 		symbol_sum; /* of what it has read, if FAKE_SYMBOLS names a number of bytes */
 };

@@ -128,6 +128,18 @@ static void a_handle_that_asks_for_no_types_costs_no_conversion(void **state)
 	assert_int_equal(count_matches("store"), 0);
 }
 
+/* This must be the first test, since a process probes libdtrace only once. */
+static void the_first_handle_has_its_btf_although_libdtrace_was_probed(void **state)
+{
+	struct dtrace_hdl *dtrace;
+
+	write_sample();
+	dtrace = open_handle("btf");
+	assert_int_equal(size_in(dtrace, "vmlinux", "struct task"), 32);
+	assert_false(dtrace->btf_is_missing);
+	dtrace_close(dtrace);
+}
+
 static void expect_nothing(const char *btfpath)
 {
 	struct dtrace_hdl *dtrace = open_handle(btfpath);
@@ -274,7 +286,8 @@ static void types_that_were_opened_ahead_are_dropped_if_options_choose_others(vo
 	dtrace_close(dtrace);
 }
 
-RUN_TESTS(TEST(the_hosts_own_calls_and_descriptors_are_as_without_us),
+RUN_TESTS(TEST(the_first_handle_has_its_btf_although_libdtrace_was_probed),
+	  TEST(the_hosts_own_calls_and_descriptors_are_as_without_us),
 	  TEST(a_module_without_btf_gets_the_ctf_of_its_own_file),
 	  TEST(work_ahead_gives_the_same_symbols_and_leaves_no_thread),
 	  TEST(types_that_were_opened_ahead_are_dropped_if_options_choose_others),
