@@ -3,7 +3,6 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/socket.h>
 
 #include "cache/base/reserved.h"
@@ -79,19 +78,14 @@ static int stop_receiving(void *cookie)
 	return 0;
 }
 
-bool ahead_is_symbol_file(const char *path)
-{
-	return strcmp(path, "/proc/kallsyms") == 0 || strcmp(path, "/proc/kallmodsyms") == 0;
-}
-
-FILE *ahead_read(const char *path, FILE *file)
+FILE *ahead_read(FILE *file)
 {
 	struct ahead *ahead = current;
 	auto_free int *cookie = NULL;
 	FILE *stream;
 	int ends[2];
 
-	if (!file || !ahead || ahead->reads_symbols || !ahead_is_symbol_file(path))
+	if (!file || !ahead || ahead->reads_symbols)
 		return file;
 	cookie = malloc(sizeof(*cookie));
 	if (!cookie || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))

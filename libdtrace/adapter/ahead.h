@@ -26,10 +26,5 @@ void ahead_start(struct ahead *ahead);
 /* Returns a session of DTRACE_OPT_BTFPATH or the running kernel, or NULL. */
 struct dtcache_session *ahead_finish(struct ahead *ahead);
 
-/* True for the files in which the kernel lists its symbols. */
-bool ahead_is_symbol_file(const char *path);
-
-/*
- * Takes @file, which libdtrace has just opened, and returns the stream to read the same bytes from.
- */
-FILE *ahead_read(const char *path, FILE *file);
+/* Takes the symbols that libdtrace has just opened. Returns a stream of the same bytes. */
+FILE *ahead_read(FILE *file);

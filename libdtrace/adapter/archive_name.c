@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cache/base/reserved.h"
-#include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/imports.h"
 #include "libdtrace/lock.h"
 
@@ -84,13 +83,15 @@ const char *archive_name_of(uint64_t serial, char out[STUB_NAME_SIZE])
 	return get_accepted() == ARCHIVE_BY_EMPTY_NAME ? out : stub_name(serial, out);
 }
 
+bool archive_name_is_probing(void)
+{
+	return probe;
+}
+
 bool archive_name_probe_denies(const char *path)
 {
-	if (!probe)
+	if (!probe || !probe->name)
 		return false;
-	/* Parsing the kernel's symbols is nearly all of the time that a handle takes to open. */
-	if (!probe->name)
-		return path && ahead_is_symbol_file(path);
 	if (path && strcmp(path, probe->name) == 0)
 		probe->was_tried = true;
 	return true;

@@ -21,7 +21,10 @@ bool archive_name_learn(int version, int flags);
 /* Returns @out. */
 const char *archive_name_of(uint64_t serial, char out[STUB_NAME_SIZE]);
 
-/* True if the probe is running, and libdtrace must not get the file @path; or, for NULL, CTF. */
+bool archive_name_is_probing(void);
+
+/* True if the probe's handle is open, and libdtrace must not get the file @path; or, for NULL, CTF.
+ */
 bool archive_name_probe_denies(const char *path);
 
 /* True if @path stands for our archive. The empty one gives the serial number 0. */

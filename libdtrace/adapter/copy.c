@@ -272,7 +272,9 @@ static bool fill(struct target *target, struct copy *shell)
 	for (int i = 0; (offset = ctf_member_next(shell->origin.dict, shell->origin.id, &next,
 						  &name, &type, 0)) >= 0;
 	     i++) {
-		done -= !i && offset && done;
+		/* The empty member that add_nothing() has put in front is not the kernel's. */
+		if (i == 0 && offset && done)
+			done--;
 		if (i >= done &&
 		    !add_member(target, shell, name && *name ? name : NULL, type, offset)) {
 			ctf_next_destroy(next);
@@ -287,15 +289,18 @@ static bool complete(struct target *target, ctf_id_t id)
 {
 	ctf_arinfo_t array;
 	struct copy *found;
+	bool filled;
 
 	while (id = ctf_type_resolve(target->dict, id),
 	       ctf_type_kind(target->dict, id) == CTF_K_ARRAY &&
 		       ctf_array_info(target->dict, id, &array) == 0)
 		id = array.ctr_contents;
 	found = find_copy(target, id);
+	if (!found || !found->is_shell)
+		return true;
+	filled = fill(target, found);
 	/* Whatever has not been committed is taken back when a compilation fails. */
-	return !found || !found->is_shell ||
-	       (fill(target, found) & (ctf_update(target->dict) == 0));
+	return ctf_update(target->dict) == 0 && filled;
 }
 
 ctf_id_t copy_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id)

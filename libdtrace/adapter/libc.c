@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
@@ -25,13 +26,24 @@ static int open_file(const char *path, int flags, ...)
 	return archive_name_parse(path, &serial) ? stub_open(serial) : open(path, flags, mode);
 }
 
+static FILE *deny(void)
+{
+	errno = ENOENT;
+	return NULL;
+}
+
+/* Parsing them is nearly all of the time that a handle takes to open, and the probe's needs none.
+ */
+static FILE *open_symbols(const char *path, const char *mode)
+{
+	return archive_name_is_probing() ? deny() : ahead_read(fopen(path, mode));
+}
+
 static FILE *open_stream(const char *path, const char *mode)
 {
-	if (archive_name_probe_denies(path)) {
-		errno = ENOENT;
-		return NULL;
-	}
-	return ahead_read(path, fopen(path, mode));
+	if (strcmp(path, "/proc/kallsyms") == 0 || strcmp(path, "/proc/kallmodsyms") == 0)
+		return open_symbols(path, mode);
+	return archive_name_probe_denies(path) ? deny() : fopen(path, mode);
 }
 
 const struct redirection libc_redirections[] = {
