@@ -134,10 +134,22 @@ static struct file_contents contents_of(const struct assembly *assembly)
 	return (struct file_contents){ assembly->parts, assembly->part_count, 0644 };
 }
 
+static bool replaces_a_build(const struct plan *plan)
+{
+	for_each(module, &plan->modules) {
+		if (module->state == MODULE_CONVERTED &&
+		    entry_set_find_name(plan->set, module->file->name))
+			return true;
+	}
+	return false;
+}
+
 int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind,
 		    const struct entry **out, struct error *err)
 {
 	const struct context *context = plan->context;
+	struct write write = { .replaces_a_build = replaces_a_build(plan),
+			       .max_size = context->settings.max_size };
 	cleanup(assembly_free) struct assembly assembly = { 0 };
 	cleanup(entry_unref) struct entry *old = NULL;
 	struct file_contents contents;
@@ -158,10 +170,11 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 		return fail_memory(err, writer->store->path);
 	contents = contents_of(&assembly);
 	ret = adopt_file(plan, publish(writer->dir, name, path, &contents, err), path, out, err);
-	if (!ret)
-		prune_to_cap(&context->stores, writer->store, writer->dir, &plan->set->key,
-			     context->settings.max_size, &context->log);
-	return ret;
+	if (ret)
+		return ret;
+	write.file = *out;
+	prune_after_write(&context->stores, writer->store, writer->dir, &write, &context->log);
+	return 0;
 }
 
 int commit_to_path(struct plan *plan, const char *path, enum commit_kind kind,

@@ -68,18 +68,17 @@ void prune_leftovers(const struct store *store, int dir, const struct log *log)
 static void log_removal(void *log, const struct item *item, int result)
 {
 	if (!result)
-		log_debug(log, "removed %s to keep the store under its cap: %s", item->path,
-			  item->verdict);
+		log_debug(log, "removed %s: %s", item->path, item->verdict);
 }
 
-void prune_to_cap(const struct stores *stores, const struct store *store, int dir,
-		  const struct key *key, uint64_t max_size, const struct log *log)
+void prune_after_write(const struct stores *stores, const struct store *store, int dir,
+		       const struct write *write, const struct log *log)
 {
 	const struct pruning pruning = {
 		.policy = { .max_count = NO_LIMIT,
-			    .max_size = max_size,
+			    .max_size = write->max_size,
 			    .max_age = NO_LIMIT,
-			    .writing = key },
+			    .written = write->file },
 		.report = log_removal,
 		.arg = (void *)log,
 	};
@@ -90,6 +89,6 @@ void prune_to_cap(const struct stores *stores, const struct store *store, int di
 	store_list(store, dir, "", &files, &unused);
 	for_each(file, &files)
 		total += after_our_name(file) ? file->st.st_size : 0;
-	if (total > max_size)
+	if (total > write->max_size || write->replaces_a_build)
 		prune_store(stores, store, dir, &pruning, &unused);
 }

@@ -21,6 +21,13 @@ int prune_store(const struct stores *stores, const struct store *store, int dir,
 /* What a writer does before it writes: removes what crashed writers left. Failures are let go. */
 void prune_leftovers(const struct store *store, int dir, const struct log *log);
 
-/* What it does after it has written for @key: keeps the store under @max_size. Likewise. */
-void prune_to_cap(const struct stores *stores, const struct store *store, int dir,
-		  const struct key *key, uint64_t max_size, const struct log *log);
+struct write {
+	const struct entry *file;
+	bool replaces_a_build; /* it holds a module that an earlier file has from other BTF */
+	uint64_t max_size;
+};
+
+/* What it does afterwards: removes what is superseded, and keeps the store under its cap. Likewise.
+ */
+void prune_after_write(const struct stores *stores, const struct store *store, int dir,
+		       const struct write *write, const struct log *log);

@@ -7,7 +7,6 @@ enum rank {
 	RANK_WRITING,
 	RANK_RUNNING,
 	RANK_OTHER,
-	RANK_COUNT
 };
 
 struct judge {
@@ -18,9 +17,9 @@ struct judge {
 
 static enum rank rank_of(const struct judge *judge, const struct item *item)
 {
-	const struct key *writing = judge->policy->writing;
+	const struct entry *written = judge->policy->written;
 
-	if (writing && key_equal(writing, &item->name.key))
+	if (written && key_equal(&written->key, &item->name.key))
 		return RANK_WRITING;
 	return catalog_is_running(judge->catalog, &item->name.key) ? RANK_RUNNING : RANK_OTHER;
 }
@@ -42,9 +41,21 @@ static const char *judge_soundness(const struct policy *policy, const struct ite
 	if (item->state == ITEM_UNTRUSTED)
 		return "not trusted";
 	if (item->state == ITEM_DAMAGED ||
-	    (item->entry && !policy->writing && entry_check_all(item->entry, &unused)))
+	    (item->entry && !policy->written && entry_check_all(item->entry, &unused)))
 		return "damaged";
 	return NULL;
+}
+
+static bool is_just_written(const struct policy *policy, const struct item *item)
+{
+	return policy->written && strcmp(item->path, policy->written->path) == 0;
+}
+
+/* An add-on that goes costs a later start some milliseconds, and an entry far more. */
+static bool writer_keeps(const struct policy *policy, const struct item *item, enum rank rank)
+{
+	return policy->written && rank != RANK_OTHER &&
+	       (!item->entry->is_add_on || is_just_written(policy, item));
 }
 
 static const char *judge_limits(struct judge *judge, const struct item *item, enum rank rank)
@@ -58,7 +69,7 @@ static const char *judge_limits(struct judge *judge, const struct item *item, en
 		return "past the number to keep";
 	/* What does not fit counts too, so that an older file never outlives a newer one. */
 	judge->kept_size += item->file.st.st_size;
-	if (judge->kept_size > policy->max_size && (!policy->writing || rank == RANK_OTHER))
+	if (judge->kept_size > policy->max_size && !writer_keeps(policy, item, rank))
 		return "past the size to keep";
 	judge->kept_count += !item->entry->is_add_on;
 	if (rank == RANK_OTHER && policy->is_installed && !item->entry->is_add_on &&
@@ -110,7 +121,33 @@ static bool is_needless(const struct catalog *catalog, const struct item *item)
 	return true;
 }
 
-/* An entry that cannot be read just now may be the one. */
+/* The catalogue lists the files of one kernel in one store from the latest to the earliest. */
+static bool has_later_build(const struct judge *judge, const struct item *item, const char *module)
+{
+	for_each(other, &judge->catalog->items) {
+		if (other->store == item->store && stays_with(item, other) &&
+		    (other < item || is_just_written(judge->policy, other)) &&
+		    entry_find(other->entry, module) >= 0)
+			return true;
+	}
+	return false;
+}
+
+static bool is_superseded(const struct judge *judge, const struct item *item)
+{
+	if (!item->entry->is_add_on || is_just_written(judge->policy, item))
+		return false;
+	for (uint32_t i = 0; i < item->entry->dictionary_count; i++) {
+		struct dictionary dictionary;
+
+		entry_describe(item->entry, i, &dictionary);
+		if (!has_later_build(judge, item, dictionary.name))
+			return false;
+	}
+	return true;
+}
+
+/* An entry that cannot be read just now may be the one that @item needs, so it counts too. */
 static bool has_base(const struct catalog *catalog, const struct item *item)
 {
 	for_each(other, &catalog->items) {
@@ -136,8 +173,10 @@ static void judge_rank(struct judge *judge, const struct store *store, enum rank
 			continue;
 		if (kind == FILE_ADD_ON && rank != RANK_WRITING && !has_base(judge->catalog, item))
 			item->verdict = "an add-on without its entry";
-		else if (!judge->policy->writing && is_needless(judge->catalog, item))
+		else if (!judge->policy->written && is_needless(judge->catalog, item))
 			item->verdict = "needless: a shipped or larger file holds all of it";
+		else if (is_superseded(judge, item))
+			item->verdict = "superseded: later files hold each of its modules";
 		else
 			item->verdict = judge_limits(judge, item, rank);
 	}
@@ -152,10 +191,13 @@ void retention_judge(struct catalog *catalog, const struct store *store,
 		if (item->store == store && is_chosen(policy, item))
 			item->verdict = judge_soundness(policy, item);
 	}
-	for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
-		judge_rank(&judge, store, rank, FILE_ENTRY);
-		judge_rank(&judge, store, rank, FILE_ADD_ON);
-	}
+	/* What a writer keeps in any case is counted first, so that the rest fits beside it. */
+	judge_rank(&judge, store, RANK_WRITING, FILE_ENTRY);
+	judge_rank(&judge, store, RANK_RUNNING, FILE_ENTRY);
+	judge_rank(&judge, store, RANK_WRITING, FILE_ADD_ON);
+	judge_rank(&judge, store, RANK_RUNNING, FILE_ADD_ON);
+	judge_rank(&judge, store, RANK_OTHER, FILE_ENTRY);
+	judge_rank(&judge, store, RANK_OTHER, FILE_ADD_ON);
 	for_each(item, &catalog->items) {
 		if (item->store == store && !file_kind_holds_types(item->name.kind) &&
 		    item->state == ITEM_SOUND && !item->verdict && !has_base(catalog, item))

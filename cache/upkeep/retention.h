@@ -3,7 +3,8 @@
  * The one rule for what a store keeps. prune and every writer apply it, each with its own policy.
  *
  * Files are ranked: the running kernel's first, and then the latest to be used or written. Those
- * that are unsound go, and so do those past a limit. An add-on goes when its entry does.
+ * that are unsound go, and so do those past a limit. An add-on goes when its entry does, or when
+ * later files hold each of its modules, in whatever build.
  */
 #pragma once
 
@@ -19,11 +20,11 @@ struct policy {
 	const char *release; /* if set, the files of other releases stay */
 
 	/*
-	 * Set by a writer: this kernel's files rank first, and they and the running kernel's stay
-	 * whatever the limits. A writer does not read whole files to find damage or needless
-	 * copies.
+	 * Set by a writer to the file that it has just stored. That file, its kernel's entry and
+	 * the running kernel's stay whatever the limits, and its kernel's files rank first. A
+	 * writer does not read whole files to find damage or needless copies.
 	 */
-	const struct key *writing;
+	const struct entry *written;
 
 	/* If set, an entry stays only if it is the running kernel's or this says so. */
 	bool (*is_installed)(void *arg, const struct entry *entry);
