@@ -38,6 +38,7 @@ void environment_restore(void)
 		report_fd = (int)strtol(number, NULL, 10);
 	unsetenv(EXEC_DIR_VARIABLE);
 	unsetenv(REPORT_VARIABLE);
+	unsetenv(TRIED_VARIABLE);
 	take_out(ADDED_PREFIX "LD_PRELOAD");
 	take_out(ADDED_PREFIX "LD_LIBRARY_PATH");
 	take_out(ADDED_PREFIX "ASAN_OPTIONS");

@@ -41,8 +41,8 @@ snapshot() {
 
 @test "a failure at any step undoes the earlier ones" {
 	make_root dpkg
-	for call in mkdir link renameat; do
-		run -1 traced -o /dev/null -e "inject=/^$call(at)?2?\$:error=EIO" dtrace-cache enable --root root
+	for call in mkdir link renameat renameat2; do
+		run -1 traced -o /dev/null -e "inject=/^$call(at)?\$:error=EIO" dtrace-cache enable --root root
 		contains "$output" "Input/output error"
 		equal "$(snapshot)" "$before"
 	done
@@ -61,11 +61,10 @@ snapshot() {
 
 @test "after a crash at any step, either verb finishes the job" {
 	make_root dpkg
-	for call in link renameat; do
+	for call in link renameat renameat2; do
 		for first in disable enable; do
-			run -137 traced -o /dev/null -e "inject=/^$call(at)?2?\$:signal=KILL" dtrace-cache enable --root root
+			run -137 traced -o /dev/null -e "inject=/^$call(at)?\$:signal=KILL" dtrace-cache enable --root root
 			equal "$(root/usr/sbin/dtrace)" real
-			rm -f root/usr/sbin/*.tmp*
 			dtrace-cache $first --root root
 			dtrace-cache disable --root root
 			equal "$(snapshot)" "$before"
@@ -73,10 +72,77 @@ snapshot() {
 	done
 }
 
+@test "random sequences of enable, disable, upgrades, overwriting and kills lose no program" {
+	command -v dpkg-divert >/dev/null || skip "dpkg is not installed"
+	run -0 "$TOP/test/fault/enable-sequences" "${ENABLE_SEED:-1}" "${ENABLE_SEQUENCES:-12}"
+	echo "# $output" >&3
+}
+
+@test "one run waits for another" {
+	make_root dpkg
+	(exec 9>root/usr/sbin/dtrace.dtrace-cache.lock && flock 9 && touch held &&
+		until [ -e release ]; do sleep 0.05; done) 3>&- &
+	# shellcheck disable=SC2034 # teardown ends it
+	background=$!
+	until [ -e held ]; do sleep 0.05; done
+	touch trace
+	traced -o trace -e trace=flock dtrace-cache enable --root root 3>&- &
+	until (($(grep -c EAGAIN trace) > 3)); do sleep 0.05; done
+	equal "$(root/usr/sbin/dtrace) $(count root/usr/libexec/*)" "real 0"
+	touch release
+	wait $!
+	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher"
+}
+
+@test "if another program has replaced the launcher, both are kept and named" {
+	make_root dpkg
+	dtrace-cache enable --root root
+	echo home-made | install /dev/stdin root/usr/sbin/dtrace
+	before=$(snapshot)
+	for verb in enable disable; do
+		run -1 dtrace-cache $verb --root root
+		contains "$output" "root/usr/sbin/dtrace is not our launcher"
+		contains "$output" root/usr/libexec/dtrace.distrib/dtrace
+		equal "$(snapshot)" "$before"
+	done
+	mv root/usr/sbin/dtrace kept
+	dtrace-cache disable --root root
+	equal "$(root/usr/sbin/dtrace)" real
+}
+
+@test "a program that arrives between the last look and the swap is put back" {
+	make_root dpkg
+	touch trace
+	traced -o trace -e trace=renameat2 -e inject=renameat2:delay_enter=3s:when=3 dtrace-cache enable --root root >said 2>&1 3>&- &
+	until grep -q RENAME_EXCHANGE trace; do sleep 0.02; done
+	echo home-made >late && mv late root/usr/sbin/dtrace
+	wait $! && skip "this machine was too slow to come between"
+	contains "$(cat said)" "another program has just been put there"
+	equal "$(cat root/usr/sbin/dtrace) $(root/usr/libexec/dtrace.distrib/dtrace)" "home-made real"
+}
+
+@test "dpkg's environment moves the whole change to one system, and --root wins over it" {
+	make_root dpkg
+	cp -a root other
+	DPKG_ROOT=$PWD/other DPKG_ADMINDIR=$PWD/other/var/lib/dpkg dtrace-cache enable --root root
+	equal "$(count other/var/lib/dpkg/diversions other/usr/libexec/*)" 0
+	equal "$(dpkg-divert --root root --listpackage /usr/sbin/dtrace)" dtrace-cache
+	DPKG_ROOT=$PWD/root dtrace-cache disable
+	equal "$(snapshot)" "$before"
+}
+
+@test "it does not claim every start while another dtrace comes first on PATH" {
+	make_root dpkg
+	cp root/usr/sbin/dtrace root/usr/local/sbin/
+	run -0 dtrace-cache enable --root root
+	contains "$output" "another program first, at /usr/local/sbin/dtrace"
+	lacks "$output" "Every start"
+}
+
 @test "it can be enabled before DTrace is installed" {
 	make_root dpkg
 	mv root/usr/sbin/dtrace later
-	dtrace-cache enable --root root
+	contains "$(dtrace-cache enable --root root)" "DTrace is not installed"
 	dtrace-cache disable --root root
 	equal "$(find root/usr ! -type d)" ""
 }

@@ -14,7 +14,7 @@ size_by() {
 }
 
 install_ours() {
-	packaged 'dpkg --force-confnew -i /tmp/debs/*.deb' >/dev/null
+	packaged 'dpkg -i /tmp/debs/*.deb' >/dev/null
 }
 
 setup_file() {
@@ -84,4 +84,57 @@ teardown() {
 		cksum </usr/sbin/dtrace; make -s CFLAGS="-O2 -g -Werror" install'
 	contains "$output" "$(cksum <"$BATS_FILE_TMPDIR/original")"
 	contains "${lines[-1]}" "sudo /usr/local/bin/dtrace-cache enable"
+}
+
+@test "beside a copy in /usr/local, the package runs its own command, and keeps its hooks and its launcher" {
+	make_local='make -s -C /opt/source CFLAGS="-O2 -g -Werror"'
+	run -0 in_sid sh -c 'dpkg -i /tmp/debs/*.deb'
+	contains "$output" "divert /usr/sbin/dtrace"
+	cmp "$WORLD"/sid/usr/{sbin/dtrace,libexec/dtrace-cache/dtrace-cache-launcher}
+	for enabled_by in /usr/bin /usr/local/bin; do
+		in_sid sh -ec "$enabled_by/dtrace-cache enable; $make_local uninstall"
+		hooks=$(cd "$WORLD/sid/etc/kernel" && echo post*.d/dtrace-cache*)
+		in_sid sh -ec "$make_local install"
+		equal "$hooks" "postinst.d/dtrace-cache postrm.d/dtrace-cache"
+		cmp "$WORLD"/sid/usr/{sbin/dtrace,libexec/dtrace-cache/dtrace-cache-launcher}
+	done
+	equal "$(in_sid dpkg --verify dtrace-cache | grep /etc || true)" ""
+}
+
+# Prints what is left of the package in the root $1.
+leftovers() {
+	find "$1"/{etc,usr,var} -xdev \( -path '*/usr/local' -o -path '*/var/lib/dpkg' \) -prune -o \
+		\( -name '*dtrace-cache*' -o -name dtrace.distrib -o -path '*/var/cache/dtrace' \) ! -name '*-local' \
+		! -path '*/install.d/*' ! -path '*/usr/lib/dtrace-cache' -print
+	grep dtrace "$1/var/lib/dpkg/diversions" || true
+}
+
+@test "nothing is left after a purge, even if the command is broken, nor after an aborted installation" {
+	in_sid sh -c 'dtrace-cache prune --all; rm -rf /var/cache/dtrace'
+	for damage in 'dtrace -e -n BEGIN' 'rm -rf /usr/bin/dtrace-cache /var/cache/dtrace/*.ctfa'; do
+		install_ours
+		packaged "$damage; dpkg --purge dtrace-cache libdtrace-cache1"
+		equal "$(leftovers "$WORLD/sid")" ""
+		cmp "$WORLD/sid/usr/sbin/dtrace" "$BATS_FILE_TMPDIR/original"
+	done
+	mkdir -p rival/{DEBIAN,usr/bin}
+	printf 'Package: rival\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n' >rival/DEBIAN/control
+	touch rival/usr/bin/dtrace-cache
+	dpkg-deb --build rival "$WORLD/sid/tmp/rival.deb"
+	run -0 packaged 'dpkg -i /tmp/rival.deb; ! dpkg -i /tmp/debs/dtrace-cache_*.deb; dpkg --purge rival'
+	contains "$output" "trying to overwrite"
+	equal "$(leftovers "$WORLD/sid")" ""
+}
+
+@test "an installation without chroot changes the target and not the host" {
+	run -0 packaged 'rm -rf /tmp/target; mkdir -p /tmp/target/usr/sbin /tmp/target/var/lib/dpkg; cp /usr/sbin/dtrace /tmp/target/usr/sbin/
+		in_target="dpkg --root=/tmp/target --force-script-chrootless,depends"
+		$in_target -i /tmp/debs/*.deb >/dev/null 2>&1
+		cmp /tmp/target/usr/sbin/dtrace /tmp/target/usr/libexec/dtrace-cache/dtrace-cache-launcher
+		dpkg-divert --root=/tmp/target --listpackage /usr/sbin/dtrace; dpkg-divert --list "*dtrace*"
+		test ! -e /usr/libexec/dtrace.distrib
+		$in_target --purge dtrace-cache libdtrace-cache1 >/dev/null 2>&1
+		cmp /usr/sbin/dtrace /tmp/target/usr/sbin/dtrace'
+	equal "$output" dtrace-cache
+	equal "$(leftovers "$WORLD/sid/tmp/target" 2>/dev/null)" ""
 }

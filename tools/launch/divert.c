@@ -6,27 +6,27 @@
 #include <string.h>
 
 #include "cache/base/file.h"
-#include "cache/base/limits.h"
 #include "cache/kernel/root.h"
-#include "cache/store/publish.h"
+#include "cache/store/claim.h"
 #include "tools/launch/dpkg.h"
 #include "tools/launch/programs.h"
+#include "tools/launch/spot.h"
 
-#define MAX_STEPS 5
-#define MAX_PROGRAM_SIZE (64 * MIB)
-
-/* One of the places where a dtrace may be. */
-struct spot {
-	char dir[PATH_MAX], path[PATH_MAX + sizeof("/dtrace")];
-	struct stat st; /* zeroed if nothing is there */
-	bool ours;
-};
+#define MAX_STEPS 8
+#define MAX_WAIT_SECONDS 60
+#define LOCAL_BIN_DTRACE "/usr/local/bin/dtrace"
 
 struct system {
 	const char *root;
+	bool enabling;
 	enum dpkg_state dpkg;
 	struct spot packaged, diverted, local;
 	struct blob launcher;
+
+	int lock_dir;
+	struct claim lock;
+	int lock_result; /* matters only if something is to be changed */
+	struct error why_not_locked;
 };
 
 typedef int action(const struct system *system, struct error *err);
@@ -42,44 +42,25 @@ struct steps {
 	unsigned int count;
 };
 
-static int place_launcher(const struct system *system, const struct spot *spot, struct error *err)
-{
-	const struct iovec bytes = { system->launcher.data, system->launcher.size };
-	int ret = directory_make(spot->dir, 0755, err);
-	auto_close int dir = ret ? -1 : open(spot->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	auto_close int fd = -1;
-
-	if (dir < 0)
-		return ret ?: fail_errno(err, "%s", spot->dir);
-	fd = publish(dir, "dtrace", spot->path, &(struct file_contents){ &bytes, 1, 0755 }, err);
-	return fd < 0 ? fd : 0;
-}
-
-static int remove_file(const struct spot *spot, struct error *err)
-{
-	return unlink(spot->path) && errno != ENOENT ?
-		       fail_errno(err, "%s: cannot remove", spot->path) :
-		       0;
-}
-
 static int place_packaged(const struct system *system, struct error *err)
 {
-	return place_launcher(system, &system->packaged, err);
+	return spot_write(&system->packaged, &system->launcher, &system->diverted, err);
 }
 
 static int place_local(const struct system *system, struct error *err)
 {
-	return place_launcher(system, &system->local, err);
+	return directory_make(system->local.dir, 0755, err) ?:
+		       spot_write(&system->local, &system->launcher, NULL, err);
 }
 
 static int remove_packaged(const struct system *system, struct error *err)
 {
-	return remove_file(&system->packaged, err);
+	return spot_clear(&system->packaged, NULL, err);
 }
 
 static int remove_local(const struct system *system, struct error *err)
 {
-	return remove_file(&system->local, err);
+	return spot_clear(&system->local, NULL, err);
 }
 
 static int make_room(const struct system *system, struct error *err)
@@ -94,27 +75,19 @@ static int remove_room(const struct system *system, struct error *err)
 	return 0;
 }
 
-static int remove_diverted(const struct system *system, struct error *err)
-{
-	return remove_file(&system->diverted, err);
-}
-
 static int link_diverted(const struct system *system, struct error *err)
 {
-	int ret = remove_diverted(system, err);
-
-	if (!ret && link(system->packaged.path, system->diverted.path))
-		return fail_errno(err, "%s: cannot link %s there", system->diverted.path,
-				  system->packaged.path);
-	return ret;
+	return spot_link(&system->diverted, &system->packaged, err);
 }
 
-static int move_back(const struct system *system, struct error *err)
+static int remove_diverted(const struct system *system, struct error *err)
 {
-	if (rename(system->diverted.path, system->packaged.path))
-		return fail_errno(err, "%s: cannot move %s there", system->packaged.path,
-				  system->diverted.path);
-	return 0;
+	return spot_clear(&system->diverted, &system->packaged, err);
+}
+
+static int link_back(const struct system *system, struct error *err)
+{
+	return spot_link(&system->packaged, &system->diverted, err);
 }
 
 static int add_diversion(const struct system *system, struct error *err)
@@ -127,7 +100,21 @@ static int remove_diversion(const struct system *system, struct error *err)
 	return dpkg_remove_diversion(system->root, err);
 }
 
+static int tidy_spots(const struct system *system, bool dry_run, struct error *err)
+{
+	int ret = spot_tidy(&system->packaged, &system->diverted, dry_run, err);
+
+	ret = ret ?: spot_tidy(&system->diverted, &system->packaged, dry_run, err);
+	return ret ?: spot_tidy(&system->local, NULL, dry_run, err);
+}
+
+static int tidy(const struct system *system, struct error *err)
+{
+	return tidy_spots(system, false, err);
+}
+
 static const struct step
+	tidying = { "remove what an interrupted run has left", tidy, NULL },
 	making_room = { "make " DIVERTED_DIR, make_room, remove_room },
 	linking = { "link DTrace to " DIVERTED_DTRACE, link_diverted, remove_diverted },
 	diverting = { "divert " PACKAGED_DTRACE " with dpkg", add_diversion, remove_diversion },
@@ -135,7 +122,7 @@ static const struct step
 	placing_locally = { "put the launcher at " LOCAL_DTRACE, place_local, NULL },
 	undiverting = { "end dpkg's diversion of " PACKAGED_DTRACE, remove_diversion,
 			add_diversion },
-	restoring = { "move DTrace back to " PACKAGED_DTRACE, move_back, NULL },
+	restoring = { "put DTrace back at " PACKAGED_DTRACE, link_back, NULL },
 	removing = { "remove the launcher at " PACKAGED_DTRACE, remove_packaged, NULL },
 	removing_locally = { "remove the launcher at " LOCAL_DTRACE, remove_local, place_local },
 	unlinking = { "remove " DIVERTED_DTRACE, remove_diverted, NULL },
@@ -147,39 +134,118 @@ static void add_if(struct steps *steps, bool needed, const struct step *step)
 		steps->list[steps->count++] = step;
 }
 
-/* Only the directories that exist can lead elsewhere. */
-static void look_at(struct spot *spot, const char *root, const char *path)
+static void look(struct system *system)
 {
-	char inside[PATH_MAX];
-	auto_free char *dir = NULL;
-	size_t known = strrchr(path, '/') - path, end = known;
-
-	for (;;) {
-		snprintf(inside, sizeof(inside), "%.*s", (int)known, path);
-		dir = root_resolve(root, inside);
-		if (dir || !known)
-			break;
-		known = strrchr(inside, '/') - inside;
-	}
-	snprintf(spot->dir, sizeof(spot->dir), "%s%.*s", dir ?: root, (int)(end - known),
-		 path + known);
-	snprintf(spot->path, sizeof(spot->path), "%s/dtrace", spot->dir);
-	if (lstat(spot->path, &spot->st))
-		spot->st = (struct stat){ 0 };
-	spot->ours = S_ISREG(spot->st.st_mode) && programs_is_ours(spot->path);
+	spot_look(&system->packaged, system->root, PACKAGED_DTRACE);
+	spot_look(&system->diverted, system->root, DIVERTED_DTRACE);
+	spot_look(&system->local, system->root, LOCAL_DTRACE);
 }
 
-static int survey(struct system *system, const char *root, struct error *err)
+/* The lock lies beside the file that enable writes, since the rest of /usr may be read-only. */
+static int lock(struct system *system, struct error *err)
+{
+	const char *dir = dpkg_is_there(system->root) ? system->packaged.dir : system->local.dir;
+	int ret = system->enabling ? directory_make(dir, 0755, err) : 0, waited = 0;
+
+	if (ret)
+		return ret;
+	system->lock_dir = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (system->lock_dir < 0)
+		return fail_errno(err, "%s", dir);
+	do {
+		ret = claim_lock(&system->lock, system->lock_dir, "dtrace.dtrace-cache");
+		waited += LOCK_WAIT_SECONDS;
+	} while (ret == -ETIMEDOUT && waited < MAX_WAIT_SECONDS);
+	if (ret == -ETIMEDOUT)
+		return fail(err, ETIMEDOUT,
+			    "%s/%s: another enable or disable has held this lock for %d seconds",
+			    dir, system->lock.name, waited);
+	/* If we are killed, a dpkg-divert of ours must hold the lock until it has ended too. */
+	if (ret || fcntl(system->lock.fd, F_SETFD, 0))
+		return fail_errno(err, "%s/%s", dir, system->lock.name);
+	return 0;
+}
+
+static int check_state_is_known(const struct system *system, struct error *err)
+{
+	const struct spot *packaged = &system->packaged, *diverted = &system->diverted;
+
+	if (spot_is_foreign(packaged) && spot_is_foreign(diverted) &&
+	    !spot_has_twin(packaged, diverted))
+		return fail(err, EEXIST,
+			    "%s is not our launcher, and differs from the DTrace that we have "
+			    "diverted to %s. Nothing is changed: move one of the two away, and run "
+			    "this again",
+			    packaged->path, diverted->path);
+	return tidy_spots(system, true, err);
+}
+
+/* Takes the lock, finds out what is there, and plans to remove what a crash has left. */
+static int survey(struct system *system, const struct diversion *diversion, struct steps *steps,
+		  struct error *err)
 {
 	struct stat st;
+	int ret;
 
-	system->root = root;
-	if (stat(root, &st))
-		return fail_errno(err, "%s", root);
-	look_at(&system->packaged, root, PACKAGED_DTRACE);
-	look_at(&system->diverted, root, DIVERTED_DTRACE);
-	look_at(&system->local, root, LOCAL_DTRACE);
-	return dpkg_query(root, &system->dpkg, err);
+	system->root = diversion->root;
+	if (stat(system->root, &st))
+		return fail_errno(err, "%s", system->root);
+	look(system);
+	if (!diversion->dry_run) {
+		system->lock_result = lock(system, &system->why_not_locked);
+		if (system->lock_result == -ETIMEDOUT)
+			return fail(err, ETIMEDOUT, "%s", system->why_not_locked.text);
+		look(system);
+	}
+	ret = dpkg_query(system->root, &system->dpkg, err) ?: check_state_is_known(system, err);
+	add_if(steps,
+	       spot_is_untidy(&system->packaged) || spot_is_untidy(&system->diverted) ||
+		       spot_is_untidy(&system->local),
+	       &tidying);
+	return ret;
+}
+
+static void system_free(struct system *system)
+{
+	claim_release(&system->lock);
+	close_descriptor(&system->lock_dir);
+	blob_free(&system->launcher);
+}
+
+/* Undoes the first @count steps, as far as they need it, after the failure @code in @err. */
+static int give_up(const struct system *system, const struct steps *steps, unsigned int count,
+		   int code, struct error *err)
+{
+	struct error undoing;
+
+	if (code == -EACCES || code == -EPERM)
+		error_set(err, "%s; run this as root", err->text);
+	while (count-- && steps->list[count]->undo) {
+		if (steps->list[count]->undo(system, &undoing))
+			return fail(err, -code, "%s; and a step cannot be undone: %s", err->text,
+				    undoing.text);
+		if (!count)
+			error_set(err, "%s; the steps before it are undone", err->text);
+	}
+	return code;
+}
+
+static int take_steps(struct diversion *diversion, const struct system *system,
+		      const struct steps *steps, struct error *err)
+{
+	diversion->steps = steps->count;
+	if (steps->count && system->lock_result) {
+		*err = system->why_not_locked;
+		return give_up(system, steps, 0, system->lock_result, err);
+	}
+	for (unsigned int i = 0; i < steps->count; i++) {
+		int ret = diversion->dry_run ? 0 : steps->list[i]->run(system, err);
+
+		if (ret)
+			return give_up(system, steps, i, ret, err);
+		diversion->announce(diversion->dry_run, steps->list[i]->text);
+	}
+	return 0;
 }
 
 static bool has_launcher(const struct system *system, const struct spot *spot)
@@ -187,37 +253,10 @@ static bool has_launcher(const struct system *system, const struct spot *spot)
 	auto_blob struct blob bytes = { 0 };
 	struct error unused;
 
-	return spot->ours && file_load(spot->path, MAX_PROGRAM_SIZE, &bytes, &unused) == 0 &&
+	return spot->ours && file_load(spot->path, PROGRAM_SIZE_LIMIT, &bytes, &unused) == 0 &&
 	       bytes.size == system->launcher.size &&
 	       memcmp(bytes.data, system->launcher.data, bytes.size) == 0 &&
 	       (spot->st.st_mode & 0777) == 0755;
-}
-
-static int take_steps(struct diversion *diversion, const struct system *system,
-		      const struct steps *steps, struct error *err)
-{
-	struct error undoing;
-
-	diversion->steps = steps->count;
-	for (unsigned int i = 0; i < steps->count; i++) {
-		int ret = diversion->dry_run ? 0 : steps->list[i]->run(system, err);
-
-		if (!ret) {
-			diversion->announce(diversion->dry_run, steps->list[i]->text);
-			continue;
-		}
-		if (ret == -EACCES || ret == -EPERM)
-			error_set(err, "%s; run this as root", err->text);
-		while (i-- && steps->list[i]->undo) {
-			if (steps->list[i]->undo(system, &undoing))
-				return fail(err, -ret, "%s; and a step cannot be undone: %s",
-					    err->text, undoing.text);
-			if (!i)
-				error_set(err, "%s; the steps before it are undone", err->text);
-		}
-		return ret;
-	}
-	return 0;
 }
 
 static const char *why_no_diversion(const struct system *system)
@@ -229,71 +268,114 @@ static const char *why_no_diversion(const struct system *system)
 	return S_ISLNK(system->packaged.st.st_mode) ? PACKAGED_DTRACE " is a link" : NULL;
 }
 
-static void system_free(struct system *system)
-{
-	blob_free(&system->launcher);
-}
-
+/* Another root gets the launcher that is installed in it, which is made for its libc. */
 static int load_launcher(struct system *system, struct error *err)
 {
-	char path[PATH_MAX];
+	auto_free char *installed = NULL;
+	char own[PATH_MAX];
+	const char *path;
 
-	programs_find_own(LAUNCHER_NAME, path);
+	if (strcmp(system->root, "/") != 0)
+		installed = root_resolve(system->root, DTCACHE_LIBEXECDIR "/" LAUNCHER_NAME);
+	programs_find_own(LAUNCHER_NAME, own);
+	path = installed ?: own;
 	if (!programs_is_ours(path))
 		return fail(err, ENOENT, "%s: is missing or damaged: install dtrace-cache again",
 			    path);
-	return file_load(path, MAX_PROGRAM_SIZE, &system->launcher, err);
+	return file_load(path, PROGRAM_SIZE_LIMIT, &system->launcher, err);
+}
+
+static int plan_diverting(const struct system *system, struct steps *steps, struct error *err)
+{
+	const struct spot *packaged = &system->packaged, *diverted = &system->diverted;
+	const bool must_link = spot_is_foreign(packaged) && !spot_is_foreign(diverted);
+
+	if (spot_is_foreign(packaged) && !S_ISREG(packaged->st.st_mode))
+		return fail(err, EEXIST, "%s: is not a program, so nothing is changed",
+			    packaged->path);
+	/* Where DTrace's package belongs, the next installation of it would overwrite this one. */
+	if (must_link && system->dpkg == DPKG_DIVERTED_BY_US)
+		return fail(err, EEXIST,
+			    "%s: another program has taken the place of our launcher. Nothing is "
+			    "changed: move it away, or run 'dtrace-cache disable' to keep it",
+			    packaged->path);
+	add_if(steps, access(diverted->dir, F_OK), &making_room);
+	add_if(steps, must_link, &linking);
+	add_if(steps, system->dpkg == DPKG_NOT_DIVERTED, &diverting);
+	add_if(steps, !has_launcher(system, packaged), &placing);
+	return 0;
+}
+
+static int plan_by_name(const struct system *system, const char *why, struct steps *steps,
+			struct error *err)
+{
+	const struct spot *local = &system->local;
+
+	if (local->st.st_mode && !programs_is_ours(local->path))
+		return fail(err, EEXIST,
+			    "%s, and %s is another program: put " DTCACHE_LIBEXECDIR
+			    "/bin first on PATH instead",
+			    why, local->path);
+	add_if(steps, !S_ISLNK(local->st.st_mode) && !has_launcher(system, local),
+	       &placing_locally);
+	return 0;
+}
+
+static const char *find_shadowing(const char *root)
+{
+	static const char *const paths[] = { LOCAL_DTRACE, LOCAL_BIN_DTRACE };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		auto_free char *path = root_resolve(root, paths[i]);
+		auto_free char *packaged = root_resolve(root, PACKAGED_DTRACE);
+
+		if (path && !(packaged && strcmp(path, packaged) == 0))
+			return programs_is_ours(path) ? NULL : paths[i];
+	}
+	return NULL;
 }
 
 int divert_enable(struct diversion *diversion, struct error *err)
 {
-	cleanup(system_free) struct system system = { 0 };
-	const struct spot *packaged = &system.packaged;
-	int ret = survey(&system, diversion->root, err) ?: load_launcher(&system, err);
-	const char *why_not = why_no_diversion(&system);
+	cleanup(system_free) struct system system = { .enabling = true,
+						      .lock_dir = -1,
+						      .lock = CLAIM_NONE };
 	struct steps steps = { 0 };
+	int ret = survey(&system, diversion, &steps, err) ?: load_launcher(&system, err);
+	const char *why_not = why_no_diversion(&system);
 
 	if (ret)
 		return ret;
 	if (!why_not) {
-		add_if(&steps, access(system.diverted.dir, F_OK), &making_room);
-		add_if(&steps, packaged->st.st_mode && !packaged->ours, &linking);
-		add_if(&steps, system.dpkg == DPKG_NOT_DIVERTED, &diverting);
-		add_if(&steps, !has_launcher(&system, packaged), &placing);
-	} else if (!programs_is_ours(packaged->path)) {
-		if (system.local.st.st_mode && !programs_is_ours(system.local.path))
-			return fail(err, EEXIST,
-				    "%s, and %s is another program: put " DTCACHE_LIBEXECDIR
-				    "/bin first on PATH instead",
-				    why_not, system.local.path);
+		ret = plan_diverting(&system, &steps, err);
+		diversion->shadowed_by = find_shadowing(system.root);
+		diversion->dtrace_is_absent =
+			!spot_is_foreign(&system.packaged) && !spot_is_foreign(&system.diverted);
+	} else if (!programs_is_ours(system.packaged.path)) {
+		ret = plan_by_name(&system, why_not, &steps, err);
 		error_set(&diversion->only_by_name, "%s", why_not);
-		add_if(&steps,
-		       !S_ISLNK(system.local.st.st_mode) && !has_launcher(&system, &system.local),
-		       &placing_locally);
 	}
-	return take_steps(diversion, &system, &steps, err);
+	return ret ?: take_steps(diversion, &system, &steps, err);
 }
 
 int divert_disable(struct diversion *diversion, struct error *err)
 {
-	cleanup(system_free) struct system system = { 0 };
+	cleanup(system_free) struct system system = { .lock_dir = -1, .lock = CLAIM_NONE };
 	const struct spot *packaged = &system.packaged, *diverted = &system.diverted;
-	int ret = survey(&system, diversion->root, err);
-	bool vacant = !packaged->st.st_mode || packaged->ours;
 	struct steps steps = { 0 };
+	int ret = survey(&system, diversion, &steps, err);
 
 	if (!ret && system.local.ours)
-		ret = file_load(system.local.path, MAX_PROGRAM_SIZE, &system.launcher, err);
+		ret = file_load(system.local.path, PROGRAM_SIZE_LIMIT, &system.launcher, err);
 	if (ret)
 		return ret;
 	add_if(&steps, system.local.ours, &removing_locally);
 	add_if(&steps, system.dpkg == DPKG_DIVERTED_BY_US, &undiverting);
-	if (diverted->st.st_mode) {
-		add_if(&steps, vacant, &restoring);
-		add_if(&steps, !vacant && packaged->st.st_ino == diverted->st.st_ino, &unlinking);
-	} else {
+	if (spot_is_foreign(diverted))
+		add_if(&steps, !spot_is_foreign(packaged), &restoring);
+	else
 		add_if(&steps, packaged->ours && system.dpkg != DPKG_DIVERTED_BY_OTHER, &removing);
-	}
+	add_if(&steps, diverted->st.st_mode, &unlinking);
 	add_if(&steps, access(diverted->dir, F_OK) == 0, &removing_room);
 	return take_steps(diversion, &system, &steps, err);
 }

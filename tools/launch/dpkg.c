@@ -26,6 +26,9 @@ static int run(const char *root, const char *action, char answer[PATH_MAX], stru
 	int code = output < 0 ? errno : posix_spawn_file_actions_init(&actions), status;
 	pid_t pid = 0;
 
+	/* Either would have it record the diversion in another system than that of the files. */
+	unsetenv("DPKG_ROOT");
+	unsetenv("DPKG_ADMINDIR");
 	if (strcmp(root, "/") != 0) {
 		memmove(argv + 3, argv + 1, sizeof(argv) - 3 * sizeof(*argv));
 		argv[1] = "--root";
@@ -47,16 +50,27 @@ static int run(const char *root, const char *action, char answer[PATH_MAX], stru
 	return 0;
 }
 
+bool dpkg_is_there(const char *root)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	/* Other systems may have dpkg as a mere tool, with an empty database. */
+	snprintf(path, sizeof(path), "%s/var/lib/dpkg/status", root);
+	if (stat(path, &st) == 0 && st.st_size)
+		return true;
+	/* A new root's is empty too, until the run of dpkg that installs us has ended. */
+	snprintf(path, sizeof(path), "%s/var/lib/dpkg/info/" PACKAGE ".list", root);
+	return stat(path, &st) == 0;
+}
+
 int dpkg_query(const char *root, enum dpkg_state *out, struct error *err)
 {
 	char text[PATH_MAX];
-	struct stat st;
 	int ret;
 
-	/* Other systems may have dpkg as a mere tool, with an empty database. */
-	snprintf(text, sizeof(text), "%s/var/lib/dpkg/status", root);
 	*out = DPKG_ABSENT;
-	if (stat(text, &st) || !st.st_size)
+	if (!dpkg_is_there(root))
 		return 0;
 	ret = run(root, "--truename", text, err);
 	if (ret)

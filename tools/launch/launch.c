@@ -121,15 +121,35 @@ int launch(const char *program, char **argv, bool with_cache, const char *cache_
 	return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
+/* A wrapper is noted, since it may call us again. DTrace itself does not see the notes. */
+static int note_tried(const char *tried, const char *program)
+{
+	auto_free char *value = NULL;
+
+	if (programs_classify(program) == PROGRAM_DTRACE)
+		return unsetenv(TRIED_VARIABLE);
+	if (asprintf(&value, "%s:%s:", tried, program) < 0) {
+		value = NULL;
+		return -1;
+	}
+	return setenv(TRIED_VARIABLE, value, 1);
+}
+
 int launch_dtrace(char **argv, bool with_cache)
 {
-	auto_free char *dtrace = programs_find_dtrace();
+	const char *tried = getenv(TRIED_VARIABLE) ?: "";
+	auto_free char *dtrace = programs_find_dtrace(tried);
 
-	if (dtrace)
-		return launch(dtrace, argv, with_cache, NULL);
-	fputs("dtrace-cache: dtrace: this only leads to DTrace, and no real dtrace is on PATH or "
-	      "in "
-	      "/usr/sbin: install DTrace\n",
-	      stderr);
-	return EXIT_NOT_FOUND;
+	if (!dtrace) {
+		fprintf(stderr,
+			"dtrace-cache: dtrace: this only leads to DTrace, %s: install DTrace\n",
+			*tried ? "and each other dtrace on PATH leads back here" :
+				 "which is not installed");
+		return EXIT_NOT_FOUND;
+	}
+	if (note_tried(tried, dtrace)) {
+		perror("dtrace-cache: dtrace");
+		return EXIT_CANNOT_RUN;
+	}
+	return launch(dtrace, argv, with_cache, NULL);
 }

@@ -3,61 +3,17 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "cache/base/file.h"
-#include "cache/base/limits.h"
 
 #define SELF "/proc/self/exe"
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-/* Not the others: SystemTap has a /usr/bin/dtrace of its own. */
 #define SBIN_PATH "/usr/local/sbin:/usr/sbin:/sbin"
+#define SYSTEMTAP_DTRACE "/usr/bin/dtrace"
 
 /* Every program that is linked with this file has these bytes. Later versions must keep them. */
 static const char mark[] = "dtrace-cache: this program only leads to DTrace";
-
-void programs_find_own(const char *name, char path[PATH_MAX])
-{
-	char *slash = realpath(SELF, path) ? strrchr(path, '/') : NULL;
-
-	if (slash)
-		snprintf(slash, PATH_MAX - (slash - path), "/%s", name);
-	if (!slash || access(path, F_OK))
-		snprintf(path, PATH_MAX, DTCACHE_LIBEXECDIR "/%s", name);
-}
-
-bool programs_is_ours(const char *path)
-{
-	auto_blob struct blob bytes = { 0 };
-	char target[PATH_MAX];
-	struct error unused;
-
-	if (realpath(path, target) && strcmp(basename(target), "dtrace-cache") == 0)
-		return true;
-	return file_load(path, 64 * MIB, &bytes, &unused) == 0 && bytes.size &&
-	       memmem(bytes.data, bytes.size, mark, sizeof(mark));
-}
-
-static bool is_program(const char *path)
-{
-	struct stat st;
-
-	return stat(path, &st) == 0 && S_ISREG(st.st_mode) && access(path, X_OK) == 0;
-}
-
-/* Takes directories off the list until one has a program named dtrace. */
-static bool next_dtrace(const char **directories, char path[PATH_MAX])
-{
-	while (*directories) {
-		const char *dir = *directories;
-		int length = (int)strcspn(dir, ":");
-
-		*directories = dir[length] ? dir + length + 1 : NULL;
-		snprintf(path, PATH_MAX, "%.*s/dtrace", length ?: 1, length ? dir : ".");
-		if (is_program(path))
-			return true;
-	}
-	return false;
-}
 
 static bool is_same_file(const char *path, const char *other)
 {
@@ -67,40 +23,181 @@ static bool is_same_file(const char *path, const char *other)
 	       a.st_ino == b.st_ino;
 }
 
+static bool has_text(const struct blob *bytes, const char *text, size_t size)
+{
+	return bytes->size && memmem(bytes->data, bytes->size, text, size);
+}
+
+enum program_kind programs_classify(const char *path)
+{
+	auto_blob struct blob bytes = { 0 };
+	char target[PATH_MAX];
+	struct error unused;
+
+	if (realpath(path, target) && strcmp(basename(target), "dtrace-cache") == 0)
+		return PROGRAM_OURS;
+	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
+	if (has_text(&bytes, mark, sizeof(mark)))
+		return PROGRAM_OURS;
+	if (has_text(&bytes, "dtrace_open", sizeof("dtrace_open")))
+		return PROGRAM_DTRACE;
+	/* SystemTap's is a script that writes this name into the headers that it makes. */
+	if (has_text(&bytes, "<sys/sdt.h>", strlen("<sys/sdt.h>")) ||
+	    (is_same_file(path, SYSTEMTAP_DTRACE) && !is_same_file(path, PACKAGED_DTRACE)))
+		return PROGRAM_SYSTEMTAP;
+	return PROGRAM_WRAPPER;
+}
+
+bool programs_is_ours(const char *path)
+{
+	return programs_classify(path) == PROGRAM_OURS;
+}
+
+/*
+ * Without /proc, the kernel still tells which file it was asked to run. For a #! script that is the
+ * script, and argv[0] is its interpreter.
+ */
+static const char *find_self(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number */
+	const char *executed = (const char *)getauxval(AT_EXECFN);
+
+	if (access(SELF, F_OK) == 0)
+		return SELF;
+	return executed && programs_is_ours(executed) ? executed : program_invocation_name;
+}
+
+void programs_find_own(const char *name, char path[PATH_MAX])
+{
+	char *slash = realpath(find_self(), path) ? strrchr(path, '/') : NULL;
+
+	if (slash)
+		snprintf(slash, PATH_MAX - (slash - path), "/%s", name);
+	if (!slash || access(path, F_OK))
+		snprintf(path, PATH_MAX, DTCACHE_LIBEXECDIR "/%s", name);
+}
+
+static bool is_file(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 && S_ISREG(st.st_mode);
+}
+
+/* Takes directories off the list until one has a file named dtrace that allows @mode. */
+static bool next_dtrace(const char **directories, int mode, char path[PATH_MAX])
+{
+	while (*directories) {
+		const char *dir = *directories;
+		int length = (int)strcspn(dir, ":");
+
+		*directories = dir[length] ? dir + length + 1 : NULL;
+		snprintf(path, PATH_MAX, "%.*s/dtrace", length ?: 1, length ? dir : ".");
+		if (is_file(path) && access(path, mode) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* The DTrace that our program at @path has displaced: by `enable`, or by dpkg-divert's default. */
 static char *find_displaced(const char *path)
 {
 	char beside[PATH_MAX + sizeof(".distrib")];
 
-	if (is_same_file(path, PACKAGED_DTRACE) && is_program(DIVERTED_DTRACE) &&
+	if (is_same_file(path, PACKAGED_DTRACE) && is_file(DIVERTED_DTRACE) &&
 	    !programs_is_ours(DIVERTED_DTRACE))
 		return strdup(DIVERTED_DTRACE);
 	snprintf(beside, sizeof(beside), "%s.distrib", path);
-	return is_program(beside) && !programs_is_ours(beside) ? strdup(beside) : NULL;
+	return is_file(beside) && !programs_is_ours(beside) ? strdup(beside) : NULL;
 }
 
-static char *search(const char *directories)
+struct wanted {
+	int mode; /* for access() */
+	bool wrappers;
+	const char *tried; /* wrappers that have led back to us, each between colons */
+};
+
+static bool is_wanted(const char *path, enum program_kind kind, const struct wanted *wanted)
+{
+	char item[PATH_MAX + 2];
+
+	snprintf(item, sizeof(item), ":%s:", path);
+	return kind == PROGRAM_DTRACE ||
+	       (kind == PROGRAM_WRAPPER && wanted->wrappers && !strstr(wanted->tried, item));
+}
+
+static char *search_in(const char *directories, const struct wanted *wanted)
 {
 	char path[PATH_MAX], *found = NULL;
 
-	while (!found && next_dtrace(&directories, path))
-		found = programs_is_ours(path) ? find_displaced(path) : strdup(path);
+	while (!found && next_dtrace(&directories, wanted->mode, path)) {
+		const enum program_kind kind = programs_classify(path);
+
+		if (kind == PROGRAM_OURS)
+			found = find_displaced(path);
+		else if (is_wanted(path, kind, wanted))
+			found = strdup(path);
+	}
 	return found;
 }
 
-char *programs_find_dtrace(void)
+static char *search(const char *directories, const struct wanted *wanted)
 {
-	/* Whoever names the full path means that DTrace, whatever PATH says. */
-	char *found = is_same_file(SELF, PACKAGED_DTRACE) ? find_displaced(PACKAGED_DTRACE) : NULL;
+	return search_in(directories, wanted) ?: search_in(SBIN_PATH, wanted);
+}
 
-	return found ?: search(getenv("PATH")) ?: search(SBIN_PATH);
+/* The part of PATH that starts with a directory in which `dtrace` is ours; or NULL. */
+static const char *path_from_ours(void)
+{
+	const char *rest = getenv("PATH");
+	char path[PATH_MAX];
+
+	for (const char *from = rest; next_dtrace(&rest, X_OK, path); from = rest) {
+		if (programs_is_ours(path))
+			return from;
+	}
+	return NULL;
+}
+
+char *programs_find_dtrace(const char *tried)
+{
+	const char *path = getenv("PATH"), *from_ours;
+	char *found;
+
+	/* Whoever names the full path means that DTrace. If it is absent, only another will do. */
+	if (is_same_file(find_self(), PACKAGED_DTRACE))
+		return find_displaced(PACKAGED_DTRACE) ?:
+			       search(path, &(struct wanted){ X_OK, false, tried });
+	/*
+	 * A wrapper that follows us on PATH would have run without us. Any other may be our caller,
+	 * so it is the last resort, but for a file that may not be run, whose error will say so.
+	 */
+	from_ours = path_from_ours();
+	found = from_ours ? search(from_ours, &(struct wanted){ X_OK, true, tried }) : NULL;
+	found = found ?: search(path, &(struct wanted){ X_OK, false, tried });
+	found = found ?: search(path, &(struct wanted){ X_OK, true, tried });
+	return found ?: search(path, &(struct wanted){ F_OK, true, tried });
+}
+
+char *programs_find_by_name(void)
+{
+	const char *const lists[] = { getenv("PATH"), SBIN_PATH };
+	char path[PATH_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		for (const char *rest = lists[i]; next_dtrace(&rest, X_OK, path);) {
+			if (programs_classify(path) != PROGRAM_SYSTEMTAP)
+				return strdup(path);
+		}
+	}
+	return NULL;
 }
 
 static bool first_is_ours(const char *directories)
 {
 	char path[PATH_MAX];
 
-	return next_dtrace(&directories, path) && programs_is_ours(path);
+	return next_dtrace(&directories, X_OK, path) && programs_is_ours(path);
 }
 
 void programs_find_ways(struct ways *out)

@@ -5,6 +5,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "cache/base/limits.h"
+
+#define PROGRAM_SIZE_LIMIT (64 * MIB)
+
 #define ADAPTER_NAME "dtrace-cache-adapter.so"
 #define LAUNCHER_NAME "dtrace-cache-launcher"
 
@@ -20,13 +24,25 @@
  */
 void programs_find_own(const char *name, char path[PATH_MAX]);
 
-/* True for the launcher and the command, of any installation. */
+/* What a file named dtrace is. */
+enum program_kind {
+	PROGRAM_OURS, /* the launcher or the command, of any installation */
+	PROGRAM_DTRACE,
+	PROGRAM_SYSTEMTAP, /* it has the name, but only makes headers and objects */
+	PROGRAM_WRAPPER,   /* anything else, such as a script that adds options */
+};
+
+enum program_kind programs_classify(const char *path);
 bool programs_is_ours(const char *path);
 
 /*
- * The real dtrace that this program stands for, or that PATH leads to. Returns NULL if none does.
+ * The DTrace that this program stands for, or a wrapper of it; or NULL. It is never SystemTap's
+ * program, nor a wrapper whose path is in @tried with a colon on each side.
  */
-char *programs_find_dtrace(void);
+char *programs_find_dtrace(const char *tried);
+
+/* What a user starts as `dtrace`, which may be ours: the first on PATH or else in sbin; or NULL. */
+char *programs_find_by_name(void);
 
 /* Which ways of starting `dtrace` lead to one of ours. */
 struct ways {

@@ -6,6 +6,9 @@ SYSCONFDIR ?= $(if $(SYSTEM_WIDE),/etc,$(PREFIX)/etc)
 DEBIAN_HOOK_DIR ?= $(SYSCONFDIR)/kernel
 KERNEL_INSTALL_DIR ?= $(if $(filter /usr,$(PREFIX)),/usr/lib,$(SYSCONFDIR))/kernel/install.d
 
+# Beside the package, a copy in /usr/local must not take the names of its hooks.
+HOOK_NAME := dtrace-cache$(if $(filter /usr/local,$(PREFIX)),-local)
+
 PRIVATE_DIR = $(LIBEXECDIR)/dtrace-cache
 REAL_NAME := libdtrace-cache.so.$(VERSION)
 DIST := dtrace-cache-$(VERSION)
@@ -28,8 +31,8 @@ $(foreach v,find diff,$(call $1-link,,$(MANDIR)/man1/dtrace-cache-type.1,$(MANDI
 $(foreach f,$(FUNCTIONS),$(call $1-link,,$(MANDIR)/man3/libdtrace-cache.3,$(MANDIR)/man3/$f.3) &&) :
 $(call $1-copy,644,tools/scripts/completion.bash,$(DATADIR)/bash-completion/completions/dtrace-cache)
 $(call $1-copy,644,tools/packaging/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/dtrace-cache.conf)
-$(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postinst,$(DEBIAN_HOOK_DIR)/postinst.d/dtrace-cache))
-$(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postrm,$(DEBIAN_HOOK_DIR)/postrm.d/dtrace-cache))
+$(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postinst,$(DEBIAN_HOOK_DIR)/postinst.d/$(HOOK_NAME)))
+$(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postrm,$(DEBIAN_HOOK_DIR)/postrm.d/$(HOOK_NAME)))
 $(if $(KERNEL_INSTALL_DIR),$(call $1-fill,755,tools/hooks/kernel-install,$(KERNEL_INSTALL_DIR)/95-dtrace-cache.install))
 endef
 
@@ -41,21 +44,28 @@ install-link = umask 022 && mkdir -p "$$(dirname "$(DESTDIR)$3")" && \
 uninstall-copy = rm -f "$(DESTDIR)$3"
 uninstall-fill = $(uninstall-copy)
 uninstall-link = $(uninstall-copy)
+# Up to 1.1, every installation gave its hooks the plain name. Each names its own command.
+REMOVE_PLAIN_HOOKS = for hook in "$(DESTDIR)$(DEBIAN_HOOK_DIR)"/post*.d/dtrace-cache; do \
+	! grep -qsF "'$(BINDIR)/dtrace-cache'" "$$hook" || rm "$$hook"; done
 LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_WIDE),-/sbin/ldconfig))
 
 .PHONY: install uninstall dist
 
 install: all
+	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
 	@$(call INSTALLED,install)
 	$(LDCONFIG)
 	$(if $(DESTDIR),,@echo "Installed. To have every start of dtrace use the cache: sudo $(BINDIR)/dtrace-cache enable")
 
 # The stores stay: 'dtrace-cache prune --all' empties them beforehand.
-# DTrace is given back only if the launcher in its place is this installation's.
+# If the launcher in DTrace's place is this installation's, the package's takes over, or else DTrace
+# is given back.
 uninstall:
-	@for place in /usr/sbin /usr/local/sbin; do \
-		if [ -z "$(DESTDIR)" ] && grep -qsF "$(PRIVATE_DIR)/" $$place/dtrace; then "$(BINDIR)/dtrace-cache" disable || exit; fi; \
-	done
+	@if [ -z "$(DESTDIR)" ] && grep -qsF "$(PRIVATE_DIR)/" /usr/sbin/dtrace /usr/local/sbin/dtrace; then \
+		if [ -x /usr/bin/dtrace-cache ] && ! [ /usr/bin/dtrace-cache -ef "$(BINDIR)/dtrace-cache" ]; \
+		then /usr/bin/dtrace-cache enable; else "$(BINDIR)/dtrace-cache" disable; fi; \
+	fi
+	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
 	@$(call INSTALLED,uninstall)
 	@rmdir "$(DESTDIR)$(PRIVATE_DIR)/bin" "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
 	$(LDCONFIG)

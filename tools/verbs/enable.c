@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* enable and disable. */
+#include "cache/base/settings.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/launch/divert.h"
@@ -11,9 +12,14 @@ static void announce(bool dry_run, const char *step)
 	print_line("%s %s", dry_run ? "would" : "done:", step);
 }
 
+/* Like dpkg's own tools, both verbs act on the system that dpkg is installing into. */
 static struct diversion diversion_of(const struct options *options)
 {
-	return (struct diversion){ .root = options->root,
+	const char *dpkg_root = secure_getenv("DPKG_ROOT");
+	const bool follows_dpkg =
+		!(options->given & OPTION(SYSTEM_ROOT)) && dpkg_root && *dpkg_root;
+
+	return (struct diversion){ .root = follows_dpkg ? dpkg_root : options->root,
 				   .dry_run = options->given & OPTION(DRY_RUN),
 				   .announce = announce };
 }
@@ -32,27 +38,47 @@ static void make_store(const struct options *options)
 		complain("each start will convert in memory: %s", err.text);
 }
 
+/* @off_by is as in the settings. */
+static void print_outcome(const struct diversion *diversion, const char *off_by)
+{
+	if (*diversion->only_by_name.text)
+		print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
+			   "#! lines, and any PATH without /usr/local/sbin, such as cron's.",
+			   diversion->only_by_name.text);
+	if (diversion->dry_run && diversion->steps)
+		return;
+	if (diversion->shadowed_by)
+		print_line("Left out: 'dtrace' by name, which usually finds another program "
+			   "first, at %s.",
+			   diversion->shadowed_by);
+	if (diversion->dtrace_is_absent)
+		print_line("DTrace is not installed. Once it is, it will be covered.");
+	if (off_by)
+		print_line("No start uses the cache while %s turns it off.", off_by);
+	if (!*diversion->only_by_name.text && !diversion->shadowed_by &&
+	    !diversion->dtrace_is_absent && !off_by)
+		print_line("Every start of dtrace %suses the cache.",
+			   diversion->steps ? "now " : "already ");
+}
+
 int verb_enable(const struct options *options)
 {
 	struct diversion diversion = diversion_of(options);
+	const bool is_this_system = strcmp(diversion.root, "/") == 0;
+	struct settings settings = { 0 };
 	struct error err;
 
 	/* The launcher would start DTrace without the cache, and nobody would know. */
-	if (!(options->given & OPTION(SYSTEM_ROOT)) &&
-	    access(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME, F_OK))
+	if (is_this_system && access(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME, F_OK))
 		return complain(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME
 						   ": %m: run 'make install' first");
 	if (divert_enable(&diversion, &err))
 		return complain("%s", err.text);
-	if (!diversion.dry_run && !(options->given & OPTION(SYSTEM_ROOT)))
+	if (is_this_system)
+		settings_load(&settings, &silent_log);
+	if (is_this_system && !diversion.dry_run)
 		make_store(options);
-	if (*diversion.only_by_name.text)
-		print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
-			   "#! lines, and any PATH without /usr/local/sbin, such as cron's.",
-			   diversion.only_by_name.text);
-	else if (!diversion.dry_run || !diversion.steps)
-		print_line("Every start of dtrace %suses the cache.",
-			   diversion.steps ? "now " : "already ");
+	print_outcome(&diversion, settings.off_by);
 	return EXIT_SUCCESS;
 }
 
