@@ -54,9 +54,10 @@ static const struct verb verbs[] = {
 	{ "exec", verb_exec, OPTION(CACHE_DIR), COMMAND_OPERANDS, " -- COMMAND...",
 	  "run DTrace, or a program that uses libdtrace, on the cache",
 	  "The arguments, streams, signals and exit status are the command's own." },
-	{ "status", verb_status, SOURCE_OPTIONS | REPORTING, NO_OPERANDS, "",
-	  "say whether the next start will be a hit, and if not, why not",
-	  "Also tries the DTrace on PATH, without tracing. Writes nothing. Exits 1 on a miss." },
+	{ "status", verb_status, SOURCE_OPTIONS | REPORTING | OPTION(STRICT_START), NO_OPERANDS, "",
+	  "say what the next start of dtrace will do, and why",
+	  "Has the DTrace on PATH compile one line, without tracing. Writes nothing. Without\n"
+	  "--strict, it exits 1 only if no store has the kernel's entry." },
 	{ "list", verb_list, REPORTING, NO_OPERANDS, "", "show the entries of every store",
 	  "In each store the last used comes first. An add-on's modules have a plus sign." },
 	{ "verify", verb_verify,

@@ -45,6 +45,53 @@ load setup
 	contains "$output" "install DTrace"
 }
 
+# script FILE TEXT
+script() {
+	printf '#!/bin/sh\n%s\n' "$2" | install -D /dev/stdin "$1"
+}
+
+@test "a wrapper runs once, whether it calls the link or follows it on PATH" {
+	stand_in
+	script calls/dtrace "exec '$BUILD/bin/dtrace' -w \"\$@\""
+	for path in "$PWD/calls:$PWD/real" "$BUILD/bin:$PWD/calls:$PWD/real"; do
+		run -0 timeout 60 env PATH="$path:$PATH" dtrace -V
+		equal "${lines[*]:2:2} $(grep -cx -- -w <<<"$output")" "-w -V 1"
+		equal "${lines[0]}" 32
+		lacks "$output" DTRACE_CACHE_TRIED
+	done
+	[ ! -e /usr/sbin/dtrace ] || return 0
+	run -127 timeout 60 env PATH="$PWD/calls:$PATH" dtrace -V
+	contains "$output" "leads back here"
+}
+
+@test "SystemTap's dtrace is never taken for DTrace" {
+	stand_in
+	script stap/dtrace 'echo "#include <sys/sdt.h>"'
+	PATH=$BUILD/bin:$PWD/stap:$PWD/real:$PATH run -0 dtrace
+	equal "${lines[0]}" 32
+}
+
+# Runs a script where the launcher is /usr/sbin/dtrace, and the stand-in is the diverted DTrace.
+with_diversion() {
+	with_mounts "mount -t tmpfs none /usr/sbin; mount -t tmpfs none /usr/libexec; mkdir /usr/libexec/dtrace.distrib
+		cp '$BUILD/dtrace-cache-launcher' /usr/sbin/dtrace; cd /usr/libexec/dtrace.distrib
+		printf '#!/bin/sh\necho diverted\n' >dtrace; chmod 755 dtrace; PATH='$PWD/other':/usr/bin:/bin; $1"
+}
+
+@test "in DTrace's place the launcher runs that DTrace or none, even without /proc" {
+	needs_mounts
+	needs_plain_build "a program without /proc"
+	[[ -d /usr/libexec && ! -L /usr/sbin ]] || skip "this system's directories cannot be hidden"
+	script other/dtrace 'echo another program'
+	printf '#!/usr/sbin/dtrace -s\n' | install /dev/stdin script.d
+	run -0 with_diversion "mount -t tmpfs none /proc; /usr/sbin/dtrace; '$PWD/script.d'"
+	equal "${lines[*]}" "diverted diverted"
+	run -127 with_diversion 'rm dtrace; /usr/sbin/dtrace'
+	contains "$output" "install DTrace"
+	run -126 with_diversion 'chmod 644 dtrace; /usr/sbin/dtrace'
+	contains "$output" "dtrace.distrib/dtrace: Permission denied"
+}
+
 @test "it works from a directory with a space, and stands aside without its library" {
 	stand_in
 	mkdir copy
@@ -102,6 +149,53 @@ load setup
 	chmod +x real/dtrace
 	run -1 dtrace-cache status
 	contains "$output" "does not take the cache: it did not ask for kernel types; it said: usage: a script"
+}
+
+@test "status leads with what a start will do, and --strict exits 0 only if that is on the cache" {
+	stand_in
+	dtrace-cache build
+	PATH=$PWD/real:$PATH
+	run -0 dtrace-cache status
+	equal "${lines[*]:0:2}" "next start: without the cache, until 'dtrace-cache enable' is run store:      hit"
+	run -1 dtrace-cache status --strict
+
+	PATH=$BUILD/bin:$PATH
+	run -0 dtrace-cache status --strict
+	equal "${lines[0]}" "next start: hit"
+	DTRACE_CACHE=off run -1 dtrace-cache status --strict
+	equal "${lines[0]}" "next start: without the cache: DTRACE_CACHE turns the cache off"
+	DTRACE_OPT_CTFPATH=own run -1 dtrace-cache status --strict --json
+	json '.dtrace | [.start, .reason, .error] | @csv' '"without-cache","ctfpath is set",'
+	rm -r store
+	run -0 dtrace-cache status --strict
+	contains "${lines[0]}" "next start: miss"
+}
+
+@test "status shows DTrace's own error, and the way round a D library that does not fit" {
+	stand_in
+	dtrace-cache build
+	error='dtrace: invalid probe specifier BEGIN: "/lib/dtrace/6.10/io.d", line 60: b_end_io is not a member'
+	script failing/dtrace "'$PWD/real/dtrace' >/dev/null; cat '$PWD/error' >&2; exit 1"
+	echo "$error" >error
+	PATH=$BUILD/bin:$PWD/failing:$PATH
+	run -0 dtrace-cache status
+	equal "${lines[0]}" "next start: fails: $error"
+	contains "$output" "rm /var/lib/dtrace-library/6.10/io.d"
+	lacks "$output" "takes the cache"
+	run -1 dtrace-cache status --strict --json
+	json '.dtrace | [.start, .unfit_library_file] | @csv' '"fails","/lib/dtrace/6.10/io.d"'
+
+	echo "${error/io.d/\$(reboot).d}" >error
+	run -0 dtrace-cache status
+	contains "$output" "way round:"
+	lacks "$output" " rm "
+}
+
+@test "status does not promise a hit without DTrace" {
+	[ ! -e /usr/sbin/dtrace ] || skip "DTrace is installed"
+	dtrace-cache build --btf btf
+	DTRACE_OPT_BTFPATH=btf run -0 dtrace-cache status
+	equal "${lines[0]}" "next start: fails: DTrace is not installed"
 }
 
 @test "status counts hits, misses and the times that the adapter stood aside, from many writers" {

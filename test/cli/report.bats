@@ -21,7 +21,7 @@ load setup
 	DTRACE_CACHE=off run -1 dtrace-cache status --btf btf
 	contains "${lines[0]}" "DTRACE_CACHE turns the cache off"
 	DTRACE_OPT_BTFPATH=missing run -1 dtrace-cache status
-	contains "${lines[0]}" "missing: No such file"
+	contains "$output" "miss: missing: No such file"
 	flip "$entry" beta_state
 	run -1 dtrace-cache status --btf btf
 	contains "${lines[0]}" "damaged: the checksum of beta"

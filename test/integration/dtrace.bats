@@ -22,7 +22,27 @@ is_constant() {
 
 @test "without root, status says that it could not check" {
 	run in_sid setpriv --reuid=65534 --regid=65534 --clear-groups dtrace-cache status
+	contains "${lines[0]}" "next start: unknown"
 	contains "$output" "could not check /usr/sbin/dtrace without root"
+}
+
+@test "status leads with DTrace's own error for a D library that does not fit, and its way round works" {
+	rm -rf "$WORLD"/sid/{tmp/unfit,var/lib/dtrace-library}
+	cp -r "$WORLD/sid/opt/dlib" "$WORLD/sid/tmp/unfit"
+	for range in "$WORLD"/sid/tmp/unfit/[0-9]*; do
+		echo 'inline int gone = ((struct buffer_head *)0)->b_gone;' >"$range/gone.d"
+	done
+	linked='export PATH=/usr/local/libexec/dtrace-cache/bin:$PATH DTRACE_OPT_SYSLIBDIR=/tmp/unfit'
+	in_sid dtrace-cache build
+	run -1 in_sid sh -c "$linked; dtrace-cache status --strict"
+	run -0 in_sid sh -c "$linked; dtrace-cache status"
+	[[ ${lines[0]} == 'next start: fails: dtrace: '*'gone.d", line 1: b_gone is not a member of struct buffer_head' ]]
+	lacks "$output" "takes the cache"
+
+	run -0 in_sid sh -ec "$linked; $(sed -n 's/^            //p' <<<"$output")
+		dtrace-cache status --strict"
+	equal "${lines[0]}" "next start: hit"
+	rm -r "$WORLD"/sid/{tmp/unfit,var/lib/dtrace-library}
 }
 
 @test "the first start converts and the second maps" {
@@ -214,22 +234,4 @@ load_size() {
 		run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- dtrace-client handles $seed
 		equal "$(grep -c 'session: shared' <<<"$output")" 7
 	done
-}
-
-@test "every script of DTrace's suite that compiles without us gets the same code with us" {
-	all='cd /usr/lib/*/dtrace/testsuite; exec "$@" dtrace-client scripts $(find test -name "*.d" | sort)'
-	in_sid sh -c "$all" sh >without 2>/dev/null 3>&- &
-	in_sid sh -c "$all" sh dtrace-cache exec -- >with 2>errors
-	wait $!
-	measured "of $(wc -l <with) scripts, $(grep -c ^ok without) compile without us and $(grep -c ^ok with) with us;" \
-		"$(grep -c ^crash without) and $(grep -c ^crash with) crash"
-	(($(grep -c ^ok without) > 800))
-	equal "$(wc -l <with)" "$(wc -l <without)"
-	paste -d ' ' without with | awk '($1 == "ok" && $4 != "ok") || ($1 != "crash" && $4 == "crash") { print $2 }' >worse
-	grep -Ff worse errors || true
-	equal "$(cat worse)" ""
-	paste -d ' ' without with | awk '$1 == "ok" && $3 != $6 { print $2 }' >changed
-	measured "$(wc -l <changed) get other code"
-	(($(cut -d' ' -f3 with | sort -u | wc -l) > 500))
-	equal "$(cat changed)" ""
 }

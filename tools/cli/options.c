@@ -41,6 +41,9 @@ static const struct {
 	[OPTION_ADD_ON] = { "add-on", NULL,
 			    .help = "the modules alone, in a file beside the entry" },
 	[OPTION_STRICT] = { "strict", NULL, .help = "fail if a module with BTF is left out" },
+	[OPTION_STRICT_START] = { "strict", NULL,
+				  .help = "exit 0 only if dtrace starts, compiles and takes the "
+					  "cache" },
 	[OPTION_HOOK] = { "hook", NULL, .help = "do what the settings ask of a kernel hook" },
 	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
 			    .letter = 'e' },

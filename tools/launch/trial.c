@@ -2,7 +2,6 @@
 #include "tools/launch/trial.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -16,91 +15,164 @@
 #include "tools/launch/launch.h"
 #include "tools/launch/programs.h"
 
-#define SILENCE_LIMIT_MS 60000
+#define TIME_LIMIT_SECONDS 120
+#define PAUSE_MS 10
+#define PROGRAM "BEGIN { trace(sizeof(struct task_struct)); }"
 
 static int start(const char *dtrace, int output, pid_t *pid)
 {
-	char *const argv[] = { "dtrace", "-e", "-n", "BEGIN { trace(sizeof(struct task_struct)); }",
-			       NULL };
+	char *const argv[] = { "dtrace", "-e", "-n", PROGRAM, NULL };
 	posix_spawn_file_actions_t actions;
 	int code = posix_spawn_file_actions_init(&actions);
 
-	code = code ?:
-		       posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ?:
-		       posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) ?:
-		       posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) ?:
-		       posix_spawn(pid, dtrace, &actions, NULL, argv, environ);
+	if (code)
+		return code;
+	code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+	code = code ?: posix_spawn(pid, dtrace, &actions, NULL, argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	return code;
 }
 
-/* Returns true if the adapter has said what became of the handle. */
-static bool listen_for_answer(int fd, struct trial *out)
+/* Returns false if the process had to be killed. */
+static bool wait_for(pid_t pid, int *status)
 {
-	struct pollfd waiting = { .fd = fd, .events = POLLIN };
-	struct report report;
+	for (int left = TIME_LIMIT_SECONDS * 1000; left > 0; left -= PAUSE_MS) {
+		if (waitpid(pid, status, WNOHANG))
+			return true;
+		usleep(PAUSE_MS * 1000);
+	}
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+	return false;
+}
 
-	while (poll(&waiting, 1, SILENCE_LIMIT_MS) > 0 &&
-	       read(fd, &report, sizeof(report)) == sizeof(report)) {
+/* Returns false if the adapter has sent nothing, and so was not in a program with libdtrace. */
+static bool read_reports(int fd, struct trial *out)
+{
+	struct report report;
+	bool any = false;
+
+	while (recv(fd, &report, sizeof(report), MSG_DONTWAIT) == sizeof(report)) {
+		any = true;
 		if (report.kind == REPORT_PRESENT) {
 			out->result = TRIAL_UNCHECKED;
 			continue;
 		}
 		out->result = report.kind == REPORT_TAKEN ? TRIAL_TAKEN : TRIAL_DECLINED;
 		error_set(&out->why_not, "%.*s", (int)sizeof(report.reason), report.reason);
-		return true;
+		break;
 	}
-	return false;
+	return any;
 }
 
-static void quote_last_line(int output, struct error *why_not)
+/* DTrace's own error starts with its name. Debugging may have been asked to follow it. */
+static void find_last_words(int output, struct error *words)
 {
-	char text[512] = "";
+	char text[4096] = "";
 	const off_t size = lseek(output, 0, SEEK_END), room = sizeof(text) - 1;
-	ssize_t length = pread(output, text, room, size > room ? size - room : 0);
-	const char *last;
+	char *rest = pread(output, text, room, size > room ? size - room : 0) > 0 ? text : NULL;
+	const char *last = "", *last_error = NULL;
 
-	while (length > 0 && text[length - 1] == '\n')
-		text[--length] = '\0';
-	last = strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text;
-	error_set(why_not, "it did not ask for kernel types%s%s", *last ? "; it said: " : "", last);
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		if (*line)
+			last = line;
+		if (strncmp(line, "dtrace: ", strlen("dtrace: ")) == 0)
+			last_error = line;
+	}
+	error_set(words, "%s", last_error ?: last);
 }
 
-static void run(struct trial *out)
+static void describe_failure(int status, const char *program, struct error *words)
+{
+	if (WIFSIGNALED(status))
+		error_set(words, "%s: %s", program, strsignal(WTERMSIG(status)));
+	else if (!*words->text)
+		error_set(words, "%s ended with status %d", program, WEXITSTATUS(status));
+}
+
+/* Returns true if the adapter was there. */
+static bool run(const char *program, struct trial *out)
 {
 	auto_close int output = memfd_create("dtrace's output", MFD_CLOEXEC);
+	auto_close int ours = -1, theirs = -1;
+	int ends[2], code = 0, status = 0;
+	bool ended, had_adapter;
 	char number[16];
-	int ends[2], code;
 	pid_t pid = 0;
 
 	if (output < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends)) {
-		error_set_errno(&out->why_not, "cannot run it");
-		out->result = TRIAL_UNCHECKED;
-		return;
-	}
-	snprintf(number, sizeof(number), "%d", ends[1]);
-	code = setenv(REPORT_VARIABLE, number, 1) ? errno : start(out->dtrace, output, &pid);
-	close(ends[1]);
-	if (code) {
-		error_set(&out->why_not, "cannot run it: %s", strerror(code));
-		out->result = TRIAL_UNCHECKED;
+		code = errno;
 	} else {
-		if (!listen_for_answer(ends[0], out))
-			quote_last_line(output, &out->why_not);
-		kill(pid, SIGKILL);
-		waitpid(pid, NULL, 0);
+		ours = ends[0];
+		theirs = ends[1];
+		snprintf(number, sizeof(number), "%d", theirs);
+		code = setenv(REPORT_VARIABLE, number, 1) ? errno : start(program, output, &pid);
 	}
-	close(ends[0]);
+	if (code) {
+		error_set(&out->failure, "cannot run %s: %s", program, strerror(code));
+		out->why_not = out->failure;
+		out->result = TRIAL_UNCHECKED;
+		return false;
+	}
+	ended = wait_for(pid, &status);
+	out->compiled = ended && status == 0;
+	find_last_words(output, &out->failure);
+	error_set(&out->why_not, "it did not ask for kernel types%s%s",
+		  *out->failure.text ? "; it said: " : "", out->failure.text);
+	had_adapter = read_reports(ours, out);
+	if (ended)
+		describe_failure(status, program, &out->failure);
+	else
+		error_set(&out->failure, "%s did not end in %d seconds", program,
+			  TIME_LIMIT_SECONDS);
+	return had_adapter;
 }
 
 void trial_run(struct trial *out, const char *off_by)
 {
-	*out = (struct trial){ .dtrace = programs_find_dtrace() };
-	if (!out->dtrace)
+	auto_free char *first = programs_find_by_name();
+	const enum program_kind kind = first ? programs_classify(first) : PROGRAM_DTRACE;
+	struct error unloadable;
+	const char *program;
+	bool is_loadable;
+
+	*out = (struct trial){ .dtrace = programs_find_dtrace("") };
+	if (!out->dtrace) {
 		error_set(&out->why_not, "no dtrace is on PATH or in /usr/sbin");
-	else if (off_by)
-		error_set(&out->why_not, "%s turns the cache off", off_by);
+		error_set(&out->failure, "DTrace is not installed");
+		return;
+	}
+	/* An ignored SIGCHLD would have the exit status thrown away. */
+	signal(SIGCHLD, SIG_DFL);
 	/* No directory can be made there, so a conversion stays in memory. */
-	else if (launch_prepare("/dev/null/nowhere", &out->why_not) == 0)
-		run(out);
+	setenv(EXEC_DIR_VARIABLE, "/dev/null/nowhere", 1);
+	program = first ?: out->dtrace;
+	if (kind != PROGRAM_DTRACE)
+		out->is_covered = run(program, out) || kind == PROGRAM_OURS;
+	if (out->result == TRIAL_TAKEN)
+		return;
+
+	is_loadable = launch_prepare(NULL, &unloadable) == 0;
+	if (!out->is_covered)
+		run(program, out);
+	if (off_by)
+		error_set(&out->why_not, "%s turns the cache off", off_by);
+	else if (!is_loadable)
+		out->why_not = unloadable;
+	if (off_by || !is_loadable)
+		out->result = TRIAL_DECLINED;
+}
+
+/* The program is on the command line, so any file that DTrace names is one of its library. */
+bool trial_blames_library(const struct trial *trial, char file[PATH_MAX])
+{
+	const char *text = trial->failure.text, *end = strstr(text, ".d\", line ");
+	const char *quote = end ? memrchr(text, '"', end - text) : NULL;
+
+	if (trial->compiled || !quote)
+		return false;
+	snprintf(file, PATH_MAX, "%.*s.d", (int)(end - quote - 1), quote + 1);
+	return true;
 }

@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: MIT
-/* Finds out whether the installed DTrace really takes the cache, by having it compile one line. */
+/* Finds out what a start of `dtrace` really does, by having it compile one line. */
 #pragma once
+
+#include <stdbool.h>
 
 #include "cache/base/error.h"
 
 struct trial {
-	char *dtrace; /* NULL if there is none */
+	char *dtrace;	 /* the real one; NULL if there is none */
+	bool is_covered; /* a plain start loads the adapter; if not, the trial has loaded it */
 	enum {
 		TRIAL_DECLINED,
 		TRIAL_UNCHECKED, /* it ended before it needed kernel types */
 		TRIAL_TAKEN,
 	} result;
 	struct error why_not;
+
+	bool compiled;
+	struct error failure; /* if it has not: DTrace's own words, where it had any */
 };
 
 /* Nothing is traced, stored or counted. @off_by is as in the settings. Free out->dtrace. */
 void trial_run(struct trial *out, const char *off_by);
+
+/* True if the failure is in a file of DTrace's D library, whose path it then gives. */
+bool trial_blames_library(const struct trial *trial, char file[PATH_MAX]);

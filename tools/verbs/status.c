@@ -8,9 +8,8 @@
 #include "cache/upkeep/usage.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
-#include "tools/launch/programs.h"
-#include "tools/launch/trial.h"
 #include "tools/print/entries.h"
+#include "tools/print/start.h"
 #include "tools/verbs/verbs.h"
 
 struct status {
@@ -21,6 +20,7 @@ struct status {
 	const struct entry
 		*entry; /* the one that covers the source, or else the one that a start maps */
 	bool hit, running;
+	bool is_named; /* the options name a source, which need not be that of the next start */
 	const struct store *writable;
 	struct error not_writable;
 	struct catalog catalog;
@@ -35,6 +35,7 @@ static void find_out(const struct options *options, struct status *s)
 	int ret = target_open_context(options, &s->context, &s->miss);
 	struct error unused;
 
+	s->is_named = options->given & SOURCE_CHOICES & ~OPTION(RUNNING);
 	s->context.log = default_log;
 	ret = ret ?: target_open_source(options, &s->source, &s->miss);
 	ret = ret ?: build_survey(&s->survey, &s->context, &s->source, &s->miss);
@@ -75,43 +76,20 @@ static bool is_other_entry(const struct status *s, const struct item *item)
 	       !(s->entry && key_equal(&item->name.key, &s->entry->key));
 }
 
-static const char *yes_or_no(bool yes)
-{
-	return yes ? "yes" : "no";
-}
-
-static void print_dtrace(const struct trial *trial, const struct ways *ways)
-{
-	if (!trial->dtrace) {
-		print_line("dtrace:     %s", trial->why_not.text);
-		return;
-	}
-	if (trial->result == TRIAL_UNCHECKED)
-		print_line("dtrace:     could not check %s%s: %s", trial->dtrace,
-			   geteuid() ? " without root" : "", trial->why_not.text);
-	else if (trial->result == TRIAL_DECLINED)
-		print_line("dtrace:     %s does not take the cache: %s", trial->dtrace,
-			   trial->why_not.text);
-	else if (ways->by_name)
-		print_line("dtrace:     %s takes the cache", trial->dtrace);
-	else
-		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec', until "
-			   "'dtrace-cache enable' is run",
-			   trial->dtrace);
-	print_line("covered:    by name: %s; by sudo or systemd: %s; by full path or #!: %s",
-		   yes_or_no(ways->by_name), yes_or_no(ways->by_system_path),
-		   yes_or_no(ways->by_full_path));
-}
-
 static void print_text(const struct status *s)
 {
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
 	const char *release = *vmlinux->release || !s->entry ? vmlinux->release : s->entry->release;
 	size_t lacking = plan_count(&s->survey.plan, MODULE_CONVERTED);
 	const uint64_t *starts = s->counts.starts;
+	const char *hit_label = "next start:";
 	char time[TIME_TEXT_SIZE];
 
-	print_line("next start: %s%s", s->hit ? "hit" : "miss: ", s->hit ? "" : s->miss.text);
+	if (!s->is_named && start_judge(&s->trial) != START_ON_CACHE) {
+		start_print(&s->trial, "next start:");
+		hit_label = "store:";
+	}
+	print_line("%-11s %s%s", hit_label, s->hit ? "hit" : "miss: ", s->hit ? "" : s->miss.text);
 	if (vmlinux->loaded)
 		print_line("kernel:     %s, %s, from %s", *release ? release : "unknown release",
 			   s->running ? "running" : "not running", vmlinux->path);
@@ -152,7 +130,9 @@ static void print_text(const struct status *s)
 	if (*s->counts.last_reason)
 		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time),
 			   s->counts.last_reason);
-	print_dtrace(&s->trial, &s->ways);
+	if (s->is_named && start_judge(&s->trial) == START_FAILS)
+		start_print(&s->trial, "a start:");
+	start_print_coverage(&s->trial, &s->ways);
 }
 
 static void file_to_json(const struct status *s, json_object *to, const struct entry *entry)
@@ -219,33 +199,26 @@ static void print_json(const struct status *s)
 	json_add_number(part, "stood_aside", s->counts.starts[OUTCOME_STOOD_ASIDE]);
 	json_add_text(part, "last_reason", *s->counts.last_reason ? s->counts.last_reason : NULL);
 	time_to_json(part, "last_reason_time", s->counts.last_reason_time);
-	part = json_add_object(document, "dtrace");
-	json_add_text(part, "path", s->trial.dtrace);
-	json_add_flag(part, "linked", s->ways.by_name);
-	json_add_flag(part, "checked", s->trial.result != TRIAL_UNCHECKED);
-	json_add_flag(part, "takes_cache", s->trial.result == TRIAL_TAKEN);
-	json_add_text(part, "reason",
-		      s->trial.result == TRIAL_TAKEN ? NULL : s->trial.why_not.text);
-	part = json_add_object(document, "covered");
-	json_add_flag(part, "by_name", s->ways.by_name);
-	json_add_flag(part, "by_system_path", s->ways.by_system_path);
-	json_add_flag(part, "by_full_path", s->ways.by_full_path);
+	start_to_json(document, &s->trial, &s->ways);
 	json_finish(document, true);
 }
 
 int verb_status(const struct options *options)
 {
 	struct status s = { 0 };
+	bool is_well;
 
 	find_out(options, &s);
 	if (options->given & OPTION(JSON))
 		print_json(&s);
 	else
 		print_text(&s);
+	is_well = options->given & OPTION(STRICT_START) ? start_judge(&s.trial) == START_ON_CACHE :
+							  s.hit;
 	free(s.trial.dtrace);
 	catalog_free(&s.catalog);
 	build_free(&s.survey);
 	source_free(&s.source);
 	context_free(&s.context);
-	return s.hit ? EXIT_SUCCESS : EXIT_FAILURE;
+	return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }
