@@ -43,7 +43,8 @@ LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
 LAUNCHER_MAIN := $(BUILD)/tools/launch/launcher.o
 LAUNCHER_OBJECTS := $(LAUNCHER_MAIN) $(call objects,tools/launch/launch.c tools/launch/programs.c) \
 	$(call base,blob error file log quantity text)
-COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
+EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
+COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN) $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
 ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c cache/lookup/type_name.c) \
 	$(call base,blob error file log quantity text vector)
@@ -52,6 +53,7 @@ COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
 ADAPTER := $(BUILD)/dtrace-cache-adapter.so
 LAUNCHER := $(BUILD)/dtrace-cache-launcher
+EXAMPLE := $(BUILD)/type-size
 
 # `make V=1` shows each command in full. `make -s` and `make demo` show none.
 QUIET := $(findstring s,$(firstword -$(MAKEFLAGS)))$(filter demo,$(MAKECMDGOALS))
@@ -61,13 +63,13 @@ say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(LAUNCHER) $(BUILD)/bin/dtrace
+all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(LAUNCHER) $(BUILD)/bin/dtrace $(EXAMPLE)
 
 setup:
 	@CC='$(CC)' tools/scripts/needs install build test
 
 demo: all
-	@tools/scripts/demo $(COMMAND)
+	@tools/scripts/demo $(COMMAND) $(EXAMPLE)
 
 clean:
 	rm -rf $(BUILD)
@@ -99,6 +101,9 @@ $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
 
 $(LAUNCHER): $(LAUNCHER_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ -ldl $(LDLIBS)
+
+$(EXAMPLE): $(EXAMPLE_MAIN) $(LIBRARY)
+	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)
 
 $(BUILD)/bin/dtrace: $(COMMAND)
 	@mkdir -p $(@D)
