@@ -32,7 +32,9 @@ load setup
 	first=$(dtrace-cache build --btf btf)
 	flip btf/vmlinux comm
 	run -1 dtrace-cache path --btf btf
-	contains "$(dtrace-cache type --btf btf 'struct task')" "~omm[16]"
+	run -0 type-size -v -b btf 'struct task'
+	contains "$output" "session: converted"
+	grep -qa '~omm' "$(dtrace-cache path --btf btf)"
 	contains "$(dtrace-cache build --btf btf --build-id 00FF)" /00ff-
 	run -1 dtrace-cache path --btf btf --build-id 00fe
 	equal "$(count store/*.ctfa)" 3
@@ -142,7 +144,9 @@ load setup
 	packed=$(stat -c %s "$(dtrace-cache build --btf many --compress)")
 	((packed < plain / 2))
 	dtrace-cache verify --btf many
-	contains "$(dtrace-cache type --btf many 'struct m3`m3_struct_7')" "size 64"
+	run -0 type-size -v -b many -m m3 'struct m3_struct_7'
+	contains "$output" "m3_struct_7: 64 bytes"
+	lacks "$output" converted
 }
 
 @test "a terminal gets a progress bar" {
@@ -151,7 +155,7 @@ load setup
 	contains "$output" "] 1/2 modules"
 }
 
-@test "with the cache off, build refuses and type still answers" {
+@test "with the cache off, build refuses and a session still answers" {
 	export DTRACE_CACHE=off
 	run -1 dtrace-cache build --btf btf
 	contains "$output" DTRACE_CACHE
@@ -163,7 +167,8 @@ load setup
 	touch -d "3 days ago" "$(dtrace-cache build --btf btf --build-id 01)"
 	entry=$(dtrace-cache build --btf btf --build-id 02)
 	touch -d "2 days ago" "$entry"
-	size_of --build-id 01 task
+	cp -r btf first && give_build_id first 01
+	contains "$(type-size -v -b first 'struct task' 2>&1)" "session: mapped"
 	DTRACE_CACHE_MAX_SIZE=$((2 * $(stat -c %s "$entry"))) dtrace-cache build --btf btf --build-id 03
 	equal "$(cd store && echo 0* | sed 's/-[^ ]*//g')" "01 03"
 }

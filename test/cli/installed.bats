@@ -143,5 +143,5 @@ load setup
 	xz <btf/beta >btf/packed.ko.xz
 	traced -f -o trace -e trace=openat dtrace-cache type --btf btf 'packed`beta_state' 'mod_7`alpha_state' missing || true
 	(($(grep -c '/btf", .*O_DIRECTORY' trace) <= 2))
-	equal "$(size_of 'packed`beta_state')" 24
+	contains "$(dtrace-cache type --btf btf 'packed`beta_state' | tail -1)" "size 24"
 }

@@ -12,7 +12,10 @@ split_kernel() {
 
 @test "a base and its add-ons are read as one, and are the same bytes wherever they are made" {
 	split_kernel
-	DTRACE_CACHE_DEBUG=1 run -0 dtrace-cache type --btf btf alpha_state beta_state
+	run -0 type-size -v -b btf 'struct alpha_state' 'struct beta_state'
+	contains "$output" "alpha_state: 16 bytes"
+	contains "$output" "beta_state: 24 bytes"
+	contains "$output" "session: mapped"
 	lacks "$output" converted
 	split_kernel out/
 	equal "$(count out/*)" 3
@@ -36,7 +39,7 @@ split_kernel() {
 	flip "$add_on" beta_state
 	run -1 dtrace-cache verify
 	contains "$output" "$add_on: damaged"
-	equal "$(size_of beta_state)" 24
+	equal "$(size_of 'struct beta_state')" 24
 }
 
 @test "build and path still give one file that covers the source" {
@@ -55,7 +58,7 @@ split_kernel() {
 	(($(stat -c %s "$entry") > 1 << 20))
 	ln "$entry" before
 	mv later many/m1
-	dtrace-cache type --btf many m1_struct_1
+	contains "$(type-size -b many 'struct m1_struct_1')" ": 64 bytes, in m1"
 	[ before -ef "$entry" ]
 	(($(stat -c %s store/*+*) < 1 << 16))
 }
@@ -76,8 +79,9 @@ split_kernel() {
 	run -0 with_mounts "mount -t tmpfs -o mode=755 none $directory; dtrace-cache build --btf btf -o $directory/dtrace-cache/
 		dtrace-cache prune --keep 9
 		make_btf module btf gamma 24
-		dtrace-cache status --btf btf; dtrace-cache type --btf btf gamma_state; dtrace-cache prune --keep 9"
+		dtrace-cache status --btf btf; type-size -b btf 'struct gamma_state'; dtrace-cache prune --keep 9"
 	contains "$output" "needless"
+	contains "$output" "gamma_state: 32 bytes"
 	contains "$output" "next start: hit"
 	contains "${lines[-1]}" "in 0 files"
 	equal "$(count store/*.ctfa) $(count store/*+*.ctfa)" "1 1"

@@ -29,9 +29,14 @@ exports() {
 	run -0 valgrind -q --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/adapter_test_bufopen"
 }
 
-@test "the command leaves no memory, by valgrind's count" {
+@test "neither the command nor a session leaves memory, by valgrind's count" {
 	needs_plain_build valgrind
-	run -0 valgrind -q --leak-check=full --errors-for-leak-kinds=all --error-exitcode=9 dtrace-cache type --btf btf beta_state
+	set -- valgrind -q --leak-check=full --errors-for-leak-kinds=all --error-exitcode=9
+	for origin in converted mapped; do
+		run -0 "$@" type-size -v -b btf 'struct beta_state'
+		contains "$output" "session: $origin"
+	done
+	run -0 "$@" dtrace-cache type --btf btf beta_state
 }
 
 abi_holds() {
@@ -53,23 +58,36 @@ abi_holds() {
 	run ! abi_holds moved.abi
 }
 
+# serves_kept FILE...: a session must take its types from these files, in a store that it cannot write.
+serves_kept() {
+	install -d store && install -m 644 "$@" store/ && chmod 555 store
+	cp -r "$TOP/test/promises/btf" old && chmod -R u+w,a+rX old
+	give_build_id old c0ffee
+	run -0 as_user type-size -v -b old 'struct task' 'struct alpha_state' 'struct beta_state'
+	contains "$output" "session: mapped"
+	lacks "$output" converted
+	contains "$output" "task: 32 bytes"
+	contains "$output" "alpha_state: 16 bytes"
+	contains "$output" "beta_state: 24 bytes"
+}
+
 @test "an entry of format 1 opens whole, with the types that it was made with" {
 	promises=$TOP/test/promises
 	run -0 dtrace-cache verify --btf "$promises/btf" --build-id c0ffee --json "$promises"/*.v1.ctfa
 	json '.entries[0].checked' 17
-
-	install -d store && install -m 644 "$promises"/*.v1.ctfa store/ && chmod 555 store
-	cp -r "$promises/btf" old && chmod -R a+rX old
-	DTRACE_CACHE_DEBUG=1 run -0 as_user type --btf old --build-id c0ffee beta_state
-	contains "$output" "session: mapped"
-	lacks "$output" "converted"
-	contains "$output" "size 24"
+	serves_kept "$promises"/*.v1.ctfa
 }
 
 @test "an add-on of format 1 opens whole beside that entry" {
 	promises=$TOP/test/promises
 	run -0 dtrace-cache verify --btf "$promises/btf" --build-id c0ffee --json "$promises"/*.v1.ctfa "$promises"/add-on/*
 	json '[.entries[].checked] | @csv' 17,8
+
+	# The entry holds the same modules. Its copies are damaged, so that only the add-on has them.
+	install -m 644 "$promises"/*.v1.ctfa .
+	flip ./*.v1.ctfa alpha_state
+	flip ./*.v1.ctfa beta_state
+	serves_kept ./*.v1.ctfa "$promises"/add-on/*
 }
 
 # Raising the revision means adding a line to that file. The lines that are there never change.

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Each test runs in an empty directory with a space in its name, which has a sample source in "btf"
-# and its store in "store". `dtrace-cache` is the one in $BUILD.
+# and its store in "store". `dtrace-cache` and `type-size` are the ones in $BUILD. A test of the
+# cache asks `type-size`, which opens a session; `dtrace-cache type` reads only the BTF.
 bats_require_minimum_version 1.5.0
 load ../support/checks
 load ../support/images
@@ -51,14 +52,15 @@ with_mounts() {
 	"${unshare_mounts[@]}" bash -ec "mount -t tmpfs -o mode=755 none /var/cache; $1"
 }
 
-# Runs the command as a user whom permissions bind. Root may have built it where nobody else can go.
+# as_user PROGRAM ARG...: runs one of our programs as a user whom permissions bind. It is copied
+# first, with the library, since root may have built it where nobody else can go.
 as_user() {
 	if [[ $EUID == 0 ]]; then
-		cp -u "$BUILD/dtrace-cache" "$scratch/"
+		cp -u "$BUILD/$1" "$BUILD/libdtrace-cache.so.1" "$scratch/"
 		install -d -o 65534 "$scratch/gcov"
-		GCOV_PREFIX=$scratch/gcov setpriv --reuid=65534 --regid=65534 --clear-groups "$scratch/dtrace-cache" "$@"
+		GCOV_PREFIX=$scratch/gcov setpriv --reuid=65534 --regid=65534 --clear-groups "$scratch/$1" "${@:2}"
 	else
-		dtrace-cache "$@"
+		"$@"
 	fi
 }
 
@@ -67,9 +69,18 @@ traced() {
 	ASAN_OPTIONS=detect_leaks=0 strace "$@"
 }
 
-# size_of ARG...: the size that `type` prints for a type of the sample source.
+# size_of [-m MODULE] TYPE: the size that a session gives for a type of the sample source.
 size_of() {
-	"${run_as:-dtrace-cache}" type --btf btf "$@" | sed -n '$s/.*size \([0-9]*\).*/\1/p'
+	local answer
+	answer=$(${run_as:+"$run_as"} type-size -b btf "$@") || return
+	answer=${answer##*: }
+	echo "${answer%% *}"
+}
+
+# give_build_id DIR BUILD-ID: wraps DIR/vmlinux in an ELF file, where a session finds a build-id.
+give_build_id() {
+	elf_image "$1/vmlinux" "$2" 1.0 >vmlinux.elf
+	mv vmlinux.elf "$1/vmlinux"
 }
 
 # install_kernel IMAGE MODULE-DIR RELEASE BUILD-ID: the sample source, as a package would have it.

@@ -3,7 +3,7 @@ load setup
 # The session must be right, and status must say why the next start is no hit.
 works_but_misses() {
 	equal "$(size_of 'struct beta_state')" 24
-	run -1 "${run_as:-dtrace-cache}" status --btf btf
+	run -1 ${run_as:+"$run_as"} dtrace-cache status --btf btf
 	contains "$output" "$1"
 }
 
@@ -14,8 +14,8 @@ works_but_misses() {
 	install -d -o 65534 home
 	export -f as_user
 	export HOME=$PWD/home BUILD scratch
-	run -0 with_mounts 'dtrace-cache build --btf btf; as_user build --btf btf; as_user build --btf btf --build-id 01
-		XDG_CACHE_HOME=$HOME/xdg as_user build --btf btf --build-id 02; as_user prune --all; ls /var/cache/dtrace'
+	run -0 with_mounts 'dtrace-cache build --btf btf; as_user dtrace-cache build --btf btf; as_user dtrace-cache build --btf btf --build-id 01
+		XDG_CACHE_HOME=$HOME/xdg as_user dtrace-cache build --btf btf --build-id 02; as_user dtrace-cache prune --all; ls /var/cache/dtrace'
 	contains "${lines[0]}" /var/cache/dtrace/nobuildid-
 	equal "${lines[1]}" "${lines[0]}"
 	contains "${lines[2]}" "$HOME/.cache/dtrace/01-"
@@ -28,7 +28,7 @@ works_but_misses() {
 	needs_root
 	needs_mounts
 	install -d -o 65534 home
-	entry=$(as_user build --btf btf --cache-dir home/.cache/dtrace)
+	entry=$(as_user dtrace-cache build --btf btf --cache-dir home/.cache/dtrace)
 	unset DTRACE_CACHE_DIR
 	export HOME=$PWD/home
 	run -0 with_mounts 'dtrace-cache list; dtrace-cache verify; dtrace-cache prune --all; dtrace-cache build --btf btf'
@@ -45,12 +45,13 @@ works_but_misses() {
 		dtrace-cache build --btf btf -o $directory/dtrace-cache/
 		dtrace-cache status --btf btf
 		make_btf module btf gamma 24
-		DTRACE_CACHE_DEBUG=1 dtrace-cache type --btf btf beta_state gamma_state
+		type-size -v -b btf 'struct beta_state' 'struct gamma_state'
 		dtrace-cache prune --all; dtrace-cache prune --all --cache-dir $directory/dtrace-cache || true
 		dtrace-cache list"
 	contains "$output" "next start: hit"
-	equal "$(grep converted <<<"$output")" "dtrace-cache: converted module gamma"
-	contains "$output" "size 32"
+	equal "$(grep converted <<<"$output")" "type-size: converted module gamma"
+	contains "$output" "beta_state: 24 bytes"
+	contains "$output" "gamma_state: 32 bytes"
 	contains "$output" "never pruned"
 	contains "${lines[-1]}" packaged
 }
@@ -59,8 +60,8 @@ works_but_misses() {
 	needs_mounts
 	mkdir store
 	run -0 with_mounts 'mount -t tmpfs -o size=4k,mode=755 none store; head -c 4096 /dev/zero >store/filler
-		dtrace-cache type --btf btf beta_state; dtrace-cache build --btf btf || echo "build: $?"; ls store'
-	contains "$output" "size 24"
+		type-size -b btf "struct beta_state"; dtrace-cache build --btf btf || echo "build: $?"; ls store'
+	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "No space left on device"
 	equal "$(grep -v CACHEDIR.TAG <<<"$output" | tail -2 | xargs)" "build: 1 filler"
 }
@@ -79,27 +80,27 @@ works_but_misses() {
 	dtrace-cache build --btf btf
 	echo junk >btf/bad
 	for expected in 1 0; do
-		run -1 traced -f -o trace -e trace=flock dtrace-cache type --btf btf 'bad`x'
+		run -1 traced -f -o trace -e trace=flock type-size -b btf -m bad int
 		contains "$output" "btf/bad: not BTF"
 		equal "$(grep -cm1 flock trace)" $expected
 	done
 	make_btf module btf bad 8
-	equal "$(size_of 'bad`bad_state')" 16
+	equal "$(size_of -m bad 'struct bad_state')" 16
 }
 
 @test "a read-only store fails no session" {
 	mkdir -m 555 store
 	run_as=as_user works_but_misses "cannot be written"
-	run -1 as_user build --btf btf
-	run -1 as_user prune
+	run -1 as_user dtrace-cache build --btf btf
+	run -1 as_user dtrace-cache prune
 }
 
 @test "a limit on file size fails no session" {
 	needs_plain_build "a limit on file size"
-	run -0 bash -c 'ulimit -f 0; dtrace-cache type --btf btf beta_state'
-	contains "$output" "size 24"
+	run -0 bash -c 'ulimit -f 0; type-size -b btf "struct beta_state"'
+	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "File too large"
-	equal "$(ls -A store)" ""
+	equal "$(ls -A --ignore=.usage store)" ""
 }
 
 @test "the modes do not depend on the umask" {
@@ -115,8 +116,8 @@ works_but_misses() {
 	unset DTRACE_CACHE_DIR HOME
 	export -f as_user
 	export BUILD scratch
-	run -1 with_mounts 'as_user type --btf btf beta_state; as_user status --btf btf'
-	contains "$output" "size 24"
+	run -1 with_mounts 'as_user type-size -b btf "struct beta_state"; as_user dtrace-cache status --btf btf'
+	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "memory only"
 }
 
@@ -134,11 +135,11 @@ works_but_misses() {
 	until [ -e held ]; do sleep 0.05; done
 	kill -STOP $background
 	# The pauses that it asks for are added up, so a slow machine makes no difference.
-	run -0 traced -f -o trace -e trace=clock_nanosleep,nanosleep timeout 120 dtrace-cache type --btf btf beta_state
+	run -0 traced -f -o trace -e trace=clock_nanosleep,nanosleep timeout 120 type-size -b btf 'struct beta_state'
 	paused=$(sed -En 's/.*tv_sec=([0-9]+), tv_nsec=([0-9]+)\}, .*/\1 \2/p' trace | awk '{ ms += $1 * 1000 + $2 / 1e6 } END { print int(ms) }')
 	((paused > 0 && paused <= 5200))
 	contains "$output" "going on without the lock"
-	contains "$output" "size 24"
+	contains "$output" "beta_state: 24 bytes"
 	dtrace-cache path --btf btf
 }
 
@@ -213,7 +214,8 @@ works_but_misses() {
 		rm -r store && cp -a before store
 		run -137 traced -o /dev/null -e "inject=$call:signal=KILL:when=$nth" dtrace-cache build --btf btf -j 1
 		cmp -s "$old" before/*.ctfa || cmp "$old" new
-		run -0 dtrace-cache type --btf btf gamma_state
+		run -0 type-size -b btf 'struct gamma_state'
+		contains "$output" "gamma_state: 32 bytes"
 		lacks "$output" "without the lock"
 		cmp "$old" new
 		dtrace-cache prune --keep 1

@@ -6,6 +6,11 @@ round_trip() {
 	dtrace-cache type --btf program.o "$@" | sed 's| */\*.*||; /^$/d'
 }
 
+# printed_size NAME: the size that `type` prints for a type of the sample source.
+printed_size() {
+	dtrace-cache type --btf btf "$1" | sed -n '$s/.*size \([0-9]*\).*/\1/p'
+}
+
 @test "a member of an unnamed union shows its offset in the outer struct" {
 	clang -target bpf -g -c -x c -o program.o - <<<'struct s { int a; union { int b; }; unsigned c:3; int d:9; } v;'
 	run -0 dtrace-cache type --btf program.o 'struct s'
@@ -34,12 +39,12 @@ typedef struct {
 }
 
 @test "a module is named with a backquote, and a bare tag is found too" {
-	equal "$(size_of 'struct adapter')" 4
-	equal "$(size_of 'struct alpha`adapter')" 8
-	equal "$(size_of 'struct `adapter')" 4
-	equal "$(size_of 'beta`pid_t')" 4
-	equal "$(size_of hint)" 1
-	equal "$(size_of 'struct task *')" 8
+	equal "$(printed_size 'struct adapter')" 4
+	equal "$(printed_size 'struct alpha`adapter')" 8
+	equal "$(printed_size 'struct `adapter')" 4
+	equal "$(printed_size 'beta`pid_t')" 4
+	equal "$(printed_size hint)" 1
+	equal "$(printed_size 'struct task *')" 8
 	contains "$(dtrace-cache type --btf btf beta_state)" "/* module beta */"
 	contains "$(dtrace-cache type --btf btf 'struct vmlinux`opaque')" incomplete
 }
