@@ -26,18 +26,19 @@ $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
 
-$(TEST_BUILD)/libfake-%.so: test/support/fake_dtrace.c test/support/fake_dtrace.h $(BUILD)/flags | $(TEST_BUILD)/needs
-	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $< -lelf \
+$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/adapter/real.h $(BUILD)/flags | $(TEST_BUILD)/needs
+	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $(filter %.c,$^) -lelf \
 		$(if $(filter arcopen,$*),-lctf,-lctf-nobfd)
 
 # The adapter comes first among their libraries, as if it were preloaded.
-ADAPTER_TESTS := $(addprefix $(TEST_BUILD)/unit/,adapter_test adapter_test_bufopen adapter_test_arcopen copy_test)
+DEBIAN_ADAPTER_TESTS := $(addprefix $(TEST_BUILD)/unit/,adapter_test ahead_test copy_test search_test)
+OTHER_ADAPTER_TESTS := $(addprefix $(TEST_BUILD)/unit/adapter_test_,bufopen arcopen)
+ADAPTER_TESTS := $(DEBIAN_ADAPTER_TESTS) $(OTHER_ADAPTER_TESTS)
 $(ADAPTER_TESTS): $(HARNESS) $(call objects,test/support/usage.c) $(call base,file blob error) $(ADAPTER) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/..:$$ORIGIN/../..' -L$(BUILD) \
 		-l:$(notdir $(ADAPTER)) $(filter $(TEST_BUILD)/libfake-%,$^) $(LIBRARY) $(call ask,libs,cmocka) $(LIBRARY_LIBS)
-$(filter-out %/copy_test,$(ADAPTER_TESTS)): $(TEST_BUILD)/unit/adapter_test.o
-$(TEST_BUILD)/unit/copy_test: $(TEST_BUILD)/unit/copy_test.o
-$(addprefix $(TEST_BUILD)/unit/,adapter_test copy_test): $(TEST_BUILD)/libfake-debian.so
+$(DEBIAN_ADAPTER_TESTS): %: %.o $(TEST_BUILD)/libfake-debian.so
+$(OTHER_ADAPTER_TESTS): $(TEST_BUILD)/unit/adapter_test.o
 $(TEST_BUILD)/unit/adapter_test_bufopen: $(TEST_BUILD)/libfake-bufopen.so
 $(TEST_BUILD)/unit/adapter_test_arcopen: $(TEST_BUILD)/libfake-arcopen.so
 

@@ -12,6 +12,8 @@ static void read_symbols(struct dtrace_hdl *dtrace, size_t wanted)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 
+	/* A stream that another thread feeds has no descriptor. */
+	dtrace->read_symbol_file_itself = file && fileno(file) >= 0;
 	for (int c; file && dtrace->symbol_bytes < wanted && (c = getc(file)) != EOF;
 	     dtrace->symbol_bytes++)
 		dtrace->symbol_sum = dtrace->symbol_sum * 31 + c;
@@ -126,6 +128,12 @@ ctf_dict_t *fake_load_module(struct dtrace_hdl *dtrace, const char *name)
 int dtrace_object_info(struct dtrace_hdl *dtrace, const char *object, void *info)
 {
 	return fake_load_module(dtrace, object) ? 0 : -1;
+}
+
+int fake_find_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
+		   struct dtrace_typeinfo *out)
+{
+	return dtrace_lookup_by_type(dtrace, object, name, out);
 }
 
 ctf_id_t fake_lookup_by_name(ctf_dict_t *dict, const char *name)

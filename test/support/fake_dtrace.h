@@ -12,6 +12,14 @@
 #include <ctf-api.h>
 #include <stdbool.h>
 
+#include "libdtrace/adapter/real.h"
+
+/* vmlinux, a module, or DTrace's own "C" or "D". One without a dictionary is loaded on demand. */
+struct fake_object {
+	const char *name;
+	ctf_dict_t *dict;
+};
+
 struct dtrace_hdl {
 	char *ctfpath;
 	void *section;
@@ -20,8 +28,11 @@ struct dtrace_hdl {
 	size_t dict_count;
 	int error;
 	bool btf_is_missing;
-	size_t symbol_bytes,
-		symbol_sum; /* of what it has read, if FAKE_SYMBOLS names a number of bytes */
+	struct fake_object *objects; /* the test's own array, which ends with a NULL name */
+
+	/* What it has read of the kernel's symbols, if FAKE_SYMBOLS names a number of bytes. */
+	size_t symbol_bytes, symbol_sum;
+	bool read_symbol_file_itself;
 };
 
 #pragma GCC visibility push(default)
@@ -34,6 +45,10 @@ int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 ctf_dict_t *fake_parent(ctf_dict_t *dict);
 void fake_close(ctf_dict_t *dict);
 
+/* The search for a type, as the compiler calls it from inside libdtrace. */
+int fake_find_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
+		   struct dtrace_typeinfo *out);
+
 /* NULL means that DTrace would go on to convert the BTF itself. */
 ctf_dict_t *fake_load_module(struct dtrace_hdl *dtrace, const char *name);
 
@@ -42,5 +57,8 @@ struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const void *
 int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value);
 void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix);
 int dtrace_object_info(struct dtrace_hdl *dtrace, const char *object, void *info);
+int dtrace_object_iter(struct dtrace_hdl *dtrace, dtrace_obj_f *visit, void *arg);
+int dtrace_lookup_by_type(struct dtrace_hdl *dtrace, const char *choice, const char *name,
+			  struct dtrace_typeinfo *out);
 void dtrace_close(struct dtrace_hdl *dtrace);
 #pragma GCC visibility pop
