@@ -114,6 +114,7 @@ static void sessions_rebuild_prune_and_new_modules_all_at_once(void **state)
 {
 	struct dtcache_session *session;
 	pid_t children[READERS + 2];
+	int failed_children = 0;
 	char module[16];
 
 	write_vmlinux("btf", 16);
@@ -127,8 +128,15 @@ static void sessions_rebuild_prune_and_new_modules_all_at_once(void **state)
 		usleep(100000);
 	}
 	write_file("over", "", 0);
-	for (size_t i = 0; i < ARRAY_SIZE(children); i++)
-		expect_success(children[i]);
+	/* A failed assertion removes that file, so every child must have seen it and ended first.
+	 */
+	for (size_t i = 0; i < ARRAY_SIZE(children); i++) {
+		int status;
+
+		if (waitpid(children[i], &status, 0) != children[i] || status != 0)
+			failed_children++;
+	}
+	assert_int_equal(failed_children, 0);
 
 	/* No module is lost for good: one more session, and the entry covers them all. */
 	session = open_btf("btf");
