@@ -47,6 +47,15 @@ changed function f
 	json '.results[0].members[] | [.name, .changes[], .old.offset, .new.offset] | @csv' '"moved","moved",6,8'
 }
 
+@test "a bit-field that changes its width, or moves within a byte, is a difference" {
+	compile old <<<'struct s { unsigned narrowed:3, shifted:4; } v;'
+	compile new <<<'struct s { unsigned narrowed:2, shifted:4; } v;'
+	run -1 dtrace-cache diff old new s
+	equal "$(tr -s ' ' <<<"$output")" "changed struct s
+ retyped narrowed: unsigned int:3 -> unsigned int:2
+ moved shifted: offset 0 bit 3 -> 0 bit 2"
+}
+
 @test "a side may be a release, a directory, an image or an entry" {
 	install_kernel root/boot/vmlinuz-1.0 root/lib/modules/1.0 1.0 01
 	entry=$(dtrace-cache build --btf btf -o out/)
