@@ -73,6 +73,11 @@ static void a_reference_or_a_name_out_of_range(void **state)
 	btf__add_ptr(btf, 99);
 	refuse(btf, "refers to type 99, which is out of range");
 
+	/* The pointer is type 4 and the last, so 5 is the first id that is out of range. */
+	btf = sample_base();
+	btf__add_ptr(btf, 5);
+	refuse(btf, "refers to type 5, which is out of range");
+
 	btf = sample_base();
 	sample_add_struct(btf, "s", 4, "x", 99);
 	refuse(btf, "refers to type 99");
