@@ -4,11 +4,27 @@
 #include <bpf/libbpf.h>
 #include <ftw.h>
 #include <glob.h>
+#include <pthread.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "cache/base/limits.h"
 
 static char home[PATH_MAX], scratch[PATH_MAX];
+
+static void restore_crash_signals(void)
+{
+	static const int signals[] = { SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		signal(signals[i], SIG_DFL);
+}
+
+/* cmocka catches a crash and goes on. A forked child would then remove its parent's directory. */
+__attribute__((constructor)) static void let_children_crash(void)
+{
+	must(pthread_atfork(NULL, NULL, restore_crash_signals) == 0);
+}
 
 int harness_enter(void **state)
 {
