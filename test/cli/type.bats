@@ -93,6 +93,7 @@ typedef struct {
 		dtrace-cache type --btf "$order.o" t{0..59} >"$order"
 	done
 	cmp el eb
+	dtrace-cache build --btf eb.o
 	dtrace-cache verify --btf eb.o
 }
 
