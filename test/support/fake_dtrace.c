@@ -156,6 +156,16 @@ ctf_id_t fake_type_reference(ctf_dict_t *dict, ctf_id_t id)
 	return ctf_type_reference(dict, id);
 }
 
+int fake_type_compat(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id)
+{
+	return ctf_type_compat(left, left_id, right, right_id);
+}
+
+int fake_type_cmp(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id)
+{
+	return ctf_type_cmp(left, left_id, right, right_id);
+}
+
 int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 {
 	return ctf_enum_value(dict, id, name, value);

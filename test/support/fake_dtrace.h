@@ -41,6 +41,8 @@ ctf_id_t fake_lookup_by_name(ctf_dict_t *dict, const char *name);
 ctf_id_t fake_lookup_variable(ctf_dict_t *dict, const char *name);
 ctf_id_t fake_add_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id);
 ctf_id_t fake_type_reference(ctf_dict_t *dict, ctf_id_t id);
+int fake_type_compat(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id);
+int fake_type_cmp(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id);
 int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value);
 ctf_dict_t *fake_parent(ctf_dict_t *dict);
 void fake_close(ctf_dict_t *dict);

@@ -38,6 +38,8 @@ static void start(void)
 	add_enum(btf, "unsigned4", 4, "TOP_BIT", 0x80000000, false);
 	add_enum(btf, "context", 8, "KERNEL", -128, false);
 	btf__add_enum64_value(btf, "FAR", 1ull << 40);
+	btf__add_typedef(btf, "get_t", btf__add_ptr(btf, btf__add_func_proto(btf, SAMPLE_INT)));
+	btf__add_typedef(btf, "peek_t", btf__add_ptr(btf, btf__add_func_proto(btf, SAMPLE_LONG)));
 	write_btf("btf/vmlinux", btf);
 	btf__free(btf);
 
@@ -127,6 +129,32 @@ static void no_name_finds_a_copy_but_a_typedef_of_one_has_its_pointer(void **sta
 	finish();
 }
 
+static ctf_id_t own_pointer(ctf_id_t target)
+{
+	return ctf_add_pointer(own, CTF_ADD_ROOT, target);
+}
+
+static void a_copy_compares_as_its_original_does(void **state)
+{
+	ctf_id_t get, peek, plain;
+
+	start();
+	get = fake_lookup_by_name(kernel, "get_t");
+	peek = fake_lookup_by_name(kernel, "peek_t");
+	assert_true(fake_type_compat(own, copy("get_t"), kernel, get));
+	assert_false(fake_type_compat(own, copy("get_t"), kernel, peek));
+	assert_int_equal(
+		fake_type_cmp(own, own_pointer(copy("get_t")), own, own_pointer(copy("get_t"))), 0);
+	assert_int_not_equal(
+		fake_type_cmp(own, own_pointer(copy("get_t")), own, own_pointer(copy("peek_t"))),
+		0);
+
+	/* Types that owe nothing to the kernel get libctf's own answer. */
+	plain = ctf_lookup_by_name(own, "int");
+	assert_int_not_equal(fake_type_cmp(own, own_pointer(plain), own, own_pointer(plain)), 0);
+	finish();
+}
+
 /* @expected is 1 if DTrace is to be refused a value. */
 static void check_enumerator(const char *type, const char *name, int expected)
 {
@@ -151,7 +179,7 @@ static void an_enumerator_is_no_type_and_compares_rightly_or_not_at_all(void **s
 	finish();
 }
 
-RUN_TESTS(TEST(a_copy_has_the_kernels_size_and_layout),
+RUN_TESTS(TEST(a_copy_compares_as_its_original_does), TEST(a_copy_has_the_kernels_size_and_layout),
 	  TEST(what_is_pointed_to_is_copied_when_the_pointer_is_followed),
 	  TEST(no_name_finds_a_copy_but_a_typedef_of_one_has_its_pointer),
 	  TEST(an_enumerator_is_no_type_and_compares_rightly_or_not_at_all))
