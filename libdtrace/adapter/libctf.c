@@ -12,6 +12,7 @@
 #include "cache/base/log.h"
 #include "cache/base/reserved.h"
 #include "cache/lookup/lookup.h"
+#include "libdtrace/adapter/alignment.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/compare.h"
 #include "libdtrace/adapter/copy.h"
@@ -215,17 +216,6 @@ static ctf_id_t type_reference(ctf_dict_t *dict, ctf_id_t id)
 	return target != CTF_ERR && copy_complete(dict, target) ? target : CTF_ERR;
 }
 
-/*
- * DTrace aborts if a record needs more than 8 bytes of alignment, which BPF never does. A struct
- * that holds an __int128 has 16 in our types, but often only 8 in those that DTrace converts.
- */
-static ssize_t type_align(ctf_dict_t *dict, ctf_id_t id)
-{
-	const ssize_t alignment = ctf_type_align(dict, id);
-
-	return alignment > 8 ? 8 : alignment;
-}
-
 const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_arc_open, arc_open),
 	REDIRECT(ctf_arc_bufopen, arc_bufopen),
@@ -244,7 +234,8 @@ const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_type_reference, type_reference),
 	REDIRECT(ctf_type_compat, compare_compatible),
 	REDIRECT(ctf_type_cmp, compare_identity),
-	REDIRECT(ctf_type_align, type_align),
+	REDIRECT(ctf_type_align, alignment_of_record),
+	REDIRECT(ctf_add_member, alignment_add_member),
 	REDIRECT(ctf_enum_value, enums_value),
 	{ NULL, NULL },
 };

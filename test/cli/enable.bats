@@ -9,7 +9,7 @@ make_root() {
 	if [[ $# == 1 ]]; then
 		command -v dpkg-divert >/dev/null || skip "dpkg is not installed"
 		mkdir -p root/var/lib/dpkg/{info,updates}
-		printf 'Package: other\nStatus: deinstall ok not-installed\n\n' >root/var/lib/dpkg/status
+		printf 'Package: other\nStatus: install ok installed\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n\n' >root/var/lib/dpkg/status
 	fi
 	before=$(snapshot)
 }
@@ -87,11 +87,29 @@ snapshot() {
 	until [ -e held ]; do sleep 0.05; done
 	touch trace
 	traced -o trace -e trace=flock dtrace-cache enable --root root 3>&- &
-	until (($(grep -c EAGAIN trace) > 3)); do sleep 0.05; done
+	timeout 100 sh -c 'until grep -q EAGAIN trace; do sleep 0.05; done'
 	equal "$(root/usr/sbin/dtrace) $(count root/usr/libexec/*)" "real 0"
 	touch release
 	wait $!
 	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher"
+}
+
+@test "it waits for dpkg, unless dpkg is running it" {
+	make_root dpkg
+	mkdir -p package/DEBIAN
+	printf 'Package: slow\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n' >package/DEBIAN/control
+	printf '#!/bin/sh\ndtrace-cache enable && touch "%s/held" && until [ -e "%s/release" ]; do sleep 0.05; done\n' "$PWD" "$PWD" |
+		install /dev/stdin package/DEBIAN/postinst
+	dpkg-deb --root-owner-group --build package slow.deb
+	dpkg --root="$PWD/root" --log=/dev/null --force-not-root,bad-path,script-chrootless -i slow.deb 3>&- &
+	timeout 100 sh -c 'until [ -e held ]; do sleep 0.05; done'
+	touch trace
+	traced -o trace -e trace=fcntl dtrace-cache disable --root root 3>&- &
+	timeout 100 sh -c 'until grep -q "F_SETLK.*EAGAIN" trace; do sleep 0.05; done' || touch gave-up
+	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher" || touch gave-up
+	touch release
+	wait $!
+	equal "$(root/usr/sbin/dtrace) $(count gave-up)" "real 0"
 }
 
 @test "if another program has replaced the launcher, both are kept and named" {
@@ -114,7 +132,7 @@ snapshot() {
 	make_root dpkg
 	touch trace
 	traced -o trace -e trace=renameat2 -e inject=renameat2:delay_enter=3s:when=3 dtrace-cache enable --root root >said 2>&1 3>&- &
-	until grep -q RENAME_EXCHANGE trace; do sleep 0.02; done
+	timeout 100 sh -c 'until grep -q RENAME_EXCHANGE trace; do sleep 0.02; done'
 	echo home-made >late && mv late root/usr/sbin/dtrace
 	wait $! && skip "this machine was too slow to come between"
 	contains "$(cat said)" "another program has just been put there"
@@ -137,6 +155,14 @@ snapshot() {
 	run -0 dtrace-cache enable --root root
 	contains "$output" "another program first, at /usr/local/sbin/dtrace"
 	lacks "$output" "Every start"
+}
+
+@test "a dtrace that finds its files by its own path is left where it is" {
+	make_root dpkg
+	mv root/usr/sbin/dtrace{,.real}
+	printf '#!/bin/sh\nexec "$0.real" "$@"\n' | install /dev/stdin root/usr/sbin/dtrace
+	contains "$(dtrace-cache enable --root root)" "cannot be moved"
+	equal "$(root/usr/sbin/dtrace)" real
 }
 
 @test "it can be enabled before DTrace is installed" {

@@ -64,9 +64,18 @@ script() {
 	contains "$output" "leads back here"
 }
 
+@test "the link takes the DTrace that comes first on PATH, even before the link" {
+	stand_in
+	script later/dtrace 'echo later'
+	PATH=$PWD/real:$BUILD/bin:$PWD/later:$PATH
+	equal "$("$BUILD/bin/dtrace" | head -1)" 32
+	run -0 dtrace-cache status --json
+	json .dtrace.path "$PWD/real/dtrace"
+}
+
 @test "SystemTap's dtrace is never taken for DTrace" {
 	stand_in
-	script stap/dtrace 'echo "#include <sys/sdt.h>"'
+	printf '#!/usr/bin/python3\nprint("#include <sys/sdt.h>")\n' | install -D /dev/stdin stap/dtrace
 	PATH=$BUILD/bin:$PWD/stap:$PWD/real:$PATH run -0 dtrace
 	equal "${lines[0]}" 32
 }
@@ -86,6 +95,8 @@ with_diversion() {
 	printf '#!/usr/sbin/dtrace -s\n' | install /dev/stdin script.d
 	run -0 with_diversion "mount -t tmpfs none /proc; /usr/sbin/dtrace; '$PWD/script.d'"
 	equal "${lines[*]}" "diverted diverted"
+	run -0 with_diversion 'mv /usr/sbin/dtrace{,.real}; echo "exec /usr/sbin/dtrace.real" | install /dev/stdin /usr/sbin/dtrace; /usr/sbin/dtrace'
+	equal "$output" diverted
 	run -127 with_diversion 'rm dtrace; /usr/sbin/dtrace'
 	contains "$output" "install DTrace"
 	run -126 with_diversion 'chmod 644 dtrace; /usr/sbin/dtrace'
@@ -185,10 +196,27 @@ with_diversion() {
 	run -1 dtrace-cache status --strict --json
 	json '.dtrace | [.start, .unfit_library_file] | @csv' '"fails","/lib/dtrace/6.10/io.d"'
 
+	sed -i 's/exit 1/exit 0/' failing/dtrace
+	run -1 dtrace-cache status --strict
+
 	echo "${error/io.d/\$(reboot).d}" >error
 	run -0 dtrace-cache status
 	contains "$output" "way round:"
 	lacks "$output" " rm "
+}
+
+@test "until the cache is enabled, status tells what DTrace does without it" {
+	stand_in
+	script alone/dtrace "'$PWD/real/dtrace' | grep -qx 32 || { echo 'dtrace: no types' >&2; exit 1; }"
+	PATH=$PWD/alone:$PATH run -1 dtrace-cache status --json
+	json '.dtrace | [.error, .takes_cache] | @csv' '"dtrace: no types",true'
+}
+
+@test "status does not guess what happens behind a wrapper that clears the environment" {
+	stand_in
+	script clears/dtrace "exec env -i '$PWD/real/dtrace'"
+	PATH=$PWD/clears:$PATH run -1 dtrace-cache status --strict
+	contains "${lines[0]}" "next start: unknown"
 }
 
 @test "status does not promise a hit without DTrace" {

@@ -104,6 +104,13 @@ load_size() {
 	contains "$output" redeclared
 }
 
+@test "a kernel's union in a script's struct is aligned as in C, packed or not" {
+	for expected in 'int:struct fid:4' 'char:union ec_response_get_next_data_v3:1' 'char:struct in6_addr:4'; do
+		IFS=: read -r first second offset <<<"$expected"
+		cached "struct mine { $first a; $second b; }; struct check { char a[offsetof(struct mine, b) == $offset]; }; BEGIN {}"
+	done
+}
+
 @test "an enumerator that DTrace could never find equal is an error, and no silent false" {
 	cached 'BEGIN { trace(((struct device *)arg0)->power.last_status == RPM_ACTIVE); }'
 	run -1 cached 'BEGIN { trace(((struct device *)arg0)->power.last_status == RPM_INVALID); }'

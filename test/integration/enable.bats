@@ -99,6 +99,7 @@ teardown() {
 		cmp "$WORLD"/sid/usr/{sbin/dtrace,libexec/dtrace-cache/dtrace-cache-launcher}
 	done
 	equal "$(in_sid dpkg --verify dtrace-cache | grep /etc || true)" ""
+	run -0 in_sid sh -ec 'dtrace-cache enable; dpkg --remove dtrace-cache; cmp /usr/sbin/dtrace /usr/local/libexec/dtrace-cache/*launcher; dtrace-cache disable'
 }
 
 # Prints what is left of the package in the root $1.

@@ -23,6 +23,7 @@ struct system {
 	struct spot packaged, diverted, local;
 	struct blob launcher;
 
+	struct dpkg_lock dpkg_lock;
 	int lock_dir;
 	struct claim lock;
 	int lock_result; /* matters only if something is to be changed */
@@ -119,6 +120,7 @@ static const struct step
 	linking = { "link DTrace to " DIVERTED_DTRACE, link_diverted, remove_diverted },
 	diverting = { "divert " PACKAGED_DTRACE " with dpkg", add_diversion, remove_diversion },
 	placing = { "put the launcher at " PACKAGED_DTRACE, place_packaged, NULL },
+	placing_first = { "put the launcher at " PACKAGED_DTRACE, place_packaged, remove_packaged },
 	placing_locally = { "put the launcher at " LOCAL_DTRACE, place_local, NULL },
 	undiverting = { "end dpkg's diversion of " PACKAGED_DTRACE, remove_diversion,
 			add_diversion },
@@ -170,14 +172,19 @@ static int check_state_is_known(const struct system *system, struct error *err)
 {
 	const struct spot *packaged = &system->packaged, *diverted = &system->diverted;
 
-	if (spot_is_foreign(packaged) && spot_is_foreign(diverted) &&
-	    !spot_has_twin(packaged, diverted))
+	if (!spot_is_foreign(packaged) || !spot_is_foreign(diverted) ||
+	    spot_has_twin(packaged, diverted))
+		return tidy_spots(system, true, err);
+	/* The one to keep is the one that dpkg takes for its own. */
+	if (system->dpkg == DPKG_DIVERTED_BY_US)
 		return fail(err, EEXIST,
-			    "%s is not our launcher, and differs from the DTrace that we have "
-			    "diverted to %s. Nothing is changed: move one of the two away, and run "
-			    "this again",
+			    "%s is not our launcher, and the packaged DTrace is diverted to %s. "
+			    "Nothing is changed: move the first away, and run this again",
 			    packaged->path, diverted->path);
-	return tidy_spots(system, true, err);
+	return fail(err, EEXIST,
+		    "%s is left from an earlier diversion, and differs from %s. Nothing is "
+		    "changed: move the first away, and run this again",
+		    diverted->path, packaged->path);
 }
 
 /* Takes the lock, finds out what is there, and plans to remove what a crash has left. */
@@ -192,7 +199,10 @@ static int survey(struct system *system, const struct diversion *diversion, stru
 		return fail_errno(err, "%s", system->root);
 	look(system);
 	if (!diversion->dry_run) {
-		system->lock_result = lock(system, &system->why_not_locked);
+		/* dpkg's comes first, as it does when dpkg runs us. */
+		system->lock_result =
+			dpkg_lock(&system->dpkg_lock, system->root, MAX_WAIT_SECONDS, &system->why_not_locked) ?:
+				lock(system, &system->why_not_locked);
 		if (system->lock_result == -ETIMEDOUT)
 			return fail(err, ETIMEDOUT, "%s", system->why_not_locked.text);
 		look(system);
@@ -209,6 +219,7 @@ static void system_free(struct system *system)
 {
 	claim_release(&system->lock);
 	close_descriptor(&system->lock_dir);
+	dpkg_unlock(&system->dpkg_lock);
 	blob_free(&system->launcher);
 }
 
@@ -265,7 +276,12 @@ static const char *why_no_diversion(const struct system *system)
 		return "this system has no dpkg to divert " PACKAGED_DTRACE;
 	if (system->dpkg == DPKG_DIVERTED_BY_OTHER)
 		return PACKAGED_DTRACE " is diverted by somebody else";
-	return S_ISLNK(system->packaged.st.st_mode) ? PACKAGED_DTRACE " is a link" : NULL;
+	if (S_ISLNK(system->packaged.st.st_mode))
+		return PACKAGED_DTRACE " is a link";
+	if (system->dpkg == DPKG_NOT_DIVERTED && !system->packaged.ours &&
+	    programs_needs_its_path(system->packaged.path))
+		return PACKAGED_DTRACE " finds its files by its own path, and cannot be moved";
+	return NULL;
 }
 
 /* Another root gets the launcher that is installed in it, which is made for its libc. */
@@ -301,8 +317,11 @@ static int plan_diverting(const struct system *system, struct steps *steps, stru
 			    packaged->path);
 	add_if(steps, access(diverted->dir, F_OK), &making_room);
 	add_if(steps, must_link, &linking);
+	/* Were the place diverted and empty, a DTrace that is installed next could not be started.
+	 */
+	add_if(steps, !packaged->st.st_mode, &placing_first);
 	add_if(steps, system->dpkg == DPKG_NOT_DIVERTED, &diverting);
-	add_if(steps, !has_launcher(system, packaged), &placing);
+	add_if(steps, packaged->st.st_mode && !has_launcher(system, packaged), &placing);
 	return 0;
 }
 
@@ -375,6 +394,9 @@ int divert_disable(struct diversion *diversion, struct error *err)
 		add_if(&steps, !spot_is_foreign(packaged), &restoring);
 	else
 		add_if(&steps, packaged->ours && system.dpkg != DPKG_DIVERTED_BY_OTHER, &removing);
+	diversion->launcher_is_left = programs_is_ours(packaged->path) &&
+				      !spot_is_foreign(diverted) &&
+				      (!packaged->ours || system.dpkg == DPKG_DIVERTED_BY_OTHER);
 	add_if(&steps, diverted->st.st_mode, &unlinking);
 	add_if(&steps, access(diverted->dir, F_OK) == 0, &removing_room);
 	return take_steps(diversion, &system, &steps, err);

@@ -7,8 +7,8 @@
  * chosen by what is there, so a run can be repeated, also after a crash. At no moment is `dtrace`
  * missing, and no program is ever lost (spot.h). After a failure the earlier steps are undone.
  *
- * One run waits for another. In a state that none of ours can have left, nothing is changed, and
- * the error says what was found.
+ * One run waits for another, and for dpkg. In a state that none of ours can have left, nothing is
+ * changed, and the error says what was found.
  */
 #pragma once
 
@@ -27,6 +27,9 @@ struct diversion {
 	struct error only_by_name; /* why the full path is left out; or empty */
 	const char *shadowed_by;   /* another dtrace that comes first on the usual PATH; or NULL */
 	bool dtrace_is_absent;
+
+	/* Nor divert_disable(): */
+	bool launcher_is_left; /* since somebody else has put it in DTrace's place */
 };
 
 int divert_enable(struct diversion *diversion, struct error *err);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/launch/dpkg.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include "tools/launch/programs.h"
 
 #define PACKAGE "dtrace-cache"
+#define PAUSE_MS 10
 
 static const char diverted[] = DIVERTED_DTRACE;
 
@@ -62,6 +64,50 @@ bool dpkg_is_there(const char *root)
 	/* A new root's is empty too, until the run of dpkg that installs us has ended. */
 	snprintf(path, sizeof(path), "%s/var/lib/dpkg/info/" PACKAGE ".list", root);
 	return stat(path, &st) == 0;
+}
+
+static int lock_file(struct dpkg_lock *lock, const char *root, const char *name, int wait_seconds,
+		     struct error *err)
+{
+	const struct flock whole = { .l_type = F_WRLCK };
+	char path[PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/var/lib/dpkg/%s", strcmp(root, "/") == 0 ? "" : root,
+		 name);
+	fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0640);
+	if (fd < 0)
+		return fail_errno(err, "%s", path);
+	lock->fds[lock->count++] = fd;
+	for (int left = wait_seconds * 1000; fcntl(fd, F_SETLK, &whole); left -= PAUSE_MS) {
+		if (errno != EAGAIN && errno != EACCES)
+			return fail_errno(err, "%s: cannot lock", path);
+		if (left <= 0)
+			return fail(err, ETIMEDOUT,
+				    "%s: a package manager has held this lock for %d seconds: run "
+				    "this again when it has ended",
+				    path, wait_seconds);
+		usleep(PAUSE_MS * 1000);
+	}
+	return 0;
+}
+
+int dpkg_lock(struct dpkg_lock *lock, const char *root, int wait_seconds, struct error *err)
+{
+	int ret = 0;
+
+	if (!dpkg_is_there(root) || getenv("DPKG_RUNNING_VERSION"))
+		return 0;
+	/* apt holds the first lock while it runs its hooks, and says so. */
+	if (!getenv("DPKG_FRONTEND_LOCKED"))
+		ret = lock_file(lock, root, "lock-frontend", wait_seconds, err);
+	return ret ?: lock_file(lock, root, "lock", wait_seconds, err);
+}
+
+void dpkg_unlock(struct dpkg_lock *lock)
+{
+	while (lock->count)
+		close(lock->fds[--lock->count]);
 }
 
 int dpkg_query(const char *root, enum dpkg_state *out, struct error *err)

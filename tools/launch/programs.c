@@ -28,6 +28,15 @@ static bool has_text(const struct blob *bytes, const char *text, size_t size)
 	return bytes->size && memmem(bytes->data, bytes->size, text, size);
 }
 
+/* SystemTap's is a Python script that writes this name into the headers that it makes. */
+static bool looks_like_systemtap(const struct blob *bytes)
+{
+	const uint8_t *end = bytes->size ? memchr(bytes->data, '\n', bytes->size) : NULL;
+
+	return end && memmem(bytes->data, end - bytes->data, "python", strlen("python")) &&
+	       has_text(bytes, "<sys/sdt.h>", strlen("<sys/sdt.h>"));
+}
+
 enum program_kind programs_classify(const char *path)
 {
 	auto_blob struct blob bytes = { 0 };
@@ -41,8 +50,7 @@ enum program_kind programs_classify(const char *path)
 		return PROGRAM_OURS;
 	if (has_text(&bytes, "dtrace_open", sizeof("dtrace_open")))
 		return PROGRAM_DTRACE;
-	/* SystemTap's is a script that writes this name into the headers that it makes. */
-	if (has_text(&bytes, "<sys/sdt.h>", strlen("<sys/sdt.h>")) ||
+	if (looks_like_systemtap(&bytes) ||
 	    (is_same_file(path, SYSTEMTAP_DTRACE) && !is_same_file(path, PACKAGED_DTRACE)))
 		return PROGRAM_SYSTEMTAP;
 	return PROGRAM_WRAPPER;
@@ -51,6 +59,23 @@ enum program_kind programs_classify(const char *path)
 bool programs_is_ours(const char *path)
 {
 	return programs_classify(path) == PROGRAM_OURS;
+}
+
+bool programs_needs_its_path(const char *path)
+{
+	static const char *const signs[] = { "$0", "${0", "BASH_SOURCE" };
+	auto_blob struct blob bytes = { 0 };
+	struct error unused;
+
+	if (file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused) || bytes.size < 2)
+		return false;
+	if (memcmp(bytes.data, "#!", 2) != 0)
+		return has_text(&bytes, "$ORIGIN", strlen("$ORIGIN"));
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (has_text(&bytes, signs[i], strlen(signs[i])))
+			return true;
+	}
+	return false;
 }
 
 /*
@@ -146,14 +171,16 @@ static char *search(const char *directories, const struct wanted *wanted)
 	return search_in(directories, wanted) ?: search_in(SBIN_PATH, wanted);
 }
 
-/* The part of PATH that starts with a directory in which `dtrace` is ours; or NULL. */
-static const char *path_from_ours(void)
+/* The part of PATH that starts at the first `dtrace` which is ours or the real one; or NULL. */
+static const char *path_without_callers(void)
 {
 	const char *rest = getenv("PATH");
 	char path[PATH_MAX];
 
 	for (const char *from = rest; next_dtrace(&rest, X_OK, path); from = rest) {
-		if (programs_is_ours(path))
+		const enum program_kind kind = programs_classify(path);
+
+		if (kind == PROGRAM_OURS || kind == PROGRAM_DTRACE)
 			return from;
 	}
 	return NULL;
@@ -161,7 +188,7 @@ static const char *path_from_ours(void)
 
 char *programs_find_dtrace(const char *tried)
 {
-	const char *path = getenv("PATH"), *from_ours;
+	const char *path = getenv("PATH"), *tail;
 	char *found;
 
 	/* Whoever names the full path means that DTrace. If it is absent, only another will do. */
@@ -172,9 +199,12 @@ char *programs_find_dtrace(const char *tried)
 	 * A wrapper that follows us on PATH would have run without us. Any other may be our caller,
 	 * so it is the last resort, but for a file that may not be run, whose error will say so.
 	 */
-	from_ours = path_from_ours();
-	found = from_ours ? search(from_ours, &(struct wanted){ X_OK, true, tried }) : NULL;
+	tail = path_without_callers();
+	found = tail ? search(tail, &(struct wanted){ X_OK, true, tried }) : NULL;
 	found = found ?: search(path, &(struct wanted){ X_OK, false, tried });
+	/* Somebody may have renamed the launcher, to put a wrapper of their own in its place. */
+	if (!found && !tail && is_file(DIVERTED_DTRACE) && !programs_is_ours(DIVERTED_DTRACE))
+		found = strdup(DIVERTED_DTRACE);
 	found = found ?: search(path, &(struct wanted){ X_OK, true, tried });
 	return found ?: search(path, &(struct wanted){ F_OK, true, tried });
 }

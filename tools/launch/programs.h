@@ -35,6 +35,9 @@ enum program_kind {
 enum program_kind programs_classify(const char *path);
 bool programs_is_ours(const char *path);
 
+/* True if the program seems to find its other files by its own path, and so cannot be moved. */
+bool programs_needs_its_path(const char *path);
+
 /*
  * The DTrace that this program stands for, or a wrapper of it; or NULL. It is never SystemTap's
  * program, nor a wrapper whose path is in @tried with a colon on each side.

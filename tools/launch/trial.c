@@ -117,8 +117,10 @@ static bool run(const char *program, struct trial *out)
 		return false;
 	}
 	ended = wait_for(pid, &status);
-	out->compiled = ended && status == 0;
 	find_last_words(output, &out->failure);
+	/* A wrapper may hide the exit status. */
+	out->compiled =
+		ended && status == 0 && !strstr(out->failure.text, "invalid probe specifier");
 	error_set(&out->why_not, "it did not ask for kernel types%s%s",
 		  *out->failure.text ? "; it said: " : "", out->failure.text);
 	had_adapter = read_reports(ours, out);
@@ -149,14 +151,20 @@ void trial_run(struct trial *out, const char *off_by)
 	/* No directory can be made there, so a conversion stays in memory. */
 	setenv(EXEC_DIR_VARIABLE, "/dev/null/nowhere", 1);
 	program = first ?: out->dtrace;
-	if (kind != PROGRAM_DTRACE)
-		out->is_covered = run(program, out) || kind == PROGRAM_OURS;
+	out->is_covered = run(program, out) || kind == PROGRAM_OURS;
+	out->is_shadowed = !out->is_covered &&
+			   (programs_is_ours(PACKAGED_DTRACE) || programs_is_ours(LOCAL_DTRACE));
 	if (out->result == TRIAL_TAKEN)
 		return;
 
 	is_loadable = launch_prepare(NULL, &unloadable) == 0;
-	if (!out->is_covered)
-		run(program, out);
+	if (!out->is_covered && !off_by && is_loadable) {
+		struct trial preloaded = { 0 };
+
+		out->is_hidden = !run(program, &preloaded) && kind == PROGRAM_WRAPPER;
+		out->result = preloaded.result;
+		out->why_not = preloaded.why_not;
+	}
 	if (off_by)
 		error_set(&out->why_not, "%s turns the cache off", off_by);
 	else if (!is_loadable)

@@ -7,8 +7,12 @@
 #include "cache/base/error.h"
 
 struct trial {
-	char *dtrace;	 /* the real one; NULL if there is none */
-	bool is_covered; /* a plain start loads the adapter; if not, the trial has loaded it */
+	char *dtrace;	  /* the real one; NULL if there is none */
+	bool is_covered;  /* a plain start loads the adapter */
+	bool is_shadowed; /* it does not, although the cache is enabled */
+	bool is_hidden;	  /* behind a wrapper, from which no word of the adapter comes back */
+
+	/* What becomes of the adapter. If the start is not covered, a second one has loaded it. */
 	enum {
 		TRIAL_DECLINED,
 		TRIAL_UNCHECKED, /* it ended before it needed kernel types */
@@ -16,7 +20,7 @@ struct trial {
 	} result;
 	struct error why_not;
 
-	bool compiled;
+	bool compiled;	      /* in the plain start */
 	struct error failure; /* if it has not: DTrace's own words, where it had any */
 };
 

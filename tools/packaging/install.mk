@@ -58,12 +58,16 @@ install: all
 	$(if $(DESTDIR),,@echo "Installed. To have every start of dtrace use the cache: sudo $(BINDIR)/dtrace-cache enable")
 
 # The stores stay: 'dtrace-cache prune --all' empties them beforehand.
-# If the launcher in DTrace's place is this installation's, the package's takes over, or else DTrace
-# is given back.
+# No diversion may outlast the last command that can undo it. Beside the package, that takes over from
+# our launcher; otherwise DTrace is given back, unless the launcher is a third installation's.
+LAUNCHER_HAS = grep -qsF "$1" /usr/sbin/dtrace /usr/local/sbin/dtrace
 uninstall:
-	@if [ -z "$(DESTDIR)" ] && grep -qsF "$(PRIVATE_DIR)/" /usr/sbin/dtrace /usr/local/sbin/dtrace; then \
-		if [ -x /usr/bin/dtrace-cache ] && ! [ /usr/bin/dtrace-cache -ef "$(BINDIR)/dtrace-cache" ]; \
-		then /usr/bin/dtrace-cache enable; else "$(BINDIR)/dtrace-cache" disable; fi; \
+	@if [ -n "$(DESTDIR)" ]; then :; \
+	elif [ -x /usr/bin/dtrace-cache ] && ! [ /usr/bin/dtrace-cache -ef "$(BINDIR)/dtrace-cache" ]; then \
+		! $(call LAUNCHER_HAS,$(PRIVATE_DIR)/) || /usr/bin/dtrace-cache enable; \
+	elif $(call LAUNCHER_HAS,$(PRIVATE_DIR)/) || \
+		{ [ -d /usr/libexec/dtrace.distrib ] && ! $(call LAUNCHER_HAS,only leads to DTrace); }; then \
+		"$(BINDIR)/dtrace-cache" disable; \
 	fi
 	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
 	@$(call INSTALLED,uninstall)

@@ -14,7 +14,7 @@ enum start start_judge(const struct trial *trial)
 	if (trial->compiled && trial->is_covered && trial->result == TRIAL_TAKEN)
 		return START_ON_CACHE;
 	if (trial->compiled)
-		return START_WITHOUT_CACHE;
+		return trial->is_hidden ? START_UNKNOWN : START_WITHOUT_CACHE;
 	return trial->dtrace && trial->result != TRIAL_TAKEN && geteuid() ? START_UNKNOWN :
 									    START_FAILS;
 }
@@ -45,10 +45,17 @@ void start_print(const struct trial *trial, const char *label)
 	const enum start start = start_judge(trial);
 	char file[PATH_MAX];
 
-	if (start == START_UNKNOWN)
+	if (start == START_UNKNOWN && trial->compiled)
+		print_line(
+			"%-11s unknown: dtrace works, but is a wrapper that hides what it starts",
+			label);
+	else if (start == START_UNKNOWN)
 		print_line("%-11s unknown, since only root can try dtrace", label);
 	else if (start == START_FAILS)
 		print_line("%-11s fails: %s", label, trial->failure.text);
+	else if (trial->is_shadowed)
+		print_line("%-11s without the cache: PATH leads to %s, and not to our launcher",
+			   label, trial->dtrace);
 	else if (trial->result == TRIAL_TAKEN)
 		print_line("%-11s without the cache, until 'dtrace-cache enable' is run", label);
 	else
@@ -74,14 +81,14 @@ void start_print_coverage(const struct trial *trial, const struct ways *ways)
 	else if (trial->result == TRIAL_DECLINED)
 		print_line("dtrace:     %s does not take the cache: %s", trial->dtrace,
 			   trial->why_not.text);
-	else if (!trial->compiled)
+	else if (trial->is_covered && !trial->compiled)
 		print_line("dtrace:     %s gets our types, but compiles nothing", trial->dtrace);
 	else if (trial->is_covered)
 		print_line("dtrace:     %s takes the cache", trial->dtrace);
 	else
-		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec', until "
-			   "'dtrace-cache enable' is run",
-			   trial->dtrace);
+		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec'%s",
+			   trial->dtrace,
+			   trial->is_shadowed ? "" : ", until 'dtrace-cache enable' is run");
 	print_line("covered:    by name: %s; by sudo or systemd: %s; by full path or #!: %s",
 		   yes_or_no(ways->by_name), yes_or_no(ways->by_system_path),
 		   yes_or_no(ways->by_full_path));

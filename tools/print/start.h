@@ -10,7 +10,7 @@ enum start {
 	START_ON_CACHE,
 	START_WITHOUT_CACHE,
 	START_FAILS,
-	START_UNKNOWN, /* only root could try it */
+	START_UNKNOWN, /* only root could try it, or a wrapper hides it */
 };
 
 enum start start_judge(const struct trial *trial);

@@ -89,7 +89,10 @@ int verb_disable(const struct options *options)
 
 	if (divert_disable(&diversion, &err))
 		return complain("%s", err.text);
-	if (!diversion.dry_run || !diversion.steps)
+	if (diversion.launcher_is_left)
+		print_line(PACKAGED_DTRACE " still leads to the cache. It was not put there by "
+					   "'enable', and is left alone.");
+	else if (!diversion.dry_run || !diversion.steps)
 		print_line("%s",
 			   diversion.steps ? "DTrace is as it was." : "The cache is not enabled.");
 	return EXIT_SUCCESS;
