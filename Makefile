@@ -1,7 +1,7 @@
 # The usual variables apply: CC, CPPFLAGS, CFLAGS, LDFLAGS, PREFIX and DESTDIR.
 # test/rules.mk has the tests and benchmarks, and tools/packaging/install.mk the installation.
 
-VERSION := 1.1.0
+VERSION := 1.2.0
 SONAME := libdtrace-cache.so.1
 
 PREFIX ?= /usr/local
@@ -35,8 +35,8 @@ COMMAND_LIBS = $(call ask,libs,$(COMMAND_PACKAGES)) -lbz2 -lctf-nobfd -ldl
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(1))))
 base = $(call objects,$(1:%=cache/base/%.c))
-# What the command has and DTrace need not load.
-EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/lookup/query/*.c \
+# What the command has, and the library does not.
+EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/functions/*.c cache/lookup/query/*.c \
 	cache/btf/reader.c cache/entry/pack.c cache/update/build.c)
 CORE_OBJECTS := $(filter-out $(EXTRA_OBJECTS),$(call objects,cache/*/*.c))
 LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
@@ -46,8 +46,8 @@ LAUNCHER_OBJECTS := $(LAUNCHER_MAIN) $(call objects,tools/launch/launch.c tools/
 EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
 COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN) $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
-ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c cache/lookup/type_name.c) \
-	$(call base,blob error file log quantity text vector)
+ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c cache/lookup/type_name.c \
+	cache/functions/*.c cache/store/*.c) $(call base,blob error file hash log quantity text vector)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
@@ -97,7 +97,7 @@ $(BUILD)/libdtrace-cache.so: $(LIBRARY)
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
 	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
-		$(call ask,libs,libbpf libelf) -lctf-nobfd -ldl $(LDLIBS)
+		$(call ask,libs,libbpf libelf libxxhash) -lctf-nobfd -ldl $(LDLIBS)
 
 $(LAUNCHER): $(LAUNCHER_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ -ldl $(LDLIBS)

@@ -28,7 +28,8 @@ static const struct verb verbs[] = {
 	{ "build", verb_build, BUILDING | OPTION(HOOK), NO_OPERANDS, "",
 	  "make sure that an entry covers the kernel, and print its path",
 	  "Only what no entry holds is converted. A module that cannot be converted is\n"
-	  "named and left out." },
+	  "named and left out. For the running kernel, the list of traceable functions is\n"
+	  "saved too." },
 	{ "rebuild", verb_rebuild, BUILDING, NO_OPERANDS, "",
 	  "convert the kernel's types afresh, and print the entry's path",
 	  "The new entry takes the old one's place, and keeps those of its modules that the\n"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The names of our files, all of which start with a kernel's key. docs/format.md specifies them. */
+/* The names of our files, all but one of which start with a kernel's key.
+ * docs/format.md specifies them. */
 #pragma once
 
 #include "cache/source/key.h"
@@ -8,10 +9,11 @@
 #define FILE_NAME_SIZE 224
 
 enum file_kind {
-	FILE_ENTRY,    /* KEY.v1.ctfa */
-	FILE_ADD_ON,   /* KEY+ID.v1.ctfa */
-	FILE_REFUSALS, /* KEY.v1.refused */
-	FILE_NAMES,    /* KEY.v1.names */
+	FILE_ENTRY,	/* KEY.v1.ctfa */
+	FILE_ADD_ON,	/* KEY+ID.v1.ctfa */
+	FILE_REFUSALS,	/* KEY.v1.refused */
+	FILE_NAMES,	/* KEY.v1.names */
+	FILE_FUNCTIONS, /* FUNCTIONS_FILE_NAME, which has no key and is never formatted */
 };
 
 struct file_name {
@@ -21,7 +23,7 @@ struct file_name {
 	uint32_t version; /* ignored by file_name_format() */
 };
 
-/* Files of the other kinds only spare work, and belong to their kernel's entry. */
+/* Files of the other kinds only spare work. */
 static inline bool file_kind_holds_types(enum file_kind kind)
 {
 	return kind == FILE_ENTRY || kind == FILE_ADD_ON;

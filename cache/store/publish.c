@@ -11,6 +11,11 @@
 
 #define MAX_LINKS 40
 
+static int sync_if_lasting(int fd, const struct file_contents *contents)
+{
+	return contents->for_this_boot ? 0 : (int)TEMP_FAILURE_RETRY(fsync(fd));
+}
+
 int publish(int dir, const char *name, const char *path, const struct file_contents *contents,
 	    struct error *err)
 {
@@ -20,13 +25,13 @@ int publish(int dir, const char *name, const char *path, const struct file_conte
 	/* The descriptor holds the claim until the rename, so fsync reports what close would. */
 	if (claim_temporary(&temporary, dir, name) ||
 	    file_write(temporary.fd, contents->parts, contents->part_count) ||
-	    fchmod(temporary.fd, contents->mode) || TEMP_FAILURE_RETRY(fsync(temporary.fd)) ||
+	    fchmod(temporary.fd, contents->mode) || sync_if_lasting(temporary.fd, contents) ||
 	    (fd = fcntl(temporary.fd, F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(err, "%s: cannot write", path);
 	if (renameat(dir, temporary.name, dir, name))
 		return fail_errno(err, "%s: cannot put the file in place", path);
 	temporary.name[0] = '\0';
-	if (TEMP_FAILURE_RETRY(fsync(dir)) && errno != EINVAL)
+	if (sync_if_lasting(dir, contents) && errno != EINVAL)
 		return fail_errno(err, "%s: cannot sync its directory", path);
 	return take_fd(fd);
 }
@@ -49,8 +54,7 @@ static int follow_links(char path[PATH_MAX])
 	return 0;
 }
 
-/* What a crashed writer of this file left may be what fills the disk. */
-static void remove_leftovers(const struct store *directory, int dir, const char *name)
+void publish_remove_leftovers(const struct store *directory, int dir, const char *name)
 {
 	auto_vector stored_file_list files = { 0 };
 	struct error unused;
@@ -86,6 +90,6 @@ int publish_at(const char *path, const struct file_contents *contents, struct er
 	dir = TEMP_FAILURE_RETRY(openat(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	if (dir < 0)
 		return fail_errno(err, "%s", directory);
-	remove_leftovers(&(struct store){ .path = directory }, dir, name);
+	publish_remove_leftovers(&(struct store){ .path = directory }, dir, name);
 	return publish(dir, name, path, contents, err);
 }

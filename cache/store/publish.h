@@ -9,12 +9,14 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
-#include "cache/base/error.h"
+#include "cache/store/store.h"
 
 struct file_contents {
 	const struct iovec *parts;
 	size_t part_count;
 	mode_t mode;
+	bool for_this_boot; /* nothing is synced, so its reader must tell a torn file from a whole
+			       one */
 };
 
 /*
@@ -22,6 +24,9 @@ struct file_contents {
  */
 int publish(int dir, const char *name, const char *path, const struct file_contents *contents,
 	    struct error *err);
+
+/* Removes what crashed writers of @name have left, which may be what fills the disk. */
+void publish_remove_leftovers(const struct store *directory, int dir, const char *name);
 
 /*
  * Writes the file @path, outside any store, and returns a descriptor of it. A link is followed, and

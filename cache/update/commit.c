@@ -131,7 +131,7 @@ static int map_replaced(const struct plan *plan, const struct writer *writer, st
 
 static struct file_contents contents_of(const struct assembly *assembly)
 {
-	return (struct file_contents){ assembly->parts, assembly->part_count, 0644 };
+	return (struct file_contents){ assembly->parts, assembly->part_count, .mode = 0644 };
 }
 
 static bool replaces_a_build(const struct plan *plan)

@@ -98,7 +98,7 @@ void refusals_save(const struct refusals *refusals, const struct store *store, i
 	char heading[HEADING_SIZE], name[FILE_NAME_SIZE];
 	const struct iovec parts[] = { { heading, make_heading(heading) },
 				       { refusals->lines.data, refusals->lines.size } };
-	const struct file_contents contents = { parts, ARRAY_SIZE(parts), 0644 };
+	const struct file_contents contents = { parts, ARRAY_SIZE(parts), .mode = 0644 };
 	struct error unused;
 	int fd = publish(dir, make_name(name, key), store->path, &contents, &unused);
 

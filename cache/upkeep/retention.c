@@ -200,7 +200,8 @@ void retention_judge(struct catalog *catalog, const struct store *store,
 	judge_rank(&judge, store, RANK_OTHER, FILE_ADD_ON);
 	for_each(item, &catalog->items) {
 		if (item->store == store && !file_kind_holds_types(item->name.kind) &&
-		    item->state == ITEM_SOUND && !item->verdict && !has_base(catalog, item))
+		    item->name.kind != FILE_FUNCTIONS && item->state == ITEM_SOUND &&
+		    !item->verdict && !has_base(catalog, item))
 			item->verdict = "its entry is gone";
 	}
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
  * A `dtrace` made of the stand-in for libdtrace. It prints the size of struct task from its
- * archive, or "no archive"; then its name and arguments, one to a line, and its environment.
+ * archive, or "no archive"; then its name and arguments, one to a line, and its environment. With
+ * "-l", it prints only the list of traceable functions.
  */
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "test/support/fake_dtrace.h"
@@ -18,6 +20,13 @@ int main(int argc, char **argv)
 		return 1;
 	}
 	dtrace_setoptenv(dtrace, NULL);
+	if (argc == 2 && strcmp(argv[1], "-l") == 0) {
+		const bool listed =
+			fake_print_file("/sys/kernel/tracing/available_filter_functions");
+
+		dtrace_close(dtrace);
+		return !listed;
+	}
 	dict = fake_load_module(dtrace, "vmlinux");
 	if (dict)
 		printf("%zd\n", ctf_type_size(dict, ctf_lookup_by_name(dict, "struct task")));

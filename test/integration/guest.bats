@@ -24,52 +24,46 @@ teardown_file() {
 	in_sid dtrace-cache disable
 }
 
-# Sets $output to what the guest printed under a heading.
-part() {
-	output=$(cat "$GUEST/first" "$GUEST/log" | awk -v heading="== $1" '/^== / { on = $0 == heading; next } on')
-	echo "$output"
-}
-
 @test "a syscall probe fires, and its process has the right name and pid" {
-	part trace
+	guest_part trace
 	contains "$output" "DTrace takes its kernel types from the cache"
 	contains "$output" "syscall: mount, pid agrees: 1"
 	contains "$output" "status 0"
 }
 
 @test "a module's type has its on-disk size, and its data is read at the right offsets" {
-	part trace
+	guest_part trace
 	contains "$output" "xfs_dinode: 176"
 	contains "$output" "file system: xfs"
 }
 
 @test "the arguments of rawtp:::sched_switch have their types" {
-	part trace
+	guest_part trace
 	contains "$output" "sched_switch: to busy-loop"
 }
 
 @test "stack() names functions of vmlinux and of a module" {
-	part trace
+	guest_part trace
 	contains "$output" 'vmlinux`'
 	contains "$output" 'xfs`xfs_'
 }
 
 @test "what -c and system() start sees no trace of us" {
-	part children
+	guest_part children
 	equal "$(grep -c ^PATH= <<<"$output")" 2
 	lacks "$output" LD_PRELOAD
 	lacks "$output" DTRACE_CACHE_
 }
 
 @test "after one more module is loaded, only it is converted, and a misspelt name is an error" {
-	part misspelt
+	guest_part misspelt
 	equal "$(grep converted <<<"$output")" "dtrace-cache: converted module dummy"
 	contains "$output" "no struct tsak definition is available"
 	contains "$output" "status 1"
 }
 
 @test "an entry made from the package is a hit at the first start, with /var read-only" {
-	part packaged
+	guest_part packaged
 	contains "$output" "Read-only file system"
 	contains "$output" "mapped /usr/lib/dtrace-cache/"
 	contains "$output" "xfs_dinode: 176"
@@ -77,25 +71,25 @@ part() {
 }
 
 @test "the stored entry is a hit after a reboot" {
-	part reboot
+	guest_part reboot
 	contains "$output" "mapped /var/cache/dtrace/"
 	contains "$output" "xfs_dinode: 176"
 	lacks "$output" converted
 }
 
 @test "after enable, a #! script with an empty environment traces on the cache" {
-	part script
+	guest_part script
 	contains "$output" "icmp6hdr: 8, as dtrace"
 }
 
 @test "an enum of each size equals its enumerator, and only that" {
-	part script
+	guest_part script
 	contains "$output" "module: 1 0"
 	contains "$output" "1 byte: 1 0; negative: 1 0; 8 bytes: 1 0"
 }
 
 @test "a base and two add-ons, with /var read-only, trace an added module with nothing converted" {
-	part split
+	guest_part split
 	contains "$output" "Read-only file system"
 	equal "$(grep -c 'mapped /usr/lib/dtrace-cache/.*+' <<<"$output")" 2
 	contains "$output" "file system: xfs"

@@ -13,6 +13,12 @@ measured() {
 	echo "# $*" >&3
 }
 
+# Sets $output to what the guest in $GUEST printed under a heading, in either of its two boots.
+guest_part() {
+	output=$(cat "$GUEST/first" "$GUEST/log" | awk -v heading="== $1" '/^== / { on = $0 == heading; next } on')
+	echo "$output"
+}
+
 unpack_image() {
 	perl -0777 -ne 'print substr($_, 0x202, 4) eq "HdrS" ?
 		substr($_, (ord(substr($_, 0x1f1)) + 1) * 512 + unpack("V", substr($_, 0x248)), unpack("V", substr($_, 0x24c)) - 4) : $_' "$1" |

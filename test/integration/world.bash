@@ -56,7 +56,7 @@ in_guest() {
 	local kernel=$WORLD/kernels/6.12 disk=()
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
-	timeout 1200 qemu-system-x86_64 -accel tcg -cpu max -nic none -m 2048 -smp 2 -display none -no-reboot \
+	timeout "${GUEST_SECONDS:-1200}" qemu-system-x86_64 -accel tcg -cpu max -nic none -m 2048 -smp 2 -display none -no-reboot \
 		-serial "file:$1/console" -kernel "$kernel"/boot/vmlinuz-* -initrd "$WORLD/initramfs" \
 		-append 'console=ttyS0 quiet panic=-1 mitigations=off' "${disk[@]}" \
 		-virtfs "local,path=$WORLD/sid,mount_tag=root,security_model=none,readonly=on" \

@@ -136,6 +136,17 @@ int fake_find_type(struct dtrace_hdl *dtrace, const char *object, const char *na
 	return dtrace_lookup_by_type(dtrace, object, name, out);
 }
 
+bool fake_print_file(const char *path)
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return false;
+	for (int c; (c = getc(file)) != EOF;)
+		putchar(c);
+	return fclose(file) == 0;
+}
+
 ctf_id_t fake_lookup_by_name(ctf_dict_t *dict, const char *name)
 {
 	return ctf_lookup_by_name(dict, name);

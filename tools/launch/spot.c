@@ -128,8 +128,8 @@ int spot_write(const struct spot *spot, const struct blob *program, const struct
 
 	if (dir < 0)
 		return fail_errno(err, "%s", spot->dir);
-	fd = publish(dir, SPOT_ASIDE_NAME, spot->path, &(struct file_contents){ &bytes, 1, 0755 },
-		     err);
+	fd = publish(dir, SPOT_ASIDE_NAME, spot->path,
+		     &(struct file_contents){ &bytes, 1, .mode = 0755 }, err);
 	if (fd < 0)
 		return fd;
 	/* A program that is open for writing cannot be run. */

@@ -4,6 +4,7 @@
 
 #include "cache/base/file.h"
 #include "cache/entry/pack.h"
+#include "cache/functions/functions.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/verbs/verbs.h"
@@ -25,6 +26,19 @@ static void report_left_out(const struct plan *plan)
 	}
 	if (count)
 		complain("%zu of %zu modules left out", count, plan->modules.count);
+}
+
+/* Without root or tracefs there is no list to be had, which is no news. */
+static void save_functions(const struct context *context)
+{
+	auto_blob struct blob text = { 0 };
+	struct kernel_list list;
+	struct error err;
+
+	if (functions_open(&list, &err) ||
+	    functions_get(&list, &context->stores, &context->log, &text, &err))
+		log_debug(&context->log, "traceable functions: not saved: %s", err.text);
+	close_descriptor(&list.fd);
 }
 
 static int build_one(const struct options *options, void *arg)
@@ -53,6 +67,8 @@ static int build_one(const struct options *options, void *arg)
 	report_left_out(&build.plan);
 	if (!build.entry)
 		return complain("not stored: %s", build.why_not.text);
+	if (source.vmlinux.running && !options->output)
+		save_functions(&run->context);
 	print_path(build.entry->path);
 	return EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cache/base/quantity.h"
+#include "cache/functions/functions.h"
 #include "cache/update/build.h"
 #include "cache/upkeep/catalog.h"
 #include "cache/upkeep/usage.h"
@@ -21,6 +22,8 @@ struct status {
 		*entry; /* the one that covers the source, or else the one that a start maps */
 	bool hit, running;
 	bool is_named; /* the options name a source, which need not be that of the next start */
+	bool has_functions;
+	struct error no_functions;
 	const struct store *writable;
 	struct error not_writable;
 	struct catalog catalog;
@@ -28,6 +31,19 @@ struct status {
 	struct ways ways;
 	struct trial trial;
 };
+
+static int find_functions(const struct context *context, struct error *err)
+{
+	auto_blob struct blob text = { 0 };
+	struct kernel_list list;
+	int ret;
+
+	if (context->settings.off_by)
+		return fail(err, ENOENT, "%s turns the cache off", context->settings.off_by);
+	ret = functions_open(&list, err) ?: functions_find(&list, &context->stores, &text, err);
+	close_descriptor(&list.fd);
+	return ret;
+}
 
 static void find_out(const struct options *options, struct status *s)
 {
@@ -45,6 +61,7 @@ static void find_out(const struct options *options, struct status *s)
 	s->hit = !ret && s->entry && entry_check_all(s->entry, &s->miss) == 0;
 	s->running = vmlinux->loaded &&
 		     (vmlinux->running || catalog_is_running(&s->catalog, &vmlinux->key));
+	s->has_functions = find_functions(&s->context, &s->no_functions) == 0;
 	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
 	usage_read_counts(&s->context.stores, &s->counts);
 	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
@@ -120,6 +137,12 @@ static void print_text(const struct status *s)
 				   *item->entry->release ? item->entry->release : item->path,
 				   time_format(time, item->last_used));
 	}
+	if (s->has_functions)
+		print_line("functions:  the list of traceable functions is saved, for the next fbt "
+			   "trace");
+	else
+		print_line("functions:  the next fbt trace reads the kernel's list: %s",
+			   s->no_functions.text);
 	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ",
 		   s->writable ? "" : s->not_writable.text);
 	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s",
@@ -190,6 +213,9 @@ static void print_json(const struct status *s)
 		if (is_other_entry(s, item))
 			file_to_json(s, json_add_object(part, NULL), item->entry);
 	}
+	part = json_add_object(document, "traceable_functions");
+	json_add_flag(part, "saved", s->has_functions);
+	json_add_text(part, "reason", s->has_functions ? NULL : s->no_functions.text);
 	part = json_add_object(document, "store");
 	json_add_text(part, "path", s->writable ? s->writable->path : NULL);
 	json_add_text(part, "reason", s->writable ? NULL : s->not_writable.text);

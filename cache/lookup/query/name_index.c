@@ -141,7 +141,7 @@ static void save(const struct index *index)
 	fd = publish(dir, index->file_name, store->path,
 		     &(struct file_contents){
 			     (struct iovec[]){ { &hash, sizeof(hash) }, { body.data, body.size } },
-			     2, 0644 },
+			     2, .mode = 0644 },
 		     &unused);
 }
 

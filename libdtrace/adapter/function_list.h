@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+/* Answers libdtrace's read of the list of traceable functions, from the saved copy if it can. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+bool function_list_is_at(const char *path);
+
+/* Takes @file, the kernel's list that libdtrace has just opened. Returns a stream of the same
+ * bytes. */
+FILE *function_list_read(const char *path, FILE *file);
