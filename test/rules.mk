@@ -22,6 +22,7 @@ $(TEST_BUILD)/%_test: $(TEST_BUILD)/%_test.o $(HARNESS) $(PRODUCT)
 	$(call say,LD) $(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) $(call ask,libs,cmocka) $(COMMAND_LIBS)
 
 $(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/support/usage.o
+$(TEST_BUILD)/unit/symbol_line_test: $(BUILD)/libdtrace/adapter/symbol_line.o
 $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What the adapter takes over from libc: how libdtrace opens its archive and reads symbols. */
+/* What the adapter takes over from libc: how libdtrace opens its archive and the kernel's lists. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -7,7 +7,9 @@
 
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
+#include "libdtrace/adapter/function_list.h"
 #include "libdtrace/adapter/redirections.h"
+#include "libdtrace/adapter/symbol_line.h"
 
 static int open_file(const char *path, int flags, ...)
 {
@@ -43,7 +45,11 @@ static FILE *open_stream(const char *path, const char *mode)
 {
 	if (strcmp(path, "/proc/kallsyms") == 0 || strcmp(path, "/proc/kallmodsyms") == 0)
 		return open_symbols(path, mode);
-	return archive_name_probe_denies(path) ? deny() : fopen(path, mode);
+	if (archive_name_probe_denies(path))
+		return deny();
+	if (*mode == 'r' && function_list_is_at(path))
+		return function_list_read(path, fopen(path, mode));
+	return fopen(path, mode);
 }
 
 const struct redirection libc_redirections[] = {
@@ -51,5 +57,7 @@ const struct redirection libc_redirections[] = {
 	REDIRECT(open64, open_file),
 	REDIRECT(fopen, open_stream),
 	REDIRECT(fopen64, open_stream),
+	REDIRECT(__isoc99_sscanf, symbol_line_scan),
+	REDIRECT(__isoc23_sscanf, symbol_line_scan),
 	{ NULL, NULL },
 };
