@@ -166,7 +166,7 @@ DTCACHE_API void dtcache_count_bypass(const struct dtcache_opts *opts, const cha
 DTCACHE_API void dtcache_lock(void);
 DTCACHE_API void dtcache_unlock(void);
 
-/* The library's version, such as "1.1.0". */
+/* The library's version, such as "1.2.0". */
 DTCACHE_API const char *dtcache_version(void);
 
 #ifdef __cplusplus

@@ -200,9 +200,9 @@ static int survey(struct system *system, const struct diversion *diversion, stru
 	look(system);
 	if (!diversion->dry_run) {
 		/* dpkg's comes first, as it does when dpkg runs us. */
-		system->lock_result =
-			dpkg_lock(&system->dpkg_lock, system->root, MAX_WAIT_SECONDS, &system->why_not_locked) ?:
-				lock(system, &system->why_not_locked);
+		ret = dpkg_lock(&system->dpkg_lock, system->root, MAX_WAIT_SECONDS,
+				&system->why_not_locked);
+		system->lock_result = ret ?: lock(system, &system->why_not_locked);
 		if (system->lock_result == -ETIMEDOUT)
 			return fail(err, ETIMEDOUT, "%s", system->why_not_locked.text);
 		look(system);
@@ -317,8 +317,7 @@ static int plan_diverting(const struct system *system, struct steps *steps, stru
 			    packaged->path);
 	add_if(steps, access(diverted->dir, F_OK), &making_room);
 	add_if(steps, must_link, &linking);
-	/* Were the place diverted and empty, a DTrace that is installed next could not be started.
-	 */
+	/* With the place diverted and empty, a DTrace that came next could not be started. */
 	add_if(steps, !packaged->st.st_mode, &placing_first);
 	add_if(steps, system->dpkg == DPKG_NOT_DIVERTED, &diverting);
 	add_if(steps, packaged->st.st_mode && !has_launcher(system, packaged), &placing);

@@ -10,18 +10,23 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "cache/base/cleanup.h"
+#include "cache/base/file.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/launch/launch.h"
 #include "tools/launch/programs.h"
 
 #define TIME_LIMIT_SECONDS 120
+#define GRACE_MS 500
 #define PAUSE_MS 10
 #define PROGRAM "BEGIN { trace(sizeof(struct task_struct)); }"
 
+/* What DTrace says once it has compiled the program under -S, or has failed to. */
+#define COMPILED "Disassembly of"
+#define REFUSED "invalid probe specifier"
+
 static int start(const char *dtrace, int output, pid_t *pid)
 {
-	char *const argv[] = { "dtrace", "-e", "-n", PROGRAM, NULL };
+	char *const argv[] = { "dtrace", "-Se", "-n", PROGRAM, NULL };
 	posix_spawn_file_actions_t actions;
 	int code = posix_spawn_file_actions_init(&actions);
 
@@ -35,12 +40,26 @@ static int start(const char *dtrace, int output, pid_t *pid)
 	return code;
 }
 
-/* Returns false if the process had to be killed. */
-static bool wait_for(pid_t pid, int *status)
+static bool has_said(int output, const char *words)
+{
+	auto_blob struct blob text = { 0 };
+	struct error unused;
+
+	return file_read(output, "its output", MIB, &text, &unused) == 0 && text.size &&
+	       memmem(text.data, text.size, words, strlen(words));
+}
+
+/*
+ * Returns false if the process had to be killed. Without us DTrace takes seconds to end, so it is
+ * not waited for long after it has given its verdict.
+ */
+static bool wait_for(pid_t pid, int output, int *status)
 {
 	for (int left = TIME_LIMIT_SECONDS * 1000; left > 0; left -= PAUSE_MS) {
 		if (waitpid(pid, status, WNOHANG))
 			return true;
+		if (left > GRACE_MS && (has_said(output, COMPILED) || has_said(output, REFUSED)))
+			left = GRACE_MS;
 		usleep(PAUSE_MS * 1000);
 	}
 	kill(pid, SIGKILL);
@@ -98,7 +117,7 @@ static bool run(const char *program, struct trial *out)
 	auto_close int output = memfd_create("dtrace's output", MFD_CLOEXEC);
 	auto_close int ours = -1, theirs = -1;
 	int ends[2], code = 0, status = 0;
-	bool ended, had_adapter;
+	bool ended, refused, had_adapter;
 	char number[16];
 	pid_t pid = 0;
 
@@ -116,17 +135,17 @@ static bool run(const char *program, struct trial *out)
 		out->result = TRIAL_UNCHECKED;
 		return false;
 	}
-	ended = wait_for(pid, &status);
+	ended = wait_for(pid, output, &status);
 	find_last_words(output, &out->failure);
 	/* A wrapper may hide the exit status. */
-	out->compiled =
-		ended && status == 0 && !strstr(out->failure.text, "invalid probe specifier");
+	refused = has_said(output, REFUSED);
+	out->compiled = !refused && (ended ? status == 0 : has_said(output, COMPILED));
 	error_set(&out->why_not, "it did not ask for kernel types%s%s",
 		  *out->failure.text ? "; it said: " : "", out->failure.text);
 	had_adapter = read_reports(ours, out);
 	if (ended)
 		describe_failure(status, program, &out->failure);
-	else
+	else if (!refused)
 		error_set(&out->failure, "%s did not end in %d seconds", program,
 			  TIME_LIMIT_SECONDS);
 	return had_adapter;
