@@ -15,7 +15,7 @@
 /* It follows the list, so that the list starts its buffer. */
 struct trailer {
 	char magic[8];
-	struct hash state;
+	struct hash boot, state;
 	struct hash checksum; /* of the list */
 };
 
@@ -41,10 +41,13 @@ static int load(const struct store *store, const struct kernel_state *state, str
 	auto_blob struct blob bytes = { 0 };
 	struct trailer trailer = { 0 };
 	struct hash checksum;
+	struct stat st;
 	int ret = fd < 0 ? fd : file_read(fd, path, LIMIT_FUNCTIONS_SIZE, &bytes, err);
 
 	if (ret)
 		return ret == -ENOENT ? fail(err, ENOENT, "no copy is saved") : ret;
+	if (fstat(fd, &st) || st.st_mode & 077)
+		return fail(err, ERR_UNTRUSTED, "%s: other users can read it", path);
 	if (bytes.size > sizeof(trailer)) {
 		bytes.size -= sizeof(trailer);
 		memcpy(&trailer, bytes.data + bytes.size, sizeof(trailer));
@@ -53,9 +56,10 @@ static int load(const struct store *store, const struct kernel_state *state, str
 	if (memcmp(trailer.magic, MAGIC, sizeof(MAGIC)) != 0 ||
 	    !hash_equal(&trailer.checksum, &checksum))
 		return fail(err, ERR_DAMAGED, "%s: damaged", path);
+	if (!hash_equal(&trailer.boot, &state->boot))
+		return fail(err, ERR_MISMATCH, "%s: saved in another boot", path);
 	if (!hash_equal(&trailer.state, &state->hash))
-		return fail(err, ERR_MISMATCH, "%s: saved in another boot, or with other modules",
-			    path);
+		return fail(err, ERR_MISMATCH, "%s: saved with other modules", path);
 	*out = blob_take(&bytes);
 	return 0;
 }
@@ -98,21 +102,22 @@ int functions_find(const struct kernel_list *list, const struct stores *stores, 
  * The kernel lets modules come and go between two reads. It lists them last, so one that has come
  * and gone meanwhile has displaced no other line: it shows only in lines of its own.
  */
-static int check_whole(const struct kernel_list *list, const struct kernel_state *before,
-		       const struct blob *text, struct error *err)
+static int check_unchanged(const struct kernel_list *list, const struct kernel_state *before,
+			   struct error *err)
 {
 	cleanup(kernel_state_free) struct kernel_state after = { 0 };
 	int ret = read_state(list, &after, err);
 
 	if (!ret && !hash_equal(&before->hash, &after.hash))
 		return fail(err, EAGAIN, "the modules changed while it was read");
-	return ret ?: kernel_state_check_list(before, text, err);
+	return ret;
 }
 
 static int save(const struct stores *stores, const struct kernel_state *state,
 		const struct blob *text, struct error *err)
 {
-	struct trailer trailer = { MAGIC, state->hash, hash_bytes(text->data, text->size) };
+	struct trailer trailer = { MAGIC, state->boot, state->hash,
+				   hash_bytes(text->data, text->size) };
 	const struct iovec parts[] = { { text->data, text->size }, { &trailer, sizeof(trailer) } };
 	const struct file_contents contents = { parts, ARRAY_SIZE(parts), 0600,
 						.for_this_boot = true };
@@ -141,9 +146,11 @@ int functions_get(const struct kernel_list *list, const struct stores *stores,
 	}
 	log_debug(log, "traceable functions: miss: %s", err->text);
 	ret = file_read(list->fd, list->path, LIMIT_FUNCTIONS_SIZE, out, err);
+	ret = ret ?: check_unchanged(list, &state, err);
 	if (ret)
 		return ret;
-	if (check_whole(list, &state, out, err) || save(stores, &state, out, err))
+	/* Reading again would not mend these, and would double the wait of every trace. */
+	if (kernel_state_check_list(&state, out, err) || save(stores, &state, out, err))
 		log_warn(log, "traceable functions: not saved: %s", err->text);
 	else
 		log_debug(log, "traceable functions: saved");

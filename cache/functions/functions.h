@@ -29,7 +29,8 @@ int functions_find(const struct kernel_list *list, const struct stores *stores, 
 
 /*
  * Gives the saved copy, or else reads the kernel's and saves that; each decision is logged. After a
- * failure the caller reads the kernel's file itself, whose position has not moved.
+ * failure the caller reads the kernel's file itself, whose position has not moved. Free the
+ * zeroed @out in any case.
  */
 int functions_get(const struct kernel_list *list, const struct stores *stores,
 		  const struct log *log, struct blob *out, struct error *err);

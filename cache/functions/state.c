@@ -117,11 +117,12 @@ int kernel_state_read(int fd, const char *path, struct kernel_state *out, struct
 		return ret;
 
 	/* Another file may have been mounted over the kernel's. */
-	const uint64_t numbers[] = { st.st_dev, st.st_ino, out->function_count };
+	const uint64_t numbers[] = { st.st_dev, st.st_ino, st.st_mtim.tv_sec, st.st_mtim.tv_nsec,
+				     out->function_count };
 
-	if (blob_append(&facts, boot.text, sizeof(boot.text)) ||
-	    blob_append(&facts, numbers, sizeof(numbers)))
+	if (blob_append(&facts, numbers, sizeof(numbers)))
 		return fail_memory(err, path);
+	out->boot = hash_bytes(boot.text, sizeof(boot.text));
 	out->hash = hash_bytes(facts.data, facts.size);
 	return 0;
 }

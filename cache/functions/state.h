@@ -16,7 +16,8 @@ struct loaded_module {
 };
 
 struct kernel_state {
-	struct hash hash; /* of all of it */
+	struct hash boot;
+	struct hash hash; /* of all else */
 	uint64_t function_count;
 	VECTOR(struct loaded_module) modules; /* in order of name */
 };

@@ -33,6 +33,11 @@ static ctf_id_t element_of(ctf_dict_t *dict, ctf_id_t id)
 	return id;
 }
 
+static bool is_composite(ctf_dict_t *dict, ctf_id_t id)
+{
+	return ctf_type_kind(dict, id) == CTF_K_STRUCT || ctf_type_kind(dict, id) == CTF_K_UNION;
+}
+
 /* BTF does not say what is packed, but a member or a size that is out of step shows it. */
 static ssize_t infer(ctf_dict_t *dict, ctf_id_t id)
 {
@@ -43,7 +48,7 @@ static ssize_t infer(ctf_dict_t *dict, ctf_id_t id)
 	ctf_id_t member;
 
 	id = element_of(dict, id);
-	if (ctf_type_kind(dict, id) != CTF_K_STRUCT && ctf_type_kind(dict, id) != CTF_K_UNION)
+	if (!is_composite(dict, id))
 		return MAX(ctf_type_align(dict, id), 1);
 	while ((offset = ctf_member_next(dict, id, &next, &name, &member, 0)) >= 0) {
 		const bool is_bitfield = lookup_is_bitfield(dict, member);
@@ -54,6 +59,20 @@ static ssize_t infer(ctf_dict_t *dict, ctf_id_t id)
 		is_packed |= !is_bitfield && offset % (8 * alignment);
 	}
 	return is_packed || ctf_type_size(dict, id) % widest ? 1 : widest;
+}
+
+/* What DTrace finds by itself. It is the least that we give, since infer() can be fooled. */
+static ssize_t by_first_member(ctf_dict_t *dict, ctf_id_t id)
+{
+	ctf_next_t *next = NULL;
+	const char *name;
+	ctf_id_t member;
+
+	id = element_of(dict, id);
+	if (!is_composite(dict, id) || ctf_member_next(dict, id, &next, &name, &member, 0) < 0)
+		return ctf_type_align(dict, id);
+	ctf_next_destroy(next);
+	return by_first_member(dict, member);
 }
 
 /* The byte after the last member, which may be a bit-field. */
@@ -68,7 +87,7 @@ static size_t end_of_members(ctf_dict_t *dict, ctf_id_t holder)
 
 	while ((offset = ctf_member_next(dict, holder, &next, &name, &member, 0)) >= 0) {
 		member = ctf_type_resolve(dict, member);
-		if (ctf_type_encoding(dict, member, &encoding) == 0)
+		if (ctf_type_encoding(dict, member, &encoding) == 0 && encoding.cte_bits)
 			end = offset + encoding.cte_bits;
 		else
 			end = offset + 8 * ctf_type_size(dict, member);
@@ -80,12 +99,15 @@ int alignment_add_member(ctf_dict_t *dict, ctf_id_t holder, const char *name, ct
 {
 	LOCK_SCOPE();
 	const struct origin origin = copy_origin(dict, element_of(dict, type));
-	size_t alignment, offset;
+	ssize_t alignment, least;
+	size_t offset;
 
 	if (!handle_of_dict(origin.dict, NULL) || ctf_type_kind(dict, holder) != CTF_K_STRUCT)
 		return ctf_add_member(dict, holder, name, type);
 	alignment = infer(origin.dict, origin.id);
-	if ((ssize_t)alignment >= ctf_type_align(dict, type))
+	least = by_first_member(origin.dict, origin.id);
+	alignment = MAX(alignment, least);
+	if (alignment >= ctf_type_align(dict, type))
 		return ctf_add_member(dict, holder, name, type);
 	offset = end_of_members(dict, holder);
 	return ctf_add_member_offset(dict, holder, name, type, 8 * roundup(offset, alignment));

@@ -29,6 +29,21 @@ static ssize_t read_text(void *cookie, char *buffer, size_t size)
 	return (ssize_t)size;
 }
 
+static int seek_text(void *cookie, off64_t *offset, int whence)
+{
+	struct reading *reading = cookie;
+
+	if (whence == SEEK_CUR)
+		*offset += (off64_t)reading->position;
+	/* The kernel's file has no end to count from either. */
+	if (whence == SEEK_END || *offset < 0 || (size_t)*offset > reading->text.size) {
+		errno = EINVAL;
+		return -1;
+	}
+	reading->position = *offset;
+	return 0;
+}
+
 static int free_text(void *cookie)
 {
 	struct reading *reading = cookie;
@@ -52,7 +67,9 @@ static int get_text(const struct kernel_list *list, struct blob *out, struct err
 
 FILE *function_list_read(const char *path, FILE *file)
 {
-	const cookie_io_functions_t calls = { .read = read_text, .close = free_text };
+	const cookie_io_functions_t calls = { .read = read_text,
+					      .seek = seek_text,
+					      .close = free_text };
 	struct error err = { "out of memory" };
 	struct reading *reading;
 	FILE *stream = NULL;

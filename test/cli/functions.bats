@@ -5,9 +5,15 @@ load setup
 SAVED=store/traceable-functions.v1
 LIST=tracing/available_filter_functions
 
-# set_list LINE...: the file keeps its inode, as the kernel's does.
+# The file keeps its inode and its time, as the kernel's does.
+write_list() {
+	cat >$LIST
+	touch -d @1 $LIST
+}
+
+# set_list LINE...
 set_list() {
-	printf '%s\n' "$@" >$LIST
+	printf '%s\n' "$@" | write_list
 	echo "$# pages:1 groups: 1" >tracing/dyn_ftrace_total_info
 }
 
@@ -47,6 +53,7 @@ list_is() {
 	list_is "miss: no copy is saved"
 	equal "$(stat -c %a $SAVED)" 600
 	list_is hit "ASAN_OPTIONS=detect_leaks=0 strace -f -y -o trace"
+	list_is hit FAKE_REWINDS=1
 	grep -q 'open.*available_filter_functions' trace
 	run -1 grep 'read.*available_filter_functions' trace
 }
@@ -62,11 +69,11 @@ list_is() {
 	mock_kernel
 	list_is saved
 	changes=('load_module beta 02' 'rm -r module/beta' 'load_module alpha 01' 'echo 03 >module/alpha/notes/.note.gnu.build-id'
-		'echo second-boot >boot_id' 'set_list schedule "probe [alpha]" more')
+		'echo second-boot >boot_id' 'set_list schedule "probe [alpha]" more' "touch $LIST")
 	for change in "${changes[@]}"; do
-		sed 's/e/ee/' $LIST >changed && cat changed >$LIST
+		sed 's/e/ee/' $LIST >changed && write_list <changed
 		eval "$change"
-		list_is "another boot, or with other modules"
+		list_is "saved $([[ $change == *boot* ]] && echo in another boot || echo with other modules)"
 		list_is hit
 	done
 }
@@ -88,16 +95,28 @@ list_is() {
 	done
 }
 
+@test "if a module is loaded during the read, DTrace reads the kernel's file itself" {
+	mock_kernel
+	touch trace
+	list_is "left to DTrace: the modules changed" \
+		"ASAN_OPTIONS=detect_leaks=0 strace -f -o trace -P /sys/kernel/$LIST -e inject=pread64:delay_enter=3s:when=2" 3>&- &
+	timeout 100 sh -c 'until [ "$(grep -c pread64 trace)" = 2 ]; do sleep 0.02; done'
+	load_module beta 02
+	set_list schedule "probe [alpha]" "more [beta]"
+	wait $!
+	[ ! -e $SAVED ]
+}
+
 @test "after a failed read DTrace reads the kernel's file itself" {
 	mock_kernel
 	list_is "left to DTrace" "ASAN_OPTIONS=detect_leaks=0 strace -f -o /dev/null -P /sys/kernel/$LIST -e inject=pread64:error=EIO:when=2"
 	[ ! -e $SAVED ]
 }
 
-@test "a copy that is damaged, cut, empty or writable by others is replaced" {
+@test "a copy that is damaged, cut, empty or open to others is replaced" {
 	mock_kernel
 	list_is saved
-	for damage in "flip $SAVED schedule" "truncate -s -1 $SAVED" "truncate -s 0 $SAVED" "chmod 666 $SAVED"; do
+	for damage in "flip $SAVED schedule" "truncate -s -1 $SAVED" "truncate -s 0 $SAVED" "chmod 666 $SAVED" "chmod 644 $SAVED"; do
 		eval "$damage"
 		list_is "miss: $PWD/$SAVED"
 		list_is hit
@@ -133,6 +152,8 @@ list_is() {
 	list_is hit
 	run -0 in_kernel "dtrace-cache status --json"
 	json '.traceable_functions | [.saved, .reason] | @csv' true,
+	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
+	contains "$(PATH=$BUILD/bin:$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, for the next fbt trace"
 	lacks "$(dtrace-cache list; dtrace-cache verify)" traceable
 	dtrace-cache prune
 	[ -e $SAVED ]

@@ -111,6 +111,12 @@ load_size() {
 	done
 }
 
+@test "a kernel's struct in a script's is never aligned less than by DTrace alone" {
+	program='struct mine { char a; struct bvec_iter b; }; struct check { char a[offsetof(struct mine, b) == 8]; }; BEGIN {}'
+	in_sid dtrace -e -n "$program"
+	cached "$program"
+}
+
 @test "an enumerator that DTrace could never find equal is an error, and no silent false" {
 	cached 'BEGIN { trace(((struct device *)arg0)->power.last_status == RPM_ACTIVE); }'
 	run -1 cached 'BEGIN { trace(((struct device *)arg0)->power.last_status == RPM_INVALID); }'

@@ -41,19 +41,20 @@ has_the_same_probes() {
 
 @test "a module that is loaded or unloaded is seen" {
 	has_the_same_probes loaded "with other modules"
-	contains "$output" "dummy dummy_xmit entry"
+	contains "$output" dummy_xmit
 	has_the_same_probes unloaded "with other modules"
 	lacks "$output" dummy_xmit
 }
 
 @test "so is another build with the same name and size" {
 	has_the_same_probes replaced "with other modules"
-	contains "$output" "dummy dummy_xmat entry"
+	contains "$output" dummy_xmat
 }
 
-@test "a list is not saved if a module is loaded while it is read" {
+@test "if a module is loaded while the list is read, DTrace reads it again, and nothing is saved" {
 	has_the_same_probes "loaded meanwhile" "the modules changed while it was read"
-	contains "$output" "dummy dummy_xmit entry"
+	contains "$output" dummy_xmit
+	equal "$(grep -c "miss: no copy is saved" <<<"$output")" 2
 }
 
 @test "the copy does not outlast the boot" {

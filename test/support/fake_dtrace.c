@@ -142,6 +142,8 @@ bool fake_print_file(const char *path)
 
 	if (!file)
 		return false;
+	if (getenv("FAKE_REWINDS") && (getc(file) == EOF || fseek(file, 0, SEEK_SET)))
+		puts("it cannot seek");
 	for (int c; (c = getc(file)) != EOF;)
 		putchar(c);
 	return fclose(file) == 0;

@@ -51,7 +51,10 @@ void fake_close(ctf_dict_t *dict);
 int fake_find_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
 		   struct dtrace_typeinfo *out);
 
-/* Copies the file @path to stdout, as libdtrace reads it. Returns false if it cannot be opened. */
+/*
+ * Copies the file @path to stdout, as libdtrace reads it; with FAKE_REWINDS, after a false start.
+ * Returns false if it cannot be opened.
+ */
 bool fake_print_file(const char *path);
 
 /* NULL means that DTrace would go on to convert the BTF itself. */

@@ -5,6 +5,7 @@
 #include "cache/base/file.h"
 #include "cache/entry/pack.h"
 #include "cache/functions/functions.h"
+#include "cache/upkeep/catalog.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/verbs/verbs.h"
@@ -41,6 +42,15 @@ static void save_functions(const struct context *context)
 	close_descriptor(&list.fd);
 }
 
+static bool is_running(const struct options *options, const struct vmlinux *vmlinux)
+{
+	cleanup(catalog_free) struct catalog catalog = { 0 };
+
+	/* A hook must not keep an installation waiting. */
+	return vmlinux->running || (options->kernel && !(options->given & OPTION(HOOK)) &&
+				    catalog_is_running(&catalog, &vmlinux->key));
+}
+
 static int build_one(const struct options *options, void *arg)
 {
 	const struct run *run = arg;
@@ -67,7 +77,7 @@ static int build_one(const struct options *options, void *arg)
 	report_left_out(&build.plan);
 	if (!build.entry)
 		return complain("not stored: %s", build.why_not.text);
-	if (source.vmlinux.running && !options->output)
+	if (!options->output && is_running(options, &source.vmlinux))
 		save_functions(&run->context);
 	print_path(build.entry->path);
 	return EXIT_SUCCESS;

@@ -93,6 +93,22 @@ static bool is_other_entry(const struct status *s, const struct item *item)
 	       !(s->entry && key_equal(&item->name.key, &s->entry->key));
 }
 
+static void print_functions(const struct status *s)
+{
+	const bool reaches_dtrace = s->trial.is_covered && s->trial.compiled;
+
+	if (geteuid())
+		print_line("functions:  only root can tell whether the list of traceable functions "
+			   "is saved");
+	else if (s->has_functions)
+		print_line("functions:  the list of traceable functions is saved, %s",
+			   reaches_dtrace ? "for the next fbt trace" :
+					    "but a plain start will not get it");
+	else
+		print_line("functions:  the next fbt trace reads the kernel's list: %s",
+			   s->no_functions.text);
+}
+
 static void print_text(const struct status *s)
 {
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
@@ -137,12 +153,7 @@ static void print_text(const struct status *s)
 				   *item->entry->release ? item->entry->release : item->path,
 				   time_format(time, item->last_used));
 	}
-	if (s->has_functions)
-		print_line("functions:  the list of traceable functions is saved, for the next fbt "
-			   "trace");
-	else
-		print_line("functions:  the next fbt trace reads the kernel's list: %s",
-			   s->no_functions.text);
+	print_functions(s);
 	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ",
 		   s->writable ? "" : s->not_writable.text);
 	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s",
@@ -214,7 +225,10 @@ static void print_json(const struct status *s)
 			file_to_json(s, json_add_object(part, NULL), item->entry);
 	}
 	part = json_add_object(document, "traceable_functions");
-	json_add_flag(part, "saved", s->has_functions);
+	if (geteuid())
+		json_add_text(part, "saved", NULL);
+	else
+		json_add_flag(part, "saved", s->has_functions);
 	json_add_text(part, "reason", s->has_functions ? NULL : s->no_functions.text);
 	part = json_add_object(document, "store");
 	json_add_text(part, "path", s->writable ? s->writable->path : NULL);
