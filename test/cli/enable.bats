@@ -98,7 +98,7 @@ snapshot() {
 	make_root dpkg
 	mkdir -p package/DEBIAN
 	printf 'Package: slow\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n' >package/DEBIAN/control
-	printf '#!/bin/sh\ndtrace-cache enable && touch "%s/held" && until [ -e "%s/release" ]; do sleep 0.05; done\n' "$PWD" "$PWD" |
+	printf '#!/bin/sh\ndtrace-cache enable && touch "%s/held" && while [ -e "%s/held" ]; do sleep 0.05; done\n' "$PWD" "$PWD" |
 		install /dev/stdin package/DEBIAN/postinst
 	dpkg-deb --root-owner-group --build package slow.deb
 	dpkg --root="$PWD/root" --log=/dev/null --force-not-root,bad-path,script-chrootless -i slow.deb 3>&- &
@@ -107,7 +107,7 @@ snapshot() {
 	traced -o trace -e trace=fcntl dtrace-cache disable --root root 3>&- &
 	timeout 100 sh -c 'until grep -q "F_SETLK.*EAGAIN" trace; do sleep 0.05; done' || touch gave-up
 	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher" || touch gave-up
-	touch release
+	rm held
 	wait $!
 	equal "$(root/usr/sbin/dtrace) $(count gave-up)" "real 0"
 }
