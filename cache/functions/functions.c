@@ -132,6 +132,32 @@ static int save(const struct stores *stores, const struct kernel_state *state,
 	return fd < 0 ? fd : 0;
 }
 
+/* Reads the kernel's list, in the @state that it had just before, and saves it. */
+static int read_and_save(const struct kernel_list *list, const struct kernel_state *state,
+			 const struct stores *stores, const struct log *log, struct blob *out,
+			 struct error *err)
+{
+	int ret = file_read(list->fd, list->path, LIMIT_FUNCTIONS_SIZE, out, err);
+
+	ret = ret ?: check_unchanged(list, state, err);
+	if (ret)
+		return ret;
+	/* Reading again would not mend these, and would double the wait of every trace. */
+	if (kernel_state_check_list(state, out, err) || save(stores, state, out, err))
+		log_warn(log, "traceable functions: not saved: %s", err->text);
+	else
+		log_debug(log, "traceable functions: saved");
+	return 0;
+}
+
+int functions_get_afresh(const struct kernel_list *list, const struct stores *stores,
+			 const struct log *log, struct blob *out, struct error *err)
+{
+	cleanup(kernel_state_free) struct kernel_state state = { 0 };
+
+	return read_state(list, &state, err) ?: read_and_save(list, &state, stores, log, out, err);
+}
+
 int functions_get(const struct kernel_list *list, const struct stores *stores,
 		  const struct log *log, struct blob *out, struct error *err)
 {
@@ -145,14 +171,5 @@ int functions_get(const struct kernel_list *list, const struct stores *stores,
 		return 0;
 	}
 	log_debug(log, "traceable functions: miss: %s", err->text);
-	ret = file_read(list->fd, list->path, LIMIT_FUNCTIONS_SIZE, out, err);
-	ret = ret ?: check_unchanged(list, &state, err);
-	if (ret)
-		return ret;
-	/* Reading again would not mend these, and would double the wait of every trace. */
-	if (kernel_state_check_list(&state, out, err) || save(stores, &state, out, err))
-		log_warn(log, "traceable functions: not saved: %s", err->text);
-	else
-		log_debug(log, "traceable functions: saved");
-	return 0;
+	return read_and_save(list, &state, stores, log, out, err);
 }

@@ -34,3 +34,7 @@ int functions_find(const struct kernel_list *list, const struct stores *stores, 
  */
 int functions_get(const struct kernel_list *list, const struct stores *stores,
 		  const struct log *log, struct blob *out, struct error *err);
+
+/* The same without a look at the saved copy. */
+int functions_get_afresh(const struct kernel_list *list, const struct stores *stores,
+			 const struct log *log, struct blob *out, struct error *err);

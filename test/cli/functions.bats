@@ -143,7 +143,7 @@ list_is() {
 	equal "$output" ""
 }
 
-@test "build saves it for the running kernel, status tells, and only prune --all removes it" {
+@test "build and rebuild save it for the running kernel, status tells, and only prune --all removes it" {
 	needs_btf
 	mock_kernel
 	in_kernel "dtrace-cache build --btf btf; dtrace-cache build --running -o out/"
@@ -154,6 +154,9 @@ list_is() {
 	json '.traceable_functions | [.saved, .reason] | @csv' true,
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
 	contains "$(PATH=$BUILD/bin:$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, for the next fbt trace"
+	set_list changed "behind [alpha]"
+	in_kernel "dtrace-cache rebuild --running"
+	list_is hit
 	lacks "$(dtrace-cache list; dtrace-cache verify)" traceable
 	dtrace-cache prune
 	[ -e $SAVED ]

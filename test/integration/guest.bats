@@ -31,6 +31,14 @@ teardown_file() {
 	contains "$output" "status 0"
 }
 
+@test "tcp, ip, sched and rawfbt probes fire with the saved list of traceable functions" {
+	guest_part providers
+	contains "$output" "traceable functions: hit"
+	for provider in tcp ip sched rawfbt; do
+		contains "$output" "$provider fired"
+	done
+}
+
 @test "a module's type has its on-disk size, and its data is read at the right offsets" {
 	guest_part trace
 	contains "$output" "xfs_dinode: 176"

@@ -53,6 +53,21 @@ in_sid() {
 # in_guest DIR: boots Debian's 6.12 on the sid root, read-only, and runs DIR/script there. DIR is
 # its /mnt and gets its output as "log"; DIR/disk, if there is one, is its /dev/vda.
 in_guest() {
+	local again=2
+	[[ ! -e $1/disk ]] || cp --sparse=always "$1/disk" "$1/disk.before"
+	# When one emulated core patches code that another runs, qemu may leave the second with the
+	# patch's breakpoint, of which the kernel then dies. That is no fault of ours or of DTrace's.
+	while ! boot_guest "$1"; do
+		if ! ((again--)) || ! grep -q ' int3: ' "$1/console"; then
+			tail -n 30 "$1/console" "$1/log" >&2
+			return 1
+		fi
+		echo "# the guest died of a stale breakpoint of qemu's, and is booted again" >&2
+		[[ ! -e $1/disk ]] || cp --sparse=always "$1/disk.before" "$1/disk"
+	done
+}
+
+boot_guest() {
 	local kernel=$WORLD/kernels/6.12 disk=()
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
@@ -62,5 +77,5 @@ in_guest() {
 		-virtfs "local,path=$WORLD/sid,mount_tag=root,security_model=none,readonly=on" \
 		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \
 		-virtfs "local,path=$1,mount_tag=work,security_model=none" </dev/null
-	[[ -e $1/finished ]] || { tail -n 30 "$1/console" "$1/log" >&2 && false; }
+	[[ -e $1/finished ]]
 }

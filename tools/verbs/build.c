@@ -30,14 +30,16 @@ static void report_left_out(const struct plan *plan)
 }
 
 /* Without root or tracefs there is no list to be had, which is no news. */
-static void save_functions(const struct context *context)
+static void save_functions(const struct run *run)
 {
+	const struct context *context = &run->context;
 	auto_blob struct blob text = { 0 };
 	struct kernel_list list;
 	struct error err;
 
 	if (functions_open(&list, &err) ||
-	    functions_get(&list, &context->stores, &context->log, &text, &err))
+	    (run->afresh ? functions_get_afresh : functions_get)(&list, &context->stores,
+								 &context->log, &text, &err))
 		log_debug(&context->log, "traceable functions: not saved: %s", err.text);
 	close_descriptor(&list.fd);
 }
@@ -78,7 +80,7 @@ static int build_one(const struct options *options, void *arg)
 	if (!build.entry)
 		return complain("not stored: %s", build.why_not.text);
 	if (!options->output && is_running(options, &source.vmlinux))
-		save_functions(&run->context);
+		save_functions(run);
 	print_path(build.entry->path);
 	return EXIT_SUCCESS;
 }
