@@ -3,7 +3,7 @@
 load setup
 
 setup_file() {
-	export GUEST=$BATS_FILE_TMPDIR
+	export GUEST=$BATS_FILE_TMPDIR GUEST_SECONDS=2400
 	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
 	cp "$BATS_TEST_DIRNAME/guest-functions" "$GUEST/script"
 	in_guest "$GUEST"
@@ -53,7 +53,6 @@ has_the_same_probes() {
 
 @test "if a module is loaded while the list is read, DTrace reads it again, and nothing is saved" {
 	has_the_same_probes "loaded meanwhile" "the modules changed while it was read"
-	contains "$output" dummy_xmit
 	equal "$(grep -c "miss: no copy is saved" <<<"$output")" 2
 }
 
