@@ -53,7 +53,7 @@ in_sid() {
 # in_guest DIR: boots Debian's 6.12 on the sid root, read-only, and runs DIR/script there. DIR is
 # its /mnt and gets its output as "log"; DIR/disk, if there is one, is its /dev/vda.
 in_guest() {
-	local again=2
+	local again=3
 	[[ ! -e $1/disk ]] || cp --sparse=always "$1/disk" "$1/disk.before"
 	# When one emulated core patches code that another runs, qemu may leave the second with the
 	# patch's breakpoint, of which the kernel then dies. That is no fault of ours or of DTrace's.
