@@ -36,8 +36,8 @@ COMMAND_LIBS = $(call ask,libs,$(COMMAND_PACKAGES)) -lbz2 -lctf-nobfd -ldl
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(1))))
 base = $(call objects,$(1:%=cache/base/%.c))
 # What the command has, and the library does not.
-EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/functions/*.c cache/lookup/query/*.c \
-	cache/btf/reader.c cache/entry/pack.c cache/update/build.c)
+EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/functions/*.c cache/browse/*.c \
+	cache/readback/*.c cache/btf/reader.c cache/entry/pack.c cache/update/build.c)
 CORE_OBJECTS := $(filter-out $(EXTRA_OBJECTS),$(call objects,cache/*/*.c))
 LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
 LAUNCHER_MAIN := $(BUILD)/tools/launch/launcher.o
@@ -46,8 +46,8 @@ LAUNCHER_OBJECTS := $(LAUNCHER_MAIN) $(call objects,tools/launch/launch.c tools/
 EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
 COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN) $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
-ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c cache/lookup/type_name.c \
-	cache/functions/*.c cache/store/*.c) $(call base,blob error file hash log quantity text vector)
+ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c \
+	cache/functions/*.c cache/store/*.c) $(call base,blob error file hash log quantity text type_name vector)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)

@@ -11,7 +11,7 @@
 	(SOURCE_OPTIONS | OPTION(CACHE_DIR) | OPTION(OUTPUT) | OPTION(COMPRESS) |     \
 	 OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES) | OPTION(ADD_ON) | \
 	 OPTION(STRICT))
-#define ASKING (REPORTING | OPTION(JOBS) | OPTION(NO_MODULES))
+#define ASKING (REPORTING | OPTION(JOBS) | OPTION(NO_MODULES) | OPTION(KIND))
 #define SWITCHING (OPTION(SYSTEM_ROOT) | OPTION(DRY_RUN))
 #define REPORTING (OPTION(CACHE_DIR) | OPTION(JSON))
 #define PRUNING                                                                                    \
@@ -39,16 +39,18 @@ static const struct verb verbs[] = {
 	  "Writes nothing. Exits 1 if there is no trusted, whole entry." },
 	{ "type", verb_type,
 	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(EVERY_MEANING),
-	  SOME_OPERANDS, " NAME...", "print a type, function, variable, enumerator or member",
+	  SOME_OPERANDS, " NAME...",
+	  "print a type, member, function, tracepoint, variable or enumerator",
 	  "NAME is such as 'struct inode', pid_t, vfs_read or bio.bi_iter.bi_sector.\n"
-	  "'struct xfs`xfs_mount' names a module." },
+	  "'struct xfs`xfs_mount' names a module. A function or a tracepoint, which may be\n"
+	  "given as a probe description, comes with a D clause for it." },
 	{ "find", verb_find,
-	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(KIND) | OPTION(MEMBER) | OPTION(USES),
-	  OPTIONAL_OPERAND, " [PATTERN]", "list types, functions, variables and enumerators",
+	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(MEMBER) | OPTION(USES), OPTIONAL_OPERAND,
+	  " [PATTERN]", "list types, functions, tracepoints, variables and enumerators",
 	  "PATTERN is a shell glob, such as 'tcp_*' or 'xfs`*inode*'. Exits 1 if nothing\n"
 	  "matches." },
-	{ "diff", verb_diff, OPTION(ROOT) | ASKING, TWO_OPERANDS_OR_MORE, " OLD NEW [NAME...]",
-	  "show how the types of two kernels differ",
+	{ "diff", verb_diff, OPTION(ROOT) | ASKING | OPTION(EVERY_MEANING), TWO_OPERANDS_OR_MORE,
+	  " OLD NEW [NAME...]", "show how the types of two kernels differ",
 	  "Each side is a release, 'running', a BTF file or directory, an image or an entry.\n"
 	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"
 	  "something does, and 2 for trouble." },

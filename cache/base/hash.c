@@ -17,3 +17,8 @@ struct hash hash_bytes(const void *data, size_t size)
 	memcpy(hash.bytes, canonical.digest, sizeof(hash.bytes));
 	return hash;
 }
+
+uint64_t hash_mix(uint64_t so_far, const void *data, size_t size)
+{
+	return XXH3_64bits_withSeed(data, size, so_far);
+}

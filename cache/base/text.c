@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "cache/base/text.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Returns the length of the well-formed UTF-8 character at @text, or 0. */
@@ -56,4 +58,15 @@ char *text_escape(char *out, size_t size, const char *text, enum text_target tar
 	}
 	out[used] = '\0';
 	return out;
+}
+
+void text_unescape(char *text)
+{
+	for (const char *at = text; (*text = *at); text++, at++) {
+		if (at[0] == '\\' && at[1] == 'x' && isxdigit((unsigned char)at[2]) &&
+		    isxdigit((unsigned char)at[3])) {
+			*text = (char)strtoul((char[]){ at[2], at[3], '\0' }, NULL, 16);
+			at += 3;
+		}
+	}
 }

@@ -11,5 +11,8 @@ enum text_target {
 
 #define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
 
+/* Turns each \xNN of @text back into its byte, in place. */
+void text_unescape(char *text);
+
 /* Returns @out. Cuts the text at a character boundary if @size is too small. */
 char *text_escape(char *out, size_t size, const char *text, enum text_target target);

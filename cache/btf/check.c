@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cache/btf/check.h"
 
-#include <bpf/btf.h>
+#include <string.h>
 
 #include "cache/base/bytes.h"
 #include "cache/base/cleanup.h"
@@ -81,7 +81,7 @@ static inline int check_name(const struct checker *c, uint32_t offset)
 	if (offset >= c->end_string)
 		return refuse(c, "has the name offset %u, which is out of range", offset);
 	/* Producers share whole strings only, so this is the plainest sign of a wrong base. */
-	if (offset < c->first_string && offset && *btf__name_by_offset(c->base->btf, offset - 1))
+	if (offset < c->first_string && offset && c->base->strings[offset - 1])
 		return refuse(c, "has a name that starts in the middle of one of vmlinux's");
 	return 0;
 }
@@ -89,7 +89,7 @@ static inline int check_name(const struct checker *c, uint32_t offset)
 static inline bool is_empty_name(const struct checker *c, uint32_t offset)
 {
 	if (offset < c->first_string)
-		return !*btf__name_by_offset(c->base->btf, offset);
+		return !c->base->strings[offset];
 	return !c->strings[offset - c->first_string];
 }
 
@@ -219,6 +219,59 @@ static void mark_prototypes(const struct checker *c)
 	}
 }
 
+static bool is_long(const char *name)
+{
+	static const char *const names[] = { "long", "long int", "unsigned long",
+					     "long unsigned int", "unsigned long int" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool has_narrow_pointer(const struct checker *c, const uint8_t *record)
+{
+	const uint8_t *members = record + sizeof(struct btf_type);
+	const uint32_t info = word(c, record, 1), count = info_vlen(info);
+	const uint32_t offset_mask = info >> 31 ? 0xffffff : UINT32_MAX;
+
+	for (size_t i = 0; i < count; i++) {
+		const bool is_last = info_kind(info) == BTF_KIND_UNION || i + 1 == count;
+		const uint64_t start = word(c, members, 3 * i + 2) & offset_mask;
+		const uint64_t end = is_last ? word(c, record, 2) * 8ull :
+					       word(c, members, 3 * i + 5) & offset_mask;
+
+		if (kind_of(c, word(c, members, 3 * i + 1)) == BTF_KIND_PTR && end - start == 32)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * BTF does not state the size of a pointer. On Linux it is that of long; without a long, the room
+ * that structs leave for pointers tells. libbpf's own guess varies with its version and the host.
+ */
+static uint32_t find_pointer_size(const struct checker *c)
+{
+	const uint8_t *record = c->types;
+	uint32_t guess = 8;
+
+	for (uint32_t id = c->out->first_id; id < c->out->end_id; id++) {
+		const uint32_t kind = kind_of(c, id), size = word(c, record, 2);
+
+		if (kind == BTF_KIND_INT && (size == 4 || size == 8) &&
+		    is_long(c->out->strings + word(c, record, 0)))
+			return size;
+		if ((kind == BTF_KIND_STRUCT || kind == BTF_KIND_UNION) &&
+		    has_narrow_pointer(c, record))
+			guess = 4;
+		record += record_size(c, word(c, record, 1));
+	}
+	return guess;
+}
+
 int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, const char *file,
 	      struct parsed_btf *out, struct error *err)
 {
@@ -269,7 +322,10 @@ int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, c
 			ret = check_record(&c, record);
 		record += record_size(&c, word(&c, record, 1));
 	}
-	if (!ret)
-		out->kinds = take_ptr(kinds);
-	return ret;
+	if (ret)
+		return ret;
+	out->strings = (const char *)strings;
+	out->pointer_size = base ? base->pointer_size : find_pointer_size(&c);
+	out->kinds = take_ptr(kinds);
+	return 0;
 }

@@ -18,10 +18,12 @@ struct btf;
  */
 struct parsed_btf {
 	struct btf *btf;
+	const char *strings; /* of vmlinux, against which a module's names are checked */
 	struct btf_extent extent;
 	uint32_t first_id, end_id; /* its own types: those of a base come before */
 	uint8_t *kinds;		   /* of those */
 	uint32_t *data_ids; /* of those, all but functions and prototypes, which are most; then 0 */
+	uint32_t pointer_size;
 	uint32_t name_count;	/* how often a type, member, enumerator or variable is named */
 	bool needs_simplifying; /* it has records that libbpf cannot step over */
 	bool has_partial_ints;	/* bit-fields of the old kind, whose width is in the integer */
@@ -35,6 +37,9 @@ static inline uint32_t parsed_kind(const struct parsed_btf *parsed, uint32_t id)
 #define for_each_data_id(id, parsed) \
 	for (uint32_t next_ = 0, id; ((id) = (parsed)->data_ids[next_]); next_++)
 
-/* Fills all of @out but its btf and data_ids, if all holds. @base is NULL for vmlinux. */
+/*
+ * Fills all of @out but its btf and data_ids, if all holds; its strings are those of @data. @base
+ * is NULL for vmlinux.
+ */
 int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, const char *file,
 	      struct parsed_btf *out, struct error *err);

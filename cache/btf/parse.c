@@ -85,9 +85,14 @@ static int parse(const struct blob *raw, const struct parsed_btf *base, const ch
 		if (ret == -EINVAL || ret == -ENOTSUP)
 			ret = ret == -EINVAL ? -ERR_MALFORMED : -ERR_UNSUPPORTED;
 	}
-	if (ret)
+	if (ret) {
 		parsed_btf_free(out);
-	return ret;
+		return ret;
+	}
+	/* @raw need not outlive libbpf's copy. */
+	out->strings = btf__name_by_offset(out->btf, 0);
+	btf__set_pointer_size(out->btf, out->pointer_size);
+	return 0;
 }
 
 /* Kinds come in no order, so this avoids the branch that each later pass would have missed. */
@@ -111,63 +116,10 @@ static int list_data_ids(struct parsed_btf *parsed, const char *file, struct err
 	return 0;
 }
 
-static bool is_long(const char *name)
-{
-	static const char *const names[] = { "long", "long int", "unsigned long",
-					     "long unsigned int", "unsigned long int" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strcmp(name, names[i]) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool has_narrow_pointer(const struct btf *btf, const struct btf_type *t)
-{
-	for (uint32_t i = 0; i < btf_vlen(t); i++) {
-		bool last = btf_is_union(t) || i + 1 == btf_vlen(t);
-		uint64_t end = last ? t->size * 8ull : btf_member_bit_offset(t, i + 1);
-
-		if (btf_is_ptr(btf__type_by_id(btf, btf_members(t)[i].type)) &&
-		    end - btf_member_bit_offset(t, i) == 32)
-			return true;
-	}
-	return false;
-}
-
-/*
- * BTF does not state the size of a pointer. On Linux it is that of long; without a long, the room
- * that structs leave for pointers tells. libbpf's own guess varies with its version and the host.
- */
-static size_t find_pointer_size(const struct parsed_btf *parsed)
-{
-	for_each_data_id(id, parsed) {
-		const struct btf_type *t = parsed_kind(parsed, id) == BTF_KIND_INT ?
-						   btf__type_by_id(parsed->btf, id) :
-						   NULL;
-
-		if (t && (t->size == 4 || t->size == 8) &&
-		    is_long(btf__name_by_offset(parsed->btf, t->name_off)))
-			return t->size;
-	}
-	for_each_data_id(id, parsed) {
-		const struct btf_type *t = btf__type_by_id(parsed->btf, id);
-
-		if (btf_is_composite(t) && has_narrow_pointer(parsed->btf, t))
-			return 4;
-	}
-	return 8;
-}
-
 int btf_parse_vmlinux(const struct blob *raw, const char *file, struct parsed_btf *out,
 		      struct error *err)
 {
-	int ret = parse(raw, NULL, file, out, err) ?: list_data_ids(out, file, err);
-
-	if (!ret)
-		btf__set_pointer_size(out->btf, find_pointer_size(out));
-	return ret;
+	return parse(raw, NULL, file, out, err) ?: list_data_ids(out, file, err);
 }
 
 #if LIBBPF_AT_LEAST(5)
@@ -210,7 +162,6 @@ int btf_parse_module(const struct blob *raw, const struct parsed_btf *base, cons
 
 	if (ret)
 		return ret;
-	btf__set_pointer_size(out->btf, btf__pointer_size(base->btf));
 	out->has_partial_ints |= base->has_partial_ints;
 	return list_data_ids(out, file, err);
 }

@@ -38,9 +38,9 @@ static int index_types(struct btf_reader *reader, const struct blob *raw,
 		if (info_kind(t->info) == BTF_KIND_DATASEC &&
 		    vector_push(&reader->sections, reader->first_id + count))
 			return -ENOMEM;
-		reader->has_signed_enums |=
-			(int)(info_kind(t->info) == BTF_KIND_ENUM64) |
-			((int)(info_kind(t->info) == BTF_KIND_ENUM) & (int)btf_kflag(t));
+		if (info_kind(t->info) == BTF_KIND_ENUM64 ||
+		    (info_kind(t->info) == BTF_KIND_ENUM && btf_kflag(t)))
+			reader->has_signed_enums = true;
 		reader->offsets.items[count++] = at;
 	}
 	reader->offsets.count = count;
@@ -64,6 +64,7 @@ int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf
 	out->end_string = out->first_string + extent.strings_size;
 	out->pointer_size = pointer_size;
 	out->has_signed_enums = base && base->has_signed_enums;
+	out->is_from_entry = base && base->is_from_entry;
 
 	if (extent.strings_size && out->strings[extent.strings_size - 1])
 		ret = -ERR_MALFORMED;
@@ -125,7 +126,7 @@ struct member reader_member(const struct btf_reader *reader, const struct btf_ty
 	const struct btf_member *raw = &btf_members(t)[index];
 	struct member member = { reader_string(reader, raw->name_off), raw->type,
 				 btf_member_bit_offset(t, index),
-				 btf_member_bitfield_size(t, index) };
+				 btf_member_bitfield_size(t, index), raw->type };
 	uint32_t bare_id = reader_resolve(reader, raw->type);
 	const struct btf_type *bare = reader_type(reader, bare_id);
 
@@ -142,7 +143,7 @@ struct member reader_member(const struct btf_reader *reader, const struct btf_ty
 struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t,
 				    uint32_t index)
 {
-	bool is_signed = btf_kflag(t);
+	bool is_signed = btf_kflag(t), is_guessed = false;
 	uint32_t name;
 	int64_t value;
 
@@ -152,10 +153,12 @@ struct enumerator reader_enumerator(const struct btf_reader *reader, const struc
 	} else {
 		name = btf_enum(t)[index].name_off;
 		value = btf_enum(t)[index].val;
-		is_signed |= !reader->has_signed_enums && value >= SMALLEST_LIKELY_NEGATIVE;
+		is_guessed = !reader->has_signed_enums && value < 0;
+		is_signed |= is_guessed && value >= SMALLEST_LIKELY_NEGATIVE;
 		value = is_signed ? value : (uint32_t)value;
 	}
-	return (struct enumerator){ reader_string(reader, name), value, is_signed && value < 0 };
+	return (struct enumerator){ reader_string(reader, name), value, is_signed && value < 0,
+				    is_guessed };
 }
 
 bool reader_is_per_cpu(const struct btf_reader *reader, uint32_t variable)

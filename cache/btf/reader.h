@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Reads BTF where it lies. libbpf would first copy and check it, which takes longer than a whole
- * query may. An id or a string that is out of range reads as void or as empty, and no walk goes on
- * for ever; but only BTF that the converter has accepted is sure to make sense.
+ * question may. An id or a string that is out of range reads as void or as empty, and so does a
+ * record of an unknown kind. No walk goes on for ever, even through a type that contains itself.
  */
 #pragma once
 
@@ -20,6 +20,7 @@ struct btf_reader {
 	uint32_t first_string, end_string;
 	uint32_t pointer_size;
 	bool has_signed_enums;	   /* so its producer records their signs */
+	bool is_from_entry;	   /* so it lacks what CTF cannot hold */
 	VECTOR(uint32_t) offsets;  /* of each record in ->types */
 	VECTOR(uint32_t) sections; /* the ids of its DATASEC records */
 	struct blob owned[2];	   /* freed with the reader */
@@ -33,13 +34,14 @@ void reader_close(struct btf_reader *reader);
 static inline const struct btf_type *reader_type(const struct btf_reader *reader, uint32_t id)
 {
 	static const struct btf_type none;
+	const struct btf_type *t;
 
 	if (id < reader->first_id && reader->base)
 		reader = reader->base;
 	if (id < reader->first_id || id >= reader->end_id)
 		return &none;
-	return (const struct btf_type *)(reader->types +
-					 reader->offsets.items[id - reader->first_id]);
+	t = (const struct btf_type *)(reader->types + reader->offsets.items[id - reader->first_id]);
+	return info_kind(t->info) > BTF_LAST_KNOWN_KIND ? &none : t;
 }
 
 static inline const char *reader_string(const struct btf_reader *reader, uint32_t offset)
@@ -67,9 +69,10 @@ bool reader_is_declaration(const struct btf_type *t);
 
 struct member {
 	const char *name;
-	uint32_t type;	 /* of a bit-field: the bare integer or enum */
-	uint64_t offset; /* in bits */
-	uint32_t bits;	 /* 0 unless it is a bit-field */
+	uint32_t type;		/* of a bit-field: the bare integer or enum */
+	uint64_t offset;	/* in bits */
+	uint32_t bits;		/* 0 unless it is a bit-field */
+	uint32_t declared_type; /* the same as type, but with the typedefs of a bit-field */
 };
 
 struct member reader_member(const struct btf_reader *reader, const struct btf_type *t,
@@ -79,6 +82,7 @@ struct enumerator {
 	const char *name;
 	uint64_t value; /* extended by its sign, if it has one */
 	bool is_negative;
+	bool sign_is_guessed; /* its top bit is set, and nothing says what that means */
 };
 
 struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t,

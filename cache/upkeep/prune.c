@@ -65,6 +65,34 @@ void prune_leftovers(const struct store *store, int dir, const struct log *log)
 	}
 }
 
+static int oldest_first(const void *left, const void *right)
+{
+	const time_t a = ((const struct stored_file *)left)->st.st_mtime,
+		     b = ((const struct stored_file *)right)->st.st_mtime;
+
+	return (a > b) - (a < b);
+}
+
+uint64_t prune_indexes(const struct store *store, int dir, uint64_t max_size)
+{
+	auto_vector stored_file_list files = { 0 };
+	struct error unused;
+	uint64_t total = 0;
+
+	store_list(store, dir, "", &files, &unused);
+	vector_sort(&files, oldest_first);
+	for_each(file, &files)
+		total += after_our_name(file) ? file->st.st_size : 0;
+	for_each(file, &files) {
+		struct file_name name;
+
+		if (total > max_size && file_name_parse(file->name, &name) &&
+		    name.kind == FILE_NAMES && store_remove(dir, file, false) == 0)
+			total -= file->st.st_size;
+	}
+	return total;
+}
+
 static void log_removal(void *log, const struct item *item, int result)
 {
 	if (!result)
@@ -82,13 +110,8 @@ void prune_after_write(const struct stores *stores, const struct store *store, i
 		.report = log_removal,
 		.arg = (void *)log,
 	};
-	auto_vector stored_file_list files = { 0 };
 	struct error unused;
-	uint64_t total = 0;
 
-	store_list(store, dir, "", &files, &unused);
-	for_each(file, &files)
-		total += after_our_name(file) ? file->st.st_size : 0;
-	if (total > write->max_size || write->replaces_a_build)
+	if (prune_indexes(store, dir, write->max_size) > write->max_size || write->replaces_a_build)
 		prune_store(stores, store, dir, &pruning, &unused);
 }

@@ -21,6 +21,12 @@ int prune_store(const struct stores *stores, const struct store *store, int dir,
 /* What a writer does before it writes: removes what crashed writers left. Failures are let go. */
 void prune_leftovers(const struct store *store, int dir, const struct log *log);
 
+/*
+ * Removes indexes of modules, the oldest first, while our files take more than @max_size. Returns
+ * what they take afterwards.
+ */
+uint64_t prune_indexes(const struct store *store, int dir, uint64_t max_size);
+
 struct write {
 	const struct entry *file;
 	bool replaces_a_build; /* it holds a module that an earlier file has from other BTF */

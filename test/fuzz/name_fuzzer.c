@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Names of types, as the library and each of the command's questions get them. */
-#include "cache/lookup/query/declarator.h"
-#include "cache/lookup/query/path.h"
-#include "cache/lookup/query/resolve.h"
-#include "cache/lookup/query/search.h"
+#include "cache/browse/declarator.h"
+#include "cache/browse/path.h"
+#include "cache/browse/resolve.h"
+#include "cache/browse/search.h"
 #include "libdtrace/dtrace-cache.h"
 #include "test/fuzz/target.h"
 
 static struct dtcache_session *session;
-static struct context context;
+static const struct stores no_stores;
 static struct browser browser;
 
 static void open_once(void)
@@ -19,33 +19,34 @@ static void open_once(void)
 	if (session)
 		return;
 	session = dtcache_open(NULL);
-	if (!session || context_init(&context, NULL, &silent_log, &err) ||
-	    source_open(&source, getenv("DTRACE_OPT_BTFPATH"), &err) ||
-	    vmlinux_load(&source.vmlinux, &err) || browser_open(&browser, &context, &source, &err))
+	browser_init(&browser,
+		     &(struct browser_settings){ .stores = &no_stores, .log = &silent_log });
+	if (!session || source_open(&source, getenv("DTRACE_OPT_BTFPATH"), &err) ||
+	    vmlinux_load(&source.vmlinux, &err) || browser_open(&browser, &source, &err))
 		abort();
 }
 
-static void resolve(const char *text)
+static void ask(const char *text)
 {
-	cleanup(meanings_free) meaning_list meanings = { 0 };
+	cleanup(question_free) struct question question = { 0 };
+	cleanup(resolution_free) struct resolution found = { 0 };
 	auto_free char *spelt = NULL;
-	struct destination destination;
 	const struct symbol *symbol;
-	struct type_name name;
+	struct destination place;
 	struct error err;
 
-	if (type_name_parse(text, &name, &err) ||
-	    resolve_name(&browser, &name, true, &meanings, &err))
+	if (question_parse(text, ALL_KINDS, &question, &err) ||
+	    resolve(&browser, &question, true, &found, &err))
 		return;
-	symbol = &meanings.items[0].symbol;
-	spell_derived(symbol->btf, symbol->id, &name, &spelt);
-	path_follow(&browser, symbol, name.path, &destination, &err);
+	symbol = found.symbols.items;
+	spell_derived(symbol->btf, symbol->id, &found.reading->name, &spelt);
+	path_follow(&browser, symbol, found.reading->name.path, &place, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	auto_free char *text = strndup((const char *)data, size);
-	auto_vector match_list matches = { 0 };
+	auto_vector struct matches matches = { 0 };
 	struct dtcache_type type;
 	struct error err;
 	int ret;
@@ -55,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (ret ? ret != -ENOENT : ctf_type_kind(type.dict, type.id) < 0)
 		abort();
 	dtcache_find_variable(session, "alpha", text, &type);
-	resolve(text);
+	ask(text);
 	search_symbols(&browser, &(struct conditions){ .uses = text }, &matches, &err);
 	return 0;
 }

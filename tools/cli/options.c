@@ -7,7 +7,7 @@
 #include <stdarg.h>
 
 #include "cache/base/quantity.h"
-#include "cache/lookup/query/symbol.h"
+#include "cache/browse/symbol.h"
 #include "tools/cli/output.h"
 
 #define FIRST_LONG 256
@@ -48,7 +48,7 @@ static const struct {
 	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
 			    .letter = 'e' },
 	[OPTION_EVERY_MEANING] = { "all", NULL,
-				   .help = "every definition of the name, with its module",
+				   .help = "every definition of the name, in every module",
 				   .letter = 'a' },
 	[OPTION_KIND] = { "kind", "KIND", .help = "only this kind, or several between commas" },
 	[OPTION_MEMBER] = { "member", "NAME", .help = "types with such a member; NAME is a glob" },
@@ -133,7 +133,7 @@ static const char *set(struct options *out, int id, const char *value)
 		out->kinds |= symbol_kinds_parse(value);
 		return symbol_kinds_parse(value) ? NULL :
 						   "type, struct, union, enum, typedef, base, "
-						   "function, variable or enumerator";
+						   "function, variable, enumerator or tracepoint";
 	case OPTION_JOBS:
 		return parse_count(value, &out->jobs) && out->jobs ? NULL : "a number from 1 up";
 	case OPTION_KEEP:

@@ -3,6 +3,7 @@
 
 #include "cache/kernel/image.h"
 #include "cache/kernel/tree.h"
+#include "cache/readback/readback.h"
 #include "tools/cli/output.h"
 
 int target_open_context(const struct options *options, struct context *context, struct error *err)
@@ -69,16 +70,31 @@ int target_open_browser(const struct options *options, const struct context *con
 			struct browser *browser, struct error *err)
 {
 	cleanup(source_free) struct source source = { 0 };
-	int ret = options->entry ? -ERR_IS_ENTRY : target_open_source(options, &source, err);
+	struct options vmlinux_alone = *options;
+	int ret;
 
-	if (ret == -ERR_IS_ENTRY)
-		ret = browser_open_entry(browser, context, options->entry ?: source.vmlinux.path,
-					 err);
-	else if (!ret)
-		ret = browser_open(browser, context, &source, err);
-	if (options->given & OPTION(NO_MODULES))
-		browser_skip_modules(browser);
-	return ret;
+	browser_init(browser, &(struct browser_settings){
+				      .stores = &context->stores,
+				      .max_store_size = context->settings.max_size,
+				      .log = &context->log,
+				      .threads = context->threads,
+				      .progress = context->progress,
+				      .skips_modules = options->given & OPTION(NO_MODULES),
+				      .tree = options->modules,
+				      .root = options->root,
+				      .release = options->kernel,
+			      });
+	if (options->modules && access(options->modules, R_OK))
+		return fail_errno(err, "%s: cannot list", options->modules);
+	/* The browser lists a tree of modules only if a question needs them. */
+	if (options->kernel || options->image)
+		vmlinux_alone.given |= OPTION(NO_MODULES);
+	ret = options->entry ? -ERR_IS_ENTRY : target_open_source(&vmlinux_alone, &source, err);
+	if (ret == -ERR_IS_ENTRY) {
+		browser->settings.tree = browser->settings.release = NULL;
+		return readback_open(browser, options->entry ?: source.vmlinux.path, err);
+	}
+	return ret ?: browser_open(browser, &source, err);
 }
 
 int target_for_each_installed(const struct options *options,

@@ -2,8 +2,9 @@
 /* The kernel that the options name, and the context to work on it in. */
 #pragma once
 
+#include "cache/browse/browser.h"
 #include "cache/kernel/installed.h"
-#include "cache/lookup/query/browser.h"
+#include "cache/update/context.h"
 #include "tools/cli/options.h"
 
 /* Whatever is wrong with the settings goes to stderr. */

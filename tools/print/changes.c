@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cache/base/reserved.h"
+#include "cache/browse/declarator.h"
 #include "tools/cli/output.h"
 #include "tools/print/values.h"
 
@@ -19,94 +20,172 @@ static const char *verdict(const struct difference *difference)
 void changes_print_heading(const struct difference *difference)
 {
 	const struct symbol *symbol = difference->new ?: difference->old;
-	bool in_module = strcmp(symbol->unit->name, VMLINUX_NAME) != 0;
+	bool in_module = strcmp(symbol->module, VMLINUX_NAME) != 0;
 
 	print_line("%-7s %s %s%s%s", verdict(difference), symbol_kind_name(symbol->kind),
-		   in_module ? symbol->unit->name : "", in_module ? "`" : "", symbol->name);
+		   in_module ? symbol->module : "", in_module ? "`" : "", symbol->name);
 }
 
-static const char *position(char out[POSITION_SIZE], const struct field *field)
+/* Returns NULL if the type is too large to print, or if memory runs out. */
+static char *spell_type(const struct symbol *owner, uint32_t type)
 {
-	int length = snprintf(out, POSITION_SIZE, "%" PRIu64, field->offset / 8);
+	char *text = NULL;
 
-	if (field->bits)
-		snprintf(out + length, POSITION_SIZE - length, " bit %" PRIu64, field->offset % 8);
+	spell_declaration(owner->btf, type, "", 0, &text);
+	return text;
+}
+
+/* NULL for a symbol that is a type by itself. */
+static char *spell_type_of(const struct symbol *symbol)
+{
+	return symbol_type(symbol) == symbol->id ? NULL : spell_type(symbol, symbol_type(symbol));
+}
+
+/* "signed" or "unsigned" for an integer, with or without qualifiers; otherwise NULL. */
+static const char *sign_of(const struct symbol *owner, uint32_t type)
+{
+	const struct btf_type *t = reader_type(owner->btf, reader_resolve(owner->btf, type));
+
+	if (!btf_is_int(t))
+		return NULL;
+	return btf_int_encoding(t) & BTF_INT_SIGNED ? "signed" : "unsigned";
+}
+
+/* Two types that differ may be spelt alike. */
+static void print_hidden_change(const struct difference *d, uint32_t old_type, uint32_t new_type)
+{
+	const char *old = sign_of(d->old, old_type), *new = sign_of(d->new, new_type);
+
+	if (old && new)
+		print_line("    sign     %s -> %s", old, new);
+	else
+		print_line("             (in the sign of a char, or in a type without a name)");
+}
+
+static const char *position(char out[POSITION_SIZE], const struct member *member)
+{
+	int length = snprintf(out, POSITION_SIZE, "%" PRIu64, member->offset / 8);
+
+	if (member->bits)
+		snprintf(out + length, POSITION_SIZE - length, " bit %" PRIu64, member->offset % 8);
 	return out;
 }
 
-static const char *width(char out[POSITION_SIZE], const struct field *field)
+static const char *width(char out[POSITION_SIZE], const struct member *member)
 {
-	snprintf(out, POSITION_SIZE, ":%u", field->bits);
-	return field->bits ? out : "";
+	snprintf(out, POSITION_SIZE, ":%u", member->bits);
+	return member->bits ? out : "";
 }
 
-static void print_field(const struct field_difference *d)
+static void print_lone_field(const char *what, const struct symbol *owner,
+			     const struct field *field)
 {
-	const struct field *old = d->old, *new = d->new, *any = new ?: old;
+	auto_free char *type = spell_type(owner, field->member.type);
+	char bits[POSITION_SIZE], number[POSITION_SIZE];
+
+	if (field->enumerator.name)
+		print_line("    %-8s %s = %s", what, field->name,
+			   spell_value(number, &field->enumerator));
+	else
+		print_line("    %-8s %s: %s%s, at offset %s", what, field->name, type ?: "...",
+			   width(bits, &field->member), position(number, &field->member));
+}
+
+static void print_retyped(const struct difference *d, const struct field *old,
+			  const struct field *new)
+{
+	auto_free char *was = spell_type(d->old, old->member.type);
+	auto_free char *is = spell_type(d->new, new->member.type);
 	char before[POSITION_SIZE], after[POSITION_SIZE];
 
-	if (!any)
-		return;
-	if (!old || !new) {
-		const char *what = new ? "added" : "removed";
+	print_line("    retyped  %s: %s%s -> %s%s", new->name, was ?: "...",
+		   width(before, &old->member), is ?: "...", width(after, &new->member));
+	if (was && is && strcmp(was, is) == 0 && old->member.bits == new->member.bits)
+		print_hidden_change(d, old->member.type, new->member.type);
+}
 
-		if (any->type)
-			print_line("    %-8s %s: %s%s, at offset %s", what, any->name, any->type,
-				   width(before, any), position(after, any));
-		else
-			print_line("    %-8s %s = %s", what, any->name,
-				   enumerator_format(after, &any->enumerator));
-		return;
-	}
-	if (d->changes & FIELD_RETYPED)
-		print_line("    retyped  %s: %s%s -> %s%s", any->name, old->type ?: "",
-			   width(before, old), new->type ?: "", width(after, new));
-	if (d->changes & FIELD_MOVED)
-		print_line("    moved    %s: offset %s -> %s", any->name, position(before, old),
-			   position(after, new));
-	if (d->changes & FIELD_RESIZED)
-		print_line("    resized  %s: size %" PRId64 " -> %" PRId64, any->name, old->size,
+static void print_changed_field(const struct difference *d, const struct field *old,
+				const struct field *new, unsigned int changes)
+{
+	char before[POSITION_SIZE], after[POSITION_SIZE];
+
+	if (changes & FIELD_RETYPED)
+		print_retyped(d, old, new);
+	if (changes & FIELD_MOVED)
+		print_line("    moved    %s: offset %s -> %s", new->name,
+			   position(before, &old->member), position(after, &new->member));
+	if (changes & FIELD_RESIZED)
+		print_line("    resized  %s: size %" PRId64 " -> %" PRId64, new->name, old->size,
 			   new->size);
-	if (d->changes & FIELD_REVALUED)
-		print_line("    value    %s: %s -> %s", any->name,
-			   enumerator_format(before, &old->enumerator),
-			   enumerator_format(after, &new->enumerator));
+	if (changes & FIELD_REVALUED)
+		print_line("    value    %s: %s -> %s", new->name,
+			   spell_value(before, &old->enumerator),
+			   spell_value(after, &new->enumerator));
 }
 
-void changes_print_details(const struct difference *difference)
+static void print_own_type(const struct difference *d)
 {
-	const struct outline *old = &difference->old_outline, *new = &difference->new_outline;
+	auto_free char *was = spell_type_of(d->old), *is = spell_type_of(d->new);
 
-	if (old->type && new->type && strcmp(old->type, new->type) != 0) {
-		print_line("    was      %s", old->type);
-		print_line("    is       %s", new->type);
+	if (was && is) {
+		print_line("    was      %s", was);
+		print_line("    is       %s", is);
 	}
-	if (old->size != new->size)
-		print_line("    size     %" PRId64 " -> %" PRId64, old->size, new->size);
-	for_each(field, &difference->fields)
-		print_field(field);
+	if (d->new->kind == SYMBOL_BASE || (was && is && strcmp(was, is) == 0))
+		print_hidden_change(d, symbol_type(d->old), symbol_type(d->new));
 }
 
-static void field_to_json(json_object *to, const char *key, const struct field *field)
+void changes_print_details(const struct difference *d)
 {
+	if (d->old_outline.shape != d->new_outline.shape)
+		print_own_type(d);
+	if (d->old_outline.size != d->new_outline.size)
+		print_line("    size     %" PRId64 " -> %" PRId64, d->old_outline.size,
+			   d->new_outline.size);
+	for_each(field, &d->fields) {
+		if (field->old && field->new)
+			print_changed_field(d, field->old, field->new, field->changes);
+		else if (field->old)
+			print_lone_field("removed", d->old, field->old);
+		else if (field->new)
+			print_lone_field("added", d->new, field->new);
+	}
+}
+
+static void sign_to_json(json_object *to, const struct symbol *owner, uint32_t type)
+{
+	const char *sign = sign_of(owner, type);
+
+	if (sign)
+		json_add_flag(to, "signed", strcmp(sign, "signed") == 0);
+}
+
+static void field_to_json(json_object *to, const char *key, const struct symbol *owner,
+			  const struct field *field)
+{
+	auto_free char *type = field ? spell_type(owner, field->member.type) : NULL;
+
 	if (!field) {
 		json_add_text(to, key, NULL);
-	} else if (field->type) {
-		to = json_add_object(to, key);
-		json_add_text(to, "type", field->type);
-		position_to_json(to, field->offset, field->bits);
-		size_to_json(to, field->size);
-	} else {
+	} else if (field->enumerator.name) {
 		value_to_json(json_add_object(to, key), &field->enumerator);
+	} else {
+		to = json_add_object(to, key);
+		json_add_text(to, "type", type);
+		position_to_json(to, field->member.offset, field->member.bits);
+		size_to_json(to, field->size);
+		sign_to_json(to, owner, field->member.type);
 	}
 }
 
-static void side_to_json(json_object *to, const struct symbol *symbol,
-			 const struct outline *outline)
+static void side_to_json(json_object *to, const struct symbol *symbol)
 {
-	json_add_text(to, "module", symbol->unit->name);
-	json_add_text(to, "type", outline->type);
-	size_to_json(to, outline->size);
+	auto_free char *type = spell_type_of(symbol);
+
+	json_add_text(to, "module", symbol->module);
+	json_add_text(to, "type", type);
+	size_to_json(to, reader_size(symbol->btf, symbol_type(symbol)));
+	sign_to_json(to, symbol, symbol_type(symbol));
 }
 
 void changes_to_json(const struct difference *difference, json_object *to)
@@ -119,8 +198,8 @@ void changes_to_json(const struct difference *difference, json_object *to)
 	json_add_text(to, "change", verdict(difference));
 	if (!difference->old || !difference->new)
 		return;
-	side_to_json(json_add_object(to, "old"), difference->old, &difference->old_outline);
-	side_to_json(json_add_object(to, "new"), difference->new, &difference->new_outline);
+	side_to_json(json_add_object(to, "old"), difference->old);
+	side_to_json(json_add_object(to, "new"), difference->new);
 	fields = json_add_array(to, "members");
 	for_each(field, &difference->fields) {
 		json_object *object = json_add_object(fields, NULL), *changes;
@@ -131,7 +210,7 @@ void changes_to_json(const struct difference *difference, json_object *to)
 			if (field->changes >> i & 1)
 				json_add_text(changes, NULL, names[i]);
 		}
-		field_to_json(object, "old", field->old);
-		field_to_json(object, "new", field->new);
+		field_to_json(object, "old", difference->old, field->old);
+		field_to_json(object, "new", difference->new, field->new);
 	}
 }

@@ -2,7 +2,7 @@
 /* Prints what has changed in one symbol between two kernels. */
 #pragma once
 
-#include "cache/lookup/query/difference.h"
+#include "cache/browse/difference.h"
 #include "tools/cli/json.h"
 
 /* One line, such as "changed struct bio". */

@@ -3,45 +3,37 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "cache/base/text.h"
-#include "cache/lookup/query/arguments.h"
-#include "cache/lookup/query/declarator.h"
-#include "cache/lookup/query/outline.h"
-#include "cache/lookup/query/rows.h"
+#include "cache/browse/declarator.h"
 #include "tools/cli/output.h"
-#include "tools/print/answer.h"
+#include "tools/print/clause.h"
+#include "tools/print/values.h"
 
 #define COMMENT_COLUMN 56
-#define COMMENT_SIZE 512
+#define MAX_LINES 1000000
 
 struct printer {
-	const struct btf_reader *btf;
-	bool expand;
-	unsigned int depth;
-	unsigned int lines;
-	int status;
+	struct walk walk; /* its status is that of the printing too */
+	unsigned int depth, lines;
+	unsigned int
+		aside_depth; /* from which on lines only show what is defined elsewhere; or 0 */
+	VECTOR(const struct btf_type *) enums; /* that have been defined, which C allows but once */
 };
 
-/* One declaration. @offset is in bits, from the start of the outermost type. */
-struct declaration {
-	const char *prefix, *name;
-	uint32_t type, bits;
-	uint64_t offset;
-	bool is_member;
-	char comment[COMMENT_SIZE];
+struct comment {
+	char text[COMMENT_SIZE];
 };
 
 __attribute__((format(printf, 3, 4))) static void line(struct printer *p, const char *comment,
 						       const char *format, ...)
 {
-	char safe_comment[TEXT_ESCAPED_SIZE(COMMENT_SIZE)];
+	char safe_comment[SAFE_COMMENT_SIZE];
 	auto_free char *raw = NULL, *text = NULL;
-	int length, width;
+	int length, width = 0;
 	va_list args;
 
-	if (!p->status && ++p->lines > MAX_ROWS)
-		p->status = -ERR_LIMIT;
-	if (p->status)
+	if (!p->walk.status && ++p->lines > MAX_LINES)
+		p->walk.status = -ERR_LIMIT;
+	if (p->walk.status)
 		return;
 	va_start(args, format);
 	length = vasprintf(&raw, format, args);
@@ -51,50 +43,55 @@ __attribute__((format(printf, 3, 4))) static void line(struct printer *p, const 
 	else
 		text = malloc(TEXT_ESCAPED_SIZE(length + 1ul));
 	if (!text) {
-		p->status = -ENOMEM;
+		p->walk.status = -ENOMEM;
 		return;
 	}
-	width = printf("%*s%s", 4 * (int)p->depth, "",
-		       text_escape(text, TEXT_ESCAPED_SIZE(length + 1ul), raw, TEXT_TERMINAL));
+	for (unsigned int depth = 1; depth <= p->depth; depth++)
+		width += printf(depth == p->aside_depth ? "//  " : "    ");
+	width += printf("%s",
+			text_escape(text, TEXT_ESCAPED_SIZE(length + 1ul), raw, TEXT_TERMINAL));
 	if (*comment)
 		printf("%*s /* %s */", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0, "",
-		       text_escape(safe_comment, sizeof(safe_comment), comment, TEXT_TERMINAL));
+		       comment_escape(safe_comment, comment));
 	putchar('\n');
 }
 
-__attribute__((format(printf, 2, 3))) static void remark(struct declaration *d, const char *format,
-							 ...)
+__attribute__((format(printf, 2, 3))) static void remark(struct comment *comment,
+							 const char *format, ...)
 {
-	size_t used = strlen(d->comment);
+	size_t used = strlen(comment->text);
 	va_list args;
 
+	if (used && used + 2 < sizeof(comment->text))
+		used = stpcpy(comment->text + used, ", ") - comment->text;
 	va_start(args, format);
-	vsnprintf(d->comment + used, sizeof(d->comment) - used, format, args);
+	vsnprintf(comment->text + used, sizeof(comment->text) - used, format, args);
 	va_end(args);
 }
 
-static void remark_size(const struct printer *p, struct declaration *d, int64_t size)
+static void remark_size(struct comment *comment, const struct row *row, int64_t size)
 {
+	const struct btf_reader *btf = row->walk->btf;
+
 	if (size >= 0)
-		remark(d, "size %" PRId64, size);
+		remark(comment, "size %" PRId64, size);
+	else if (btf_is_func_proto(reader_type(btf, reader_resolve(btf, row->member.type))))
+		remark(comment, "a function");
 	else
-		remark(d, btf_is_func_proto(reader_type(p->btf, reader_resolve(p->btf, d->type))) ?
-				  "a function" :
-				  "incomplete");
+		remark(comment, "incomplete");
 }
 
-static struct declaration of_member(const struct printer *p, const struct member *member,
-				    uint64_t start)
+static struct comment comment_on_member(const struct row *row)
 {
-	struct declaration d = { "",	       member->name,	       member->type,
-				 member->bits, start + member->offset, .is_member = true };
+	const struct member *member = &row->member;
+	struct comment comment = { "" };
 
-	remark(&d, "offset %" PRIu64 ", ", d.offset / 8);
-	if (d.bits)
-		remark(&d, "bit %" PRIu64, d.offset % 8);
+	remark(&comment, "offset %" PRIu64, member->offset / 8);
+	if (member->bits)
+		remark(&comment, "bit %" PRIu64, member->offset % 8);
 	else
-		remark_size(p, &d, reader_size(p->btf, d.type));
-	return d;
+		remark_size(&comment, row, reader_size(row->walk->btf, member->type));
+	return comment;
 }
 
 static void print_gap(struct printer *p, const char *what, uint64_t bits)
@@ -109,163 +106,192 @@ static void print_gap(struct printer *p, const char *what, uint64_t bits)
 		     bytes ? "byte" : "bit", plural(bytes ?: rest, "", "s"));
 }
 
-static void declare(struct printer *p, const struct declaration *d);
-
-static void print_body(struct printer *p, const struct btf_type *t, uint64_t offset)
+static void print_enumerator(struct printer *p, const struct btf_type *t, uint32_t index,
+			     struct comment comment)
 {
-	struct rows rows = { .btf = p->btf, .type = t };
+	const struct enumerator enumerator = reader_enumerator(p->walk.btf, t, index);
+	const int64_t other = enumerator.is_negative ? (int64_t)(uint32_t)enumerator.value :
+						       (int64_t)(int32_t)enumerator.value;
 	char value[VALUE_TEXT_SIZE];
-	struct row row;
 
-	if (++p->depth > MAX_ROW_DEPTH)
-		p->status = -ERR_LIMIT;
-	for (uint32_t i = 0; !btf_is_composite(t) && i < btf_vlen(t); i++) {
-		struct enumerator enumerator = reader_enumerator(p->btf, t, i);
+	if (enumerator.sign_is_guessed)
+		remark(&comment, "or %" PRId64 ": its sign is not recorded", other);
+	line(p, comment.text, "%s = %s,", enumerator.name, spell_value(value, &enumerator));
+}
 
-		line(p, "", "%s = %s,", enumerator.name, enumerator_format(value, &enumerator));
-	}
-	while (!p->status && btf_is_composite(t) && rows_next(&rows, &row)) {
-		struct declaration d = of_member(p, &row.member, offset);
+static void declare(struct printer *p, const struct row *row, const char *prefix,
+		    unsigned int spelling, struct comment *comment);
+
+/* C allows "[]" only at the end of a struct that has another member with a name. */
+static void print_members(struct printer *p, const struct row *outer)
+{
+	const struct btf_type *body = outer->body;
+	bool may_be_flexible = false;
+	struct row row = { 0 };
+
+	while (row_next(outer, &row)) {
+		const bool is_last = btf_is_struct(body) && row.position == btf_vlen(body);
+		struct comment comment = comment_on_member(&row);
 
 		print_gap(p, "hole", row.hole);
-		declare(p, &d);
+		declare(p, &row, "", is_last && may_be_flexible ? SPELL_FLEXIBLE : 0, &comment);
+		may_be_flexible |= *row.member.name || row.body;
 	}
-	print_gap(p, "padding", rows_padding(&rows));
+	print_gap(p, "padding", row_padding(outer, &row));
+}
+
+static void print_body(struct printer *p, const struct row *outer)
+{
+	const struct btf_type *body = outer->body;
+
+	p->depth++;
+	if (outer->body_has_name && !p->aside_depth)
+		p->aside_depth = p->depth;
+	if (btf_is_composite(body))
+		print_members(p, outer);
+	for (uint32_t i = 0; btf_is_any_enum(body) && !p->walk.status && i < btf_vlen(body); i++)
+		print_enumerator(p, body, i, (struct comment){ "" });
+	if (enum_may_lack_values(p->walk.btf, body))
+		line(p, "", "/* An entry holds no enumerators past 32 bits. */");
+	if (p->aside_depth == p->depth)
+		p->aside_depth = 0;
 	p->depth--;
 }
 
-static bool has_body(const struct btf_type *t)
+static bool is_repeated_enum(struct printer *p, const struct btf_type *body)
 {
-	return *spell_keyword(t) && !reader_is_declaration(t);
+	if (!btf_is_any_enum(body) || p->aside_depth)
+		return false;
+	for_each(known, &p->enums) {
+		if (*known == body)
+			return true;
+	}
+	p->walk.status = p->walk.status ?: vector_push(&p->enums, body);
+	return false;
 }
 
-static void declare(struct printer *p, const struct declaration *d)
+static void declare(struct printer *p, const struct row *row, const char *prefix,
+		    unsigned int spelling, struct comment *comment)
 {
-	const struct btf_type *bare = reader_type(p->btf, reader_resolve(p->btf, d->type)), *base;
+	const struct btf_reader *btf = p->walk.btf;
 	cleanup(declarator_free) struct declarator parts = { 0 };
 	auto_free char *text = NULL;
+	const struct btf_type *base;
 	char width[16] = "";
 
-	p->status = p->status ?: declarator_make(p->btf, d->type, d->name, &parts);
-	if (p->status)
+	p->walk.status = p->walk.status ?:
+					  declarator_make(btf, row->member.type, row->member.name,
+							  spelling | SPELL_FOR_COMPILER, &parts);
+	if (p->walk.status)
 		return;
-	if (d->bits)
-		snprintf(width, sizeof(width), ":%u", d->bits);
-	base = reader_type(p->btf, parts.base);
-	if (has_body(base) && !*reader_name(p->btf, parts.base) && !strpbrk(parts.text, "*(")) {
-		line(p, "", "%s%s%s{", d->prefix, spell_qualifiers(parts.qualifiers),
+	if (row->member.bits)
+		snprintf(width, sizeof(width), ":%u", row->member.bits);
+	base = reader_type(btf, parts.base);
+	if (row->body && !row->body_has_name && !is_repeated_enum(p, row->body)) {
+		line(p, "", "%s%s%s{", prefix, spell_qualifiers(parts.qualifiers),
 		     spell_keyword(base));
-		print_body(p, base, d->offset);
-		line(p, d->comment, "}%s%s%s;", *parts.text ? " " : "", parts.text, width);
+		print_body(p, row);
+		line(p, comment->text, "}%s%s%s;", *parts.text ? " " : "", parts.text, width);
 		return;
 	}
-	p->status = declarator_spell(p->btf, &parts, NULL, &text);
-	line(p, d->comment, "%s%s%s;", d->prefix, text ?: "", width);
-	/* The members of an anonymous member are the outer struct's own, even if it has a tag. */
-	if (btf_is_composite(bare) && (p->expand || (d->is_member && !*d->name)))
-		print_body(p, bare, d->offset);
+	if (btf_is_any_enum(base) && !base->name_off) {
+		remark(comment, row->body ? "the same enum as above" : "an enum without a name");
+		p->walk.status = declarator_spell_as_integer(btf, &parts, &text);
+	} else {
+		p->walk.status = declarator_spell(btf, &parts, &text);
+	}
+	line(p, comment->text, "%s%s%s;", prefix, text ?: "", width);
+	if (row->body_has_name)
+		print_body(p, row);
 }
 
-static void print_type(struct printer *p, const struct answer *answer)
+static void print_type(struct printer *p, const struct answer *answer, const struct row *row)
 {
 	const struct symbol *symbol = &answer->meaning->symbol;
-	const struct btf_type *t = reader_type(p->btf, symbol->id);
-	const unsigned int qualifiers = answer->name->qualifiers[0];
-	struct declaration d = { .prefix = "", .name = "", .type = symbol->id };
+	const struct type_name *name = &answer->reading->name;
+	struct comment comment = { "" };
 	auto_free char *text = NULL;
 
-	remark_size(p, &d, answer_size(answer));
-	if (!answer_is_derived(answer) && has_body(t)) {
-		line(p, "", "%s%s%s {", spell_qualifiers(qualifiers), spell_keyword(t),
-		     symbol->name);
-		print_body(p, t, 0);
-		line(p, d.comment, "};");
-	} else if (!answer_is_derived(answer) && !qualifiers && btf_is_typedef(t)) {
-		d.prefix = "typedef ";
-		d.name = symbol->name;
-		d.type = t->type;
-		declare(p, &d);
+	remark_size(&comment, row, answer_size(answer));
+	if (!answer_is_derived(answer) && symbol->kind != SYMBOL_TYPEDEF && row->body) {
+		line(p, "", "%s%s%s {", spell_qualifiers(name->qualifiers[0]),
+		     symbol_keyword(symbol->kind), symbol->name);
+		print_body(p, row);
+		line(p, comment.text, "};");
+	} else if (!answer_is_derived(answer) && symbol->kind == SYMBOL_TYPEDEF &&
+		   !name->qualifiers[0]) {
+		declare(p, row, "typedef ", 0, &comment);
 	} else {
-		p->status = spell_derived(p->btf, symbol->id, answer->name, &text);
-		line(p, d.comment, "%s;", text ?: "");
+		if (enum_may_lack_values(symbol->btf, reader_type(symbol->btf, symbol->id)))
+			remark(&comment, "an entry holds no enumerators past 32 bits");
+		p->walk.status = spell_derived(symbol->btf, symbol->id, name, &text);
+		line(p, comment.text, "%s;", text ?: "");
 	}
 }
 
-static void print_argument(struct printer *p, const char *name, const struct argument *argument)
+static void print_traced(struct printer *p, const struct answer *answer, const struct row *row)
 {
-	if (argument->in_d)
-		line(p, "", "/*     %s%s%s */", name, *name ? " = " : "", argument->in_d);
+	cleanup(clauses_free) struct clauses clauses = { 0 };
+
+	p->walk.status = clauses_make(answer, &clauses);
+	if (answer->meaning->symbol.kind == SYMBOL_TRACEPOINT)
+		line(p, "a tracepoint", "%s;", clauses.prototype ?: "");
 	else
-		line(p, "", "/*     %s: %s */", *name ? name : argument->type, argument->why_not);
+		declare(p, row, "", SPELL_PARAMETER_NAMES, &(struct comment){ "" });
+	if (!p->walk.status)
+		fputs(clauses.text, stdout);
 }
 
-static void print_function(struct printer *p, const struct symbol *symbol)
+static void print_symbol(struct printer *p, const struct answer *answer)
 {
-	cleanup(arguments_free) struct arguments arguments = { 0 };
-	auto_free char *text = NULL;
+	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct row row = walk_start_symbol(&p->walk, symbol);
+	const char *tag = reader_name(symbol->btf, symbol->id);
+	struct comment comment = { "" };
 
-	p->status = spell_function(p->btf, symbol->id, &text) ?: arguments_of(symbol, &arguments);
-	if (p->status)
-		return;
-	line(p, "", "%s;", text);
-	if (arguments.list.count)
-		line(p, "", "/* in fbt:%s:%s:entry */", symbol->unit->name, symbol->name);
-	for_each(argument, &arguments.list)
-		print_argument(p, argument->name, argument);
-	if (arguments.result.type) {
-		line(p, "", "/* in fbt:%s:%s:return */", symbol->unit->name, symbol->name);
-		print_argument(p, "result", &arguments.result);
+	switch (symbol->kind) {
+	case SYMBOL_FUNCTION:
+	case SYMBOL_TRACEPOINT:
+		print_traced(p, answer, &row);
+		break;
+	case SYMBOL_VARIABLE:
+		remark(&comment, "%svariable",
+		       reader_is_per_cpu(symbol->btf, symbol->id) ? "per-CPU " : "");
+		remark_size(&comment, &row, reader_size(symbol->btf, row.member.type));
+		declare(p, &row, "", SPELL_FLEXIBLE, &comment);
+		break;
+	case SYMBOL_ENUMERATOR:
+		remark(&comment, "in %s%s", *tag ? "enum " : "an enum without a name", tag);
+		line(p, "", "enum {");
+		p->depth++;
+		print_enumerator(p, row.body, symbol->index, comment);
+		p->depth--;
+		line(p, "", "};");
+		break;
+	default:
+		print_type(p, answer, &row);
 	}
-}
-
-static void print_variable(struct printer *p, const struct symbol *symbol)
-{
-	struct declaration d = { .prefix = "",
-				 .name = symbol->name,
-				 .type = reader_type(p->btf, symbol->id)->type };
-
-	remark(&d, "%svariable, ", reader_is_per_cpu(p->btf, symbol->id) ? "per-CPU " : "");
-	remark_size(p, &d, reader_size(p->btf, d.type));
-	declare(p, &d);
-}
-
-static void print_enumerator(struct printer *p, const struct symbol *symbol)
-{
-	struct enumerator enumerator =
-		reader_enumerator(p->btf, reader_type(p->btf, symbol->id), symbol->index);
-	const char *tag = reader_name(p->btf, symbol->id);
-	char value[VALUE_TEXT_SIZE], comment[COMMENT_SIZE];
-
-	snprintf(comment, sizeof(comment), "in %s%s", *tag ? "enum " : "an enum without a name",
-		 tag);
-	line(p, comment, "%s = %s,", symbol->name, enumerator_format(value, &enumerator));
 }
 
 static void print_place(struct printer *p, const struct destination *place)
 {
-	struct declaration d = of_member(p, &place->member, 0);
+	const struct row row = walk_start(&p->walk, place->member);
+	struct comment comment = comment_on_member(&row);
 
 	if (*place->container.name)
-		remark(&d, ", in %s%s", symbol_keyword(place->container.kind),
+		remark(&comment, "in %s%s", symbol_keyword(place->container.kind),
 		       place->container.name);
-	declare(p, &d);
+	declare(p, &row, "", SPELL_FLEXIBLE, &comment);
 }
 
 int answer_print(const struct answer *answer)
 {
-	const struct symbol *symbol =
-		answer->place ? &answer->place->container : &answer->meaning->symbol;
-	struct printer p = { .btf = symbol->btf, .expand = answer->expand };
+	struct printer p = { .walk = answer_walk(answer) };
 
 	if (answer->place)
 		print_place(&p, answer->place);
-	else if (symbol->kind == SYMBOL_FUNCTION)
-		print_function(&p, symbol);
-	else if (symbol->kind == SYMBOL_VARIABLE)
-		print_variable(&p, symbol);
-	else if (symbol->kind == SYMBOL_ENUMERATOR)
-		print_enumerator(&p, symbol);
 	else
-		print_type(&p, answer);
-	return p.status;
+		print_symbol(&p, answer);
+	vector_free(&p.enums);
+	return p.walk.status;
 }

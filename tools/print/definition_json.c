@@ -1,87 +1,71 @@
 // SPDX-License-Identifier: MIT
 /* Gives an answer as JSON. The manual page lists the fields. */
-#include "cache/lookup/query/arguments.h"
-#include "cache/lookup/query/declarator.h"
-#include "cache/lookup/query/rows.h"
-#include "tools/print/answer.h"
+#include "cache/browse/declarator.h"
+#include "tools/print/clause.h"
 #include "tools/print/values.h"
 
-struct writer {
-	const struct btf_reader *btf;
-	bool expand;
-	unsigned int depth, rows;
-	int status;
-};
+/* An enumerator counts as a row, since an object of json-c takes ten times the memory of a line. */
+#define MAX_OBJECTS 100000
 
-static void add_type(struct writer *w, json_object *to, const char *key, uint32_t type)
+static void add_type(struct walk *walk, json_object *to, const char *key, uint32_t type)
 {
 	auto_free char *text = NULL;
 
-	w->status = w->status ?: spell_declaration(w->btf, type, "", &text);
+	walk->status = walk->status ?: spell_declaration(walk->btf, type, "", 0, &text);
 	json_add_text(to, key, text);
 }
 
-static void add_member(struct writer *w, json_object *to, const struct member *member,
-		       uint64_t start);
-
-static void add_body(struct writer *w, json_object *to, const struct btf_type *t, uint64_t offset)
+static void add_enumerators(struct walk *walk, json_object *to, const struct btf_type *t)
 {
-	struct rows rows = { .btf = w->btf, .type = t };
-	json_object *list;
-	struct row row;
+	json_object *list = json_add_array(to, "enumerators");
 
-	if (btf_is_any_enum(t)) {
-		list = json_add_array(to, "enumerators");
-		for (uint32_t i = 0; i < btf_vlen(t); i++) {
-			struct enumerator enumerator = reader_enumerator(w->btf, t, i);
-			json_object *object = json_add_object(list, NULL);
-
-			json_add_text(object, "name", enumerator.name);
-			value_to_json(object, &enumerator);
-		}
-		w->rows += btf_vlen(t);
-	}
-	if (!btf_is_composite(t))
-		return;
-	list = json_add_array(to, "members");
-	w->depth++;
-	while (!w->status && rows_next(&rows, &row)) {
+	for (uint32_t i = 0; i < btf_vlen(t); i++) {
+		struct enumerator enumerator = reader_enumerator(walk->btf, t, i);
 		json_object *object = json_add_object(list, NULL);
 
-		/* An object of json-c takes ten times the memory of a line. */
-		if (w->depth > MAX_ROW_DEPTH || ++w->rows > MAX_ROWS / 10)
-			w->status = -ERR_LIMIT;
-		add_member(w, object, &row.member, offset);
+		json_add_text(object, "name", enumerator.name);
+		value_to_json(object, &enumerator);
+	}
+	if (enum_may_lack_values(walk->btf, t))
+		json_add_flag(to, "may_lack_enumerators", true);
+	walk->row_count += btf_vlen(t);
+}
+
+static void add_member(json_object *to, const struct row *row);
+
+static void add_body(json_object *to, const struct row *outer)
+{
+	struct row row = { 0 };
+	json_object *list;
+
+	if (outer->body && btf_is_any_enum(outer->body))
+		add_enumerators(outer->walk, to, outer->body);
+	if (!outer->body || !btf_is_composite(outer->body))
+		return;
+	list = json_add_array(to, "members");
+	while (row_next(outer, &row)) {
+		json_object *object = json_add_object(list, NULL);
+
+		if (row.walk->row_count > MAX_OBJECTS)
+			row.walk->status = -ERR_LIMIT;
+		add_member(object, &row);
 		json_add_number(object, "hole_bits", row.hole);
 	}
-	w->depth--;
-	json_add_number(to, "padding_bits", rows_padding(&rows));
+	json_add_number(to, "padding_bits", row_padding(outer, &row));
 }
 
-/* Adds the type @id, and its body where the text has one. */
-static void add_contents(struct writer *w, json_object *to, uint32_t id, uint64_t offset,
-			 bool anonymous)
+static void add_contents(json_object *to, const struct row *row)
 {
-	const struct btf_type *bare = reader_type(w->btf, reader_resolve(w->btf, id));
-	cleanup(declarator_free) struct declarator d = { 0 };
-
-	add_type(w, to, "type", id);
-	size_to_json(to, reader_size(w->btf, id));
-	w->status = w->status ?: declarator_make(w->btf, id, "", &d);
-	if (w->status)
-		return;
-	if (!*reader_name(w->btf, d.base) && !strpbrk(d.text, "*("))
-		add_body(w, to, reader_type(w->btf, d.base), offset);
-	else if (btf_is_composite(bare) && (w->expand || anonymous))
-		add_body(w, to, bare, offset);
+	add_type(row->walk, to, "type", row->member.type);
+	size_to_json(to, reader_size(row->walk->btf, row->member.type));
+	add_body(to, row);
 }
 
-static void add_member(struct writer *w, json_object *to, const struct member *member,
-		       uint64_t start)
+static void add_member(json_object *to, const struct row *row)
 {
-	json_add_text(to, "name", *member->name ? member->name : NULL);
-	position_to_json(to, start + member->offset, member->bits);
-	add_contents(w, to, member->type, start + member->offset, !*member->name);
+	json_add_text(to, "name", *row->member.name ? row->member.name : NULL);
+	position_to_json(to, row->member.offset, row->member.bits);
+	add_contents(to, row);
 }
 
 static void add_argument(json_object *to, const struct argument *argument)
@@ -90,76 +74,99 @@ static void add_argument(json_object *to, const struct argument *argument)
 	json_add_text(to, "in_d", argument->in_d);
 }
 
-static void add_function(struct writer *w, json_object *to, const struct symbol *symbol)
+static int add_traced(json_object *to, const struct answer *answer)
 {
-	cleanup(arguments_free) struct arguments arguments = { 0 };
-	auto_free char *text = NULL;
+	cleanup(clauses_free) struct clauses clauses = { 0 };
+	const struct arguments *arguments = &clauses.arguments;
+	int ret = clauses_make(answer, &clauses);
 	json_object *list;
 
-	w->status = spell_function(w->btf, symbol->id, &text) ?: arguments_of(symbol, &arguments);
-	json_add_text(to, "prototype", text);
+	json_add_text(to, "prototype", clauses.prototype);
 	list = json_add_array(to, "parameters");
-	for_each(argument, &arguments.list) {
+	for_each(argument, &arguments->list) {
 		json_object *object = json_add_object(list, NULL);
 
 		json_add_text(object, "name", *argument->name ? argument->name : NULL);
 		add_argument(object, argument);
 	}
-	json_add_flag(to, "variadic", arguments.is_variadic);
-	if (arguments.result.type)
-		add_argument(json_add_object(to, "result"), &arguments.result);
+	json_add_flag(to, "variadic", arguments->is_variadic);
+	if (arguments->result.type)
+		add_argument(json_add_object(to, "result"), &arguments->result);
 	else
 		json_add_text(to, "result", NULL);
+	json_add_text(to, "probe", clauses.probe);
+	json_add_text(to, "clause", clauses.probe ? clauses.text : NULL);
+	if (clauses.traceable == TRACEABLE_UNKNOWN)
+		json_add_text(to, "traceable", NULL);
+	else
+		json_add_flag(to, "traceable", clauses.traceable == TRACEABLE_YES);
+	return ret;
 }
 
-static void add_named_type(struct writer *w, json_object *to, const struct answer *answer)
+static void add_named_type(json_object *to, const struct answer *answer, const struct row *row)
 {
 	const struct symbol *symbol = &answer->meaning->symbol;
-	const struct btf_type *t = reader_type(w->btf, symbol->id);
 	auto_free char *text = NULL;
 
-	if (!answer_is_derived(answer) && btf_is_typedef(t)) {
-		add_contents(w, to, t->type, 0, false);
+	if (!answer_is_derived(answer) && symbol->kind == SYMBOL_TYPEDEF) {
+		add_contents(to, row);
 		return;
 	}
-	w->status = spell_derived(w->btf, symbol->id, answer->name, &text);
+	row->walk->status = spell_derived(symbol->btf, symbol->id, &answer->reading->name, &text);
 	json_add_text(to, "type", text);
 	size_to_json(to, answer_size(answer));
-	if (!answer_is_derived(answer) && !reader_is_declaration(t))
-		add_body(w, to, t, 0);
+	if (answer_is_derived(answer) || !symbol_is_defined(symbol))
+		return;
+	if (symbol->kind == SYMBOL_ENUM)
+		add_enumerators(row->walk, to, reader_type(symbol->btf, symbol->id));
+	else
+		add_body(to, row);
 }
 
-int answer_to_json(const struct answer *answer, json_object *to)
+static void add_symbol(struct walk *walk, json_object *to, const struct answer *answer)
 {
-	const struct symbol *symbol =
-		answer->place ? &answer->place->container : &answer->meaning->symbol;
-	const struct btf_type *t = reader_type(symbol->btf, symbol->id);
-	struct writer w = { .btf = symbol->btf, .expand = answer->expand };
+	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct row row = walk_start_symbol(walk, symbol);
 	json_object *modules;
 
-	if (answer->place) {
-		json_add_text(to, "kind", "member");
-		add_member(&w, to, &answer->place->member, 0);
-		add_type(&w, to, "container", symbol->id);
-		json_add_text(to, "module", symbol->unit->name);
-		return w.status;
-	}
 	symbol_to_json(to, symbol);
 	modules = json_add_array(to, "modules");
 	for_each(module, &answer->meaning->modules)
 		json_add_text(modules, NULL, *module);
-	if (symbol->kind == SYMBOL_FUNCTION) {
-		add_function(&w, to, symbol);
+	if (symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_TRACEPOINT) {
+		walk->status = add_traced(to, answer);
 	} else if (symbol->kind == SYMBOL_VARIABLE) {
-		json_add_flag(to, "per_cpu", reader_is_per_cpu(w.btf, symbol->id));
-		add_contents(&w, to, t->type, 0, false);
+		json_add_flag(to, "per_cpu", reader_is_per_cpu(symbol->btf, symbol->id));
+		add_contents(to, &row);
 	} else if (symbol->kind == SYMBOL_ENUMERATOR) {
-		struct enumerator enumerator = reader_enumerator(w.btf, t, symbol->index);
+		const struct enumerator enumerator =
+			reader_enumerator(symbol->btf, row.body, symbol->index);
+		const char *tag = reader_name(symbol->btf, symbol->id);
 
 		value_to_json(to, &enumerator);
-		json_add_text(to, "enum", t->name_off ? reader_name(w.btf, symbol->id) : NULL);
+		json_add_text(to, "enum", *tag ? tag : NULL);
 	} else {
-		add_named_type(&w, to, answer);
+		add_named_type(to, answer, &row);
 	}
-	return w.status;
+}
+
+static void add_place(struct walk *walk, json_object *to, const struct destination *place)
+{
+	const struct row row = walk_start(walk, place->member);
+
+	json_add_text(to, "kind", "member");
+	add_member(to, &row);
+	add_type(walk, to, "container", place->container.id);
+	json_add_text(to, "module", place->container.module);
+}
+
+int answer_to_json(const struct answer *answer, json_object *to)
+{
+	struct walk walk = answer_walk(answer);
+
+	if (answer->place)
+		add_place(&walk, to, answer->place);
+	else
+		add_symbol(&walk, to, answer);
+	return walk.status;
 }

@@ -1,14 +1,30 @@
 // SPDX-License-Identifier: MIT
 #include "tools/print/values.h"
 
-#include "cache/lookup/query/browser.h"
-#include "cache/lookup/query/outline.h"
+#include <string.h>
+
+#include "cache/browse/declarator.h"
+
+char *comment_escape(char out[SAFE_COMMENT_SIZE], const char *text)
+{
+	text_escape(out, SAFE_COMMENT_SIZE, text, TEXT_TERMINAL);
+	for (char *slash = out; (slash = strchr(slash, '/')); slash++) {
+		if (slash[1] == '*' || (slash > out && slash[-1] == '*'))
+			*slash = '?';
+	}
+	return out;
+}
+
+bool enum_may_lack_values(const struct btf_reader *btf, const struct btf_type *t)
+{
+	return btf->is_from_entry && btf_is_any_enum(t) && t->size > sizeof(int32_t);
+}
 
 void symbol_to_json(json_object *to, const struct symbol *symbol)
 {
 	json_add_text(to, "name", symbol->name);
 	json_add_text(to, "kind", symbol_kind_name(symbol->kind));
-	json_add_text(to, "module", symbol->unit->name);
+	json_add_text(to, "module", symbol->module);
 }
 
 void position_to_json(json_object *to, uint64_t offset, uint32_t bits)
@@ -36,5 +52,7 @@ void value_to_json(json_object *to, const struct enumerator *enumerator)
 		json_add_signed(to, "value", (int64_t)enumerator->value);
 	else
 		json_add_number(to, "value", enumerator->value);
-	json_add_text(to, "value_text", enumerator_format(text, enumerator));
+	json_add_text(to, "value_text", spell_value(text, enumerator));
+	if (enumerator->sign_is_guessed)
+		json_add_flag(to, "sign_is_guessed", true);
 }

@@ -1,9 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* The parts that the JSON of type, find and diff has in common. */
+/* The parts that the output of type, find and diff has in common. */
 #pragma once
 
-#include "cache/lookup/query/symbol.h"
+#include "cache/base/text.h"
+#include "cache/browse/symbol.h"
 #include "tools/cli/json.h"
+
+#define COMMENT_SIZE 512
+#define SAFE_COMMENT_SIZE TEXT_ESCAPED_SIZE(COMMENT_SIZE)
+
+/* Makes @text safe for a terminal, and for the inside of a comment of C or D. Returns @out. */
+char *comment_escape(char out[SAFE_COMMENT_SIZE], const char *text);
+
+/* True for an enum of an entry that is wide enough to have had values which CTF cannot hold. */
+bool enum_may_lack_values(const struct btf_reader *btf, const struct btf_type *t);
 
 /* name, kind and module. */
 void symbol_to_json(json_object *to, const struct symbol *symbol);

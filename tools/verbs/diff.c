@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* diff. */
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include "tools/cli/names.h"
@@ -10,6 +11,7 @@
 
 struct run {
 	struct browser old, new;
+	struct comparison comparison;
 	bool details, differs;
 	json_object *results; /* NULL unless JSON is asked for */
 };
@@ -74,23 +76,23 @@ static int skip_one_sided_modules(struct run *run, char **sides, struct error *e
 	if (!ret && !run->old.modules.count != !run->new.modules.count) {
 		complain("%s has no modules, so only vmlinux is compared",
 			 sides[with == &run->old]);
-		browser_skip_modules(with);
+		with->modules.count = 0;
 	}
 	return ret;
 }
 
-static bool compare_names(struct run *run, char **operands)
+static bool compare_names(struct run *run, const struct options *options, char **operands)
 {
 	bool trouble = false;
 
 	run->details = true;
 	while (*operands) {
 		auto_free char *text = names_take(&operands);
-		struct type_name name;
 		struct error err;
-		int ret = text ? type_name_parse(text, &name, &err) : fail_memory(&err, "a name");
 
-		if (ret ?: difference_of_name(&run->old, &run->new, &name, show, run, &err))
+		if (text ? difference_of_name(&run->comparison, text, options->kinds ?: ALL_KINDS,
+					      options->given & OPTION(EVERY_MEANING), &err) :
+			   fail_memory(&err, "a name"))
 			trouble = complain("%s", err.text);
 	}
 	return trouble;
@@ -101,7 +103,7 @@ int verb_diff(const struct options *options)
 	cleanup(context_free) struct context context = { 0 };
 	json_object *document = json_start();
 	char **operands = options->operands;
-	struct run run = { 0 };
+	struct run run = { .comparison = { &run.old, &run.new, show, &run } };
 	struct error err;
 	bool trouble = target_open_context(options, &context, &err) ||
 		       open_side(*options, operands[0], &context, &run.old, &err) ||
@@ -111,11 +113,11 @@ int verb_diff(const struct options *options)
 		run.results = json_add_array(document, "results");
 	if (!trouble && !operands[2])
 		trouble = skip_one_sided_modules(&run, operands, &err) ||
-			  difference_of_all(&run.old, &run.new, show, &run, &err);
+			  difference_of_all(&run.comparison, options->kinds ?: ALL_KINDS, &err);
 	if (trouble)
 		complain("%s", err.text);
 	else
-		trouble = compare_names(&run, operands + 2);
+		trouble = compare_names(&run, options, operands + 2);
 	json_finish(document, run.results);
 	browser_close(&run.old);
 	browser_close(&run.new);

@@ -2,9 +2,9 @@
 /* find. */
 #include <inttypes.h>
 
-#include "cache/lookup/query/declarator.h"
-#include "cache/lookup/query/outline.h"
-#include "cache/lookup/query/search.h"
+#include "cache/browse/declarator.h"
+#include "cache/browse/outline.h"
+#include "cache/browse/search.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/print/values.h"
@@ -15,15 +15,17 @@ static int print_match(const struct match *match)
 	const struct symbol *symbol = &match->symbol;
 	const struct member *member = &match->member;
 	auto_free char *text = NULL;
-	int ret = member->name ? spell_declaration(symbol->btf, member->type, member->name, &text) :
-				 0;
+	int ret = member->name ?
+			  spell_declaration(symbol->btf, member->type, member->name, 0, &text) :
+			  0;
 
 	if (text)
-		print_line("%-10s %-16s %-32s %s; /* offset %" PRIu64 " */",
-			   symbol_kind_name(symbol->kind), symbol->unit->name, symbol->name, text,
-			   member->offset / 8);
+		print_line("%-10s %-16s %-32s %s; /* offset %" PRIu64 "%s%s */",
+			   symbol_kind_name(symbol->kind), symbol->module, symbol->name, text,
+			   member->offset / 8, match->behind ? ", behind " : "",
+			   match->behind ?: "");
 	else
-		print_line("%-10s %-16s %s", symbol_kind_name(symbol->kind), symbol->unit->name,
+		print_line("%-10s %-16s %s", symbol_kind_name(symbol->kind), symbol->module,
 			   symbol->name);
 	return ret;
 }
@@ -32,7 +34,8 @@ static int match_to_json(const struct match *match, json_object *to)
 {
 	const struct member *member = &match->member;
 	auto_free char *type = NULL;
-	int ret = member->name ? spell_declaration(match->symbol.btf, member->type, "", &type) : 0;
+	int ret =
+		member->name ? spell_declaration(match->symbol.btf, member->type, "", 0, &type) : 0;
 
 	symbol_to_json(to, &match->symbol);
 	if (type) {
@@ -40,6 +43,8 @@ static int match_to_json(const struct match *match, json_object *to)
 		json_add_text(to, "name", member->name);
 		json_add_text(to, "type", type);
 		position_to_json(to, member->offset, member->bits);
+		if (match->behind)
+			json_add_text(to, "behind", match->behind);
 	}
 	return ret;
 }
@@ -51,7 +56,7 @@ int verb_find(const struct options *options)
 	const bool json = options->given & OPTION(JSON);
 	cleanup(context_free) struct context context = { 0 };
 	cleanup(browser_close) struct browser browser = { 0 };
-	auto_vector match_list matches = { 0 };
+	auto_vector struct matches matches = { 0 };
 	json_object *document, *results;
 	int status = EXIT_SUCCESS;
 	struct error err;
@@ -62,7 +67,7 @@ int verb_find(const struct options *options)
 		return complain("%s", err.text);
 	document = json_start();
 	results = json_add_array(document, "results");
-	for_each(match, &matches) {
+	for_each(match, &matches.list) {
 		int ret = json ? match_to_json(match, json_add_object(results, NULL)) :
 				 print_match(match);
 
@@ -72,10 +77,12 @@ int verb_find(const struct options *options)
 			break;
 	}
 	json_finish(document, json);
-	if (!matches.count)
-		return complain("nothing matches%s",
-				browser_is_exact(&browser) ?
-					"" :
-					" (an entry holds no functions and no per-CPU variables)");
-	return status;
+	if (matches.list.count)
+		return status;
+	return complain("nothing matches%s%s",
+			matches.helpers_left_out ?
+				" but helpers that the kernel generates for tracepoints; a pattern "
+				"such as '__traceiter_*' or 'trace_event_raw_*' lists them" :
+				"",
+			browser_blind_spot(&browser, conditions.kinds ?: ALL_KINDS));
 }

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: MIT
 /* type. */
 #include "cache/base/reserved.h"
-#include "cache/lookup/query/outline.h"
+#include "cache/browse/outline.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/print/answer.h"
+#include "tools/print/values.h"
 #include "tools/verbs/verbs.h"
 
 #define MAX_MODULES_NAMED 8
 
 struct run {
 	struct browser browser;
+	struct traceable traceable;
+	unsigned int kinds;
 	bool all, expand;
 	json_object *results; /* NULL unless JSON is asked for */
 };
@@ -19,27 +22,30 @@ struct run {
 static void print_modules(const struct run *run, const struct answer *answer)
 {
 	const struct meaning *meaning = answer->meaning;
-	const char *first = meaning->symbol.unit->name;
+	const char *first = meaning->symbol.module;
 	const size_t count = run->all ? meaning->modules.count : 1;
-	struct error more = { "" };
+	char safe[SAFE_COMMENT_SIZE];
+	struct error names;
 
+	error_set(&names, "%s", first);
 	for (size_t i = 1; i < count && i < MAX_MODULES_NAMED; i++)
-		error_set(&more, "%s, %s", more.text, meaning->modules.items[i]);
+		error_set(&names, "%s, %s", names.text, meaning->modules.items[i]);
 	if (count > MAX_MODULES_NAMED)
-		error_set(&more, "%s and %zu more", more.text, count - MAX_MODULES_NAMED);
+		error_set(&names, "%s and %zu more", names.text, count - MAX_MODULES_NAMED);
 	if (run->all || strcmp(first, VMLINUX_NAME) != 0)
-		print_line("/* %s %s%s */", plural(count, "module", "modules"), first, more.text);
+		print_line("/* %s %s */", plural(count, "module", "modules"),
+			   comment_escape(safe, names.text));
 }
 
 static int show(struct run *run, const char *text, struct answer answer, size_t meanings,
 		struct error *err)
 {
+	const char *path = answer.reading->name.path;
 	struct destination place;
 	int ret;
 
-	if (*answer.name->path) {
-		ret = path_follow(&run->browser, &answer.meaning->symbol, answer.name->path, &place,
-				  err);
+	if (*path) {
+		ret = path_follow(&run->browser, &answer.meaning->symbol, path, &place, err);
 		if (ret)
 			return ret;
 		answer.place = &place;
@@ -59,17 +65,22 @@ static int show(struct run *run, const char *text, struct answer answer, size_t 
 
 static int answer_name(struct run *run, const char *text, struct error *err)
 {
+	cleanup(question_free) struct question question = { 0 };
+	cleanup(resolution_free) struct resolution found = { 0 };
 	cleanup(meanings_free) meaning_list meanings = { 0 };
-	struct type_name name;
+	struct answer answer = { .expand = run->expand };
 	size_t shown = 0;
-	int ret = type_name_parse(text, &name, err) ?:
-			  resolve_name(&run->browser, &name, run->all, &meanings, err);
+	int ret = question_parse(text, run->kinds, &question, err);
 
+	ret = ret ?: resolve(&run->browser, &question, run->all, &found, err);
+	ret = ret ?: meanings_of(&found.symbols, &meanings, err);
 	if (ret)
 		return ret;
+	answer.reading = found.reading;
+	answer.traceable = run->browser.source.vmlinux.running ? &run->traceable : NULL;
 	for_each(meaning, &meanings) {
-		ret = show(run, text, (struct answer){ &name, meaning, NULL, run->expand },
-			   meanings.count, err);
+		answer.meaning = meaning;
+		ret = show(run, text, answer, meanings.count, err);
 		shown += !ret;
 		/* Only some of the definitions may have a member. */
 		if (!run->all || (ret && ret != -ENOENT))
@@ -78,14 +89,17 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 	if (meanings.count > 1 && !run->all && !run->results)
 		complain("'%s%s' is ambiguous: this is the first of %zu definitions; --all shows "
 			 "each",
-			 tag_keyword(name.tag), name.name, meanings.count);
+			 tag_keyword(found.reading->name.tag), found.reading->name.name,
+			 meanings.count);
 	return ret == -ENOENT && shown ? 0 : ret;
 }
 
 int verb_type(const struct options *options)
 {
 	cleanup(context_free) struct context context = { 0 };
-	struct run run = { .all = options->given & OPTION(EVERY_MEANING),
+	struct run run = { .traceable.stores = &context.stores,
+			   .kinds = options->kinds ?: ALL_KINDS,
+			   .all = options->given & OPTION(EVERY_MEANING),
 			   .expand = options->given & OPTION(EXPAND) };
 	struct error err;
 	const bool opened = !target_open_context(options, &context, &err) &&
@@ -102,6 +116,7 @@ int verb_type(const struct options *options)
 			status = complain("%s", err.text);
 	}
 	json_finish(document, run.results);
+	traceable_free(&run.traceable);
 	browser_close(&run.browser);
 	return status;
 }

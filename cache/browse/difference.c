@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: MIT
+#include "cache/browse/difference.h"
+
+#include "cache/browse/namesakes.h"
+#include "cache/browse/path.h"
+#include "cache/browse/resolve.h"
+
+struct comparer {
+	const struct comparison *comparison;
+	unsigned int overlooked;
+	const char *path;
+	bool has_followed_path; /* to its end, in either kernel, from some meaning of the name */
+	size_t report_count;
+	struct error *err;
+};
+
+static struct comparer comparer_of(const struct comparison *comparison, struct error *err)
+{
+	return (struct comparer){ comparison,
+				  outline_must_overlook(&comparison->old->vmlinux.btf) |
+					  outline_must_overlook(&comparison->new->vmlinux.btf),
+				  .err = err };
+}
+
+static void difference_free(struct difference *difference)
+{
+	outline_free(&difference->old_outline);
+	outline_free(&difference->new_outline);
+	vector_free(&difference->fields);
+}
+
+static int report(struct comparer *c, const struct difference *difference)
+{
+	c->report_count++;
+	return c->comparison->visit(difference, c->comparison->arg);
+}
+
+static int add_change(struct difference *d, const struct field *old, const struct field *new,
+		      unsigned int changes)
+{
+	return changes ? vector_push(&d->fields, (struct field_difference){ old, new, changes }) :
+			 0;
+}
+
+static int compare_fields(struct difference *d, const struct field *old, const struct field *new)
+{
+	unsigned int changes = 0;
+
+	if (!old || !new || !old->enumerator.name != !new->enumerator.name)
+		return add_change(d, old, NULL, old ? FIELD_REMOVED : 0) ?:
+			       add_change(d, NULL, new, new ? FIELD_ADDED : 0);
+	if (old->shape != new->shape)
+		changes |= old->enumerator.name ? FIELD_REVALUED : FIELD_RETYPED;
+	if (old->member.offset != new->member.offset)
+		changes |= FIELD_MOVED;
+	if (old->size != new->size)
+		changes |= FIELD_RESIZED;
+	return add_change(d, old, new, changes);
+}
+
+/* The name of @field within the member @outer, whose own name is a path; or NULL. */
+static const char *name_inside(const struct field *field, const char *outer)
+{
+	const size_t length = strlen(outer);
+
+	if (!length)
+		return field->name;
+	if (strncmp(field->name, outer, length) != 0 || field->name[length] != '.')
+		return NULL;
+	return field->name + length + 1;
+}
+
+/* Compares the fields within the member @outer, or all if that is empty. */
+static int compare_inside(struct difference *d, const char *outer)
+{
+	int ret = 0;
+
+	for_each(old, &d->old_outline.fields) {
+		if (!ret && name_inside(old, outer) &&
+		    !outline_find_field(&d->new_outline, old->name))
+			ret = compare_fields(d, old, NULL);
+	}
+	for_each(new, &d->new_outline.fields) {
+		if (!ret && name_inside(new, outer))
+			ret = compare_fields(d, outline_find_field(&d->old_outline, new->name),
+					     new);
+	}
+	return ret;
+}
+
+static int make_outlines(const struct comparer *c, struct difference *d)
+{
+	return outline_make(d->old, c->overlooked, &d->old_outline) ?:
+		       outline_make(d->new, c->overlooked, &d->new_outline);
+}
+
+/* Which base types a kernel has depends on its compiler, and each use of one counts by itself. */
+static int compare_pair(const struct symbol *old, const struct symbol *new, bool differ, void *arg)
+{
+	struct comparer *c = arg;
+	cleanup(difference_free) struct difference d = { .old = old, .new = new };
+	int ret = 0;
+
+	if (!differ || ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE))
+		return 0;
+	if (old && new)
+		ret = outline_explain(make_outlines(c, &d) ?: compare_inside(&d, ""), old->name,
+				      c->err);
+	return ret ?: report(c, &d);
+}
+
+/* Compares the member at which two paths stand; at their end, also what is within it. */
+static int compare_step(struct comparer *c, const struct destination *old,
+			const struct destination *new)
+{
+	cleanup(difference_free) struct difference d = { .old = &old->owner, .new = &new->owner };
+	const bool is_last = !strpbrk(old->rest, ".>");
+	int ret = make_outlines(c, &d);
+
+	ret = ret   ?:
+		      compare_fields(&d, outline_find_field(&d.old_outline, old->field),
+				     outline_find_field(&d.new_outline, new->field));
+	if (!ret && is_last && strcmp(old->field, new->field) == 0)
+		ret = compare_inside(&d, old->field);
+	if (ret || !d.fields.count)
+		return outline_explain(ret, old->owner.name, c->err);
+	return report(c, &d);
+}
+
+/* One kernel's way along a path. */
+struct way {
+	struct browser *browser;
+	const struct symbol *start; /* NULL if the kernel lacks it */
+	struct destination place;
+	int status; /* as from path_next() */
+};
+
+static int follow_to_end(const struct comparer *c, struct way *way)
+{
+	return way->start ? path_follow(way->browser, way->start, c->path, &way->place, c->err) :
+			    -ENOENT;
+}
+
+static bool is_at_member(const struct way *way)
+{
+	return way->status > 0 || (way->status < 0 && *way->place.field);
+}
+
+static int compare_steps(struct comparer *c, struct way *old, struct way *new)
+{
+	struct error unused;
+	int ret = 0;
+
+	old->status = path_start(old->browser, old->start, c->path, &old->place, &unused) ?: 1;
+	new->status = path_start(new->browser, new->start, c->path, &new->place, &unused) ?: 1;
+	while (!ret && old->status > 0 && new->status > 0) {
+		old->status = path_next(old->browser, &old->place, &unused);
+		new->status = path_next(new->browser, &new->place, &unused);
+		if (is_at_member(old) && is_at_member(new))
+			ret = compare_step(c, &old->place, &new->place);
+	}
+	return ret;
+}
+
+static int compare_paths(const struct symbol *old_start, const struct symbol *new_start,
+			 bool differ, void *arg)
+{
+	struct comparer *c = arg;
+	struct way old = { .browser = c->comparison->old, .start = old_start };
+	struct way new = { .browser = c->comparison->new, .start = new_start };
+	const size_t earlier_reports = c->report_count;
+	const int in_old = follow_to_end(c, &old);
+	const int in_new = in_old && in_old != -ENOENT ? in_old : follow_to_end(c, &new);
+	int ret;
+
+	if (in_new && in_new != -ENOENT)
+		return in_new;
+	if (in_old && in_new)
+		return 0;
+	c->has_followed_path = true;
+	if (!old_start || !new_start)
+		return compare_pair(old_start, new_start, true, c);
+	ret = compare_steps(c, &old, &new);
+	if (ret || in_old == in_new || c->report_count > earlier_reports)
+		return ret;
+	/* In one kernel the path ends early, though no member on the way has changed. */
+	if (differ)
+		return compare_pair(old_start, new_start, true, c);
+	return compare_pair(in_old ? NULL : &old.place.owner, in_new ? NULL : &new.place.owner,
+			    true, c);
+}
+
+/* Compilers differ in what they call C's own types. */
+static struct symbol with_usual_name(struct symbol symbol)
+{
+	if (symbol.kind == SYMBOL_BASE)
+		symbol.name = type_name_usual_spelling(symbol.name) ?: symbol.name;
+	return symbol;
+}
+
+static int collect(const struct symbol *symbol, void *list)
+{
+	if (!symbol_is_defined(symbol) ||
+	    (symbol->kind == SYMBOL_ENUMERATOR && *reader_name(symbol->btf, symbol->id)))
+		return 0;
+	return vector_push((symbol_list *)list, with_usual_name(*symbol));
+}
+
+static int collect_all(struct browser *browser, unsigned int kinds, symbol_list *out,
+		       struct error *err)
+{
+	int ret = browser_choose(browser, &(struct choice){ 0 }, err);
+
+	if (!ret && (unit_visit(&browser->vmlinux, kinds, collect, out) ||
+		     browser_visit_chosen(browser, kinds, collect, out)))
+		return fail_memory(err, "the comparison");
+	return ret;
+}
+
+int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err)
+{
+	struct comparer c = comparer_of(comparison, err);
+	auto_vector symbol_list old = { 0 }, new = { 0 };
+	int ret;
+
+	if (c.overlooked & OVERLOOK_BEYOND_CTF)
+		kinds &= TYPE_KINDS;
+	ret = collect_all(comparison->old, kinds, &old, err);
+	ret = ret ?: collect_all(comparison->new, kinds, &new, err);
+	return ret ?: namesakes_pair(&old, &new, c.overlooked, compare_pair, &c, err);
+}
+
+static bool is_beyond_ctf(const struct symbol *symbol)
+{
+	const struct btf_type *t = reader_type(symbol->btf, symbol->id);
+
+	if (symbol->kind == SYMBOL_ENUMERATOR) {
+		const struct enumerator found = reader_enumerator(symbol->btf, t, symbol->index);
+
+		return !enumerator_fits_ctf(&found, t);
+	}
+	return symbol->kind == SYMBOL_FUNCTION ||
+	       (symbol->kind == SYMBOL_VARIABLE && reader_is_per_cpu(symbol->btf, symbol->id));
+}
+
+/* Leaves in @out the definitions that can be compared. Finding none is no failure here. */
+static int collect_named(const struct comparer *c, struct browser *browser,
+			 const struct question *question, bool everywhere, struct resolution *out)
+{
+	int ret = resolve_quietly(browser, question, everywhere, out, c->err);
+	size_t kept = 0;
+
+	for_each(symbol, &out->symbols) {
+		if (symbol_is_defined(symbol) &&
+		    !(c->overlooked & OVERLOOK_BEYOND_CTF && is_beyond_ctf(symbol)))
+			out->symbols.items[kept++] = with_usual_name(*symbol);
+	}
+	out->symbols.count = kept;
+	return ret == -ENOENT ? 0 : ret;
+}
+
+/* The kinds of the symbols; or 0 if one is a module's. */
+static unsigned int kinds_in_vmlinux(const symbol_list *symbols)
+{
+	unsigned int kinds = 0;
+
+	for_each(symbol, symbols) {
+		if (symbol->btf->base)
+			return 0;
+		kinds |= 1u << symbol->kind;
+	}
+	return kinds;
+}
+
+static int explain_miss(const struct comparer *c, const struct question *question,
+			const struct reading *found)
+{
+	if (!found)
+		return resolve_explain_miss(c->comparison->new, question, c->err);
+	return fail(c->err, ENOENT, "%s%s is only declared%s", tag_keyword(found->name.tag),
+		    found->name.name,
+		    c->overlooked & OVERLOOK_BEYOND_CTF ?
+			    ", or is what an entry cannot hold: an entry holds no functions, no "
+			    "per-CPU variables and no enumerators past 32 bits" :
+			    "");
+}
+
+int difference_of_name(const struct comparison *comparison, const char *text, unsigned int kinds,
+		       bool everywhere, struct error *err)
+{
+	cleanup(question_free) struct question question = { 0 };
+	cleanup(resolution_free) struct resolution old = { 0 }, new = { 0 };
+	struct comparer c = comparer_of(comparison, err);
+	int ret = question_parse(text, kinds, &question, err);
+
+	/* What one vmlinux has and the other lacks may have moved to a module, or from one. */
+	for (int round = everywhere; !ret && round <= 1; round++) {
+		ret = collect_named(&c, comparison->old, &question, round, &old) ?:
+			      collect_named(&c, comparison->new, &question, round, &new);
+		if (kinds_in_vmlinux(&old.symbols) == kinds_in_vmlinux(&new.symbols))
+			break;
+	}
+	if (ret)
+		return ret;
+	if (!old.symbols.count && !new.symbols.count)
+		return explain_miss(&c, &question, old.reading ?: new.reading);
+	c.path = (old.symbols.count ? old.reading : new.reading)->name.path;
+	if (!*c.path)
+		return namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_pair, &c,
+				      err);
+	ret = namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_paths, &c, err);
+	return ret || c.has_followed_path ? ret : -ENOENT;
+}

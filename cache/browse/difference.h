@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What has changed between two kernels. Merely moving to another module is no change, and neither
+ * is a new name for a parameter. If either kernel is an entry, only what entries hold is compared.
+ */
+#pragma once
+
+#include "cache/browse/browser.h"
+#include "cache/browse/outline.h"
+
+enum field_change {
+	FIELD_ADDED = 1,
+	FIELD_REMOVED = 2,
+	FIELD_MOVED = 4,
+	FIELD_RETYPED = 8, /* its type, or its width as a bit-field */
+	FIELD_RESIZED = 16,
+	FIELD_REVALUED = 32,
+};
+
+struct field_difference {
+	const struct field *old, *new; /* one is NULL if it was added or removed */
+	unsigned int changes;
+};
+
+struct difference {
+	const struct symbol *old, *new; /* likewise; the rest is set only if both are there */
+	struct outline old_outline, new_outline;
+	VECTOR(struct field_difference) fields;
+};
+
+/* Gets each difference, which lasts for the call. Anything but 0 ends the comparison. */
+typedef int difference_visitor(const struct difference *difference, void *arg);
+
+struct comparison {
+	struct browser *old, *new;
+	difference_visitor *visit;
+	void *arg;
+};
+
+/* Compares all symbols of these @kinds, in order of name. An enum with a name stands for its
+ * enumerators. */
+int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err);
+
+/*
+ * Compares each meaning of the name @text among @kinds; or if it has a path, each step along that.
+ * Modules are searched as resolve.h says. It is -ENOENT if neither kernel has the name.
+ */
+int difference_of_name(const struct comparison *comparison, const char *text, unsigned int kinds,
+		       bool everywhere, struct error *err);

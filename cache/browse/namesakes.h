@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Decides which symbol of one kernel has become which of another. Only those of one name and kind
+ * are paired: in the same module if they are there, and otherwise wherever they have moved to.
+ *
+ * A type is the same type in every module that defines it alike, so one module more or fewer is no
+ * news. Each function, variable and tracepoint is a thing of its own.
+ */
+#pragma once
+
+#include "cache/browse/outline.h"
+
+/* One of the two is NULL for a symbol that was added or removed. Anything but 0 ends the pairing.
+ */
+typedef int pair_visitor(const struct symbol *old, const struct symbol *new, bool differ,
+			 void *arg);
+
+/* Sorts both lists, and visits the pairs in that order. Of equal pairs, only the first comes. */
+int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int overlooked, pair_visitor *visit,
+		   void *arg, struct error *err);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a name may mean. BTF may call a thing anything, and people paste names from C, from D, from
+ * probe descriptions and from stacks. So one text can have several readings, and the first that
+ * finds something counts. Nothing is looked up here.
+ */
+#pragma once
+
+#include "cache/base/type_name.h"
+#include "cache/browse/symbol.h"
+
+#define COMPILER_SUFFIX_SIZE 64
+
+struct reading {
+	struct type_name name;
+	unsigned int kinds;
+	char suffix[COMPILER_SUFFIX_SIZE]; /* of a function, such as ".isra.0"; or empty */
+};
+
+struct question {
+	VECTOR(struct reading) readings;
+	size_t likeliest; /* the reading that the message of a miss is about */
+	int status;	  /* of reading the text as C */
+	struct error why; /* if that has failed */
+};
+
+/* Fills the zeroed @out, which points into @text. Only @kinds are wanted. Gives 0 or -ENOMEM. */
+int question_parse(const char *text, unsigned int kinds, struct question *out, struct error *err);
+void question_free(struct question *question);
