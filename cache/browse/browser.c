@@ -17,16 +17,40 @@ void browser_init(struct browser *browser, const struct browser_settings *settin
 	loader_init(&browser->loader, &browser->source.vmlinux);
 }
 
+static int check_vmlinux(struct browser *browser, struct error *err)
+{
+	const struct vmlinux *vmlinux = &browser->source.vmlinux;
+
+	if (browser->checked.kinds || browser->stand_in.read)
+		return 0;
+	return btf_check(vmlinux->btf.data, vmlinux->btf.size, NULL, vmlinux->path,
+			 &browser->checked, err);
+}
+
+/*
+ * The whole check would take as long as most questions do. So it is made only if the reader finds
+ * fault, which the check can name, or finds no long to give the size of a pointer.
+ */
 int browser_open(struct browser *browser, struct source *source, struct error *err)
 {
 	const struct vmlinux *vmlinux = &browser->source.vmlinux;
-	struct parsed_btf *checked = &browser->checked;
+	struct btf_reader *btf = &browser->vmlinux.btf;
+	int ret;
 
 	browser->source = *source;
 	*source = (struct source){ 0 };
-	return btf_check(vmlinux->btf.data, vmlinux->btf.size, NULL, vmlinux->path, checked, err) ?:
-		       reader_open(&browser->vmlinux.btf, &vmlinux->btf, NULL,
-				   checked->pointer_size, vmlinux->path, err);
+	ret = reader_open(btf, &vmlinux->btf, NULL, 0, vmlinux->path, err);
+	for (uint32_t id = 1; !ret && id < btf->end_id; id++) {
+		const struct btf_type *t = reader_type(btf, id);
+
+		if (btf_is_int(t) && btf_is_long(reader_name(btf, id), t->size)) {
+			btf->pointer_size = t->size;
+			return 0;
+		}
+	}
+	ret = check_vmlinux(browser, err) ?: ret;
+	btf->pointer_size = browser->checked.pointer_size;
+	return ret;
 }
 
 void browser_close(struct browser *browser)
@@ -67,6 +91,8 @@ int browser_list(struct browser *browser, struct error *err)
 	if (browser->is_listed || browser->settings.skips_modules)
 		return 0;
 	ret = list_files(browser, err);
+	if (!ret && files->count)
+		ret = check_vmlinux(browser, err);
 	if (ret)
 		return ret;
 	if (vector_reserve(&browser->modules, files->count))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One kernel, opened for questions: vmlinux and its modules, each a unit of checked BTF. Modules
+ * One kernel, opened for questions: vmlinux and its modules, each a unit of BTF. Modules
  * are listed and read only when a question needs them. Nothing is converted, and what the stores
  * hold changes nothing but the time.
  */
@@ -51,7 +51,7 @@ struct browser {
 	struct source source;
 	struct stand_in stand_in;
 	struct loader loader;
-	struct parsed_btf checked; /* vmlinux, without libbpf */
+	struct parsed_btf checked; /* vmlinux, without libbpf; once it has modules to check */
 	struct unit vmlinux;
 	VECTOR(struct unit) modules; /* in order of name, after browser_list() */
 	struct index index;

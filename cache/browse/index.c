@@ -161,7 +161,7 @@ static bool note_used_type(const struct btf_reader *btf, uint32_t id, unsigned i
 
 static void note_row(struct recorder *recorder, const struct row *outer)
 {
-	walk_uses(outer->walk, outer->member.declared_type ?: outer->member.type, &recorder->uses);
+	walk_uses(outer->walk, outer->member.declared_type ?: outer->member.type);
 	for_each_row(row, outer)
 	{
 		if (vector_push(&recorder->members, row.member.name))
@@ -174,7 +174,7 @@ static int note_symbol(const struct symbol *symbol, void *arg)
 {
 	struct recorder *recorder = arg;
 	struct blob *list = &recorder->lists[symbol->kind];
-	struct walk walk = { .btf = symbol->btf };
+	struct walk walk = { .btf = symbol->btf, .uses = &recorder->uses };
 	const struct row row = walk_start_symbol(&walk, symbol);
 	uint64_t fingerprint;
 	int ret = outline_fingerprint(symbol, 0, &fingerprint);
@@ -216,7 +216,8 @@ static void recorder_free(struct recorder *recorder)
 
 static bool fill_lists(struct recorder *r, const struct btf_reader *btf)
 {
-	r->uses = (struct use_search){ note_used_type, r, calloc(btf->end_id, 1), btf->end_id };
+	r->uses = (struct use_search){ note_used_type, r, calloc(btf->end_id, 1),
+				       .known_count = btf->end_id };
 	return r->uses.known && !symbols_visit(btf, NULL, ALL_KINDS, note_symbol, r) &&
 	       !r->has_failed && !add_each_once(&r->lists[LIST_MEMBERS], &r->members) &&
 	       !add_each_once(&r->lists[LIST_USED_TYPES], &r->used_types);

@@ -42,6 +42,15 @@ static int collect(const struct symbol *symbol, void *arg)
 	return vector_push(&search->declared, *symbol);
 }
 
+static int search_unit(const struct unit *unit, struct search *search)
+{
+	const struct reading *reading = search->reading;
+
+	return symbols_visit_initial(&unit->btf, unit->name, reading->kinds,
+				     reading->name.integer ? '\0' : *reading->name.name, collect,
+				     search);
+}
+
 /* Searches vmlinux, or the module that is named, whose own definition hides that of vmlinux. */
 static int search_at_home(struct browser *browser, struct search *search, struct error *err)
 {
@@ -57,9 +66,9 @@ static int search_at_home(struct browser *browser, struct search *search, struct
 			&search->defined,
 			(struct symbol){ "void", SYMBOL_BASE, VMLINUX_NAME, .btf = &vmlinux->btf });
 	else
-		ret = unit_visit(unit, kinds, collect, search);
+		ret = search_unit(unit, search);
 	if (!ret && unit != vmlinux && !search->defined.count)
-		ret = unit_visit(vmlinux, kinds, collect, search);
+		ret = search_unit(vmlinux, search);
 	return ret ? fail_memory(err, name->name) : 0;
 }
 

@@ -101,8 +101,7 @@ static bool find_member(struct search *search, const struct row *outer, struct m
 
 		if ((!conditions->member ||
 		     (*member->name && matches(member->name, conditions->member))) &&
-		    (!conditions->uses ||
-		     walk_uses(row.walk, member->declared_type, &search->uses)))
+		    (!conditions->uses || walk_uses(row.walk, member->declared_type)))
 			match->member = *member;
 		if (match->member.name || (row.body && find_member(search, &row, match))) {
 			if (!match->behind && outer->body_is_pointed_to)
@@ -116,18 +115,18 @@ static bool find_member(struct search *search, const struct row *outer, struct m
 static bool meets_conditions(struct search *search, struct match *match)
 {
 	const struct symbol *symbol = &match->symbol;
-	struct walk walk = { .btf = symbol->btf };
+	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
 	struct row row;
 
 	if (!search->conditions->member && !search->conditions->uses)
 		return true;
 	if (symbol->kind == SYMBOL_FUNCTION)
-		return walk_uses(&walk, symbol_type(symbol), &search->uses);
+		return walk_uses(&walk, symbol_type(symbol));
 	row = walk_start_symbol(&walk, symbol);
 	if (find_member(search, &row, match))
 		return true;
 	return !search->conditions->member && row.member.type != symbol->id &&
-	       walk_uses(&walk, row.member.type, &search->uses);
+	       walk_uses(&walk, row.member.type);
 }
 
 static int consider(const struct symbol *symbol, void *arg)
@@ -171,9 +170,9 @@ static int parse_used(struct search *search, struct browser *browser, struct err
 {
 	cleanup(question_free) struct question question = { 0 };
 	cleanup(resolution_free) struct resolution found = { 0 };
-	int ret = question_parse(search->conditions->uses, TYPE_KINDS, &question, err) ?:
-			  resolve(browser, &question, false, &found, err);
+	int ret = question_parse(search->conditions->uses, TYPE_KINDS, &question, err);
 
+	ret = ret ?: resolve(browser, &question, false, &found, err);
 	if (ret)
 		return ret;
 	search->used = found.reading->name;
@@ -203,16 +202,19 @@ static int search_units(struct search *search, struct browser *browser, struct e
 {
 	const struct unit *unit = &browser->vmlinux;
 	const bool names_one = *search->module && !strpbrk(search->module, WILDCARDS);
-	int ret = names_one ? browser_find_unit(browser, search->module, &unit, err) :
-			      choose_modules(search, browser, err);
+	int ret = names_one ? browser_find_unit(browser, search->module, &unit, err) : 0;
 
 	if (ret)
 		return ret;
-	if (names_one || !*search->module || matches(VMLINUX_NAME, search->module))
-		ret = unit_visit(unit, search->kinds, consider, search);
-	if (!ret && !names_one)
-		ret = browser_visit_chosen(browser, search->kinds, consider, search);
-	return ret ? fail_memory(err, "the search") : 0;
+	if ((names_one || !*search->module || matches(VMLINUX_NAME, search->module)) &&
+	    unit_visit(unit, search->kinds, consider, search))
+		return fail_memory(err, "the search");
+	if (names_one)
+		return 0;
+	ret = choose_modules(search, browser, err);
+	if (!ret && browser_visit_chosen(browser, search->kinds, consider, search))
+		return fail_memory(err, "the search");
+	return ret;
 }
 
 static int compare_matches(const void *left, const void *right)
@@ -228,7 +230,8 @@ int search_symbols(struct browser *browser, const struct conditions *conditions,
 	auto_free uint8_t *known = calloc(vmlinux_ids, 1);
 	struct search search = { .conditions = conditions,
 				 .kinds = conditions->kinds ?: ALL_KINDS,
-				 .uses = { is_used_type, &search, known, known ? vmlinux_ids : 0 },
+				 .uses = { is_used_type, &search, known, known ? vmlinux_ids : 0,
+					   .skips_rows = conditions->uses },
 				 .out = out };
 	int ret = conditions->uses ? parse_used(&search, browser, err) : 0;
 

@@ -58,28 +58,18 @@ unsigned int symbol_kinds_parse(const char *text)
 
 enum symbol_kind symbol_kind_of(const struct btf_type *t)
 {
-	switch (info_kind(t->info)) {
-	case BTF_KIND_INT:
-	case BTF_KIND_FLOAT:
-		return SYMBOL_BASE;
-	case BTF_KIND_TYPEDEF:
-		return SYMBOL_TYPEDEF;
-	case BTF_KIND_STRUCT:
-		return SYMBOL_STRUCT;
-	case BTF_KIND_UNION:
+	/* Each is one more than the kind, so that 0 stands for none. */
+	static const uint8_t kinds[128] = {
+		[BTF_KIND_INT] = 1 + SYMBOL_BASE,	 [BTF_KIND_FLOAT] = 1 + SYMBOL_BASE,
+		[BTF_KIND_TYPEDEF] = 1 + SYMBOL_TYPEDEF, [BTF_KIND_STRUCT] = 1 + SYMBOL_STRUCT,
+		[BTF_KIND_UNION] = 1 + SYMBOL_UNION,	 [BTF_KIND_FWD] = 1 + SYMBOL_STRUCT,
+		[BTF_KIND_ENUM] = 1 + SYMBOL_ENUM,	 [BTF_KIND_ENUM64] = 1 + SYMBOL_ENUM,
+		[BTF_KIND_FUNC] = 1 + SYMBOL_FUNCTION,	 [BTF_KIND_VAR] = 1 + SYMBOL_VARIABLE,
+	};
+
+	if (info_kind(t->info) == BTF_KIND_FWD && btf_kflag(t))
 		return SYMBOL_UNION;
-	case BTF_KIND_FWD:
-		return btf_kflag(t) ? SYMBOL_UNION : SYMBOL_STRUCT;
-	case BTF_KIND_ENUM:
-	case BTF_KIND_ENUM64:
-		return SYMBOL_ENUM;
-	case BTF_KIND_FUNC:
-		return SYMBOL_FUNCTION;
-	case BTF_KIND_VAR:
-		return SYMBOL_VARIABLE;
-	default:
-		return SYMBOL_KIND_COUNT;
-	}
+	return (kinds[info_kind(t->info)] ?: 1 + SYMBOL_KIND_COUNT) - 1;
 }
 
 int symbol_compare(const struct symbol *a, const struct symbol *b)
@@ -132,26 +122,37 @@ static int visit_tracepoint(struct symbol symbol, symbol_visitor *visit, void *a
 	return visit(&symbol, arg);
 }
 
-int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int kinds,
-		  symbol_visitor *visit, void *arg)
+int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsigned int kinds,
+			  char initial, symbol_visitor *visit, void *arg)
 {
+	const uint32_t with_inner_names =
+		1u << BTF_KIND_ENUM | 1u << BTF_KIND_ENUM64 | 1u << BTF_KIND_TYPEDEF;
 	struct symbol symbol = { .module = module, .btf = btf };
 	int ret = 0;
 
-	for (symbol.id = btf->first_id; !ret && symbol.id < btf->end_id; symbol.id++) {
-		const struct btf_type *t = reader_type(btf, symbol.id);
+	for (uint32_t id = btf->first_id; !ret && id < btf->end_id; id++) {
+		const struct btf_type *t = reader_type(btf, id);
+		const char *name = reader_string(btf, t->name_off);
 
+		if (initial && *name != initial && !(with_inner_names >> info_kind(t->info) & 1))
+			continue;
+		symbol.id = id;
+		symbol.name = name;
 		symbol.kind = symbol_kind_of(t);
-		if (kinds >> symbol.kind & 1 && t->name_off) {
-			symbol.name = reader_string(btf, t->name_off);
+		if (kinds >> symbol.kind & 1 && *name)
 			ret = visit(&symbol, arg);
-		}
 		if (!ret && symbol.kind == SYMBOL_ENUM && kinds & KINDS(ENUMERATOR))
 			ret = visit_enumerators(symbol, visit, arg);
 		if (!ret && symbol.kind == SYMBOL_TYPEDEF && kinds & KINDS(TRACEPOINT))
 			ret = visit_tracepoint(symbol, visit, arg);
 	}
 	return ret;
+}
+
+int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int kinds,
+		  symbol_visitor *visit, void *arg)
+{
+	return symbols_visit_initial(btf, module, kinds, '\0', visit, arg);
 }
 
 static int give_id_if_named(const struct symbol *symbol, void *name)
@@ -161,5 +162,5 @@ static int give_id_if_named(const struct symbol *symbol, void *name)
 
 uint32_t symbols_find_first(const struct btf_reader *btf, enum symbol_kind kind, const char *name)
 {
-	return symbols_visit(btf, NULL, 1u << kind, give_id_if_named, (void *)name);
+	return symbols_visit_initial(btf, NULL, 1u << kind, *name, give_id_if_named, (void *)name);
 }

@@ -9,6 +9,7 @@
 
 enum known {
 	NOT_KNOWN,
+	KNOWN_BARREN, /* it is not wanted, and has no body that could be */
 	KNOWN_UNWANTED,
 	KNOWN_WANTED
 };
@@ -81,12 +82,24 @@ static void find_hole(struct row *row)
 		row->end = row->member.offset + bits;
 }
 
+/* An anonymous member has a body wherever it stands, so its row is never skipped. */
+static bool can_skip(const struct use_search *search, const struct btf_member *member)
+{
+	return member->name_off && member->type < search->known_count &&
+	       search->known[member->type] == KNOWN_BARREN;
+}
+
 bool row_next(const struct row *outer, struct row *row)
 {
+	const struct btf_type *body = outer->body;
 	struct walk *walk = outer->walk;
 
-	if (!outer->body || !btf_is_composite(outer->body) ||
-	    row->position == btf_vlen(outer->body) || !may_go_on(walk, outer->depth + 1))
+	if (!body || !btf_is_composite(body))
+		return false;
+	while (walk->uses && walk->uses->skips_rows && row->position < btf_vlen(body) &&
+	       can_skip(walk->uses, &btf_members(body)[row->position]))
+		row->position++;
+	if (row->position == btf_vlen(body) || !may_go_on(walk, outer->depth + 1))
 		return false;
 	*row = (struct row){ .walk = walk,
 			     .outer = outer,
@@ -123,23 +136,38 @@ char *row_path(const struct row *row, char out[WALK_PATH_SIZE])
 	return out;
 }
 
-static bool uses(struct walk *walk, uint32_t id, struct use_search *search, unsigned int depth);
+static bool find_out(struct walk *walk, uint32_t id, unsigned int depth);
 
-static bool follow(struct walk *walk, uint32_t id, struct use_search *search, unsigned int depth)
+/* Most members and parameters are of a few types, so what is found of each is kept. */
+static inline bool uses(struct walk *walk, uint32_t id, unsigned int depth)
 {
+	const struct use_search *search = walk->uses;
+
+	if (id < search->known_count && search->known[id] != NOT_KNOWN)
+		return search->known[id] == KNOWN_WANTED;
+	return find_out(walk, id, depth);
+}
+
+static bool prototype_uses(struct walk *walk, const struct btf_type *t, unsigned int depth)
+{
+	for (uint32_t i = 0; i < btf_vlen(t); i++) {
+		if (btf_params(t)[i].type && uses(walk, btf_params(t)[i].type, depth + 1))
+			return true;
+	}
+	return uses(walk, t->type, depth + 1);
+}
+
+static bool follow(struct walk *walk, uint32_t id, unsigned int depth)
+{
+	const struct use_search *search = walk->uses;
+
 	for (unsigned int pointers = 0; may_go_on(walk, depth);) {
 		const struct btf_type *t = reader_type(walk->btf, id);
 
 		if ((!id || t->name_off) && search->is_wanted(walk->btf, id, pointers, search->arg))
 			return true;
-		for (uint32_t i = 0; btf_is_func_proto(t) && i < btf_vlen(t); i++) {
-			const uint32_t parameter = btf_params(t)[i].type;
-
-			if (parameter && uses(walk, parameter, search, depth + 1))
-				return true;
-		}
 		if (btf_is_func_proto(t))
-			return uses(walk, t->type, search, depth + 1);
+			return prototype_uses(walk, t, depth);
 		if (!btf_is_array(t) && !btf_is_ptr(t) && !btf_is_mod(t) && !btf_is_typedef(t))
 			break;
 		pointers += btf_is_ptr(t);
@@ -148,20 +176,26 @@ static bool follow(struct walk *walk, uint32_t id, struct use_search *search, un
 	return false;
 }
 
-/* Most members and parameters are of a few types, so what is found of each is kept. */
-static bool uses(struct walk *walk, uint32_t id, struct use_search *search, unsigned int depth)
+static bool find_out(struct walk *walk, uint32_t id, unsigned int depth)
 {
-	bool is_wanted;
+	struct use_search *search = walk->uses;
+	const bool is_wanted = follow(walk, id, depth);
 
-	if (id < search->known_count && search->known[id] != NOT_KNOWN)
-		return search->known[id] == KNOWN_WANTED;
-	is_wanted = follow(walk, id, search, depth);
-	if (id < search->known_count && !walk->status)
-		search->known[id] = is_wanted ? KNOWN_WANTED : KNOWN_UNWANTED;
+	if (id >= search->known_count || walk->status)
+		return is_wanted;
+	if (is_wanted)
+		search->known[id] = KNOWN_WANTED;
+	else if (walk_start(walk, (struct member){ .type = id }).body)
+		search->known[id] = KNOWN_UNWANTED;
+	else
+		search->known[id] = KNOWN_BARREN;
 	return is_wanted;
 }
 
-bool walk_uses(struct walk *walk, uint32_t id, struct use_search *search)
+bool walk_uses(struct walk *walk, uint32_t id)
 {
-	return uses(walk, id, search, 0);
+	const struct btf_type *t = reader_type(walk->btf, id);
+
+	/* Nearly every function has a prototype of its own, which is not worth keeping. */
+	return btf_is_func_proto(t) ? prototype_uses(walk, t, 0) : uses(walk, id, 0);
 }

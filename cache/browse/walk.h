@@ -12,11 +12,26 @@
 
 #define WALK_PATH_SIZE 1024
 
-/* Set the first three, and zero the rest. */
+/*
+ * Looks at the types with names that a type is made of: through typedefs, pointers, arrays and
+ * prototypes, but not into members.
+ */
+struct use_search {
+	/* @id is 0 for void. @pointers lead to it. True ends the search. */
+	bool (*is_wanted)(const struct btf_reader *btf, uint32_t id, unsigned int pointers,
+			  void *arg);
+	void *arg;
+	uint8_t *known; /* zeroed room for what is found of each id below known_count */
+	uint32_t known_count;
+	bool skips_rows; /* of types that are known to hold nothing that is wanted */
+};
+
+/* Set the first four, and zero the rest. */
 struct walk {
 	const struct btf_reader *btf;
-	bool expands;	  /* a struct or union that has a name is a body too */
-	bool finds_holes; /* which takes longer */
+	bool expands;		 /* a struct or union that has a name is a body too */
+	bool finds_holes;	 /* which takes longer */
+	struct use_search *uses; /* for walk_uses() */
 	uint32_t row_count;
 	int status; /* -ERR_LIMIT once the type has gone on too long; no more rows come then */
 };
@@ -52,17 +67,5 @@ uint64_t row_padding(const struct row *outer, const struct row *last);
 /* Writes the names that lead to @row from the outermost body, with dots between. Returns @out. */
 char *row_path(const struct row *row, char out[WALK_PATH_SIZE]);
 
-/*
- * Looks at the types with names that a type is made of: through typedefs, pointers, arrays and
- * prototypes, but not into members.
- */
-struct use_search {
-	/* @id is 0 for void. @pointers lead to it. True ends the search. */
-	bool (*is_wanted)(const struct btf_reader *btf, uint32_t id, unsigned int pointers,
-			  void *arg);
-	void *arg;
-	uint8_t *known; /* zeroed room for what is found of each id below known_count */
-	uint32_t known_count;
-};
-
-bool walk_uses(struct walk *walk, uint32_t id, struct use_search *search);
+/* True if the type @id is made of one that the walk's search wants. */
+bool walk_uses(struct walk *walk, uint32_t id);

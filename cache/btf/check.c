@@ -219,14 +219,14 @@ static void mark_prototypes(const struct checker *c)
 	}
 }
 
-static bool is_long(const char *name)
+bool btf_is_long(const char *name, uint32_t size)
 {
 	static const char *const names[] = { "long", "long int", "unsigned long",
 					     "long unsigned int", "unsigned long int" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (strcmp(name, names[i]) == 0)
-			return true;
+			return size == 4 || size == 8;
 	}
 	return false;
 }
@@ -261,8 +261,7 @@ static uint32_t find_pointer_size(const struct checker *c)
 	for (uint32_t id = c->out->first_id; id < c->out->end_id; id++) {
 		const uint32_t kind = kind_of(c, id), size = word(c, record, 2);
 
-		if (kind == BTF_KIND_INT && (size == 4 || size == 8) &&
-		    is_long(c->out->strings + word(c, record, 0)))
+		if (kind == BTF_KIND_INT && btf_is_long(c->out->strings + word(c, record, 0), size))
 			return size;
 		if ((kind == BTF_KIND_STRUCT || kind == BTF_KIND_UNION) &&
 		    has_narrow_pointer(c, record))

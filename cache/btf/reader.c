@@ -20,9 +20,48 @@ static int swap_types(struct btf_reader *reader, size_t size)
 	return 0;
 }
 
+#define KIND_BIT(kind) (1u << BTF_KIND_##kind)
+#define WITH_TYPED_ITEMS (KIND_BIT(STRUCT) | KIND_BIT(UNION) | KIND_BIT(FUNC_PROTO))
+#define WITH_NAMED_ITEMS (WITH_TYPED_ITEMS | KIND_BIT(ENUM) | KIND_BIT(ENUM64))
+#define WITH_SIZE                                                                                 \
+	(KIND_BIT(INT) | KIND_BIT(FLOAT) | KIND_BIT(ARRAY) | KIND_BIT(STRUCT) | KIND_BIT(UNION) | \
+	 KIND_BIT(ENUM) | KIND_BIT(ENUM64) | KIND_BIT(FWD) | KIND_BIT(DATASEC))
+
+/* The highest string offset and the highest id that the records so far refer to. */
+struct reach {
+	uint32_t string, id;
+};
+
+static inline uint32_t higher(uint32_t a, uint32_t b)
+{
+	return a > b ? a : b;
+}
+
+/* Kinds come in no order, so masks stand in for branches that would often be missed. */
+static inline uint32_t mask_if(uint32_t kinds, uint32_t kind)
+{
+	return -(kinds >> kind & 1);
+}
+
+static inline void extend_reach(struct reach *reach, const struct btf_type *t)
+{
+	const uint32_t kind = info_kind(t->info), *item = (const uint32_t *)(t + 1);
+
+	reach->string = higher(reach->string, t->name_off);
+	reach->id = higher(reach->id, t->type & ~mask_if(WITH_SIZE, kind));
+	if (kind == BTF_KIND_ARRAY)
+		reach->id = higher(reach->id, btf_array(t)->type);
+	for (uint32_t i = info_vlen(t->info) & mask_if(WITH_NAMED_ITEMS, kind); i; i--) {
+		reach->string = higher(reach->string, item[0]);
+		reach->id = higher(reach->id, item[1] & mask_if(WITH_TYPED_ITEMS, kind));
+		item += btf_tails[kind].each / sizeof(*item);
+	}
+}
+
 static int index_types(struct btf_reader *reader, const struct blob *raw,
 		       const struct btf_extent *extent)
 {
+	struct reach reach = { 0 };
 	size_t count = 0, size;
 
 	if (vector_reserve(&reader->offsets, extent->types_size / sizeof(struct btf_type)))
@@ -41,11 +80,13 @@ static int index_types(struct btf_reader *reader, const struct blob *raw,
 		if (info_kind(t->info) == BTF_KIND_ENUM64 ||
 		    (info_kind(t->info) == BTF_KIND_ENUM && btf_kflag(t)))
 			reader->has_signed_enums = true;
+		if (info_kind(t->info) <= BTF_LAST_KNOWN_KIND)
+			extend_reach(&reach, t);
 		reader->offsets.items[count++] = at;
 	}
 	reader->offsets.count = count;
 	reader->end_id = reader->first_id + count;
-	return 0;
+	return reach.id < reader->end_id && reach.string < reader->end_string ? 0 : -ERR_MALFORMED;
 }
 
 int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf_reader *base,
@@ -66,7 +107,8 @@ int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf
 	out->has_signed_enums = base && base->has_signed_enums;
 	out->is_from_entry = base && base->is_from_entry;
 
-	if (extent.strings_size && out->strings[extent.strings_size - 1])
+	if (extent.strings_size &&
+	    (out->strings[extent.strings_size - 1] || (!base && *out->strings)))
 		ret = -ERR_MALFORMED;
 	else if (extent.big_endian != HOST_IS_BIG_ENDIAN)
 		ret = swap_types(out, extent.types_size);

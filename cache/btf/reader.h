@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Reads BTF where it lies. libbpf would first copy and check it, which takes longer than a whole
- * question may. An id or a string that is out of range reads as void or as empty, and so does a
- * record of an unknown kind. No walk goes on for ever, even through a type that contains itself.
+ * question may. Opening refuses records that are cut short, and ids and strings that are out of
+ * range. A record of an unknown kind reads as void. No walk goes on for ever, even through a type
+ * that contains itself.
  */
 #pragma once
 
