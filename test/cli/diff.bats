@@ -72,3 +72,42 @@ changed function f
 	run -2 dtrace-cache diff --root root 2.0 btf
 	contains "$output" "Releases found: 1.0"
 }
+
+@test "every meaning of a name is compared" {
+	compile old <<<'struct bmap { int a; } v; int bmap(int block) { return 0; }'
+	compile new <<<'struct bmap { int a; } v; int bmap(long block) { return 0; }'
+	run -1 dtrace-cache diff old new bmap
+	equal "${lines[0]}" "changed function bmap"
+	run -0 dtrace-cache diff old new --kind struct bmap
+}
+
+@test "a type without a name is part of the type that holds it" {
+	compile old <<<'struct job { enum { IDLE, BUSY } state; } v; struct map { struct { int from, to; } *parts; } w;'
+	compile new <<<'struct job { enum { BUSY, IDLE } state; } v; struct map { struct { int to, from; } *parts; } w;'
+	run -1 dtrace-cache diff old new job map
+	contains "$(tr -s ' ' <<<"$output")" "value state.IDLE: 0 -> 1"
+	contains "$(tr -s ' ' <<<"$output")" "moved parts.from: offset 0 -> 4"
+}
+
+@test "a path reports each step that has changed, and no other member" {
+	compile old <<<'struct mm { long other, pgd; } m; struct task { int pid; struct mm *mm; } t;'
+	compile new <<<'struct mm { int other, pgd; } m; struct task { int pid; long added; struct mm *mm; } t;'
+	run -1 dtrace-cache diff old new --json 'task->mm->pgd'
+	json '[.results[] | .name, .members[].name] | join(" ")' "task mm mm pgd"
+	run -0 dtrace-cache diff old new task.pid
+}
+
+@test "a new module's function is news even if it has a namesake, and so is a type that differs" {
+	cp -r btf newer
+	make_btf module other alpha 40
+	cp other/alpha newer/gamma
+	run -1 dtrace-cache diff btf newer
+	equal "$(tr -s ' ' <<<"$output" | paste -sd,)" 'added variable gamma`alpha_count,added struct gamma`alpha_state,added function gamma`probe'
+}
+
+@test "thousands of types of one name are compared without trying every pair" {
+	make_btf twins old 50000
+	make_btf twins new 50001
+	run -1 bash -c 'ulimit -t 60; exec dtrace-cache diff old new --kind struct,enum'
+	equal "$(tr -s ' ' <<<"$output" | paste -sd,)" "added struct twin,added enum twin"
+}

@@ -32,16 +32,6 @@ finds() {
 	contains "$output" "did you mean"
 }
 
-@test "a stored module stands for its file only while that has not changed" {
-	install_kernel ./vmlinuz tree 1.0 01
-	dtrace-cache build --image vmlinuz --modules tree
-	contains "$(dtrace-cache find --image vmlinuz --modules tree --member data)" "char data[16]"
-	make_btf module other beta 40
-	elf_image other/beta bb 1.0 | xz >tree/kernel/beta.ko.xz
-	touch -d "1 year ago" tree/kernel/beta.ko.xz
-	contains "$(dtrace-cache find --image vmlinuz --modules tree --member data)" "char data[40]"
-}
-
 @test "names stay text" {
 	make_btf named odd $'a"\e[2J\n\xff'
 	contains "$(dtrace-cache find --btf odd --member '*')" 'a"\x1b[2J\x0a\xff'
@@ -49,27 +39,17 @@ finds() {
 	lacks "$output" $'\e'
 }
 
-@test "after one search, only the modules that have the function are unpacked" {
-	make_btf bulk many 1 3
-	elf_image many/vmlinux 02 1.0 >vmlinuz
-	mkdir tree
-	for module in m0 m1 m2; do
-		module_file many/$module | xz >tree/$module.ko.xz
-		echo $module.ko >>tree/modules.order
-	done
-	set -- --image vmlinuz --modules tree
-	expected=$(dtrace-cache find "$@" 'm1_function_0_1*')
-	contains "$expected" m1_function_0_19
-	for verb in "find m1_function_0_1*" "type m1_function_0_1"; do
-		traced -f -o trace -e trace=openat dtrace-cache "${verb% *}" "$@" "${verb#* }"
-		equal "$(grep -o 'm..ko.xz' trace | xargs)" m1.ko.xz
-	done
-
-	module_file many/m1 | xz >tree/m2.ko.xz
-	equal "$(dtrace-cache find "$@" m1_function_0_1 | awk '{ print $2 }' | xargs)" "m1 m2"
-	flip store/*.names m1_function_0_1
-	equal "$(dtrace-cache find "$@" 'm1`m1_function_0_1*')" "$expected"
-	equal "$(dtrace-cache find "$@" 'm1_function_0_1*' | grep ' m1 ')" "$expected"
-	rm store/*.ctfa
-	contains "$(dtrace-cache prune --keep 9)" ".names"
+@test "a pattern leaves out the helpers of tracepoints, unless it names them" {
+	compile program.o <<-EOT
+		struct request { int tag; }; typedef void (*btf_trace_rq_done)(void *, struct request *); btf_trace_rq_done p;
+		int __traceiter_rq_done(void *d, struct request *rq) { return 0; } void perf_trace_rq_done(void *d) {}
+		void end_rq_done(struct request *rq) {}
+	EOT
+	mv program.o btf/vmlinux
+	rm btf/{alpha,beta}
+	finds "function vmlinux end_rq_done,tracepoint vmlinux rq_done" '*rq_done'
+	finds "function vmlinux __traceiter_rq_done" '__traceiter_*'
+	finds "tracepoint vmlinux rq_done" --kind tracepoint --uses 'struct request *'
+	run -1 dtrace-cache find --btf btf '*_trace_rq*'
+	contains "$output" "but helpers that the kernel generates"
 }

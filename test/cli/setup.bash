@@ -108,6 +108,12 @@ compile() {
 	clang -target bpf -g -O2 -w -fms-extensions -c -x c -o "$1" -
 }
 
+# shows NAME... <<EXPECTED: what `type` prints for program.o, with runs of spaces as one.
+shows() {
+	run -0 --separate-stderr dtrace-cache type --btf program.o "$@"
+	equal "$(tr -s ' ' <<<"$output")" "$(tr -s ' ')"
+}
+
 # module_file BTF [NAME]: a module as the kernel's build makes it.
 module_file() {
 	assemble all <<<".section .BTF; .incbin \"$1\"; .section .modinfo; .asciz \"license=GPL\"${2:+, \"name=$2\"}"

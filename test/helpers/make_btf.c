@@ -9,10 +9,11 @@
 
 #include "test/support/sample.h"
 
-#define USAGE                                                                                      \
-	"make_btf vmlinux DIR COMM_SIZE | module DIR NAME DATA_SIZE | named FILE NAME |\n        " \
-	" chain FILE LENGTH | tangle FILE | wide FILE | distilled BASE SPLIT | bulk DIR STRUCTS "  \
-	"MODULES |\n         relocated FILE BASE SPLIT\n"
+#define USAGE                                                                              \
+	"make_btf vmlinux DIR COMM_SIZE | module DIR NAME DATA_SIZE | named FILE NAME |\n" \
+	"         typedef FILE NAME | chain FILE LENGTH | tangle FILE | wide FILE |\n"     \
+	"         twins FILE COUNT | distilled BASE SPLIT | bulk DIR STRUCTS MODULES |\n"  \
+	"         variadic FILE | constant FILE | relocated FILE BASE SPLIT\n"
 
 static unsigned int number(const char *text)
 {
@@ -73,6 +74,48 @@ static struct btf *wide(void)
 	return btf;
 }
 
+/* So many of struct twin and of enum twin. The enums differ only above bit 32. */
+static struct btf *twins(unsigned int count)
+{
+	struct btf *btf = sample_base();
+
+	for (unsigned int i = 1; i <= count; i++) {
+		sample_add_struct(btf, "twin", 4 * i, "first", SAMPLE_INT);
+		btf__add_enum64(btf, "twin", 8, false);
+		btf__add_enum64_value(btf, "TOP", (uint64_t)i << 40);
+	}
+	return btf;
+}
+
+/* void say(int first, ...) and void take(struct large first). */
+static struct btf *variadic(void)
+{
+	struct btf *btf = sample_base();
+	int large = sample_add_struct(btf, "large", 24, "first", SAMPLE_INT);
+	int prototype = btf__add_func_proto(btf, 0);
+
+	btf__add_func_param(btf, "first", SAMPLE_INT);
+	btf__add_func_param(btf, NULL, 0);
+	btf__add_func(btf, "say", BTF_FUNC_STATIC, prototype);
+	prototype = btf__add_func_proto(btf, 0);
+	btf__add_func_param(btf, "first", large);
+	btf__add_func(btf, "take", BTF_FUNC_STATIC, prototype);
+	return btf;
+}
+
+/* A module with void inspect(const struct own *subject). */
+static struct btf *constant(void)
+{
+	struct btf *btf = btf__new_empty_split(sample_vmlinux(16));
+	int own = sample_add_struct(btf, "own", 4, "first", SAMPLE_INT);
+	int pointer = btf__add_ptr(btf, btf__add_const(btf, own));
+	int prototype = btf__add_func_proto(btf, 0);
+
+	btf__add_func_param(btf, "subject", pointer);
+	btf__add_func(btf, "inspect", BTF_FUNC_STATIC, prototype);
+	return btf;
+}
+
 /* Writes the .BTF of a module built out of tree, and returns its .BTF.base. */
 static struct btf *distilled(const char *split_path)
 {
@@ -125,6 +168,15 @@ int main(int argc, char **argv)
 		write_module(path, argv[3], number(argv[4]));
 	} else if (argc == 4 && strcmp(what, "named") == 0) {
 		btf = named(argv[3]);
+	} else if (argc == 4 && strcmp(what, "typedef") == 0) {
+		btf = sample_base();
+		btf__add_typedef(btf, argv[3], SAMPLE_INT);
+	} else if (argc == 4 && strcmp(what, "twins") == 0) {
+		btf = twins(number(argv[3]));
+	} else if (argc == 3 && strcmp(what, "variadic") == 0) {
+		btf = variadic();
+	} else if (argc == 3 && strcmp(what, "constant") == 0) {
+		btf = constant();
 	} else if (argc == 4 && strcmp(what, "chain") == 0) {
 		btf = chain(number(argv[3]));
 	} else if (argc == 3 && strcmp(what, "tangle") == 0) {

@@ -1,0 +1,93 @@
+# The D that `type` prints for functions and tracepoints. test/integration gives it to the real DTrace.
+load setup
+
+@test "a function comes with clauses that reach its arguments, and say where they cannot" {
+	compile program.o <<-EOT
+		struct two { long a, b; }; typedef struct { unsigned val; } kuid_t;
+		long f(const char *name, int (*then)(void), kuid_t count, struct two both, int n) { return 0; }
+	EOT
+	shows f <<-EOT
+		long f(const char *name, int (*then)(void), kuid_t count, struct two both, int n);
+		fbt::f:entry
+		{
+		 this->name = (const char *)arg0;
+		 this->then = (void *)arg1;
+		 this->count = (unsigned int)arg2; /* the member val of kuid_t */
+		 /* both: it is passed by value, and no cast reaches it */
+		 /* n: its register depends on how an earlier value is passed */
+		}
+		fbt::f:return
+		{
+		 this->result = (long)arg1;
+		}
+	EOT
+	run -0 dtrace-cache type --btf btf --json schedule
+	json '.results[0] | [.kind, .parameters[0].in_d, .result.type, .probe, .traceable] | @csv' \
+		'"function","(struct task *)arg0","int","fbt::schedule:entry",'
+}
+
+@test "a module's function names its module, and no qualifier stands before a module's name" {
+	make_btf constant btf/gamma
+	run -0 dtrace-cache type --btf btf --json inspect
+	json '.results[0] | .probe, .parameters[0].in_d' $'fbt:gamma:inspect:entry\n(struct gamma`own const *)arg0'
+}
+
+@test "a function that fbt cannot trace gets rawfbt, and the reason" {
+	make_btf variadic program.o
+	run -0 dtrace-cache type --btf program.o say take
+	contains "$output" $'because it is variadic. */\nrawfbt::say:entry'
+	contains "$output" $'because it takes a struct of over 16 bytes. */\nrawfbt::take:entry'
+}
+
+tracepoint() {
+	compile program.o <<-EOT
+		struct request { int tag; }; typedef void (*btf_trace_rq_done)(void *, struct request *, int); btf_trace_rq_done p;
+		int __traceiter_rq_done(void *data, struct request *rq, int error) { return 0; }
+		int drain(int budget) { return 0; } int fill(int level) { return 0; } int inlined(int a) { return 0; }
+	EOT
+}
+
+@test "a tracepoint comes with a rawtp clause that has its arguments' names, types and numbers" {
+	tracepoint
+	for name in rq_done rawtp:::rq_done tracepoint:block:rq_done; do
+		shows $name <<-EOT
+			void trace_rq_done(struct request *rq, int error); /* a tracepoint */
+			rawtp:::rq_done
+			{
+			 this->rq = (struct request *)arg0;
+			 this->error = (int)arg1;
+			}
+		EOT
+	done
+}
+
+@test "a function may be named as probes, stacks and compilers name it" {
+	tracepoint
+	for name in fbt::drain:entry fbt:vmlinux:drain:return drain:entry kprobe:drain 'vmlinux`drain+0x1a' 'drain+0x1a/0x80' \
+		drain.isra.0 drain.constprop.0.isra.0 drain.part.0 drain.llvm.123 drain.cold rawfbt::drain.isra.0:entry; do
+		run -0 dtrace-cache type --btf program.o "$name"
+		equal "${lines[0]}" "int drain(int budget);"
+	done
+	lacks "$(dtrace-cache type --btf program.o drain.isra.0)" arg0
+}
+
+# running ARG...: asks about program.o as the running kernel, whose tracefs is "tracing".
+running() {
+	with_mounts "mount -t tmpfs none /sys/kernel/btf; cp program.o /sys/kernel/btf/vmlinux
+		mount --bind tracing /sys/kernel/tracing; dtrace-cache type $*"
+}
+
+@test "for the running kernel it says whether a function can be traced, and under which name" {
+	needs_mounts
+	needs_btf
+	[[ -d /sys/kernel/tracing ]] || skip "this kernel has no place for tracefs"
+	tracepoint
+	mkdir tracing
+	run -0 running fill
+	contains "$output" "Whether it can be traced is not known"
+	printf '%s\n' fill drain.isra.0 inlined_more 'inlined [other]' >tracing/available_filter_functions
+	echo block:rq_done >tracing/available_events
+	run -0 running --json fill drain inlined rq_done
+	json '[.results[] | .traceable, .probe] | @csv' 'true,"fbt::fill:entry",true,"rawfbt::drain.isra.0:entry",false,,true,"rawtp:::rq_done"'
+	contains "$(running inlined)" "It cannot be traced"
+}
