@@ -50,6 +50,23 @@ teardown_file() {
 	contains "$output" "sched_switch: to busy-loop"
 }
 
+@test "the clauses that type prints fire, and their variables have the right values" {
+	guest_part clauses
+	for line in "fbt: 4321 bytes to devtmpfs" "rawtp: /usr/bin/dd" "by value: 4321" "variadic: 1" "copy: finish_task_switch.isra.0"; do
+		contains "$output" "$line"
+	done
+}
+
+@test "type names a probe where DTrace has one, and only there" {
+	sort -u "$GUEST/probes" >probes
+	jq -r '.results[] | select(.traceable) | .probe | split(":") | "\(.[0]):\(if .[0] == "rawtp" then .[3] else .[2] end)"' "$GUEST/traceable.json" | sort -u >named
+	jq -r '.results[] | select(.traceable | not) | if .kind == "tracepoint" then "rawtp:\(.name)" else "fbt:\(.name)", "rawfbt:\(.name)" end' "$GUEST/traceable.json" | sort -u >denied
+	measured "$(wc -l <named) probes are named, and $(wc -l <denied) denied"
+	(($(wc -l <named) > 500 && $(wc -l <denied) > 100))
+	equal "$(comm -23 named probes)" ""
+	equal "$(comm -12 denied probes)" ""
+}
+
 @test "stack() names functions of vmlinux and of a module" {
 	guest_part trace
 	contains "$output" 'vmlinux`'
