@@ -6,7 +6,7 @@
 TEST_BUILD := $(BUILD)/test
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c)) \
 	$(addprefix $(TEST_BUILD)/unit/adapter_test_,bufopen arcopen)
-HELPERS := $(addprefix $(TEST_BUILD)/helpers/,make_btf random_program random_d)
+HELPERS := $(addprefix $(TEST_BUILD)/helpers/,make_btf random_change random_program random_d)
 HARNESS := $(call objects,test/support/harness.c test/support/sample.c)
 PRODUCT := $(EXTRA_OBJECTS) $(LIBRARY_OBJECTS)
 TEST_DEFINES = -DTEST_COMMAND='"$(abspath $(COMMAND))"'
