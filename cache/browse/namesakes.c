@@ -44,7 +44,7 @@ static int compare_keys(const struct item *a, const struct item *b, unsigned int
 
 	if (!order && key & SAME_DEFINITION)
 		order = compare_numbers(a->fingerprint, b->fingerprint);
-	if (!order && key & SAME_PARTNER)
+	if (!order && key & SAME_PARTNER && a->partner && b->partner)
 		order = compare_numbers(a->partner->fingerprint, b->partner->fingerprint);
 	return order;
 }
@@ -155,14 +155,15 @@ static void mark_repeats(struct side *side, unsigned int selection, unsigned int
 
 static void find_partners(struct pairing *p, enum symbol_kind kind)
 {
+	const bool is_type = 1u << kind & (TYPE_KINDS | KINDS(ENUMERATOR));
+	const unsigned int repeat = is_type ? SAME_DEFINITION : SAME_DEFINITION | SAME_MODULE;
+
 	pair_by(p, SAME_MODULE | SAME_DEFINITION);
 	pair_by(p, SAME_MODULE | SIMILAR_FIELDS);
 	pair_by(p, SAME_MODULE);
 	pair_by(p, SAME_DEFINITION);
-	if (1u << kind & (TYPE_KINDS | KINDS(ENUMERATOR))) {
-		mark_repeats(&p->old, SELECT_SINGLE, SAME_DEFINITION);
-		mark_repeats(&p->new, SELECT_SINGLE, SAME_DEFINITION);
-	}
+	mark_repeats(&p->old, SELECT_SINGLE, repeat);
+	mark_repeats(&p->new, SELECT_SINGLE, repeat);
 	pair_by(p, SIMILAR_FIELDS);
 	pair_by(p, 0);
 	mark_repeats(&p->old, SELECT_PAIRED, SAME_DEFINITION | SAME_PARTNER);

@@ -4,7 +4,8 @@
  * are paired: in the same module if they are there, and otherwise wherever they have moved to.
  *
  * A type is the same type in every module that defines it alike, so one module more or fewer is no
- * news. Each function, variable and tracepoint is a thing of its own.
+ * news. Each function, variable and tracepoint is a thing of its own in each module. Equal copies
+ * within one module count once: some BTF has a weak function beside the one that replaces it.
  */
 #pragma once
 
