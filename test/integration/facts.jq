@@ -7,6 +7,7 @@ def inside($prefix):
 	else inside($prefix) end);
 .results[] |
 if .kind == "function" then "function \(.name) \(.prototype | tight)"
+elif .kind == "tracepoint" then "tracepoint \(.name) \([.parameters[].type | tight] | join(","))"
 elif .kind == "typedef" then [.kind, .name, "\(.size)", (.type | tight)] + ([inside("")] | sort) | join(" ")
 elif .members or (.enumerators | length > 0) then [.kind, .name, "\(.size)"] + ([inside("")] | sort) | join(" ")
 else empty end
