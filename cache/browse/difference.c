@@ -10,6 +10,7 @@ struct comparer {
 	unsigned int overlooked;
 	const char *path;
 	bool has_followed_path; /* to its end, in either kernel, from some meaning of the name */
+	bool has_retyped_step;	/* the last one that was compared */
 	size_t report_count;
 	struct error *err;
 };
@@ -120,6 +121,7 @@ static int compare_step(struct comparer *c, const struct destination *old,
 	ret = ret   ?:
 		      compare_fields(&d, outline_find_field(&d.old_outline, old->field),
 				     outline_find_field(&d.new_outline, new->field));
+	c->has_retyped_step = d.fields.count && d.fields.items[0].changes & FIELD_RETYPED;
 	if (!ret && is_last && strcmp(old->field, new->field) == 0)
 		ret = compare_inside(&d, old->field);
 	if (ret || !d.fields.count)
@@ -162,6 +164,53 @@ static int compare_steps(struct comparer *c, struct way *old, struct way *new)
 	return ret;
 }
 
+/*
+ * No member on the way shows a change behind the last one's typedefs, nor in the size of the
+ * elements that an index has passed over.
+ */
+static int compare_ends(struct comparer *c, const struct destination *old,
+			const struct destination *new, bool has_reported)
+{
+	cleanup(difference_free) struct difference d = { .old = &old->container,
+							 .new = &new->container };
+	auto_free char *name = strdup(c->path + strspn(c->path, ".->"));
+	struct field was, is;
+	unsigned int changes = 0;
+	int ret = name ? outline_value(d.old->btf, old->member, c->overlooked, &was) : -ENOMEM;
+
+	ret = ret ?: outline_value(d.new->btf, new->member, c->overlooked, &is);
+	if (ret)
+		return outline_explain(ret, d.old->name, c->err);
+	was.name = is.name = name;
+	if (was.shape != is.shape && !c->has_retyped_step)
+		changes |= FIELD_RETYPED;
+	if (was.member.offset != is.member.offset && (!has_reported || strchr(c->path, '[')))
+		changes |= FIELD_MOVED;
+	if (was.size != is.size && !has_reported)
+		changes |= FIELD_RESIZED;
+	if (add_change(&d, &was, &is, changes))
+		return fail_memory(c->err, name);
+	return changes ? report(c, &d) : 0;
+}
+
+/* A variable is the first step of a path that starts from it. */
+static int compare_starts(struct comparer *c, const struct symbol *old, const struct symbol *new)
+{
+	struct field was, is;
+	int ret;
+
+	if (old->kind != SYMBOL_VARIABLE)
+		return 0;
+	ret = outline_value(old->btf, (struct member){ .type = symbol_type(old) }, c->overlooked,
+			    &was);
+	ret = ret   ?:
+		      outline_value(new->btf, (struct member){ .type = symbol_type(new) },
+				    c->overlooked, &is);
+	if (ret)
+		return outline_explain(ret, old->name, c->err);
+	return compare_pair(old, new, was.shape != is.shape, c);
+}
+
 static int compare_paths(const struct symbol *old_start, const struct symbol *new_start,
 			 bool differ, void *arg)
 {
@@ -180,7 +229,10 @@ static int compare_paths(const struct symbol *old_start, const struct symbol *ne
 	c->has_followed_path = true;
 	if (!old_start || !new_start)
 		return compare_pair(old_start, new_start, true, c);
-	ret = compare_steps(c, &old, &new);
+	c->has_retyped_step = false;
+	ret = compare_starts(c, old_start, new_start) ?: compare_steps(c, &old, &new);
+	if (!ret && !in_old && !in_new)
+		return compare_ends(c, &old.place, &new.place, c->report_count > earlier_reports);
 	if (ret || in_old == in_new || c->report_count > earlier_reports)
 		return ret;
 	/* In one kernel the path ends early, though no member on the way has changed. */
@@ -293,6 +345,7 @@ int difference_of_name(const struct comparison *comparison, const char *text, un
 	struct comparer c = comparer_of(comparison, err);
 	int ret = question_parse(text, kinds, &question, err);
 
+	question.follows_each = true;
 	/* What one vmlinux has and the other lacks may have moved to a module, or from one. */
 	for (int round = everywhere; !ret && round <= 1; round++) {
 		ret = collect_named(&c, comparison->old, &question, round, &old) ?:
@@ -308,6 +361,10 @@ int difference_of_name(const struct comparison *comparison, const char *text, un
 	if (!*c.path)
 		return namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_pair, &c,
 				      err);
+	if (old.symbols.count > 1 || new.symbols.count > 1) {
+		path_tell_apart(comparison->old, &old.symbols, c.path);
+		path_tell_apart(comparison->new, &new.symbols, c.path);
+	}
 	ret = namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_paths, &c, err);
 	return ret || c.has_followed_path ? ret : -ENOENT;
 }

@@ -26,7 +26,7 @@ struct index_record {
 	char names[];		   /* each ends in NUL; a symbol's is followed by a digest */
 };
 
-typedef uint32_t digest_t;
+typedef uint64_t digest_t;
 
 struct trailer {
 	char writer[32];
@@ -234,7 +234,7 @@ struct index_record *index_record_make(const struct btf_reader *btf, const struc
 	for (int list = 0; list < LIST_COUNT; list++)
 		size += recorder.lists[list].size;
 	/* The zeroes at the end stop a reader of a record that lies about its lists. */
-	size += 2 * sizeof(uint32_t) + -size % sizeof(uint32_t);
+	size += sizeof(uint32_t) + sizeof(digest_t) + -size % sizeof(uint32_t);
 	record = size < LIMIT_DICT_SIZE ? calloc(1, size) : NULL;
 	if (!record)
 		return NULL;

@@ -203,7 +203,7 @@ static int make(const struct symbol *symbol, unsigned int overlooked, bool keeps
 		out->shape = shape_of(&o, row.member.type, false);
 		body = add_body(&o, &row, keeper);
 	}
-	out->fingerprint = mix(mix(out->shape, out->size), body);
+	out->fingerprint = mix(mix(out->shape, out->size), body + symbol->way);
 	return o.walk.status;
 }
 
@@ -221,6 +221,18 @@ int outline_make(const struct symbol *symbol, unsigned int overlooked, struct ou
 		ret = ret ?: vector_push(&out->by_name, field);
 	vector_sort(&out->by_name, compare_names);
 	return ret;
+}
+
+int outline_value(const struct btf_reader *btf, struct member member, unsigned int overlooked,
+		  struct field *out)
+{
+	struct outliner o = { .walk.btf = btf, .overlooked = overlooked };
+
+	member.type = reader_resolve(btf, member.type);
+	*out = (struct field){ .shape = mix(shape_of(&o, member.type, false), member.bits),
+			       .member = member,
+			       .size = reader_size(btf, member.type) };
+	return o.walk.status;
 }
 
 const struct field *outline_find_field(const struct outline *outline, const char *name)

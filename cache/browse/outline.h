@@ -12,7 +12,7 @@
 enum overlooked {
 	OVERLOOK_ENUM_SIGNS = 1,
 	OVERLOOK_DIMENSIONS = 2, /* pahole writes a[2][3] as a[6] */
-	OVERLOOK_BEYOND_CTF = 4, /* wide enumerators, and the typedefs of bit-fields */
+	OVERLOOK_BEYOND_CTF = 4, /* wide enumerators, and the typedefs of full-width bit-fields */
 };
 
 /* A member or an enumerator. Those of a body (walk.h) are named by their path. */
@@ -40,6 +40,10 @@ unsigned int outline_must_overlook(const struct btf_reader *btf);
 int outline_make(const struct symbol *symbol, unsigned int overlooked, struct outline *out);
 int outline_fingerprint(const struct symbol *symbol, unsigned int overlooked, uint64_t *out);
 void outline_free(struct outline *outline);
+
+/* A field without a name for the value of @member, whose typedefs are looked through. */
+int outline_value(const struct btf_reader *btf, struct member member, unsigned int overlooked,
+		  struct field *out);
 
 const struct field *outline_find_field(const struct outline *outline, const char *name);
 

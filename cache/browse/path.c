@@ -3,9 +3,11 @@
 
 #include <stdio.h>
 
+#include "cache/base/hash.h"
 #include "cache/base/reserved.h"
 #include "cache/browse/declarator.h"
 #include "cache/browse/hint.h"
+#include "cache/browse/outline.h"
 #include "cache/browse/resolve.h"
 
 /* Looks into anonymous members too, as C does. */
@@ -178,4 +180,28 @@ int path_follow(struct browser *browser, const struct symbol *start, const char 
 	while (ret > 0)
 		ret = path_next(browser, out, err);
 	return ret;
+}
+
+static uint64_t way_from(struct browser *browser, const struct symbol *start, const char *path)
+{
+	struct destination place;
+	struct error unused;
+	struct field step;
+	uint64_t way = 0;
+
+	if (path_start(browser, start, path, &place, &unused))
+		return 0;
+	while (path_next(browser, &place, &unused) > 0 &&
+	       outline_value(place.container.btf, place.member, 0, &step) == 0) {
+		const uint64_t facts[] = { step.shape, step.member.offset, step.size };
+
+		way = hash_mix(way, facts, sizeof(facts));
+	}
+	return way;
+}
+
+void path_tell_apart(struct browser *browser, symbol_list *symbols, const char *path)
+{
+	for (size_t i = 0; *path && i < symbols->count; i++)
+		symbols->items[i].way = way_from(browser, &symbols->items[i], path);
 }

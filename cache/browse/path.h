@@ -34,3 +34,9 @@ int path_next(struct browser *browser, struct destination *place, struct error *
 /* Both of those, to the end. */
 int path_follow(struct browser *browser, const struct symbol *start, const char *path,
 		struct destination *out, struct error *err);
+
+/*
+ * Gives each of the @symbols a ->way that stands for where @path leads from it. Two that are
+ * defined alike then have one fingerprint only if the path is alike too.
+ */
+void path_tell_apart(struct browser *browser, symbol_list *symbols, const char *path);

@@ -133,6 +133,16 @@ static bool cut_offset(char *text, struct type_name *out)
 	return true;
 }
 
+/* Passes over what the kernel prints before "function+0x1a", such as a time or "RIP: 0010:". */
+static char *skip_to_frame(char *text)
+{
+	char *at = strstr(text, "+0x");
+
+	while (at && at > text && !strchr(SPACES ":]", at[-1]))
+		at--;
+	return at ?: text;
+}
+
 /* Reads a function or a tracepoint as probes and stacks name it. Returns whether @text is that. */
 static bool add_as_traced(struct parser *p, char *text)
 {
@@ -204,7 +214,7 @@ int question_parse(const char *text, unsigned int kinds, struct question *out, s
 			add_literal(&p, unescaped, has_prefix, &as_c);
 	}
 	out->likeliest = out->readings.count;
-	is_traced = add_as_traced(&p, copy);
+	is_traced = add_as_traced(&p, skip_to_frame(copy));
 	if (is_traced) {
 		out->status = 0;
 	} else if (!out->status) {

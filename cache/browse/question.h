@@ -19,9 +19,10 @@ struct reading {
 
 struct question {
 	VECTOR(struct reading) readings;
-	size_t likeliest; /* the reading that the message of a miss is about */
-	int status;	  /* of reading the text as C */
-	struct error why; /* if that has failed */
+	size_t likeliest;  /* the reading that the message of a miss is about */
+	int status;	   /* of reading the text as C */
+	struct error why;  /* if that has failed */
+	bool follows_each; /* the caller will follow a path from every definition */
 };
 
 /* Fills the zeroed @out, which points into @text. Only @kinds are wanted. Gives 0 or -ENOMEM. */

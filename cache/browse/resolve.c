@@ -9,6 +9,7 @@
 
 struct search {
 	const struct reading *reading;
+	bool takes_twins;
 	symbol_list defined, declared;
 };
 
@@ -76,7 +77,7 @@ static int search_modules(struct browser *browser, struct search *search, struct
 {
 	const struct reading *reading = search->reading;
 	const struct choice choice = { { { reading->kinds, is_spelling, &reading->name } },
-				       .takes_twins = true };
+				       .takes_twins = search->takes_twins };
 	int ret;
 
 	if (reading->name.has_module || !reading->kinds ||
@@ -102,10 +103,14 @@ static int take_in_order(const struct search *search, const symbol_list *found,
 }
 
 /* Returns 1 if @out has a definition. With @in_modules, a declaration is left there too. */
-static int try_reading(struct browser *browser, const struct reading *reading, bool in_modules,
-		       bool everywhere, struct resolution *out, struct error *err)
+static int try_reading(struct browser *browser, const struct question *question,
+		       const struct reading *reading, bool in_modules, bool everywhere,
+		       struct resolution *out, struct error *err)
 {
-	cleanup(search_free) struct search search = { .reading = reading };
+	/* Two modules that define a type alike may differ in what its members lead to. */
+	cleanup(search_free) struct search search = {
+		.reading = reading, .takes_twins = !question->follows_each || !*reading->name.path
+	};
 	int ret = search_at_home(browser, &search, err);
 
 	if (!ret && (search.defined.count ? everywhere : in_modules))
@@ -116,7 +121,7 @@ static int try_reading(struct browser *browser, const struct reading *reading, b
 		out->symbols.count = 0;
 		return take_in_order(&search, &search.defined, out, err) ?: 1;
 	}
-	if (in_modules && !out->symbols.count)
+	if (in_modules && !out->symbols.count && search.declared.count)
 		return take_in_order(&search, &search.declared, out, err);
 	return 0;
 }
@@ -127,7 +132,8 @@ int resolve_quietly(struct browser *browser, const struct question *question, bo
 	out->symbols.count = 0;
 	for (int in_modules = 0; in_modules <= 1; in_modules++) {
 		for_each(reading, &question->readings) {
-			int ret = try_reading(browser, reading, in_modules, everywhere, out, err);
+			int ret = try_reading(browser, question, reading, in_modules, everywhere,
+					      out, err);
 
 			if (ret)
 				return ret > 0 ? 0 : ret;
@@ -162,6 +168,8 @@ static void add_hints(struct browser *browser, const struct type_name *name,
 	else if (!hints.count && browser_choose(browser, &choice, &unused) == 0)
 		browser_visit_chosen(browser, ALL_KINDS, hints_consider_symbol, &hints);
 	hints_append(&hints, err);
+	if (!hints.count && name->pointers)
+		error_set(err, "%s; for a pattern, use 'dtrace-cache find'", err->text);
 }
 
 int resolve_explain_miss(struct browser *browser, const struct question *question,

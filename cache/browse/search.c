@@ -39,6 +39,7 @@ struct search {
 	enum symbol_kind used_kind;
 	struct use_search uses;
 	struct matches *out;
+	struct error *err;
 };
 
 /* fnmatch() is slow, and most names differ from a pattern before its first wildcard. */
@@ -112,34 +113,64 @@ static bool find_member(struct search *search, const struct row *outer, struct m
 	return false;
 }
 
-static bool meets_conditions(struct search *search, struct match *match)
+static bool tracepoint_uses(struct walk *walk, const struct symbol *symbol)
+{
+	const struct btf_type *prototype = reader_type(symbol->btf, symbol_type(symbol));
+
+	/* The first parameter is the probe's own data. */
+	for (uint32_t i = 1; btf_is_func_proto(prototype) && i < btf_vlen(prototype); i++) {
+		if (walk_uses(walk, btf_params(prototype)[i].type))
+			return true;
+	}
+	return false;
+}
+
+static bool meets_conditions(struct search *search, struct walk *walk, struct match *match)
 {
 	const struct symbol *symbol = &match->symbol;
-	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
 	struct row row;
 
 	if (!search->conditions->member && !search->conditions->uses)
 		return true;
 	if (symbol->kind == SYMBOL_FUNCTION)
-		return walk_uses(&walk, symbol_type(symbol));
-	row = walk_start_symbol(&walk, symbol);
+		return walk_uses(walk, symbol_type(symbol));
+	if (symbol->kind == SYMBOL_TRACEPOINT)
+		return tracepoint_uses(walk, symbol);
+	row = walk_start_symbol(walk, symbol);
 	if (find_member(search, &row, match))
 		return true;
 	return !search->conditions->member && row.member.type != symbol->id &&
-	       walk_uses(&walk, row.member.type);
+	       walk_uses(walk, row.member.type);
+}
+
+/* Who asks for a member alone may well want a field of a tracepoint's record. */
+static bool is_left_out(const struct search *search, const struct symbol *symbol)
+{
+	if (symbol->kind == SYMBOL_TRACEPOINT || (search->conditions->member && !search->pattern))
+		return false;
+	return is_unasked_helper(symbol->name, search->pattern);
 }
 
 static int consider(const struct symbol *symbol, void *arg)
 {
 	struct search *search = arg;
-	struct match match = { .symbol = *symbol };
 
 	if ((search->pattern && !matches(symbol->name, search->pattern)) ||
-	    !symbol_is_defined(symbol) || !meets_conditions(search, &match))
+	    !symbol_is_defined(symbol))
 		return 0;
-	if (symbol->kind == SYMBOL_TRACEPOINT || !is_unasked_helper(symbol->name, search->pattern))
-		return vector_push(&search->out->list, match);
-	search->out->helpers_left_out++;
+
+	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
+	struct match match = { .symbol = *symbol };
+
+	if (!meets_conditions(search, &walk, &match))
+		return walk.status ?
+			       fail(search->err, ERR_LIMIT,
+				    "%s: too large to search, or contains itself", symbol->name) :
+			       0;
+	if (is_left_out(search, symbol))
+		search->out->helpers_left_out++;
+	else if (vector_push(&search->out->list, match))
+		return fail_memory(search->err, "the search");
 	return 0;
 }
 
@@ -204,17 +235,12 @@ static int search_units(struct search *search, struct browser *browser, struct e
 	const bool names_one = *search->module && !strpbrk(search->module, WILDCARDS);
 	int ret = names_one ? browser_find_unit(browser, search->module, &unit, err) : 0;
 
-	if (ret)
+	if (!ret && (names_one || !*search->module || matches(VMLINUX_NAME, search->module)))
+		ret = unit_visit(unit, search->kinds, consider, search);
+	if (ret || names_one)
 		return ret;
-	if ((names_one || !*search->module || matches(VMLINUX_NAME, search->module)) &&
-	    unit_visit(unit, search->kinds, consider, search))
-		return fail_memory(err, "the search");
-	if (names_one)
-		return 0;
 	ret = choose_modules(search, browser, err);
-	if (!ret && browser_visit_chosen(browser, search->kinds, consider, search))
-		return fail_memory(err, "the search");
-	return ret;
+	return ret ?: browser_visit_chosen(browser, search->kinds, consider, search);
 }
 
 static int compare_matches(const void *left, const void *right)
@@ -232,7 +258,8 @@ int search_symbols(struct browser *browser, const struct conditions *conditions,
 				 .kinds = conditions->kinds ?: ALL_KINDS,
 				 .uses = { is_used_type, &search, known, known ? vmlinux_ids : 0,
 					   .skips_rows = conditions->uses },
-				 .out = out };
+				 .out = out,
+				 .err = err };
 	int ret = conditions->uses ? parse_used(&search, browser, err) : 0;
 
 	if (conditions->pattern)

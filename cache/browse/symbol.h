@@ -32,6 +32,7 @@ struct symbol {
 	const struct btf_reader *btf;
 	uint32_t id;	/* of an enumerator's enum, and of a tracepoint's typedef */
 	uint32_t index; /* of an enumerator */
+	uint64_t way;	/* 0, or what path_tell_apart() has found */
 };
 
 typedef VECTOR(struct symbol) symbol_list;

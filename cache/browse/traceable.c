@@ -74,10 +74,11 @@ static int find_names(const char *text, const struct symbol *symbol, struct trac
 		const char *end = at + strlen(symbol->name);
 		const size_t suffix_length = strcspn(end, " \n");
 
-		if ((at == text ? '\n' : at[-1]) != (is_event ? ':' : '\n') ||
-		    (!is_event && !is_in_module(end + suffix_length, symbol)))
+		if ((at == text ? '\n' : at[-1]) != (is_event ? ':' : '\n'))
 			continue;
-		if (!suffix_length)
+		if (!is_event && !is_in_module(end + suffix_length, symbol))
+			out->has_namesake |= !suffix_length;
+		else if (!suffix_length)
 			out->has_own = true;
 		else if (*end == '.')
 			ret = add_suffix(out, end, suffix_length);

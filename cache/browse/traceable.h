@@ -19,6 +19,7 @@ struct traceable {
 /* A function may be traceable under its own name, and as copies that the compiler has made. */
 struct traced_names {
 	bool has_own;
+	bool has_namesake;	 /* in another module, which a probe without a module matches too */
 	VECTOR(char *) suffixes; /* such as ".isra.0" */
 };
 

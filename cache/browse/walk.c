@@ -38,6 +38,8 @@ static void find_body(struct row *row, bool is_anonymous)
 			row->body_is_pointed_to = is_pointed_to;
 			return;
 		}
+		if (steps == btf->end_id)
+			row->walk->status = -ERR_LIMIT;
 		if (steps == btf->end_id ||
 		    !(btf_is_array(t) || btf_is_mod(t) || btf_is_ptr(t) || btf_is_func_proto(t)))
 			break;

@@ -64,6 +64,7 @@ tracepoint() {
 @test "a function may be named as probes, stacks and compilers name it" {
 	tracepoint
 	for name in fbt::drain:entry fbt:vmlinux:drain:return drain:entry kprobe:drain 'vmlinux`drain+0x1a' 'drain+0x1a/0x80' \
+		'[<0>] drain+0x1/0x2' '[   12.345678]  ? drain+0x1/0x2' 'RIP: 0010:drain+0x1/0x2' \
 		drain.isra.0 drain.constprop.0.isra.0 drain.part.0 drain.llvm.123 drain.cold rawfbt::drain.isra.0:entry; do
 		run -0 dtrace-cache type --btf program.o "$name"
 		equal "${lines[0]}" "int drain(int budget);"
@@ -90,4 +91,6 @@ running() {
 	run -0 running --json fill drain inlined rq_done
 	json '[.results[] | .traceable, .probe] | @csv' 'true,"fbt::fill:entry",true,"rawfbt::drain.isra.0:entry",false,,true,"rawtp:::rq_done"'
 	contains "$(running inlined)" "It cannot be traced"
+	echo 'fill [other]' >>tracing/available_filter_functions
+	contains "$(running fill)" fbt:vmlinux:fill:entry
 }

@@ -22,6 +22,7 @@ two_versions() {
 	run -0 dtrace-cache diff old new same renamed
 	run -2 dtrace-cache diff old ./missing
 	run -2 dtrace-cache diff old new s tsak
+	contains "$output" "no type 'tsak'"
 }
 
 @test "with names it says what has changed" {
@@ -64,6 +65,8 @@ changed function f
 	done
 	run -0 dtrace-cache diff root/boot/vmlinuz-1.0 btf
 	contains "$output" "root/boot/vmlinuz-1.0 has no modules, so only vmlinux is compared"
+	run -2 dtrace-cache diff root/boot/vmlinuz-1.0 btf beta_state
+	contains "$output" "the other side has no modules"
 	make_btf module btf beta 24
 	for side in 1.0 "$entry"; do
 		run -1 dtrace-cache diff --root root "$side" btf
@@ -110,4 +113,20 @@ changed function f
 	make_btf twins new 50001
 	run -1 bash -c 'ulimit -t 60; exec dtrace-cache diff old new --kind struct,enum'
 	equal "$(tr -s ' ' <<<"$output" | paste -sd,)" "added struct twin,added enum twin"
+}
+
+@test "a path reports an element that has moved, and a change behind its last member's typedef" {
+	source='struct e { int a; MORE } table[4]; typedef SIGN int id_t; struct h { id_t id; struct e *p; } v;'
+	compile old <<<"$(sed 's/MORE//; s/SIGN//' <<<"$source")"
+	compile new <<<"$(sed 's/MORE/int b;/; s/SIGN/unsigned/' <<<"$source")"
+	for path in 'table[2].a' 'h.p[2].a'; do
+		run -1 dtrace-cache diff old new "$path"
+		contains "$output" "offset 8 -> 16"
+	done
+	run -1 dtrace-cache diff old new h.id
+	contains "$output" "int -> unsigned int"
+	run -0 dtrace-cache diff old new h.p.a
+	compile new <<<'struct h { int id; } *v;'
+	run -1 dtrace-cache diff old new v.id
+	contains "$output" "changed variable v"
 }

@@ -43,13 +43,15 @@ finds() {
 	compile program.o <<-EOT
 		struct request { int tag; }; typedef void (*btf_trace_rq_done)(void *, struct request *); btf_trace_rq_done p;
 		int __traceiter_rq_done(void *d, struct request *rq) { return 0; } void perf_trace_rq_done(void *d) {}
-		void end_rq_done(struct request *rq) {}
+		void end_rq_done(struct request *rq) {} struct trace_event_raw_event { int field; } v;
 	EOT
 	mv program.o btf/vmlinux
 	rm btf/{alpha,beta}
 	finds "function vmlinux end_rq_done,tracepoint vmlinux rq_done" '*rq_done'
 	finds "function vmlinux __traceiter_rq_done" '__traceiter_*'
 	finds "tracepoint vmlinux rq_done" --kind tracepoint --uses 'struct request *'
+	finds "struct vmlinux trace_event_raw_event" --member field
+	run -1 dtrace-cache find --btf btf --kind tracepoint --uses 'void *'
 	run -1 dtrace-cache find --btf btf '*_trace_rq*'
 	contains "$output" "but helpers that the kernel generates"
 }

@@ -86,3 +86,27 @@ ask() {
 	equal "$(dtrace-cache find "$@" m1_function_0_1 | awk '{ print $2 }' | xargs)" "m1 m2"
 	contains "$(dtrace-cache prune --keep 9)" ".names"
 }
+
+# devices RELEASE OFFSET...: a kernel with a module for each offset of dev.p.x.
+devices() {
+	local release=$1 n=0 offset
+	mkdir -p root/boot "root/lib/modules/$release"
+	elf_image btf/vmlinux 01 "$release" >"root/boot/vmlinuz-$release"
+	for offset in "${@:2}"; do
+		make_btf device device "$offset"
+		module_file device >"root/lib/modules/$release/m$((++n)).ko"
+	done
+}
+
+@test "modules that define a struct alike are told apart by where a path leads in each" {
+	devices 1.0 0 8
+	devices 2.0 0 16
+	devices 3.0 0 8
+	for _ in "without the index" "with it"; do
+		run -0 dtrace-cache type "${KERNEL[@]}" --all --json dev.p.x
+		json '[.results[] | .module, .offset] | join(" ")' "m1 0 m2 8"
+		run -1 dtrace-cache diff --root root 1.0 2.0 dev.p.x
+		equal "$(tr -s ' ' <<<"$output")" $'changed struct m2`priv\n moved x: offset 8 -> 16'
+		run -0 dtrace-cache diff --root root 1.0 3.0 dev.p.x
+	done
+}

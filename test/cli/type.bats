@@ -170,6 +170,14 @@ typedef struct {
 	json '[.results[] | .size, .modules[]] | join(" ")' "4 vmlinux 8 alpha beta"
 }
 
+@test "a path takes the first meaning of its name that has such a member" {
+	compile program.o <<<'struct job { int a; } v; struct other { int b; } job;'
+	run -0 dtrace-cache type --btf program.o job.b
+	contains "$output" "in struct other"
+	run -1 dtrace-cache type --btf program.o job.c
+	contains "$output" "struct job has no member 'c'"
+}
+
 @test "--all keeps apart 64-bit enums that differ only above bit 32" {
 	make_btf twins twins 2
 	run -0 dtrace-cache type --btf twins --all --json 'enum twin'

@@ -12,7 +12,8 @@
 #define USAGE                                                                              \
 	"make_btf vmlinux DIR COMM_SIZE | module DIR NAME DATA_SIZE | named FILE NAME |\n" \
 	"         typedef FILE NAME | chain FILE LENGTH | tangle FILE | wide FILE |\n"     \
-	"         twins FILE COUNT | distilled BASE SPLIT | bulk DIR STRUCTS MODULES |\n"  \
+	"         twins FILE COUNT | device FILE OFFSET | distilled BASE SPLIT |\n"        \
+	"         bulk DIR STRUCTS MODULES |\n"                                            \
 	"         variadic FILE | constant FILE | relocated FILE BASE SPLIT\n"
 
 static unsigned int number(const char *text)
@@ -116,6 +117,17 @@ static struct btf *constant(void)
 	return btf;
 }
 
+/* A module with struct dev { struct priv *p; }, whose p->x is at this offset. */
+static struct btf *device(unsigned int offset)
+{
+	struct btf *btf = btf__new_empty_split(sample_vmlinux(16));
+	int priv = btf__add_struct(btf, "priv", 64);
+
+	btf__add_field(btf, "x", SAMPLE_INT, 8 * offset, 0);
+	sample_add_struct(btf, "dev", 8, "p", btf__add_ptr(btf, priv));
+	return btf;
+}
+
 /* Writes the .BTF of a module built out of tree, and returns its .BTF.base. */
 static struct btf *distilled(const char *split_path)
 {
@@ -177,6 +189,8 @@ int main(int argc, char **argv)
 		btf = variadic();
 	} else if (argc == 3 && strcmp(what, "constant") == 0) {
 		btf = constant();
+	} else if (argc == 4 && strcmp(what, "device") == 0) {
+		btf = device(number(argv[3]));
 	} else if (argc == 4 && strcmp(what, "chain") == 0) {
 		btf = chain(number(argv[3]));
 	} else if (argc == 3 && strcmp(what, "tangle") == 0) {

@@ -14,6 +14,7 @@ struct writer {
 	FILE *stream;
 	const struct symbol *symbol;
 	struct clauses *out;
+	bool names_module;
 	int status;
 };
 
@@ -62,7 +63,8 @@ static void write_arguments(struct writer *w)
 		char numbered[NAME_SIZE];
 
 		snprintf(numbered, sizeof(numbered), "arg%zu", i);
-		if (!is_identifier(name) || is_name_taken(arguments, i, name))
+		if (!is_identifier(name) ||
+		    (arguments->list.items[i].in_d && is_name_taken(arguments, i, name)))
 			name = numbered;
 		write_argument(w, name, &arguments->list.items[i]);
 	}
@@ -77,8 +79,6 @@ static void write_result(struct writer *w)
 	write_argument(w, is_taken ? "return_value" : "result", &arguments->result);
 }
 
-/* A built-in driver may lend its functions its own name as their module, so vmlinux goes unnamed.
- */
 static void open_clause(struct writer *w, const char *provider, const char *suffix,
 			const char *point)
 {
@@ -90,7 +90,7 @@ static void open_clause(struct writer *w, const char *provider, const char *suff
 		length = asprintf(&probe, "%s:::%s", provider, symbol->name);
 	else
 		length = asprintf(&probe, "%s:%s:%s%s:%s", provider,
-				  symbol->btf->base ? symbol->module : "", symbol->name, suffix,
+				  w->names_module ? symbol->module : "", symbol->name, suffix,
 				  point);
 	if (length < 0) {
 		probe = NULL;
@@ -175,6 +175,7 @@ static void write_all(struct writer *w, const struct answer *answer)
 		write_clauses(w, answer->reading->suffix, NULL);
 	} else if (names.has_own || names.suffixes.count) {
 		w->out->traceable = TRACEABLE_YES;
+		w->names_module |= names.has_namesake;
 		write_clauses(w, answer->reading->suffix, &names);
 	} else {
 		w->out->traceable = TRACEABLE_NO;
@@ -211,7 +212,8 @@ static int spell_tracepoint(const struct symbol *symbol, struct clauses *out)
 int clauses_make(const struct answer *answer, struct clauses *out)
 {
 	const struct symbol *symbol = &answer->meaning->symbol;
-	struct writer w = { .symbol = symbol, .out = out };
+	/* A built-in driver may lend its functions its own name as their module. */
+	struct writer w = { .symbol = symbol, .out = out, .names_module = symbol->btf->base };
 	size_t size;
 	int ret = arguments_of(symbol, &out->arguments);
 

@@ -12,7 +12,7 @@
 struct run {
 	struct browser old, new;
 	struct comparison comparison;
-	bool details, differs;
+	bool details, differs, is_incomplete;
 	json_object *results; /* NULL unless JSON is asked for */
 };
 
@@ -52,10 +52,27 @@ static int open_side(struct options options, const char *name, const struct cont
 	return open_as(&options, context, out, err);
 }
 
+/* A side without modules cannot say whether it has a module's symbol. */
+static bool is_out_of_sight(const struct run *run, const struct difference *difference)
+{
+	const struct symbol *symbol = difference->old ?: difference->new;
+	const struct browser *other = difference->old ? &run->new : &run->old;
+
+	return !(difference->old && difference->new) && symbol->btf->base && !other->modules.count;
+}
+
 static int show(const struct difference *difference, void *arg)
 {
 	struct run *run = arg;
 
+	if (is_out_of_sight(run, difference)) {
+		const struct symbol *symbol = difference->old ?: difference->new;
+
+		run->is_incomplete =
+			complain("%s`%s cannot be compared: the other side has no modules",
+				 symbol->module, symbol->name);
+		return 0;
+	}
 	run->differs = true;
 	if (run->results) {
 		changes_to_json(difference, json_add_object(run->results, NULL));
@@ -121,5 +138,5 @@ int verb_diff(const struct options *options)
 	json_finish(document, run.results);
 	browser_close(&run.old);
 	browser_close(&run.new);
-	return trouble ? EXIT_TROUBLE : run.differs;
+	return trouble || run.is_incomplete ? EXIT_TROUBLE : run.differs;
 }

@@ -72,25 +72,33 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 	size_t shown = 0;
 	int ret = question_parse(text, run->kinds, &question, err);
 
+	question.follows_each = run->all;
 	ret = ret ?: resolve(&run->browser, &question, run->all, &found, err);
+	if (!ret && run->all)
+		path_tell_apart(&run->browser, &found.symbols, found.reading->name.path);
 	ret = ret ?: meanings_of(&found.symbols, &meanings, err);
 	if (ret)
 		return ret;
 	answer.reading = found.reading;
 	answer.traceable = run->browser.source.vmlinux.running ? &run->traceable : NULL;
 	for_each(meaning, &meanings) {
+		const bool is_first = meaning == meanings.items;
+		struct error later;
+
 		answer.meaning = meaning;
-		ret = show(run, text, answer, meanings.count, err);
+		ret = show(run, text, answer, meanings.count, is_first ? err : &later);
 		shown += !ret;
 		/* Only some of the definitions may have a member. */
-		if (!run->all || (ret && ret != -ENOENT))
+		if (ret && ret != -ENOENT && !is_first)
+			*err = later;
+		if (ret ? ret != -ENOENT : !run->all)
 			break;
 	}
-	if (meanings.count > 1 && !run->all && !run->results)
-		complain("'%s%s' is ambiguous: this is the first of %zu definitions; --all shows "
+	if (meanings.count > 1 && shown && !run->all && !run->results)
+		complain("'%s%s' is ambiguous: this is the first of %zu definitions%s; --all shows "
 			 "each",
 			 tag_keyword(found.reading->name.tag), found.reading->name.name,
-			 meanings.count);
+			 meanings.count, *found.reading->name.path ? " to have that member" : "");
 	return ret == -ENOENT && shown ? 0 : ret;
 }
 
