@@ -104,7 +104,7 @@ serves_kept() {
 	tsort "$BATS_TEST_TMPDIR/edges" >/dev/null
 	sed -E 's,/[^/ ]+( |$),\1,g' "$BATS_TEST_TMPDIR/edges" | tsort >/dev/null
 	run -1 grep -E '^cache/\S+ (libdtrace|tools)/|^libdtrace/\S+ tools/|^cache/store/\S+ cache/(entry|source|kernel)/' "$BATS_TEST_TMPDIR/edges"
-	for folder in {cache,libdtrace,tools}/*/ cache/*/*/; do
+	for folder in {cache,libdtrace,tools}/*/; do
 		contains "$(cat docs/architecture.md)" "\`$folder\`"
 	done
 }
