@@ -76,12 +76,7 @@ setup_file() {
 }
 
 @test "find --member lists the structs that have that member in bpftool's dump" {
-	dtrace-cache find --btf "$NEW" --kind struct --member refcnt | awk '{ print $3 }' >plain
-	dtrace-cache find --btf "$NEW" --kind struct --member refcnt 'trace_event_raw_*' | awk '{ print $3 }' >helpers
-	# The structs that the kernel generates for tracepoints come only if the pattern names them.
-	contains "$(<helpers)" trace_event_raw_module_refcnt
-	lacks "$(<plain)" trace_event_raw_
-	sort -u plain helpers >got
+	dtrace-cache find --btf "$NEW" --kind struct --member refcnt | awk '{ print $3 }' | sort -u >got
 	equal "$(grep '^struct .* refcnt:' "$BATS_FILE_TMPDIR/theirs" | cut -d' ' -f2 | sort -u | comm -23 - got)" ""
 	equal "$(grep '^struct .*[ .]refcnt:' "$BATS_FILE_TMPDIR/theirs" | cut -d' ' -f2 | sort -u | comm -13 - got)" ""
 	(($(wc -l <got) > 20))
