@@ -27,7 +27,8 @@ LINK = $(CC) -pthread $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
 
 # libctf and libbz2 have no pkg-config files. `make setup` may have yet to install the others.
 LIBRARY_PACKAGES := libbpf libelf libxxhash inih
-COMMAND_PACKAGES := $(LIBRARY_PACKAGES) json-c zlib liblzma libzstd liblz4 lzo2
+COMPRESSORS := zlib liblzma libzstd liblz4 lzo2
+COMMAND_PACKAGES := $(LIBRARY_PACKAGES) json-c $(COMPRESSORS)
 ask = $$($(PKG_CONFIG) --$(1) $(2))
 PACKAGE_FLAGS = $(call ask,cflags,$(COMMAND_PACKAGES))
 LIBRARY_LIBS = $(call ask,libs,$(LIBRARY_PACKAGES)) -lctf-nobfd -ldl
@@ -48,10 +49,12 @@ COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN) $(EXAMPLE_MAIN),$(call objects,
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
 ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c \
 	cache/functions/*.c cache/store/*.c) $(call base,blob error file hash log quantity text type_name vector)
+UNPACKER_OBJECTS := $(call objects,libdtrace/unpack/*.c cache/kernel/compression.c) $(call base,blob error file)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
 ADAPTER := $(BUILD)/dtrace-cache-adapter.so
+UNPACKER := $(BUILD)/dtrace-cache-unpack.so
 LAUNCHER := $(BUILD)/dtrace-cache-launcher
 EXAMPLE := $(BUILD)/type-size
 
@@ -63,7 +66,8 @@ say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(LAUNCHER) $(BUILD)/bin/dtrace $(EXAMPLE)
+all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(LAUNCHER) $(BUILD)/bin/dtrace \
+	$(EXAMPLE)
 
 setup:
 	@CC='$(CC)' tools/scripts/needs install build test
@@ -98,6 +102,9 @@ $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
 	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
 		$(call ask,libs,libbpf libelf libxxhash) -lctf-nobfd -ldl $(LDLIBS)
+
+$(UNPACKER): $(UNPACKER_OBJECTS)
+	$(call say,LD) $(LINK) -shared -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)
 
 $(LAUNCHER): $(LAUNCHER_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ -ldl $(LDLIBS)

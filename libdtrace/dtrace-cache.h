@@ -96,6 +96,14 @@ DTCACHE_API ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char
  */
 DTCACHE_API ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *module);
 
+/*
+ * The dictionary of a module that is not loaded, from its uncompressed file @path. For the running
+ * kernel, the file must have been built for that release. The session then knows @module by this
+ * file, until dtcache_update(). Since 1.2.
+ */
+DTCACHE_API ctf_dict_t *dtcache_dict_of_file(struct dtcache_session *session, const char *module,
+					     const char *path);
+
 struct dtcache_type {
 	ctf_dict_t *dict;
 	ctf_id_t id;

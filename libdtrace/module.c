@@ -22,6 +22,7 @@ struct version {
 
 struct module {
 	char *name;
+	const char *file; /* only during module_dict_of_file() */
 	ctf_dict_t *empty;
 	struct version *versions;
 	struct version *current; /* as of the generation below */
@@ -62,16 +63,40 @@ static int find_or_add(struct dtcache_session *session, const char *name, struct
 	return 0;
 }
 
+static int read_from_source(struct dtcache_session *session, const char *name,
+			    struct reading *reading, struct error *err)
+{
+	int ret = source_find_module(&session->source, name, &reading->path, err);
+
+	return ret   ?:
+		       loader_read_module(&session->shared->loader, reading->path, &reading->btf,
+					  err);
+}
+
+static int read_from_file(struct dtcache_session *session, const char *path,
+			  struct reading *reading, struct error *err)
+{
+	const char *ours = session->shared->vmlinux.release, *theirs = reading->btf.release;
+	int ret;
+
+	reading->path = strdup(path);
+	if (!reading->path)
+		return fail_memory(err, path);
+	ret = loader_read_module(&session->shared->loader, path, &reading->btf, err);
+	if (!ret && *ours && strcmp(ours, theirs) != 0)
+		return fail(err, ERR_MISMATCH, "%s: was built for %s, and not for %s", path,
+			    *theirs ? theirs : "no release", ours);
+	return ret;
+}
+
 /* Reads the module as it is now, and makes that the current version. */
 static int read_current(struct dtcache_session *session, struct module *module,
 			struct reading *reading, struct error *err)
 {
-	int ret = source_find_module(&session->source, module->name, &reading->path, err);
 	struct version *version = module->versions;
+	int ret = module->file ? read_from_file(session, module->file, reading, err) :
+				 read_from_source(session, module->name, reading, err);
 
-	ret = ret   ?:
-		      loader_read_module(&session->shared->loader, reading->path, &reading->btf,
-					 err);
 	if (ret)
 		return ret == -ERR_NO_BTF ? -ENOENT : ret;
 	while (version && !hash_equal(&version->btf_hash, &reading->btf.hash))
@@ -249,6 +274,26 @@ int module_btf(struct dtcache_session *session, const char *name, const struct p
 					  &module->current->parsed, err);
 	if (!ret)
 		*out = &module->current->parsed;
+	return ret;
+}
+
+int module_dict_of_file(struct dtcache_session *session, const char *name, const char *path,
+			struct dtcache_type *out, struct error *err)
+{
+	const struct parsed_btf *parsed;
+	struct module *module;
+	int ret = module_name_is_valid(name) ? find_or_add(session, name, &module, err) :
+					       fail(err, EINVAL, "'%s' is no module's name", name);
+
+	if (ret)
+		return ret;
+	module->file = path;
+	module->current = NULL;
+	/* The BTF is parsed now, since the file may be gone by the time that it is asked for. */
+	ret = module_btf(session, name, &parsed, err) ?: module_dict(session, name, out, err);
+	module->file = NULL;
+	if (ret)
+		module->current = NULL;
 	return ret;
 }
 

@@ -16,6 +16,10 @@ int module_dict(struct dtcache_session *session, const char *name, struct dtcach
 int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
 		      struct error *err);
 
+/* As module_dict(), with the module's BTF taken from the file @path. */
+int module_dict_of_file(struct dtcache_session *session, const char *name, const char *path,
+			struct dtcache_type *out, struct error *err);
+
 /* Gives the module's CTF without having libctf open it. @out lasts as long as the session. */
 int module_dictionary(struct dtcache_session *session, const char *name,
 		      const struct dictionary **out, struct error *err);

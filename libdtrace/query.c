@@ -43,6 +43,20 @@ ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *modu
 	return found.dict;
 }
 
+ctf_dict_t *dtcache_dict_of_file(struct dtcache_session *session, const char *module,
+				 const char *path)
+{
+	LOCK_SCOPE();
+	struct dtcache_type found = { 0 };
+	struct error err;
+
+	public_result(
+		check_types(session, &err) ?:
+			module_dict_of_file(session, module ?: VMLINUX_NAME, path, &found, &err),
+		&err);
+	return found.dict;
+}
+
 /* Sets out->id to CTF_ERR if the module lacks the name. */
 static int find_in(struct dtcache_session *session, const char *module, lookup_fn *lookup,
 		   const char *name, struct dtcache_type *out, struct error *err)

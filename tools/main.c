@@ -54,6 +54,12 @@ static const struct verb verbs[] = {
 	  "Each side is a release, 'running', a BTF file or directory, an image or an entry.\n"
 	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"
 	  "something does, and 2 for trouble." },
+	{ "check", verb_check,
+	  OPTION(KERNELS) | OPTION(ROOT) | OPTION(STRICT_WARNINGS) | OPTION(JOBS) | REPORTING,
+	  SCRIPT_OPERANDS, " SCRIPT [-- DTRACE-ARG...]",
+	  "say whether a D script fits each installed kernel",
+	  "The installed DTrace compiles it, which needs root; nothing is traced. Exits 0 if\n"
+	  "it fits all, 1 if not, and 2 for trouble." },
 	{ "exec", verb_exec, OPTION(CACHE_DIR), COMMAND_OPERANDS, " -- COMMAND...",
 	  "run DTrace, or a program that uses libdtrace, on the cache",
 	  "The arguments, streams, signals and exit status are the command's own." },
@@ -134,7 +140,9 @@ int main(int argc, char **argv)
 		/* Where SIGPIPE is ignored, a reader that has gone is still no news. */
 		if (!output_is_closed())
 			complain("cannot write the output: %m");
-		return argc > 1 && strcmp(argv[1], "diff") == 0 ? EXIT_TROUBLE : EXIT_FAILURE;
+		if (argc > 1 && (strcmp(argv[1], "diff") == 0 || strcmp(argv[1], "check") == 0))
+			return EXIT_TROUBLE;
+		return EXIT_FAILURE;
 	}
 	return status;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Compressed kernels and modules. Only the command links these libraries. */
+/* Compressed kernels and modules. Only the command and the unpacker link these libraries. */
 #pragma once
 
 #include "cache/base/blob.h"

@@ -51,6 +51,7 @@ int loader_read_module(struct loader *loader, const char *path, struct module_bt
 	if (ret)
 		return ret;
 	out->hash = hash_bytes(object.btf.data, object.btf.size);
+	memcpy(out->release, object.release, RELEASE_SIZE);
 	out->bytes = blob_take(&object.btf);
 	return 0;
 }

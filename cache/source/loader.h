@@ -20,6 +20,7 @@ struct loader {
 struct module_btf {
 	struct blob bytes;
 	struct hash hash;
+	char release[RELEASE_SIZE]; /* that its file was built for; empty if it does not say */
 };
 
 void loader_init(struct loader *loader, const struct vmlinux *vmlinux);

@@ -56,19 +56,21 @@ static int copy_section(Elf_Scn *section, const GElf_Shdr *header, const char *p
 	return blob_append(out, data->d_buf, data->d_size) ? fail_memory(err, path) : 0;
 }
 
-static void read_module_name(Elf_Scn *section, char name[MODULE_NAME_SIZE])
+/* Gives the first word of the value of @key, if .modinfo has it and it fits. */
+static void read_module_info(Elf_Scn *section, const char *key, char *out, size_t size)
 {
-	static const char key[] = "name=";
 	const Elf_Data *data = elf_rawdata(section, NULL);
+	const size_t start = strlen(key);
 
 	for (size_t at = 0, length; data && data->d_buf && at < data->d_size; at += length + 1) {
-		const char *text = (const char *)data->d_buf + at;
+		const char *text = (const char *)data->d_buf + at, *space;
+		size_t end;
 
 		length = strnlen(text, data->d_size - at);
-		if (length >= sizeof(key) && length - strlen(key) < MODULE_NAME_SIZE &&
-		    memcmp(text, key, strlen(key)) == 0)
-			snprintf(name, MODULE_NAME_SIZE, "%.*s", (int)(length - strlen(key)),
-				 text + strlen(key));
+		space = memchr(text, ' ', length);
+		end = space ? (size_t)(space - text) : length;
+		if (end > start && end - start < size && memcmp(text, key, start) == 0)
+			snprintf(out, size, "%.*s", (int)(end - start), text + start);
 	}
 }
 
@@ -101,7 +103,8 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 		} else if (strcmp(name, ".BTF.base") == 0) {
 			ret = copy_section(section, &header, path, &out->distilled_base, err);
 		} else if (strcmp(name, ".modinfo") == 0 && header.sh_size <= MIB) {
-			read_module_name(section, out->module_name);
+			read_module_info(section, "name=", out->module_name, MODULE_NAME_SIZE);
+			read_module_info(section, "vermagic=", out->release, RELEASE_SIZE);
 		} else if (strcmp(name, INDEX_SECTION_NAME) == 0) {
 			ret = fail(err, ERR_IS_ENTRY,
 				   "%s: is an entry of dtrace-cache, which holds CTF and no BTF: "

@@ -13,6 +13,7 @@ struct btf_object {
 	struct blob distilled_base; /* .BTF.base, of a module built out of tree */
 	struct build_id build_id;
 	char module_name[MODULE_NAME_SIZE]; /* from .modinfo; empty if it has none */
+	char release[RELEASE_SIZE];	    /* that a module was built for; likewise */
 };
 
 /*

@@ -15,11 +15,7 @@ ssize_t alignment_of_record(ctf_dict_t *dict, ctf_id_t id)
 	LOCK_SCOPE();
 	const ssize_t alignment = ctf_type_align(dict, id);
 
-	for_each_handle(handle) {
-		if (handle->parent)
-			return MIN(alignment, MAX_RECORD_ALIGNMENT);
-	}
-	return alignment;
+	return handle_any_is_served() ? MIN(alignment, MAX_RECORD_ALIGNMENT) : alignment;
 }
 
 /* The type without its typedefs, qualifiers and array dimensions. */

@@ -11,6 +11,7 @@
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/environment.h"
+#include "libdtrace/adapter/examine.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
 #include "libdtrace/lock.h"
@@ -53,7 +54,7 @@ static void attach(void)
 	redirected = imports_redirect(real.open, own) &&
 		     imports_redirect(real.open, libc_redirections) &&
 		     imports_redirect(real.open, libctf_redirections) &&
-		     imports_redirect(real.open, search_redirections);
+		     imports_redirect(real.open, search_redirections) && examine_start();
 }
 
 static void attach_once(void)
@@ -149,6 +150,8 @@ int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *val
 	int ret;
 
 	attach_once();
+	if (examine_withholds(option))
+		return 0;
 	ret = real.setopt(dtrace, option, value);
 	if (ret == 0)
 		steering_note_option(handle_find(dtrace), option, value);

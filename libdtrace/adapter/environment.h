@@ -4,11 +4,15 @@
 
 #include "libdtrace/adapter/protocol.h"
 
-/* Takes our variables out. Call it before the other two. */
+/* Takes our variables out. Call it before the others. */
 void environment_restore(void);
 
 /* The value of --cache-dir, or NULL. */
 const char *environment_cache_dir(void);
 
-/* Does nothing unless `status` is listening. */
-void environment_report(enum report_kind kind, const char *reason);
+/* The value of EXAMINE_VARIABLE, or NULL. */
+const char *environment_examined_release(void);
+
+/* Both do nothing unless `status` or `check` is listening. */
+void environment_send(const struct report *report);
+void environment_report(enum report_kind kind, const char *text);

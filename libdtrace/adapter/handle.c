@@ -2,6 +2,7 @@
 #include "libdtrace/adapter/handle.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 #include "libdtrace/adapter/own_ctf.h"
@@ -85,6 +86,28 @@ struct handle *handle_of_dict(const ctf_dict_t *dict, const char **module)
 		}
 	}
 	return NULL;
+}
+
+const struct served_module *handle_last_served(const struct handle *handle, const char *name)
+{
+	const struct served_module *last = NULL;
+
+	for_each(served, &handle->modules) {
+		if (strcmp(served->name, name) == 0)
+			last = served;
+	}
+	return last;
+}
+
+bool handle_any_is_served(void)
+{
+	LOCK_SCOPE();
+
+	for_each_handle(handle) {
+		if (handle->parent)
+			return true;
+	}
+	return false;
 }
 
 void handle_module_file(const struct handle *handle, const char *name, char path[PATH_MAX])

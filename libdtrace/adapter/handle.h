@@ -15,7 +15,9 @@
 struct served_module {
 	char *name;
 	ctf_dict_t *dict;
-	struct own_ctf *own; /* if the dictionary is from the module's file */
+	struct own_ctf *own; /* if the dictionary is the CTF of the module's file */
+	bool has_btf;	     /* so the dictionary is no empty stand-in */
+	bool is_unloaded;    /* so that BTF is from its file */
 };
 
 struct handle {
@@ -45,6 +47,12 @@ void handle_remove(struct handle *handle);
 struct handle *handle_find(const struct dtrace_hdl *dtrace);
 struct handle *handle_of_archive(const ctf_archive_t *archive);
 struct handle *handle_of_dict(const ctf_dict_t *dict, const char **module);
+
+/* What the handle has last got for the module @name; or NULL. */
+const struct served_module *handle_last_served(const struct handle *handle, const char *name);
+
+/* True if some handle has our types. DTrace's own dictionaries do not say whose they are. */
+bool handle_any_is_served(void);
 
 /* The first of all handles; the others follow through ->next. Call it under the lock. */
 struct handle *handle_list(void);

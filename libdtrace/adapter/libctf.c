@@ -18,6 +18,7 @@
 #include "libdtrace/adapter/copy.h"
 #include "libdtrace/adapter/enums.h"
 #include "libdtrace/adapter/environment.h"
+#include "libdtrace/adapter/module_file.h"
 #include "libdtrace/adapter/own_ctf.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
@@ -77,20 +78,33 @@ static ctf_archive_t *arc_bufopen(const ctf_sect_t *ctf, const ctf_sect_t *symbo
 	return ctf_arc_bufopen(ctf, symbols, strings, error);
 }
 
+static void find_types(struct handle *handle, struct served_module *module)
+{
+	char path[PATH_MAX];
+	bool lacks_btf;
+
+	module->dict = dtcache_dict(handle->session, module->name);
+	module->has_btf = module->dict;
+	if (module->dict)
+		return;
+	lacks_btf = errno == ENOENT;
+	if (!lacks_btf)
+		log_debug(&default_log, "adapter: a module gets no types from its BTF: %s",
+			  dtcache_errmsg());
+	if (!module_file_find(handle, module->name, path))
+		return;
+	if (lacks_btf)
+		module->dict = module_file_types(handle, module->name, path);
+	module->has_btf = module->is_unloaded = module->dict;
+	if (!module->dict)
+		module->own = own_ctf_open(path, &module->dict);
+}
+
 /* DTrace crashes on a loaded module that its archive lacks, so every name gets a dictionary. */
 static void find_dict(struct handle *handle, struct served_module *module)
 {
-	char index[PATH_MAX];
-
-	if (strcmp(module->name, PARENT_NAME) != 0) {
-		module->dict = dtcache_dict(handle->session, module->name);
-		if (!module->dict && errno != ENOENT)
-			log_debug(&default_log, "adapter: a module gets no types from its BTF: %s",
-				  dtcache_errmsg());
-		handle_module_file(handle, "modules.dep", index);
-		if (!module->dict)
-			module->own = own_ctf_open(index, module->name, &module->dict);
-	}
+	if (strcmp(module->name, PARENT_NAME) != 0)
+		find_types(handle, module);
 	module->dict = module->dict ?: dtcache_empty_dict(handle->session, module->name);
 }
 
@@ -110,15 +124,22 @@ static ctf_dict_t *hand_out(struct handle *handle, struct served_module *module)
 static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *name, int *error)
 {
 	struct handle *handle = handle_of_archive(archive);
+	const struct served_module *earlier;
 	struct served_module module = { 0 };
 
 	if (!handle)
 		return ctf_arc_open_by_name(archive, name, error);
-	/* DTrace asks for a module again only after it has seen modules change. */
-	for_each(earlier, &handle->modules) {
-		if (strcmp(earlier->name, name) == 0)
-			dtcache_update(handle->session);
+	/* DTrace asks again at each use of an unloaded module, and after it has seen modules
+	 * change. */
+	earlier = handle_last_served(handle, name);
+	if (earlier && earlier->is_unloaded && !module_is_loaded(name)) {
+		LOCK_SCOPE();
+
+		ctf_ref(earlier->dict);
+		return earlier->dict;
 	}
+	if (earlier)
+		dtcache_update(handle->session);
 	module.name = strdup(name);
 	if (module.name)
 		find_dict(handle, &module);
@@ -216,6 +237,16 @@ static ctf_id_t type_reference(ctf_dict_t *dict, ctf_id_t id)
 	return target != CTF_ERR && copy_complete(dict, target) ? target : CTF_ERR;
 }
 
+/* DTrace takes libctf's -1 for a size, but refuses `sizeof` of a type whose size is 0. */
+static ssize_t type_size(ctf_dict_t *dict, ctf_id_t id)
+{
+	const ssize_t size = ctf_type_size(dict, id);
+
+	if (size < 0 && ctf_errno(dict) == ECTF_INCOMPLETE && handle_any_is_served())
+		return 0;
+	return size;
+}
+
 const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_arc_open, arc_open),
 	REDIRECT(ctf_arc_bufopen, arc_bufopen),
@@ -234,6 +265,7 @@ const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_type_reference, type_reference),
 	REDIRECT(ctf_type_compat, compare_compatible),
 	REDIRECT(ctf_type_cmp, compare_identity),
+	REDIRECT(ctf_type_size, type_size),
 	REDIRECT(ctf_type_align, alignment_of_record),
 	REDIRECT(ctf_add_member, alignment_add_member),
 	REDIRECT(ctf_enum_value, enums_value),

@@ -2,7 +2,6 @@
 #include "libdtrace/adapter/own_ctf.h"
 
 #include <gelf.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cache/base/file.h"
@@ -12,32 +11,6 @@ struct own_ctf {
 	ctf_archive_t *archive;
 	ctf_dict_t *dict;
 };
-
-static bool is_file_of(const char *file, const char *module)
-{
-	for (; *module && (*file == *module || (*file == '-' && *module == '_')); module++)
-		file++;
-	return !*module && strcmp(file, ".ko") == 0;
-}
-
-static int open_module(const char *index, const char *module)
-{
-	FILE *lines = fopen(index, "re");
-	auto_free char *line = NULL;
-	char path[2 * PATH_MAX] = "";
-	struct error unused;
-	size_t size = 0;
-
-	while (lines && !*path && getline(&line, &size, lines) > 0) {
-		line[strcspn(line, ":")] = '\0';
-		if (is_file_of(basename(line), module))
-			snprintf(path, sizeof(path), "%.*s%s",
-				 *line == '/' ? 0 : (int)(basename(index) - index), index, line);
-	}
-	if (lines)
-		fclose(lines);
-	return *path ? file_open(path, &unused) : -1;
-}
 
 static const Elf_Data *find_section(Elf *elf)
 {
@@ -54,9 +27,10 @@ static const Elf_Data *find_section(Elf *elf)
 	return NULL;
 }
 
-struct own_ctf *own_ctf_open(const char *index, const char *module, ctf_dict_t **dict)
+struct own_ctf *own_ctf_open(const char *path, ctf_dict_t **dict)
 {
-	auto_close int fd = open_module(index, module);
+	struct error unused;
+	auto_close int fd = file_open(path, &unused);
 	struct own_ctf *own = fd < 0 ? NULL : calloc(1, sizeof(*own));
 	const Elf_Data *data;
 	int error;

@@ -9,8 +9,8 @@
 
 struct own_ctf;
 
-/* @index is the path of modules.dep. Returns NULL unless the module has CTF that stands alone. */
-struct own_ctf *own_ctf_open(const char *index, const char *module, ctf_dict_t **dict);
+/* Returns NULL unless the module's file is uncompressed, and has CTF that stands alone. */
+struct own_ctf *own_ctf_open(const char *path, ctf_dict_t **dict);
 
 /* NULL is let through. */
 void own_ctf_close(struct own_ctf *own);

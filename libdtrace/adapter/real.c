@@ -41,6 +41,10 @@ bool real_find(void)
 		FIND(object_info, "dtrace_object_info");
 		FIND(object_iter, "dtrace_object_iter");
 		FIND(lookup_by_type, "dtrace_lookup_by_type");
+		FIND(lookup_by_name, "dtrace_lookup_by_name");
+		FIND(xstr2desc, "dtrace_xstr2desc");
+		FIND(probe_iter, "dtrace_probe_iter");
+		FIND(program_fcompile, "dtrace_program_fcompile");
 		FIND(ctf_arc_open, "ctf_arc_open");
 	}
 	while (dlerror())

@@ -4,6 +4,8 @@
 
 #include <ctf-api.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
 
 struct dtrace_hdl;
 struct dtrace_vector;
@@ -19,12 +21,26 @@ struct dtrace_objinfo {
 	char rest[256]; /* far more than there is */
 };
 
+struct dtrace_probedesc {
+	uint32_t id;
+	char *provider, *module, *function, *name;
+};
+
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
 #define DTRACE_OBJ_DDEFS ((const char *)2L)
+#define DTRACE_OBJ_UMODS ((const char *)-3L)
 #define DTRACE_OBJ_EVERY ((const char *)-1L)
 /* NOLINTEND(performance-no-int-to-ptr) */
 
+/* Any other object is a small number that stands for a group of modules. */
+static inline bool object_is_named(const char *object)
+{
+	return object > DTRACE_OBJ_DDEFS && object < DTRACE_OBJ_UMODS;
+}
+
 typedef int dtrace_obj_f(struct dtrace_hdl *dtrace, const struct dtrace_objinfo *info, void *arg);
+typedef int dtrace_probe_f(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe,
+			   void *arg);
 
 /* One that this libdtrace lacks is NULL. */
 extern struct real {
@@ -39,6 +55,14 @@ extern struct real {
 	int (*object_iter)(struct dtrace_hdl *dtrace, dtrace_obj_f *visit, void *arg);
 	int (*lookup_by_type)(struct dtrace_hdl *dtrace, const char *object, const char *name,
 			      struct dtrace_typeinfo *out);
+	int (*lookup_by_name)(struct dtrace_hdl *dtrace, const char *object, const char *name,
+			      void *symbol, void *info);
+	int (*xstr2desc)(struct dtrace_hdl *dtrace, int last_field, const char *text, int argc,
+			 char *const *argv, struct dtrace_probedesc *out);
+	int (*probe_iter)(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe,
+			  dtrace_probe_f *visit, void *arg);
+	void *(*program_fcompile)(struct dtrace_hdl *dtrace, FILE *file, unsigned int flags,
+				  int argc, char *const *argv);
 	ctf_archive_t *(*ctf_arc_open)(const char *path, int *error); /* libctf-nobfd has none */
 } real;
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
-/*
- * DTrace asks of every unknown word whether it is a type, and loads every module to find out: its
- * BTF as well as its types. We can tell that no module defines a name without loading any.
- */
+#include "libdtrace/adapter/search.h"
+
 #include <string.h>
 
 #include "cache/base/reserved.h"
+#include "cache/lookup/lookup.h"
 #include "libdtrace/adapter/handle.h"
 #include "libdtrace/adapter/redirections.h"
+#include "libdtrace/lock.h"
 
 static bool is_definition(ctf_dict_t *dict, ctf_id_t id)
 {
@@ -32,7 +32,10 @@ static bool has_btf(struct dtcache_session *session, const char *module)
 
 		if (!order)
 			return true;
-		*(order < 0 ? &low : &high) = middle + (order < 0);
+		if (order < 0)
+			low = middle + 1;
+		else
+			high = middle;
 	}
 	return false;
 }
@@ -64,16 +67,42 @@ static bool may_be_defined(struct dtrace_hdl *dtrace, const char *name)
 	ret = dtcache_find_type(handle->session, NULL, name, &found);
 	if (ret ? ret != -ENOENT : is_definition(found.dict, found.id))
 		return true;
-	/* Only a module may declare it. */
+	/* vmlinux lacks the name, but a module has a forward declaration of it. */
 	if (!ret && strcmp(found.module, VMLINUX_NAME) != 0)
 		return true;
 	return real.object_iter(dtrace, defines_without_btf,
 				&(struct question){ handle->session, name });
 }
 
-static int lookup_by_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
-			  struct dtrace_typeinfo *out)
+/*
+ * DTrace takes the dictionary of a module that is not loaded, and then gives the module up for want
+ * of its symbols. It has set its pointer on that dictionary by then, so the types can be used.
+ */
+static int search_module(struct dtrace_hdl *dtrace, const char *module, const char *name,
+			 struct dtrace_typeinfo *out)
 {
+	const int ret = real.lookup_by_type(dtrace, module, name, out);
+	const struct handle *handle = ret ? handle_find(dtrace) : NULL;
+	const struct served_module *served = handle ? handle_last_served(handle, module) : NULL;
+	ctf_id_t id = CTF_ERR;
+
+	if (served && served->has_btf && ctf_getspecific(served->dict)) {
+		LOCK_SCOPE();
+
+		id = lookup_as_libctf(served->dict, name);
+	}
+	if (id == CTF_ERR)
+		return ret;
+	if (out)
+		*out = (struct dtrace_typeinfo){ served->name, served->dict, id };
+	return 0;
+}
+
+int search_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
+		struct dtrace_typeinfo *out)
+{
+	if (object_is_named(object))
+		return search_module(dtrace, object, name, out);
 	if (object != DTRACE_OBJ_EVERY || may_be_defined(dtrace, name))
 		return real.lookup_by_type(dtrace, object, name, out);
 	return real.lookup_by_type(dtrace, VMLINUX_NAME, name, out) ?
@@ -82,6 +111,6 @@ static int lookup_by_type(struct dtrace_hdl *dtrace, const char *object, const c
 }
 
 const struct redirection search_redirections[] = {
-	REDIRECT(dtrace_lookup_by_type, lookup_by_type),
+	REDIRECT(dtrace_lookup_by_type, search_type),
 	{ NULL, NULL },
 };

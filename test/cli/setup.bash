@@ -114,7 +114,7 @@ shows() {
 	equal "$(tr -s ' ' <<<"$output")" "$(tr -s ' ')"
 }
 
-# module_file BTF [NAME]: a module as the kernel's build makes it.
+# module_file BTF [NAME [RELEASE]]: a module as the kernel's build makes it.
 module_file() {
-	assemble all <<<".section .BTF; .incbin \"$1\"; .section .modinfo; .asciz \"license=GPL\"${2:+, \"name=$2\"}"
+	assemble all <<<".section .BTF; .incbin \"$1\"; .section .modinfo; .asciz \"license=GPL\"${2:+, \"name=$2\"}${3:+, \"vermagic=$3 SMP mod_unload\"}"
 }

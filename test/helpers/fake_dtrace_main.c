@@ -2,7 +2,8 @@
 /*
  * A `dtrace` made of the stand-in for libdtrace. It prints the size of struct task from its
  * archive, or "no archive"; then its name and arguments, one to a line, and its environment. With
- * "-l", it prints only the list of traceable functions.
+ * "-l", it prints only the list of traceable functions; with "-t MODULE TYPE", only that type's
+ * size, which it asks for twice.
  */
 #include <stdio.h>
 #include <string.h>
@@ -26,6 +27,13 @@ int main(int argc, char **argv)
 
 		dtrace_close(dtrace);
 		return !listed;
+	}
+	if (argc == 4 && strcmp(argv[1], "-t") == 0) {
+		fake_load_module(dtrace, argv[2]);
+		dict = fake_load_module(dtrace, argv[2]);
+		printf("%zd\n", ctf_type_size(dict, fake_lookup_by_name(dict, argv[3])));
+		dtrace_close(dtrace);
+		return 0;
 	}
 	dict = fake_load_module(dtrace, "vmlinux");
 	if (dict)

@@ -7,9 +7,11 @@
  *   symbols            looks up some of the kernel's symbols by name and by address
  *   handles SEED       prints the KiB that eight handles use, and closes them in a random order
  *   scripts FILE...    prints "ok", "error" or "crash", the name, and a hash of the code of each
+ *   verdicts FILE...   the same, but as `dtrace -e -s FILE`: probes and macro arguments must exist
  */
 #include <dtrace.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -107,16 +109,18 @@ static unsigned long hash_code(FILE *listing, const char *path)
 	return hash;
 }
 
-static int compile_script(dtrace_hdl_t *dtrace, char *path)
+static int compile_script(dtrace_hdl_t *dtrace, char *path, bool is_lenient)
 {
 	static char text[1 << 20];
 	FILE *file = fopen(path, "re");
-	unsigned int flags = DTRACE_C_ZDEFS | DTRACE_C_DEFARG | DTRACE_C_ARGREF | DTRACE_C_DIFV;
+	unsigned int flags =
+		is_lenient ? DTRACE_C_ZDEFS | DTRACE_C_DEFARG | DTRACE_C_ARGREF | DTRACE_C_DIFV : 0;
 
 	if (!file || !fread(text, 1, sizeof(text) - 1, file))
 		return 1;
 	rewind(file);
-	if (strstr(text, "\n#define") || strstr(text, "\n#include") || strstr(text, "\n#if"))
+	if (is_lenient &&
+	    (strstr(text, "\n#define") || strstr(text, "\n#include") || strstr(text, "\n#if")))
 		flags |= DTRACE_C_CPP;
 	alarm(SCRIPT_SECONDS);
 	dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
@@ -126,7 +130,7 @@ static int compile_script(dtrace_hdl_t *dtrace, char *path)
 	return 1;
 }
 
-static void compile_scripts(char **paths)
+static void compile_scripts(char **paths, bool is_lenient)
 {
 	dtrace_hdl_t *dtrace = open_handle();
 
@@ -139,7 +143,7 @@ static void compile_scripts(char **paths)
 			exit(1);
 		if (fork() == 0) {
 			dup2(fileno(listing), STDERR_FILENO);
-			_exit(compile_script(dtrace, *paths));
+			_exit(compile_script(dtrace, *paths, is_lenient));
 		}
 		wait(&status);
 		printf("%s %s %lx\n",
@@ -163,7 +167,9 @@ int main(int argc, char **argv)
 	else if (argc == 3 && strcmp(argv[1], "handles") == 0)
 		use_handles(strtoul(argv[2], NULL, 10));
 	else if (argc > 2 && strcmp(argv[1], "scripts") == 0)
-		compile_scripts(argv + 2);
+		compile_scripts(argv + 2, true);
+	else if (argc > 2 && strcmp(argv[1], "verdicts") == 0)
+		compile_scripts(argv + 2, false);
 	else
 		return 2;
 	_exit(0);

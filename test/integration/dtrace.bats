@@ -45,6 +45,14 @@ is_constant() {
 	rm -r "$WORLD"/sid/{tmp/unfit,var/lib/dtrace-library}
 }
 
+@test "sizeof of a struct that is only declared is an error, where DTrace by itself gives -1" {
+	for operand in 'struct nowhere' '*(struct nowhere *)arg0' 'struct rds`rds_message'; do
+		run -1 cached "BEGIN { trace(sizeof($operand)); }"
+		contains "$output" "cannot apply sizeof to an operand of unknown size"
+	done
+	in_sid DTRACE_CACHE=off dtrace-cache exec -- dtrace-client verdicts /dev/stdin <<<'BEGIN { trace(sizeof(struct nowhere)); }' | grep ^ok
+}
+
 @test "the first start converts and the second maps" {
 	in_sid dtrace-cache prune --all
 	run -0 cached "$CURTHREAD"

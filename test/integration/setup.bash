@@ -24,3 +24,14 @@ unpack_image() {
 		substr($_, (ord(substr($_, 0x1f1)) + 1) * 512 + unpack("V", substr($_, 0x248)), unpack("V", substr($_, 0x24c)) - 4) : $_' "$1" |
 		zstd -dcf
 }
+
+# small_root DIR KERNEL...: those kernels as unpacked packages, with a few modules and a plain image.
+small_root() {
+	local kernel release
+	for kernel in "${@:2}"; do
+		release=$(release_of "$kernel")
+		mkdir -p "$1"/{boot,"lib/modules/$release"}
+		unpack_image "$WORLD/kernels/$kernel/boot/vmlinuz-$release" >"$1/boot/vmlinuz-$release"
+		cp "$WORLD/kernels/$kernel/lib/modules/$release"/kernel/{fs/xfs/xfs,net/rds/rds}.ko* "$1/lib/modules/$release/"
+	done
+}

@@ -50,8 +50,8 @@ in_sid() {
 	in_root "$WORLD/sid" "$@"
 }
 
-# in_guest DIR: boots Debian's 6.12 on the sid root, read-only, and runs DIR/script there. DIR is
-# its /mnt and gets its output as "log"; DIR/disk, if there is one, is its /dev/vda.
+# in_guest DIR: boots Debian's 6.12, or GUEST_KERNEL, on the sid root, read-only, and runs DIR/script
+# there. DIR is its /mnt and gets its output as "log"; DIR/disk, if there is one, is its /dev/vda.
 in_guest() {
 	local again=3
 	[[ ! -e $1/disk ]] || cp --sparse=always "$1/disk" "$1/disk.before"
@@ -68,14 +68,16 @@ in_guest() {
 }
 
 boot_guest() {
-	local kernel=$WORLD/kernels/6.12 disk=()
+	local name=${GUEST_KERNEL:-6.12} disk=()
+	local kernel=$WORLD/kernels/$name
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
 	timeout "${GUEST_SECONDS:-1200}" qemu-system-x86_64 -accel tcg -cpu max -nic none -m 2048 -smp 2 -display none -no-reboot \
-		-serial "file:$1/console" -kernel "$kernel"/boot/vmlinuz-* -initrd "$WORLD/initramfs" \
+		-serial "file:$1/console" -kernel "$kernel"/boot/vmlinuz-* -initrd "$WORLD/initramfs-$name" \
 		-append 'console=ttyS0 quiet panic=-1 mitigations=off' "${disk[@]}" \
 		-virtfs "local,path=$WORLD/sid,mount_tag=root,security_model=none,readonly=on" \
 		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \
+		-virtfs "local,path=$WORLD/kernels,mount_tag=kernels,security_model=none,readonly=on" \
 		-virtfs "local,path=$1,mount_tag=work,security_model=none" </dev/null
 	[[ -e $1/finished ]]
 }

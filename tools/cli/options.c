@@ -24,6 +24,8 @@ static const struct {
 			    .help = "an installed kernel, with all its modules" },
 	[OPTION_OF_KERNEL] = { "kernel", "RELEASE",
 			       .help = "choose among the entries of this release only" },
+	[OPTION_KERNELS] = { "kernel", "RELEASE",
+			     .help = "only this kernel, or 'running'; it may be repeated" },
 	[OPTION_ROOT] = { "root", "DIR", .help = "look for installed kernels below DIR" },
 	[OPTION_SYSTEM_ROOT] = { "root", "DIR", .help = "act on the system below DIR" },
 	[OPTION_IMAGE] = { "image", "FILE", .help = "a kernel image" },
@@ -44,6 +46,7 @@ static const struct {
 	[OPTION_STRICT_START] = { "strict", NULL,
 				  .help = "exit 0 only if dtrace starts, compiles and takes the "
 					  "cache" },
+	[OPTION_STRICT_WARNINGS] = { "strict", NULL, .help = "exit 1 for a warning too" },
 	[OPTION_HOOK] = { "hook", NULL, .help = "do what the settings ask of a kernel hook" },
 	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
 			    .letter = 'e' },
@@ -134,6 +137,11 @@ static const char *set(struct options *out, int id, const char *value)
 		return symbol_kinds_parse(value) ? NULL :
 						   "type, struct, union, enum, typedef, base, "
 						   "function, variable, enumerator or tracepoint";
+	case OPTION_KERNELS:
+		if (out->kernel_count == MAX_KERNELS)
+			return "among the first 100 kernels, which is all that can be named";
+		out->kernels[out->kernel_count++] = value;
+		return *value ? NULL : "a name";
 	case OPTION_JOBS:
 		return parse_count(value, &out->jobs) && out->jobs ? NULL : "a number from 1 up";
 	case OPTION_KEEP:
@@ -165,6 +173,15 @@ static const char *find_conflict(uint64_t given)
 	if (given & OPTION(ALL) && given & (OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE)))
 		return "--all leaves nothing for --keep, --older-than or --max-size to choose";
 	return NULL;
+}
+
+static int count_after_dashes(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++) {
+		if (strcmp(argv[i], "--") == 0)
+			return argc - i - 1;
+	}
+	return 0;
 }
 
 static int check(const struct verb *verb, const struct options *options)
@@ -204,6 +221,7 @@ int options_parse(const struct verb *verb, int argc, char **argv, struct options
 	struct option longs[OPTION_COUNT + 1] = { 0 }, *next = longs;
 	char letters[2 * OPTION_COUNT],
 		*end = stpcpy(letters, verb->operands == COMMAND_OPERANDS ? "+:" : ":");
+	const int after_dashes = count_after_dashes(argc, argv);
 	int found;
 
 	for (int id = 0; id < OPTION_COUNT; id++) {
@@ -236,5 +254,10 @@ int options_parse(const struct verb *verb, int argc, char **argv, struct options
 					   expected);
 	}
 	out->operands = argv + optind;
+	if (verb->operands == SCRIPT_OPERANDS && argc - optind - after_dashes > 1)
+		return usage_error(
+			verb,
+			"unexpected argument '%s': name one script, and put its arguments after --",
+			out->operands[1]);
 	return out->given & OPTION(HELP) ? 0 : check(verb, out);
 }

@@ -12,6 +12,7 @@ enum option_id {
 	OPTION_BTF,
 	OPTION_KERNEL,
 	OPTION_OF_KERNEL,
+	OPTION_KERNELS,
 	OPTION_ROOT,
 	OPTION_SYSTEM_ROOT,
 	OPTION_IMAGE,
@@ -25,6 +26,7 @@ enum option_id {
 	OPTION_ADD_ON,
 	OPTION_STRICT,
 	OPTION_STRICT_START,
+	OPTION_STRICT_WARNINGS,
 	OPTION_HOOK,
 	OPTION_EXPAND,
 	OPTION_EVERY_MEANING,
@@ -53,10 +55,14 @@ enum {
 	EXIT_USAGE = 2
 };
 
+#define MAX_KERNELS 100
+
 struct options {
 	uint64_t given; /* OPTION() bits */
 	const char *btf, *kernel, *root, *image, *modules, *entry, *output, *cache_dir;
 	const char *member, *uses;
+	const char *kernels[MAX_KERNELS];
+	size_t kernel_count;
 	unsigned int kinds;
 	struct build_id build_id;
 	uint64_t jobs, keep, older_than, max_size;
@@ -73,6 +79,7 @@ struct verb {
 		OPTIONAL_OPERAND,
 		SOME_OPERANDS,
 		TWO_OPERANDS_OR_MORE,
+		SCRIPT_OPERANDS, /* one, and any number after "--" */
 		COMMAND_OPERANDS
 	} operands;
 	const char *operand_usage, *summary, *details;

@@ -66,24 +66,31 @@ int target_open_source(const struct options *options, struct source *source, str
 	return 0;
 }
 
+struct browser_settings target_browser_settings(const struct options *options,
+						const struct context *context)
+{
+	return (struct browser_settings){
+		.stores = &context->stores,
+		.max_store_size = context->settings.max_size,
+		.log = &context->log,
+		.threads = context->threads,
+		.progress = context->progress,
+		.skips_modules = options->given & OPTION(NO_MODULES),
+		.tree = options->modules,
+		.root = options->root,
+		.release = options->kernel,
+	};
+}
+
 int target_open_browser(const struct options *options, const struct context *context,
 			struct browser *browser, struct error *err)
 {
+	const struct browser_settings settings = target_browser_settings(options, context);
 	cleanup(source_free) struct source source = { 0 };
 	struct options vmlinux_alone = *options;
 	int ret;
 
-	browser_init(browser, &(struct browser_settings){
-				      .stores = &context->stores,
-				      .max_store_size = context->settings.max_size,
-				      .log = &context->log,
-				      .threads = context->threads,
-				      .progress = context->progress,
-				      .skips_modules = options->given & OPTION(NO_MODULES),
-				      .tree = options->modules,
-				      .root = options->root,
-				      .release = options->kernel,
-			      });
+	browser_init(browser, &settings);
 	if (options->modules && access(options->modules, R_OK))
 		return fail_errno(err, "%s: cannot list", options->modules);
 	/* The browser lists a tree of modules only if a question needs them. */

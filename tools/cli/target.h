@@ -17,6 +17,9 @@ int target_open_source(const struct options *options, struct source *source, str
 int target_open_browser(const struct options *options, const struct context *context,
 			struct browser *browser, struct error *err);
 
+struct browser_settings target_browser_settings(const struct options *options,
+						const struct context *context);
+
 /* Runs @run with --kernel set to each installed release in turn. Returns an exit status. */
 int target_for_each_installed(const struct options *options,
 			      int (*run)(const struct options *options, void *arg), void *arg);

@@ -3,9 +3,12 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "cache/base/file.h"
@@ -104,6 +107,46 @@ int launch_prepare(const char *cache_dir, struct error *err)
 	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") || preload(path))
 		return fail_memory(err, path);
 	return 0;
+}
+
+static int spawn(const char *program, char *const *argv, int output, pid_t *pid)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t none;
+	int code = posix_spawn_file_actions_init(&actions);
+
+	if (code)
+		return code;
+	sigemptyset(&none);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+	code = code ?: posix_spawn(pid, program, &actions, &attributes, argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	return code;
+}
+
+int launch_reporting(const char *program, char *const *argv, int output, pid_t *pid,
+		     struct error *err)
+{
+	auto_close int ours = -1, theirs = -1;
+	char number[16];
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
+		return fail_errno(err, "cannot run %s", program);
+	ours = ends[0];
+	theirs = ends[1];
+	snprintf(number, sizeof(number), "%d", theirs);
+	if (fcntl(ours, F_SETFD, FD_CLOEXEC) || setenv(REPORT_VARIABLE, number, 1) ||
+	    (errno = spawn(program, argv, output, pid)))
+		return fail_errno(err, "cannot run %s", program);
+	return take_fd(ours);
 }
 
 int launch(const char *program, char **argv, bool with_cache, const char *cache_dir)

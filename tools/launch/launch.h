@@ -3,11 +3,19 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "cache/base/error.h"
 
 /* Has the programs that this process starts load the adapter. @cache_dir may be NULL. */
 int launch_prepare(const char *cache_dir, struct error *err);
+
+/*
+ * Starts @program with no input, and with all that it prints going to @output. Returns the socket
+ * on which its adapter reports, if it has one; or a failure.
+ */
+int launch_reporting(const char *program, char *const *argv, int output, pid_t *pid,
+		     struct error *err);
 
 /*
  * Both become the program, without the cache if it cannot be had. They return only if the program

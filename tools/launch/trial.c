@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/launch/trial.h"
 
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -23,22 +21,6 @@
 /* What DTrace says once it has compiled the program under -S, or has failed to. */
 #define COMPILED "Disassembly of"
 #define REFUSED "invalid probe specifier"
-
-static int start(const char *dtrace, int output, pid_t *pid)
-{
-	char *const argv[] = { "dtrace", "-Se", "-n", PROGRAM, NULL };
-	posix_spawn_file_actions_t actions;
-	int code = posix_spawn_file_actions_init(&actions);
-
-	if (code)
-		return code;
-	code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-	code = code ?: posix_spawn(pid, dtrace, &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	return code;
-}
 
 static bool has_said(int output, const char *words)
 {
@@ -80,7 +62,7 @@ static bool read_reports(int fd, struct trial *out)
 			continue;
 		}
 		out->result = report.kind == REPORT_TAKEN ? TRIAL_TAKEN : TRIAL_DECLINED;
-		error_set(&out->why_not, "%.*s", (int)sizeof(report.reason), report.reason);
+		error_set(&out->why_not, "%.*s", (int)sizeof(report.text), report.text);
 		break;
 	}
 	return any;
@@ -115,22 +97,15 @@ static void describe_failure(int status, const char *program, struct error *word
 static bool run(const char *program, struct trial *out)
 {
 	auto_close int output = memfd_create("dtrace's output", MFD_CLOEXEC);
-	auto_close int ours = -1, theirs = -1;
-	int ends[2], code = 0, status = 0;
+	char *const argv[] = { "dtrace", "-Se", "-n", PROGRAM, NULL };
+	auto_close int ours = -1;
 	bool ended, refused, had_adapter;
-	char number[16];
+	int status = 0;
 	pid_t pid = 0;
 
-	if (output < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends)) {
-		code = errno;
-	} else {
-		ours = ends[0];
-		theirs = ends[1];
-		snprintf(number, sizeof(number), "%d", theirs);
-		code = setenv(REPORT_VARIABLE, number, 1) ? errno : start(program, output, &pid);
-	}
-	if (code) {
-		error_set(&out->failure, "cannot run %s: %s", program, strerror(code));
+	ours = output < 0 ? fail_errno(&out->failure, "cannot run %s", program) :
+			    launch_reporting(program, argv, output, &pid, &out->failure);
+	if (ours < 0) {
 		out->why_not = out->failure;
 		out->result = TRIAL_UNCHECKED;
 		return false;
@@ -167,8 +142,7 @@ void trial_run(struct trial *out, const char *off_by)
 	}
 	/* An ignored SIGCHLD would have the exit status thrown away. */
 	signal(SIGCHLD, SIG_DFL);
-	/* No directory can be made there, so a conversion stays in memory. */
-	setenv(EXEC_DIR_VARIABLE, "/dev/null/nowhere", 1);
+	setenv(EXEC_DIR_VARIABLE, NO_STORE, 1);
 	program = first ?: out->dtrace;
 	out->is_covered = run(program, out) || kind == PROGRAM_OURS;
 	out->is_shadowed = !out->is_covered &&

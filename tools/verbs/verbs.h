@@ -5,7 +5,7 @@
 #include "tools/cli/options.h"
 
 enum {
-	EXIT_TROUBLE = 2 /* of diff, for which 1 means a difference */
+	EXIT_TROUBLE = 2 /* of diff and check, for which 1 is an answer */
 };
 
 int verb_enable(const struct options *options);
@@ -15,6 +15,7 @@ int verb_rebuild(const struct options *options);
 int verb_path(const struct options *options);
 int verb_type(const struct options *options);
 int verb_find(const struct options *options);
+int verb_check(const struct options *options);
 int verb_diff(const struct options *options);
 int verb_exec(const struct options *options);
 int verb_status(const struct options *options);

@@ -1,0 +1,1 @@
+fbt::kmem_cache_alloc_noprof:entry { @ = count(); }

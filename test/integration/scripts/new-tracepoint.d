@@ -1,0 +1,1 @@
+rawtp:::block_io_start { trace(args[0]->__sector); }

@@ -1,0 +1,1 @@
+rawfbt::kmem_cache_alloc:entry { @ = count(); }

@@ -1,0 +1,1 @@
+rawtp:::sched_switch { trace(args[2]->pid); }

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+/* A D script, with the arguments that DTrace is to compile it with. Its D is never parsed. */
+#pragma once
+
+#include "cache/base/blob.h"
+#include "cache/base/error.h"
+#include "cache/base/vector.h"
+
+struct script {
+	const char *path;
+	struct blob text;	  /* ends with a NUL */
+	VECTOR(char *) arguments; /* options, "-s", the path, and then the macro arguments */
+	bool allows_missing_probes, has_own_libraries;
+};
+
+/*
+ * Takes DTrace's options from the script's "#!" line and from @extra, which ends with NULL. Those
+ * that would start or seize a process, or write a file, are left out. Free @out in any case.
+ */
+int script_load(struct script *out, const char *path, char **extra, struct error *err);
+void script_free(struct script *script);
+
+/* True if @word stands in the script's own text. */
+bool script_mentions(const struct script *script, const char *word);

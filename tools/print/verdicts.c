@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+#include "tools/print/verdicts.h"
+
+#include "tools/cli/output.h"
+
+static const struct {
+	const char *label, *key;
+} severities[SEVERITY_COUNT] = {
+	[FINDING_ERROR] = { "error", "errors" },
+	[FINDING_WARNING] = { "warning", "warnings" },
+	[FINDING_NOT_JUDGED] = { "not judged", "not_judged" },
+};
+
+static void print_finding(const struct finding *finding)
+{
+	const char *label = severities[finding->severity].label;
+
+	if (finding->file && finding->line)
+		print_line("    %s: %s:%u: %s", label, finding->file, finding->line,
+			   finding->message);
+	else if (finding->file)
+		print_line("    %s: %s: %s", label, finding->file, finding->message);
+	else
+		print_line("    %s: %s", label, finding->message);
+}
+
+static void print_one_line(const struct verdict *verdict, const char *release)
+{
+	auto_free char *list = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&list, &size);
+
+	for_each(finding, &verdict->findings) {
+		if (stream)
+			fprintf(stream, "; %s%s",
+				finding == verdict->findings.items ? "not judged: " : "",
+				finding->message);
+	}
+	print_line("%s: fits%s", release, stream && fclose(stream) == 0 ? list : ", in part");
+}
+
+void verdict_print(const struct verdict *verdict, const char *release)
+{
+	const size_t warnings = verdict->counts[FINDING_WARNING];
+
+	if (verdict->counts[FINDING_ERROR]) {
+		print_line("%s: does not fit", release);
+	} else if (verdict->is_unfinished) {
+		print_line("%s: cannot be judged to its end", release);
+	} else if (warnings) {
+		print_line("%s: fits, with %zu %s", release, warnings,
+			   plural(warnings, "warning", "warnings"));
+	} else {
+		print_one_line(verdict, release);
+		return;
+	}
+	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+		for_each(finding, &verdict->findings) {
+			if (finding->severity == severity)
+				print_finding(finding);
+		}
+	}
+}
+
+static void finding_to_json(const struct finding *finding, json_object *to)
+{
+	json_add_text(to, "kind", finding->kind);
+	json_add_text(to, "message", finding->message);
+	json_add_text(to, "file", finding->file);
+	if (finding->line)
+		json_add_number(to, "line", finding->line);
+	else
+		json_add_text(to, "line", NULL);
+}
+
+void verdict_to_json(const struct verdict *verdict, const char *release, json_object *to)
+{
+	json_add_text(to, "release", release);
+	if (verdict->is_unfinished && !verdict->counts[FINDING_ERROR])
+		json_add_text(to, "fits", NULL);
+	else
+		json_add_flag(to, "fits", !verdict->counts[FINDING_ERROR]);
+	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+		json_object *list = json_add_array(to, severities[severity].key);
+
+		for_each(finding, &verdict->findings) {
+			if (finding->severity == severity)
+				finding_to_json(finding, json_add_object(list, NULL));
+		}
+	}
+}
