@@ -36,8 +36,8 @@ check() {
 }
 
 @test "so is one inside a struct that has no name" {
-	check 0 'BEGIN { trace(((struct inode *)arg0)->i_uid.val); trace(((struct pt_regs *)arg0)->cs); trace(((struct kiocb *)arg0)->ki_filp->f_pos_lock.owner.counter); }'
-	contains "$output" "struct pt_regs.cs has the type long unsigned int, but short unsigned int"
+	check 0 'BEGIN { trace(((struct inode *)arg0)->i_uid.val); trace(((struct ethtool_link_usettings *)arg0)->link_modes.supported[0]); }'
+	contains "$output" "struct ethtool_link_usettings.link_modes.supported has the type __u32 [3], but __u32 [4]"
 	lacks "$output" "not judged"
 }
 

@@ -44,6 +44,11 @@ setup_file() {
 	equal "${output##*$'\n'}" 0
 }
 
+@test "print() calls a union a union" {
+	guest_part unloaded
+	contains "$output" "(union sigval) {"
+}
+
 @test "on 6.12, a script for vfs_mkdir fits in one line, and is warned about for 6.1" {
 	guest_part check
 	equal "$output" "$(release_of 6.12): fits

@@ -12,7 +12,7 @@ HOOK_NAME := dtrace-cache$(if $(filter /usr/local,$(PREFIX)),-local)
 PRIVATE_DIR = $(LIBEXECDIR)/dtrace-cache
 REAL_NAME := libdtrace-cache.so.$(VERSION)
 DIST := dtrace-cache-$(VERSION)
-PAGES := dtrace-cache.1 dtrace-cache-type.1 libdtrace-cache.3 dtrace-cache.conf.5
+PAGES := dtrace-cache.1 dtrace-cache-type.1 dtrace-cache-check.1 libdtrace-cache.3 dtrace-cache.conf.5
 FUNCTIONS = $(shell sed -n 's/^\t\t\(dtcache_.*\);/\1/p' libdtrace/libdtrace-cache.map)
 
 # The one list of what is installed. Each line calls copy, fill or link: mode, source, destination.
