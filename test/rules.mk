@@ -113,9 +113,9 @@ NEEDS_DTRACE := test/integration/client.c test/integration/sizes.c
 
 # Those need DTrace's headers, which only the sid root has: lint-integration checks them.
 lint:
-	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck -x $(sort $(SCRIPTS))
-	printf '%s\n' $(filter-out $(NEEDS_DTRACE),$(filter %.c,$(C_FILES))) | \
+	$(call say,FORMAT) clang-format --dry-run --Werror $(C_FILES)
+	$(call say,SHELLCHECK) shellcheck -x $(sort $(SCRIPTS))
+	$(call say,TIDY) printf '%s\n' $(filter-out $(NEEDS_DTRACE),$(filter %.c,$(C_FILES))) | \
 		xargs -P "$$(nproc)" -I{} $(TIDY) {} -- $(TIDY_FLAGS)
 
 lint-integration: world

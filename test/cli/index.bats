@@ -94,7 +94,8 @@ devices() {
 	elf_image btf/vmlinux 01 "$release" >"root/boot/vmlinuz-$release"
 	for offset in "${@:2}"; do
 		make_btf device device "$offset"
-		module_file device >"root/lib/modules/$release/m$((++n)).ko"
+		n=$((n + 1))
+		module_file device >"root/lib/modules/$release/m$n.ko"
 	done
 }
 

@@ -111,7 +111,7 @@ compile() {
 # shows NAME... <<EXPECTED: what `type` prints for program.o, with runs of spaces as one.
 shows() {
 	run -0 --separate-stderr dtrace-cache type --btf program.o "$@"
-	equal "$(tr -s ' ' <<<"$output")" "$(tr -s ' ')"
+	equal "$(tr -s ' ' <<<"${output?}")" "$(tr -s ' ')"
 }
 
 # module_file BTF [NAME [RELEASE]]: a module as the kernel's build makes it.

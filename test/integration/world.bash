@@ -77,7 +77,6 @@ boot_guest() {
 		-append 'console=ttyS0 quiet panic=-1 mitigations=off' "${disk[@]}" \
 		-virtfs "local,path=$WORLD/sid,mount_tag=root,security_model=none,readonly=on" \
 		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \
-		-virtfs "local,path=$WORLD/kernels,mount_tag=kernels,security_model=none,readonly=on" \
 		-virtfs "local,path=$1,mount_tag=work,security_model=none" </dev/null
 	[[ -e $1/finished ]]
 }
