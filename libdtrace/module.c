@@ -68,9 +68,9 @@ static int read_from_source(struct dtcache_session *session, const char *name,
 {
 	int ret = source_find_module(&session->source, name, &reading->path, err);
 
-	return ret   ?:
-		       loader_read_module(&session->shared->loader, reading->path, &reading->btf,
-					  err);
+	if (ret)
+		return ret;
+	return loader_read_module(&session->shared->loader, reading->path, &reading->btf, err);
 }
 
 static int read_from_file(struct dtcache_session *session, const char *path,

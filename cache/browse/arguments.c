@@ -159,6 +159,7 @@ static int describe(const struct symbol *symbol, uint32_t type, unsigned int ind
 		size > 0 && size <= btf->pointer_size && !btf_is_float(t) && !btf_is_array(t);
 	int ret = spell_declaration(btf, type, "", 0, &out->type);
 
+	out->id = type;
 	if (!*in_order)
 		out->remark = "its register depends on how an earlier value is passed";
 	else if (!fits)
@@ -225,7 +226,8 @@ int arguments_of(const struct symbol *symbol, struct arguments *out)
 		out->why_no_fbt = why_no_fbt(btf, prototype);
 	if (prototype->type)
 		ret = describe(symbol, prototype->type, 1, &in_order, &out->result);
-	/* A result that needs more than two registers is written through a hidden first argument.
+	/*
+	 * A result that needs more than two registers is written through a hidden first argument.
 	 */
 	in_order = reader_size(btf, prototype->type) <= 2 * (int64_t)btf->pointer_size;
 	for (uint32_t i = first; !ret && i < btf_vlen(prototype); i++) {

@@ -6,6 +6,7 @@
 
 struct argument {
 	const char *name; /* empty if it has none */
+	uint32_t id;	  /* of its type */
 	char *type;
 	char *in_d;	    /* such as "(struct bio *)arg0"; NULL if nothing reaches it */
 	const char *remark; /* why not, or why the cast is not to its own type; or NULL */

@@ -19,7 +19,8 @@ struct browser_settings {
 	void (*progress)(size_t done, size_t total); /* optional; called one at a time */
 	bool skips_modules;
 
-	/* Where the modules are, unless the source knows: in a tree, or with an installed release.
+	/*
+	 * Where the modules are, unless the source knows: in a tree, or with an installed release.
 	 */
 	const char *tree, *root, *release;
 };

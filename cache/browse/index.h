@@ -51,7 +51,8 @@ struct index_record *index_record_make(const struct btf_reader *btf, const struc
  */
 uint64_t index_record_match(const struct index_record *record, const struct wish *wish);
 
-/* Replaces the index of the writable store, and keeps that within @max_size. Failures are let go.
+/*
+ * Replaces the index of the writable store, and keeps that within @max_size. Failures are let go.
  */
 void index_save(const struct index_record *const *records, size_t count,
 		const struct stores *stores, const struct key *key, uint64_t max_size);

@@ -11,7 +11,8 @@
 
 #include "cache/browse/outline.h"
 
-/* One of the two is NULL for a symbol that was added or removed. Anything but 0 ends the pairing.
+/*
+ * One of the two is NULL for a symbol that was added or removed. Anything but 0 ends the pairing.
  */
 typedef int pair_visitor(const struct symbol *old, const struct symbol *new, bool differ,
 			 void *arg);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Follows a path of members, such as ".bi_iter.bi_sector" or "->mm->pgd". The two marks are alike.
+/*
+ * Follows a path of members, such as ".bi_iter.bi_sector" or "->mm->pgd". The two marks are alike.
  */
 #pragma once
 

@@ -62,7 +62,8 @@ typedef int symbol_visitor(const struct symbol *symbol, void *arg);
 int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int kinds,
 		  symbol_visitor *visit, void *arg);
 
-/* The same, but quicker: it may pass over names that do not start with @initial, unless that is 0.
+/*
+ * The same, but quicker: it may pass over names that do not start with @initial, unless that is 0.
  */
 int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsigned int kinds,
 			  char initial, symbol_visitor *visit, void *arg);

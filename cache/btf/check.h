@@ -44,6 +44,7 @@ static inline uint32_t parsed_kind(const struct parsed_btf *parsed, uint32_t id)
 int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, const char *file,
 	      struct parsed_btf *out, struct error *err);
 
-/* True if an integer of this name and size is C's long, which on Linux has the size of a pointer.
+/*
+ * True if an integer of this name and size is C's long, which on Linux has the size of a pointer.
  */
 bool btf_is_long(const char *name, uint32_t size);

@@ -33,7 +33,8 @@ struct write {
 	uint64_t max_size;
 };
 
-/* What it does afterwards: removes what is superseded, and keeps the store under its cap. Likewise.
+/*
+ * What it does afterwards: removes what is superseded, and keeps the store under its cap. Likewise.
  */
 void prune_after_write(const struct stores *stores, const struct store *store, int dir,
 		       const struct write *write, const struct log *log);

@@ -8,10 +8,12 @@
 
 #include <ctf-api.h>
 
-/* As ctf_type_align(), but at most 8: DTrace aborts if a record needs more, which BPF never does.
+/*
+ * As ctf_type_align(), but at most 8: DTrace aborts if a record needs more, which BPF never does.
  */
 ssize_t alignment_of_record(ctf_dict_t *dict, ctf_id_t id);
 
-/* As ctf_add_member(), but a kernel's type that is seen to be packed is aligned as C would have it.
+/*
+ * As ctf_add_member(), but a kernel's type that is seen to be packed is aligned as C would have it.
  */
 int alignment_add_member(ctf_dict_t *dict, ctf_id_t holder, const char *name, ctf_id_t type);

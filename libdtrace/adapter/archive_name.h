@@ -23,7 +23,8 @@ const char *archive_name_of(uint64_t serial, char out[STUB_NAME_SIZE]);
 
 bool archive_name_is_probing(void);
 
-/* True if the probe's handle is open, and libdtrace must not get the file @path; or, for NULL, CTF.
+/*
+ * True if the probe's handle is open, and libdtrace must not get the file @path; or, for NULL, CTF.
  */
 bool archive_name_probe_denies(const char *path);
 

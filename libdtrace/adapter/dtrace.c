@@ -150,7 +150,7 @@ int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *val
 	int ret;
 
 	attach_once();
-	if (examine_withholds(option))
+	if (examine_withholds(option, value))
 		return 0;
 	ret = real.setopt(dtrace, option, value);
 	if (ret == 0)

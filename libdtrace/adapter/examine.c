@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include "cache/base/reserved.h"
@@ -16,6 +17,9 @@
 
 /* These start programs, write files, or would take the place of the kernel that is checked. */
 #define WITHHELD_OPTIONS "@(cpppath|cppargs|ldpath|ctypes|dtypes|core|btfpath|ctfpath|modpath)"
+
+/* cpp gets their values, and takes one that starts with '@' for a file of further options. */
+#define PREPROCESSOR_OPTIONS "@(define|undef|incdir)"
 
 #define TEXT_SIZE sizeof(((struct report *)NULL)->text)
 
@@ -55,9 +59,13 @@ static void *compile_library(struct dtrace_hdl *dtrace, FILE *file, unsigned int
 			     char *const *argv)
 {
 	void *program;
+	struct stat st;
 
 	in_library = true;
 	program = real.program_fcompile(dtrace, file, flags, argc, argv);
+	if (!program && fstat(fileno(file), &st) == 0)
+		report(REPORT_REFUSED_LIBRARY, FILE_ID_FORMAT, (uintmax_t)st.st_dev,
+		       (uintmax_t)st.st_ino);
 	in_library = false;
 	return program;
 }
@@ -85,7 +93,8 @@ static int read_probe(struct dtrace_hdl *dtrace, int last_field, const char *tex
 		kind = is_matched ? REPORT_PROBE : REPORT_UNMATCHED_PROBE;
 	}
 	report(kind, "%s:%s:%s:%s", out->provider, out->module, out->function, out->name);
-	/* DTrace takes the digits for a process to seize. Without them the probe is just unknown.
+	/*
+	 * DTrace takes the digits for a process to seize. Without them the probe is just unknown.
 	 */
 	if (kind == REPORT_PROCESS_PROBE)
 		*last = '_';
@@ -216,13 +225,15 @@ bool examine_start(void)
 	return !environment_examined_release() || imports_redirect(real.open, table);
 }
 
-bool examine_withholds(const char *option)
+bool examine_withholds(const char *option, const char *value)
 {
 	bool withholds;
 
 	if (!environment_examined_release() || !option)
 		return false;
-	withholds = fnmatch(WITHHELD_OPTIONS, option, FNM_EXTMATCH) == 0;
+	withholds = fnmatch(WITHHELD_OPTIONS, option, FNM_EXTMATCH) == 0 ||
+		    (fnmatch(PREPROCESSOR_OPTIONS, option, FNM_EXTMATCH) == 0 && value &&
+		     *value == '@');
 	report(withholds ? REPORT_WITHHELD_OPTION : REPORT_OPTION, "%s", option);
 	return withholds;
 }

@@ -14,4 +14,4 @@
 bool examine_start(void);
 
 /* True if DTrace must not get this option. */
-bool examine_withholds(const char *option);
+bool examine_withholds(const char *option, const char *value);

@@ -34,7 +34,8 @@ static FILE *deny(void)
 	return NULL;
 }
 
-/* Parsing them is nearly all of the time that a handle takes to open, and the probe's needs none.
+/*
+ * Parsing them is nearly all of the time that a handle takes to open, and the probe's needs none.
  */
 static FILE *open_symbols(const char *path, const char *mode)
 {

@@ -12,6 +12,7 @@ bool module_is_loaded(const char *module);
 /* Looks in the modules.dep of the tree that DTrace uses. */
 bool module_file_find(const struct handle *handle, const char *module, char path[PATH_MAX]);
 
-/* Returns NULL if the module is loaded, or the handle has another kernel's types. Logs a refusal.
+/*
+ * Returns NULL if the module is loaded, or the handle has another kernel's types. Logs a refusal.
  */
 ctf_dict_t *module_file_types(struct handle *handle, const char *module, const char *path);

@@ -46,7 +46,11 @@ enum report_kind {
 	REPORT_MODULE, /* one that was named, or has given a type */
 	REPORT_OPTION, /* the name of one that has been set */
 	REPORT_WITHHELD_OPTION,
+	REPORT_REFUSED_LIBRARY, /* a file of a D library that has not compiled */
 };
+
+/* How a report names a file: by its device and its inode. */
+#define FILE_ID_FORMAT "%ju:%ju"
 
 struct report {
 	enum report_kind kind;

@@ -9,7 +9,8 @@
 #define KALLSYMS_FORMAT "%llx %c %s [%s"
 #define MAX_DIGITS 16
 
-/* "ADDRESS TYPE NAME", which "[MODULE]" may follow. To sscanf() the last bracket is the module's.
+/*
+ * "ADDRESS TYPE NAME", which "[MODULE]" may follow. To sscanf() the last bracket is the module's.
  */
 struct symbol {
 	unsigned long long address;

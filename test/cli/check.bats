@@ -20,6 +20,8 @@ load setup
 	contains "$output" "name one script"
 	run -2 dtrace-cache check a.d -- -G
 	contains "$output" "with -G, DTrace would not trace the script"
+	run -2 dtrace-cache check a.d -- -Z --strict
+	contains "$output" "ours go before --"
 }
 
 @test "without DTrace, or with one that the adapter does not reach, it says so and exits 2" {

@@ -128,7 +128,8 @@ static void sessions_rebuild_prune_and_new_modules_all_at_once(void **state)
 		usleep(100000);
 	}
 	write_file("over", "", 0);
-	/* A failed assertion removes that file, so every child must have seen it and ended first.
+	/*
+	 * A failed assertion removes that file, so every child must have seen it and ended first.
 	 */
 	for (size_t i = 0; i < ARRAY_SIZE(children); i++) {
 		int status;

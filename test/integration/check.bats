@@ -47,6 +47,32 @@ check() {
 	contains "$output" "vfs_mkdir takes (struct user_namespace *"
 }
 
+@test "a typedef that keeps its name and changes its type is a warning too" {
+	check 1 'fbt::write_cache_pages:entry {}' --strict
+	contains "$output" "the writepage_t of write_cache_pages is int (*)(struct page *"
+}
+
+@test "a wildcard is compared in the loaded modules too, and may stand in the provider" {
+	check 1 'fbt::[vx]fs_*mkdir:entry {}' --strict
+	contains "$output" "xfs_vn_mkdir takes (struct user_namespace *"
+	check 1 'f*::do_mseal:entry {}'
+	contains "$output" "the kernel has no such function"
+}
+
+@test "an error in a header is the script's own, and a crash of DTrace comes with its last words" {
+	echo 'inline int mine = curthread->absent; BEGIN {}' >"$WORK/mine.h"
+	check 1 '#include "mine.h"' --json -- -C -I.
+	json '.kernels[0] | [(.errors[] | .kind, (.file | test("mine.h$"))), (.not_judged | length)] | @csv' '"compile",true,0'
+	check 2 'BEGIN { trace(*(struct assoc_array_ptr *)8); }'
+	[[ $output == *"a.d: "*"has crashed on it (Aborted): "*Assertion* ]]
+}
+
+@test "where no kernel is installed, the running one is checked" {
+	echo 'BEGIN {}' >"$WORK/a.d"
+	run -0 in_sid dtrace-cache check /tmp/check/a.d
+	equal "$output" "$(uname -r): fits"
+}
+
 @test "a probe whose function or tracepoint is missing is an error, or a warning under -Z" {
 	check 1 'fbt::no_such:entry, rawtp:::block_io_start, fbt:vmlinux:xfs_readsb:entry, fbt::vfs_read:enter, fbt::seq_printf:entry {}'
 	for error in "no_such:entry matches nothing" "no such tracepoint" "that function is in xfs" "only entry and return" "needs the provider rawfbt"; do
@@ -82,6 +108,8 @@ check() {
 	chmod +x "$WORK/program"
 	check 0 $'#!/usr/sbin/dtrace -c ./program -o made-by-o -xcpppath=./program -wCs\n#pragma D option ctypes=made-by-pragma\nBEGIN { system("./program"); }'
 	contains "$output" "the option cpppath, which was left out"
+	echo 'X -MD made-by-cpp' >"$WORK/options"
+	check 0 $'#!/usr/bin/env -S dtrace -C -D@options -U@options -I@options -xdefine=@options -s\nBEGIN {}'
 	equal "$(count "$WORK"/made-*)" 0
 }
 

@@ -50,7 +50,10 @@ is_constant() {
 		run -1 cached "BEGIN { trace(sizeof($operand)); }"
 		contains "$output" "cannot apply sizeof to an operand of unknown size"
 	done
-	in_sid DTRACE_CACHE=off dtrace-cache exec -- dtrace-client verdicts /dev/stdin <<<'BEGIN { trace(sizeof(struct nowhere)); }' | grep ^ok
+	run -1 cached 'struct mine { struct nowhere x[2]; }; BEGIN {}'
+	contains "$output" "cannot have void member"
+	echo 'BEGIN { trace(sizeof(struct nowhere)); }' >"$WORLD/sid/tmp/forward.d"
+	in_sid dtrace-client verdicts /tmp/forward.d | grep ^ok
 }
 
 @test "the first start converts and the second maps" {

@@ -104,7 +104,8 @@ static void set_as_one_line(struct error *out, const char *text)
 	*to = '\0';
 }
 
-/* Takes apart such as `[D_SYNTAX] "io.d", line 3: syntax error`, of which any part may be absent.
+/*
+ * Takes apart such as `[D_SYNTAX] "io.d", line 3: syntax error`, of which any part may be absent.
  */
 static void read_error(const char *text, struct compilation *out)
 {
@@ -152,9 +153,10 @@ static int read_verdict(const char *dtrace, const struct script *script, int sta
 	out->succeeded = status == 0;
 	if (out->succeeded)
 		return 0;
-	if (WIFSIGNALED(status))
-		return fail(err, EIO, "%s: %s", dtrace, strsignal(WTERMSIG(status)));
 	set_as_one_line(err, error ?: printed);
+	if (WIFSIGNALED(status))
+		return fail(err, EIO, "%s: %s has crashed on it (%s)%s%s", script->path, dtrace,
+			    strsignal(WTERMSIG(status)), *err->text ? ": " : "", err->text);
 	return fail(err, EIO, "%s: %s%s", dtrace, err->text,
 		    geteuid() ? " (check needs root, as DTrace does to compile)" : "");
 }
@@ -167,7 +169,7 @@ static int set_or_unset(const char *variable, const char *value)
 int compile(const char *dtrace, const struct script *script, const char *release, const char *btf,
 	    struct compilation *out, struct error *err)
 {
-	auto_vector VECTOR(char *) argv = { 0 };
+	auto_free char **argv = calloc(script->arguments.count + 4, sizeof(*argv));
 	auto_blob struct blob printed = { 0 };
 	int status = 0, ret;
 
@@ -175,16 +177,13 @@ int compile(const char *dtrace, const struct script *script, const char *release
 	*out = (struct compilation){ 0 };
 	/* The tree of the running kernel's modules may hold a vmlinux.ctfa, which would win. */
 	if (setenv(EXAMINE_VARIABLE, release ?: "", 1) || set_or_unset("DTRACE_OPT_BTFPATH", btf) ||
-	    set_or_unset("DTRACE_OPT_MODPATH", btf) || unsetenv("DTRACE_OPT_CTFPATH") ||
-	    vector_reserve(&argv, script->arguments.count + 4))
+	    set_or_unset("DTRACE_OPT_MODPATH", btf) || unsetenv("DTRACE_OPT_CTFPATH") || !argv)
 		return fail_memory(err, dtrace);
-	argv.items[argv.count++] = "dtrace";
-	argv.items[argv.count++] = "-eZ";
-	argv.items[argv.count++] = "-xerrtags";
-	for_each(argument, &script->arguments)
-		argv.items[argv.count++] = *argument;
-	argv.items[argv.count] = NULL;
-	ret = run(dtrace, argv.items, out, &status, &printed, err);
+	argv[0] = "dtrace";
+	argv[1] = "-eZ";
+	argv[2] = "-xerrtags";
+	memcpy(argv + 3, script->arguments.items, script->arguments.count * sizeof(*argv));
+	ret = run(dtrace, argv, out, &status, &printed, err);
 	return ret ?: read_verdict(dtrace, script, status, (const char *)printed.data, out, err);
 }
 
@@ -192,6 +191,7 @@ int compile_prepare(const char *cache_dir, bool cache_is_off, char **dtrace, str
 {
 	cleanup(compilation_free) struct compilation version = { 0 };
 	auto_blob struct blob printed = { 0 };
+	char *const argv[] = { "dtrace", "-V", NULL };
 	int status, ret;
 
 	*dtrace = programs_find_dtrace("");
@@ -203,9 +203,7 @@ int compile_prepare(const char *cache_dir, bool cache_is_off, char **dtrace, str
 	if (cache_is_off && setenv("DTRACE_CACHE", "on", 1))
 		return fail_memory(err, *dtrace);
 	ret = launch_prepare(cache_is_off ? NO_STORE : cache_dir, err);
-	ret = ret   ?:
-		      run(*dtrace, (char *[]){ "dtrace", "-V", NULL }, &version, &status, &printed,
-			  err);
+	ret = ret ?: run(*dtrace, argv, &version, &status, &printed, err);
 	if (!ret && !compilation_find(&version, REPORT_PRESENT, NULL, false))
 		return fail(err, ENOTSUP,
 			    "%s: check cannot see into this DTrace: it is linked statically, is "

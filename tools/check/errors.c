@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Judges DTrace's own verdict, and names what its compilation could not show. */
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "tools/check/judge.h"
 
@@ -9,9 +10,16 @@ static bool has_tag(const struct compilation *compilation, const char *tag)
 	return strcmp(compilation->tag, tag) == 0;
 }
 
+/* The error may also be in a header that the script includes. */
 static bool is_of_library(const struct judge *judge)
 {
-	return strcmp(judge->there->file, judge->script->path) != 0;
+	struct stat st;
+	char id[64];
+
+	if (stat(judge->there->file, &st))
+		return false;
+	snprintf(id, sizeof(id), FILE_ID_FORMAT, (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
+	return compilation_find(judge->there, REPORT_REFUSED_LIBRARY, id, true);
 }
 
 /* True if DTrace's message names a probe that it could not see on the running kernel. */
@@ -79,7 +87,7 @@ static void add_error(const struct judge *judge)
 			    "the script itself, since DTrace compiles none with that library");
 }
 
-int judge_compilation(const struct judge *judge)
+void judge_compilation(const struct judge *judge)
 {
 	const struct compilation *there = judge->there;
 
@@ -101,5 +109,4 @@ int judge_compilation(const struct judge *judge)
 			verdict_add(judge->verdict, FINDING_NOT_JUDGED, "variable",
 				    "the variable `%s", quote + 1);
 	}
-	return 0;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/judge.h"
 
+#include "cache/browse/declarator.h"
+
 bool judge_is_of_script(const struct judge *judge, const struct report *report, const char *word)
 {
 	return !report->in_library &&
@@ -23,4 +25,34 @@ void judge_drop_qualifiers(char *type)
 				at++;
 		}
 	}
+}
+
+/* Compilers differ in how they record arrays, and a script cannot tell. */
+static int describe(struct value *value, struct field *out)
+{
+	auto_free char *type = NULL;
+	const struct btf_type *t;
+	int ret = outline_value(value->btf, value->member, OVERLOOK_DIMENSIONS, out);
+
+	ret = ret ?: spell_declaration(value->btf, out->member.type, "", 0, &type);
+	if (ret)
+		return ret;
+	t = reader_type(value->btf, out->member.type);
+	judge_drop_qualifiers(type);
+	if (strcmp(type, "char") == 0)
+		error_set(&value->type, "%s char",
+			  btf_int_encoding(t) & BTF_INT_SIGNED ? "signed" : "unsigned");
+	else
+		error_set(&value->type, "%s", type);
+	if (out->member.bits)
+		error_set(&value->type, "%s:%u", value->type.text, out->member.bits);
+	return 0;
+}
+
+int judge_compare_values(struct value *old, struct value *new)
+{
+	struct field before, after;
+	int ret = describe(old, &before) ?: describe(new, &after);
+
+	return ret ?: before.shape != after.shape && strcmp(old->type.text, new->type.text) != 0;
 }

@@ -2,6 +2,7 @@
 /* Turns what DTrace and the adapter have said of a script into a verdict on one kernel. */
 #pragma once
 
+#include "cache/browse/outline.h"
 #include "tools/check/baseline.h"
 #include "tools/check/compile.h"
 #include "tools/check/verdict.h"
@@ -17,7 +18,7 @@ struct judge {
 };
 
 /* Each adds to the verdict. It is a failure only if a kernel cannot be read. */
-int judge_compilation(const struct judge *judge);
+void judge_compilation(const struct judge *judge);
 int judge_probes(const struct judge *judge);
 int judge_members(const struct judge *judge);
 
@@ -29,3 +30,13 @@ bool judge_is_of_script(const struct judge *judge, const struct report *report, 
 
 /* Takes "const " and "volatile " out of the spelling of a type. A script only reads. */
 void judge_drop_qualifiers(char *type);
+
+/* A value that a script reads: a member, an argument or a result. */
+struct value {
+	const struct btf_reader *btf;
+	struct member member;
+	struct error type; /* without typedefs, as judge_compare_values() has spelt it */
+};
+
+/* Returns 1 if their types differ in a way that a script can see, 0 if not, or as an outline. */
+int judge_compare_values(struct value *old, struct value *new);

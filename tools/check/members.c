@@ -3,8 +3,6 @@
 #include <stdio.h>
 
 #include "cache/base/reserved.h"
-#include "cache/browse/declarator.h"
-#include "cache/browse/outline.h"
 #include "cache/browse/path.h"
 #include "cache/browse/resolve.h"
 #include "tools/check/judge.h"
@@ -60,43 +58,22 @@ static int follow_in_baseline(const struct judge *judge, const char *path, const
 	return ret;
 }
 
-static int describe(const struct btf_reader *btf, const struct member *member, struct error *out)
+static int compare(const struct judge *judge, const char *name, const struct destination *old,
+		   const struct destination *new)
 {
-	const struct btf_type *t = reader_type(btf, member->type);
-	auto_free char *type = NULL;
-	int ret = spell_declaration(btf, member->type, "", 0, &type);
+	struct value was = { .btf = old->container.btf, .member = old->member };
+	struct value is = { .btf = new->container.btf, .member = new->member };
+	const int ret = judge_compare_values(&was, &is);
 
-	if (ret)
-		return ret;
-	judge_drop_qualifiers(type);
-	if (strcmp(type, "char") == 0)
-		error_set(out, "%s char",
-			  btf_int_encoding(t) & BTF_INT_SIGNED ? "signed" : "unsigned");
-	else
-		error_set(out, "%s", type);
-	if (member->bits)
-		error_set(out, "%s:%u", out->text, member->bits);
+	if (ret <= 0)
+		return outline_explain(ret, name, judge->err);
+	verdict_add(judge->verdict, FINDING_WARNING, "member",
+		    "%s has the type %s, but %s on the running kernel", name, is.type.text,
+		    was.type.text);
 	return 0;
 }
 
-static int compare(const struct judge *judge, const char *name, const struct destination *old,
-		   const struct destination *new, unsigned int overlooked)
-{
-	struct error was, is;
-	struct field before, after;
-	int ret = outline_value(old->container.btf, old->member, overlooked, &before);
-
-	ret = ret ?: outline_value(new->container.btf, new->member, overlooked, &after);
-	ret = ret ?: describe(old->container.btf, &before.member, &was);
-	ret = ret ?: describe(new->container.btf, &after.member, &is);
-	if (!ret && before.shape != after.shape && strcmp(was.text, is.text) != 0)
-		verdict_add(judge->verdict, FINDING_WARNING, "member",
-			    "%s has the type %s, but %s on the running kernel", name, is.text,
-			    was.text);
-	return outline_explain(ret, name, judge->err);
-}
-
-static int judge_member(const struct judge *judge, const char *path, unsigned int overlooked)
+static int judge_member(const struct judge *judge, const char *path)
 {
 	const struct path_parts parts = split(path);
 	struct destination old, new;
@@ -107,7 +84,7 @@ static int judge_member(const struct judge *judge, const char *path, unsigned in
 	ret = follow(judge->kernel, path, &new, judge->err);
 	ret = ret ?: follow_in_baseline(judge, path, bare_path.text, &old);
 	if (ret != -ENOENT)
-		return ret ?: compare(judge, bare_path.text, &old, &new, overlooked);
+		return ret ?: compare(judge, bare_path.text, &old, &new);
 	if (!baseline_has_loaded(parts.module_name))
 		verdict_add(judge->verdict, FINDING_NOT_JUDGED, "member",
 			    "the types of members in %s that the running kernel lacks",
@@ -125,10 +102,9 @@ int judge_members(const struct judge *judge)
 	for_each(report, &judge->there->reports) {
 		const char *dot = strrchr(report->text, '.');
 
-		/* Compilers differ in how they record arrays, and a script cannot tell. */
 		if (!ret && !judge->is_running && report->kind == REPORT_MEMBER && dot &&
 		    judge_is_of_script(judge, report, dot + 1))
-			ret = judge_member(judge, report->text, OVERLOOK_DIMENSIONS);
+			ret = judge_member(judge, report->text);
 	}
 	return ret;
 }

@@ -23,7 +23,7 @@ struct probe {
 	char fields[sizeof(((struct report *)NULL)->text)];
 };
 
-static bool is(const char *text, const char *pattern)
+static bool fits_glob(const char *text, const char *pattern)
 {
 	return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
@@ -77,14 +77,14 @@ struct target {
 
 static struct target target_of(const struct probe *probe)
 {
-	const bool is_tracepoint = is(probe->provider, "rawtp");
+	const bool is_tracepoint = fits_glob(probe->provider, "rawtp");
 	const char *name = is_tracepoint ? probe->name : probe->function;
 	const size_t length = strcspn(name, ".");
 	struct target target = { .kinds = is_tracepoint ? KINDS(TRACEPOINT) : KINDS(FUNCTION),
 				 .is_copy = name[length] };
 
 	/* A tracepoint's module is the name of its subsystem, which BTF does not record. */
-	if (!is_tracepoint && !is(probe->module, "?(\\*)"))
+	if (!is_tracepoint && !fits_glob(probe->module, "?(\\*)"))
 		target.module = probe->module;
 	snprintf(target.name, sizeof(target.name), "%.*s", (int)(length ?: 1), length ? name : "*");
 	return target;
@@ -209,7 +209,7 @@ static int judge_found(const struct judge *judge, const struct probe *probe,
 		return 0;
 	}
 	judge_presence(judge, probe, target, found);
-	if (is(probe->provider, "fbt") && is_exact(target->name) && found->count == 1)
+	if (fits_glob(probe->provider, "fbt") && is_exact(target->name) && found->count == 1)
 		ret = judge_attaching(judge, probe, found->items);
 	if (ret || judge->is_running)
 		return ret;
@@ -220,6 +220,34 @@ static int judge_found(const struct judge *judge, const struct probe *probe,
 	return 0;
 }
 
+static int by_module(const void *a, const void *b)
+{
+	return strcmp(((const struct symbol *)a)->module, ((const struct symbol *)b)->module);
+}
+
+/* A wildcard that matches in vmlinux also matches in the modules that will be loaded. */
+static int add_loaded_matches(const struct judge *judge, const struct target *target,
+			      symbol_list *found, symbol_list *in_baseline)
+{
+	const char *searched = VMLINUX_NAME;
+	int ret;
+
+	if (judge->is_running || target->module || is_exact(target->name) || !found->count ||
+	    strcmp(found->items[0].module, VMLINUX_NAME) != 0)
+		return 0;
+	in_baseline->count = 0;
+	ret = find_in(&judge->baseline->loaded, NULL, target, in_baseline, judge->err);
+	if (in_baseline->count)
+		qsort(in_baseline->items, in_baseline->count, sizeof(struct symbol), by_module);
+	for_each(symbol, in_baseline) {
+		if (!ret && strcmp(symbol->module, searched) != 0 &&
+		    strcmp(symbol->module, VMLINUX_NAME) != 0)
+			ret = find_in(judge->kernel, symbol->module, target, found, judge->err);
+		searched = symbol->module;
+	}
+	return ret;
+}
+
 static int judge_traced(const struct judge *judge, const struct probe *probe)
 {
 	const struct target target = target_of(probe);
@@ -227,6 +255,7 @@ static int judge_traced(const struct judge *judge, const struct probe *probe)
 	int ret = find(judge->kernel, &target, &found, judge->err);
 
 	ret = ret ?: find_in_baseline(judge, &target, &found, &in_baseline);
+	ret = ret ?: add_loaded_matches(judge, &target, &found, &in_baseline);
 	if (ret)
 		return ret;
 	if (!found.count)
@@ -249,16 +278,17 @@ static int is_of_a_function(const struct judge *judge, const struct probe *probe
 
 static bool is_on_every_kernel(const struct probe *probe)
 {
-	return is(probe->provider, "@(dtrace|profile)") ||
-	       (!*probe->provider && is(probe->name, "@(BEGIN|END|ERROR|tick-*|profile-*)"));
+	return fits_glob(probe->provider, "@(dtrace|profile)") ||
+	       (!*probe->provider && fits_glob(probe->name, "@(BEGIN|END|ERROR|tick-*|profile-*)"));
 }
 
 static int judge_probe(const struct judge *judge, const struct probe *probe)
 {
-	bool is_traced = is(probe->provider, "@(fbt|rawfbt|rawtp)");
+	bool is_traced = fits_glob(probe->provider, "@(fbt|rawfbt|rawtp)");
 	int ret = 0;
 
-	if (!*probe->provider && is_exact(probe->function) && is(probe->name, "?(entry|return)"))
+	if (!is_traced && matches(probe->provider, "fbt") && is_exact(probe->function) &&
+	    fits_glob(probe->name, "?(entry|return)"))
 		ret = is_of_a_function(judge, probe, &is_traced);
 	if (ret || is_traced)
 		return ret ?: judge_traced(judge, probe);
@@ -293,12 +323,12 @@ static int judge_each(const struct judge *judge, const struct compilation *compi
 	return ret;
 }
 
-/* DTrace may have stopped before it came to the probes, which it has seen for the running kernel.
- */
 int judge_probes(const struct judge *judge)
 {
 	int ret = judge_each(judge, judge->there);
 
-	return ret || judge->there->succeeded || judge->is_running ? ret :
-								     judge_each(judge, judge->here);
+	/* DTrace may have stopped before some probes, which it has seen for the running kernel. */
+	if (!ret && !judge->there->succeeded && !judge->is_running)
+		ret = judge_each(judge, judge->here);
+	return ret;
 }

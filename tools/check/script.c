@@ -37,6 +37,10 @@ static int take_options(struct script *script, const word_list *words, bool is_f
 
 	optind = 0;
 	while ((letter = getopt((int)words->count, words->items, letters)) != -1) {
+		if (letter == '?' && optopt == '-')
+			return fail(err, EINVAL,
+				    "%s: DTrace has no long options, and ours go before --",
+				    origin);
 		if (letter == '?')
 			return fail(err, EINVAL, "%s: DTrace has no option -%c", origin, optopt);
 		if (letter == ':')

@@ -70,7 +70,7 @@ static int add_module(struct stage *stage, const char *name, struct error *err)
 	const struct unit *unit;
 	int ret = browser_find_unit(stage->kernel, name, &unit, err);
 
-	if (ret == -ENOENT || ret == -ERR_NO_BTF || unit == &stage->kernel->vmlinux)
+	if (ret == -ENOENT || ret == -ERR_NO_BTF || (!ret && unit == &stage->kernel->vmlinux))
 		return 0;
 	return ret ?: add_file(stage, unit->name, &unit->btf.owned[0], err);
 }

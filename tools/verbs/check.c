@@ -43,13 +43,12 @@ static int list_releases(struct run *run, struct error *err)
 		return 0;
 	ret = installed_scan(&run->installed, options->root, err);
 	ret = ret ?: installed_releases(&run->installed, &run->releases, err);
-	if (!ret && !run->releases.count)
-		return fail(
-			err, ENOENT,
-			"%s: no kernel is installed here; name another root with --root, or say "
-			"--kernel running",
-			options->root);
-	return ret;
+	if (ret || run->releases.count)
+		return ret;
+	if (options->given & OPTION(ROOT))
+		return fail(err, ENOENT, "%s: no kernel is installed here", options->root);
+	/* A container or a virtual machine may have no image of its kernel. */
+	return vector_push(&run->releases, "running") ? fail_memory(err, options->root) : 0;
 }
 
 static int start(struct run *run, struct error *err)
@@ -59,9 +58,9 @@ static int start(struct run *run, struct error *err)
 	int ret = script_load(&run->script, options->operands[0], options->operands + 1, err);
 
 	ret = ret ?: target_open_context(options, &run->context, err);
-	ret = ret   ?:
-		      compile_prepare(options->cache_dir, run->context.settings.off_by,
-				      &run->dtrace, err);
+	if (ret)
+		return ret;
+	ret = compile_prepare(options->cache_dir, run->context.settings.off_by, &run->dtrace, err);
 	ret = ret ?: compile(run->dtrace, &run->script, NULL, NULL, &run->here, err);
 	ret = ret ?: list_releases(run, err);
 	settings = target_browser_settings(options, &run->context);
@@ -109,9 +108,10 @@ static int judge_kernel(struct run *run, const char *release, struct compilation
 	if (!judge.is_running)
 		ret = stage_compile(run->dtrace, &run->script, &browser, running, &run->here, there,
 				    err);
-	ret = ret ?: judge_compilation(&judge);
-	ret = ret ?: judge_probes(&judge);
-	ret = ret ?: judge_members(&judge);
+	if (ret)
+		return ret;
+	judge_compilation(&judge);
+	ret = judge_probes(&judge) ?: judge_members(&judge);
 	return !ret && out->lacks_memory ? fail_memory(err, release) : ret;
 }
 
