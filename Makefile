@@ -86,7 +86,7 @@ $(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(call say,CC) $(COMPILE) -MMD -MP -c -o $@ $<
+	$(call say,CC) $(COMPILE) -MMD -MP -MT '$$(BUILD)/$*.o' -c -o $@ $<
 
 $(COMMAND): $(COMMAND_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ $(COMMAND_LIBS) $(LDLIBS)
