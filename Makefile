@@ -69,8 +69,15 @@ say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(LAUNCHER) $(BUILD)/bin/dtrace \
 	$(EXAMPLE)
 
+quote = '$(subst ','\'',$(1))'
+NEEDS = $(foreach v,CC CPPFLAGS CFLAGS LDFLAGS PKG_CONFIG,$v=$(call quote,$($v))) tools/scripts/needs
+stop_with = $(if $(1),$(error $(1)))
+# Ends make with one line, if a package that the goal $(1) needs is missing or too old.
+need = $(call stop_with,$(shell $(NEEDS) check $(1) 2>&1))
+
+# `make setup demo` and `make setup install` leave out the tests' packages.
 setup:
-	@CC='$(CC)' tools/scripts/needs install build test
+	@$(NEEDS) install build $(if $(filter demo install,$(MAKECMDGOALS)),$(if $(filter check,$(MAKECMDGOALS)),test),test)
 
 demo: all
 	@tools/scripts/demo $(COMMAND) $(EXAMPLE)
@@ -81,10 +88,12 @@ clean:
 # Everything is made again when a flag or a directory changes.
 $(BUILD)/flags: export FLAGS = $(COMPILE) $(LINK) $(ADAPTER_RUNPATH)
 $(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
-	@printf '%s\n' "$$FLAGS" | cmp -s - $@ || { CC='$(CC)' tools/scripts/needs check build && \
-		mkdir -p $(@D) && printf '%s\n' "$$FLAGS" >$@; }
+	@printf '%s\n' "$$FLAGS" | cmp -s - $@ || { mkdir -p $(@D) && printf '%s\n' "$$FLAGS" >$@; }
 
-$(BUILD)/%.o: %.c $(BUILD)/flags
+$(BUILD)/checked: $(BUILD)/flags
+	@$(call need,build) touch $@
+
+$(BUILD)/%.o: %.c $(BUILD)/checked
 	@mkdir -p $(@D)
 	$(call say,CC) $(COMPILE) -MMD -MP -MT '$$(BUILD)/$*.o' -c -o $@ $<
 

@@ -1,7 +1,7 @@
 # The tests and benchmarks. README.md says what each goal is for.
 
 .PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint \
-	lint-integration world
+	lint-integration unit-tests world
 
 TEST_BUILD := $(BUILD)/test
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fault/*_test.c)) \
@@ -13,8 +13,8 @@ TEST_DEFINES = -DTEST_COMMAND='"$(abspath $(COMMAND))"'
 
 $(TEST_BUILD)/%.o: private DEFINES += $(TEST_DEFINES)
 
-$(TEST_BUILD)/needs: FORCE | $(filter setup,$(MAKECMDGOALS))
-	@test -e $@ || { CC='$(CC)' tools/scripts/needs check test && mkdir -p $(@D) && touch $@; }
+$(TEST_BUILD)/needs: | $(BUILD)/checked
+	@$(call need,test) mkdir -p $(@D) && touch $@
 
 $(call objects,test/*/*.c): | $(TEST_BUILD)/needs
 
@@ -27,7 +27,7 @@ $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
 
-$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/adapter/real.h $(BUILD)/flags | $(TEST_BUILD)/needs
+$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/adapter/real.h $(BUILD)/checked | $(TEST_BUILD)/needs
 	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $(filter %.c,$^) -lelf \
 		$(if $(filter arcopen,$*),-lctf,-lctf-nobfd)
 
@@ -50,6 +50,8 @@ $(TEST_BUILD)/helpers/fake_dtrace_main: %: %.o $(TEST_BUILD)/libfake-debian.so
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN/..' -Wl,--no-as-needed -lctf
 
 RUN_TESTS = BUILD='$(abspath $(BUILD))' TEST_CC='$(CC) $(VARIANT_FLAGS)' test/run
+
+unit-tests: $(filter $(TEST_BUILD)/unit/%,$(TEST_PROGRAMS))
 
 check-programs: all $(TEST_PROGRAMS) $(HELPERS) $(TEST_BUILD)/helpers/fake_dtrace_main
 
