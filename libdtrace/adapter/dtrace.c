@@ -25,7 +25,7 @@ void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix);
 void dtrace_close(struct dtrace_hdl *dtrace);
 #pragma GCC visibility pop
 
-static bool redirected;
+static const char *out_of_reach = "libdtrace's imports cannot be redirected"; /* or NULL */
 
 /* While the process has one thread, if libdtrace is there from the start. */
 __attribute__((constructor)) static void restore_early(void)
@@ -51,10 +51,16 @@ static void attach(void)
 					   REDIRECT(dtrace_close, real.close),
 					   { NULL, NULL } };
 
-	redirected = imports_redirect(real.open, own) &&
-		     imports_redirect(real.open, libc_redirections) &&
-		     imports_redirect(real.open, libctf_redirections) &&
-		     imports_redirect(real.open, search_redirections) && examine_start();
+	if (!imports_redirect(real.open, own))
+		return;
+	/* Another copy of libctf may lay dictionaries out differently than ours does. */
+	if (!imports_include(real.open, "ctf_lookup_by_name"))
+		out_of_reach = "this libdtrace has libctf linked statically, where the adapter "
+			       "cannot reach it";
+	else if (imports_redirect(real.open, libc_redirections) &&
+		 imports_redirect(real.open, libctf_redirections) &&
+		 imports_redirect(real.open, search_redirections) && examine_start())
+		out_of_reach = NULL;
 }
 
 static void attach_once(void)
@@ -106,8 +112,8 @@ static const char *why_not_steer(const struct opening *opening)
 {
 	if (dtcache_turned_off_by())
 		return "the cache is turned off";
-	if (!redirected)
-		return "libdtrace's imports cannot be redirected";
+	if (out_of_reach)
+		return out_of_reach;
 	if (!archive_name_learn(opening->version, opening->flags))
 		return "this libdtrace does not open the archive that it is given";
 	return NULL;
@@ -122,6 +128,13 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 	if (!real.open) {
 		log_debug(&default_log, "adapter: libdtrace is not loaded");
 		errno = ENOSYS;
+		return NULL;
+	}
+	/* Nothing would keep a script that is only being checked from seizing a process. */
+	if (out_of_reach && environment_examined_release()) {
+		environment_report(REPORT_OUT_OF_REACH, out_of_reach);
+		if (opening->error)
+			*opening->error = ENOTSUP;
 		return NULL;
 	}
 	reason = why_not_steer(opening);

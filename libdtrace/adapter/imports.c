@@ -62,7 +62,7 @@ static const char *address_of(const struct library *library, int tag)
 	return (const char *)(value && value < library->base ? library->base + value : value);
 }
 
-/* Counts the slots that the @table names, and with @write fills them. */
+/* With @write, fills the slots that the @table names. Counts those that lead out of the library. */
 static size_t visit_slots(const struct library *library, const struct redirection *table,
 			  bool write)
 {
@@ -86,14 +86,15 @@ static size_t visit_slots(const struct library *library, const struct redirectio
 		for (size_t at = 0, size = number_of(library, lists[i].size); list && at < size;
 		     at += lists[i].step) {
 			const ElfW(Rel) *slot = (const ElfW(Rel) *)(list + at);
-			const char *name = strings + symbols[SYMBOL_INDEX(slot->r_info)].st_name;
+			const ElfW(Sym) *symbol = &symbols[SYMBOL_INDEX(slot->r_info)];
+			const char *name = strings + symbol->st_name;
 			const struct redirection *r = table;
 
 			while (*name && r->name && strcmp(r->name, name) != 0)
 				r++;
 			if (!*name || !r->name)
 				continue;
-			count++;
+			count += symbol->st_shndx == SHN_UNDEF;
 			if (write)
 				*(void (**)(void))(library->base + slot->r_offset) = r->replacement;
 		}

@@ -22,4 +22,5 @@ struct redirection {
 /* @inside is any address in the library. Names that it does not import are passed over. */
 bool imports_redirect(const void *inside, const struct redirection *table);
 
+/* True if the library calls @name, and does not define it itself. */
 bool imports_include(const void *inside, const char *name);

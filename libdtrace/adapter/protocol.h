@@ -37,7 +37,8 @@ enum report_kind {
 	REPORT_STOOD_ASIDE, /* the text is the reason */
 
 	/* These come only from an examination. */
-	REPORT_PROBE, /* a description with all four fields, which matches here */
+	REPORT_OUT_OF_REACH, /* the text is the reason; no handle opens then */
+	REPORT_PROBE,	     /* a description with all four fields, which matches here */
 	REPORT_UNMATCHED_PROBE,
 	REPORT_PROCESS_PROBE, /* one of a process, which DTrace has not been let to look for */
 	REPORT_MEMBER,	      /* a path such as "struct xfs`xfs_mount.m_sb" */

@@ -15,6 +15,7 @@
 #include "tools/launch/programs.h"
 
 #define ERROR_START "dtrace: "
+#define CANNOT_SEE "%s: check cannot see into this DTrace: %s"
 #define SCRIPT_FAILED "failed to compile script "
 #define PROGRAM_FAILED "invalid probe specifier "
 
@@ -141,8 +142,11 @@ static void add_preprocessor_error(const char *printed, const char *error, struc
 static int read_verdict(const char *dtrace, const struct script *script, int status,
 			const char *printed, struct compilation *out, struct error *err)
 {
+	const struct report *obstacle = compilation_find(out, REPORT_OUT_OF_REACH, NULL, false);
 	const char *error = find_error(printed), *text = error;
 
+	if (obstacle)
+		return fail(err, ENOTSUP, CANNOT_SEE, dtrace, obstacle->text);
 	/* A wrapper may hide the exit status. */
 	if (error && (skip(&text, SCRIPT_FAILED) || skip(&text, PROGRAM_FAILED))) {
 		snprintf(out->file, sizeof(out->file), "%s", script->path);
@@ -205,9 +209,8 @@ int compile_prepare(const char *cache_dir, bool cache_is_off, char **dtrace, str
 	ret = launch_prepare(cache_is_off ? NO_STORE : cache_dir, err);
 	ret = ret ?: run(*dtrace, argv, &version, &status, &printed, err);
 	if (!ret && !compilation_find(&version, REPORT_PRESENT, NULL, false))
-		return fail(err, ENOTSUP,
-			    "%s: check cannot see into this DTrace: it is linked statically, is "
-			    "set-user-ID, or is a wrapper that clears its environment",
-			    *dtrace);
+		return fail(err, ENOTSUP, CANNOT_SEE, *dtrace,
+			    programs_why_out_of_reach(*dtrace) ?:
+				    "it may be a wrapper that clears its environment");
 	return ret;
 }

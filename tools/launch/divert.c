@@ -387,6 +387,7 @@ int divert_disable(struct diversion *diversion, struct error *err)
 		ret = file_load(system.local.path, PROGRAM_SIZE_LIMIT, &system.launcher, err);
 	if (ret)
 		return ret;
+	diversion->had_local_launcher = system.local.ours;
 	add_if(&steps, system.local.ours, &removing_locally);
 	add_if(&steps, system.dpkg == DPKG_DIVERTED_BY_US, &undiverting);
 	if (spot_is_foreign(diverted))

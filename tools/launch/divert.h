@@ -29,7 +29,8 @@ struct diversion {
 	bool dtrace_is_absent;
 
 	/* Nor divert_disable(): */
-	bool launcher_is_left; /* since somebody else has put it in DTrace's place */
+	bool launcher_is_left;	 /* since somebody else has put it in DTrace's place */
+	bool had_local_launcher; /* which scripts may name */
 };
 
 int divert_enable(struct diversion *diversion, struct error *err);

@@ -149,13 +149,26 @@ int launch_reporting(const char *program, char *const *argv, int output, pid_t *
 	return take_fd(ours);
 }
 
+/* Any other program may be a wrapper, and start a DTrace that we can reach. */
+static int check_reachable(const char *program, struct error *err)
+{
+	auto_free char *found = strcmp(program, "dtrace") == 0 ? programs_find_by_name() : NULL;
+	const char *path = found ?: program;
+	const char *obstacle =
+		strcmp(basename(path), "dtrace") == 0 ? programs_why_out_of_reach(path) : NULL;
+
+	if (obstacle)
+		return fail(err, ENOTSUP, "the adapter cannot reach %s: %s", path, obstacle);
+	return 0;
+}
+
 int launch(const char *program, char **argv, bool with_cache, const char *cache_dir)
 {
 	char name[TEXT_ESCAPED_SIZE(PATH_MAX)];
 	struct error err;
 	int code;
 
-	if (with_cache && launch_prepare(cache_dir, &err))
+	if (with_cache && (check_reachable(program, &err) || launch_prepare(cache_dir, &err)))
 		log_debug(&default_log, "running without the cache: %s", err.text);
 	execvp(program, argv);
 	code = errno;

@@ -37,6 +37,13 @@ static bool looks_like_systemtap(const struct blob *bytes)
 	       has_text(bytes, "<sys/sdt.h>", strlen("<sys/sdt.h>"));
 }
 
+/* The first text is libdtrace's own, for the variables that set its options. */
+static bool has_own_libdtrace(const struct blob *bytes)
+{
+	return has_text(bytes, "DTRACE_OPT_", sizeof("DTRACE_OPT_")) &&
+	       !has_text(bytes, "libdtrace.so", strlen("libdtrace.so"));
+}
+
 enum program_kind programs_classify(const char *path)
 {
 	auto_blob struct blob bytes = { 0 };
@@ -48,7 +55,7 @@ enum program_kind programs_classify(const char *path)
 	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
 	if (has_text(&bytes, mark, sizeof(mark)))
 		return PROGRAM_OURS;
-	if (has_text(&bytes, "dtrace_open", sizeof("dtrace_open")))
+	if (has_text(&bytes, "dtrace_open", sizeof("dtrace_open")) || has_own_libdtrace(&bytes))
 		return PROGRAM_DTRACE;
 	if (looks_like_systemtap(&bytes) ||
 	    (is_same_file(path, SYSTEMTAP_DTRACE) && !is_same_file(path, PACKAGED_DTRACE)))
@@ -59,6 +66,21 @@ enum program_kind programs_classify(const char *path)
 bool programs_is_ours(const char *path)
 {
 	return programs_classify(path) == PROGRAM_OURS;
+}
+
+const char *programs_why_out_of_reach(const char *path)
+{
+	auto_blob struct blob bytes = { 0 };
+	struct error unused;
+	struct stat st;
+
+	if (stat(path, &st) == 0 && ((st.st_mode & S_ISUID && st.st_uid != getuid()) ||
+				     (st.st_mode & S_ISGID && st.st_gid != getgid())))
+		return "it is set-user-ID or set-group-ID";
+	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
+	if (has_own_libdtrace(&bytes))
+		return "it has libdtrace linked statically";
+	return NULL;
 }
 
 bool programs_needs_its_path(const char *path)

@@ -13,7 +13,8 @@
 #define LAUNCHER_NAME "dtrace-cache-launcher"
 
 #define PACKAGED_DTRACE "/usr/sbin/dtrace"
-#define LOCAL_DTRACE "/usr/local/sbin/dtrace"
+#define LOCAL_DIR "/usr/local/sbin"
+#define LOCAL_DTRACE LOCAL_DIR "/dtrace"
 /* It keeps its name, since scripts leave DTrace's own work out by `execname != "dtrace"`. */
 #define DIVERTED_DIR "/usr/libexec/dtrace.distrib"
 #define DIVERTED_DTRACE DIVERTED_DIR "/dtrace"
@@ -35,6 +36,9 @@ enum program_kind {
 enum program_kind programs_classify(const char *path);
 bool programs_is_ours(const char *path);
 
+/* Why the adapter cannot be preloaded into the DTrace at @path; or NULL, as for any other file. */
+const char *programs_why_out_of_reach(const char *path);
+
 /* True if the program seems to find its other files by its own path, and so cannot be moved. */
 bool programs_needs_its_path(const char *path);
 
@@ -50,7 +54,7 @@ char *programs_find_by_name(void);
 /* Which ways of starting `dtrace` lead to one of ours. */
 struct ways {
 	bool by_name;	     /* on this process's PATH */
-	bool by_system_path; /* on the PATH of sudo and systemd */
+	bool by_system_path; /* on systemd's PATH */
 	bool by_full_path;
 };
 

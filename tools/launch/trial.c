@@ -131,7 +131,7 @@ void trial_run(struct trial *out, const char *off_by)
 	auto_free char *first = programs_find_by_name();
 	const enum program_kind kind = first ? programs_classify(first) : PROGRAM_DTRACE;
 	struct error unloadable;
-	const char *program;
+	const char *program, *obstacle;
 	bool is_loadable;
 
 	*out = (struct trial){ .dtrace = programs_find_dtrace("") };
@@ -150,6 +150,12 @@ void trial_run(struct trial *out, const char *off_by)
 	if (out->result == TRIAL_TAKEN)
 		return;
 
+	obstacle = programs_why_out_of_reach(out->dtrace);
+	if (obstacle) {
+		out->result = TRIAL_DECLINED;
+		error_set(&out->why_not, "the adapter cannot reach this DTrace: %s", obstacle);
+		return;
+	}
 	is_loadable = launch_prepare(NULL, &unloadable) == 0;
 	if (!out->is_covered && !off_by && is_loadable) {
 		struct trial preloaded = { 0 };

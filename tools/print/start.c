@@ -7,7 +7,6 @@
 #include "tools/cli/output.h"
 
 #define LIBRARY_COPY "/var/lib/dtrace-library"
-#define SAFE_IN_A_COMMAND "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 enum start start_judge(const struct trial *trial)
 {
@@ -69,8 +68,13 @@ static const char *yes_or_no(bool yes)
 	return yes ? "yes" : "no";
 }
 
-void start_print_coverage(const struct trial *trial, const struct ways *ways)
+void start_print_coverage(const struct trial *trial, const struct ways *ways,
+			  const struct sudo_answer *sudo)
 {
+	static const char *const verdicts[] = {
+		[SUDO_UNKNOWN] = "unknown", [SUDO_COVERED] = "yes", [SUDO_LEFT_OUT] = "no"
+	};
+
 	if (!trial->dtrace) {
 		print_line("dtrace:     %s", trial->why_not.text);
 		return;
@@ -89,12 +93,18 @@ void start_print_coverage(const struct trial *trial, const struct ways *ways)
 		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec'%s",
 			   trial->dtrace,
 			   trial->is_shadowed ? "" : ", until 'dtrace-cache enable' is run");
-	print_line("covered:    by name: %s; by sudo or systemd: %s; by full path or #!: %s",
-		   yes_or_no(ways->by_name), yes_or_no(ways->by_system_path),
-		   yes_or_no(ways->by_full_path));
+	print_line("covered:    by name: %s; by sudo: %s; by systemd: %s; by full path or #!: %s",
+		   yes_or_no(ways->by_name), verdicts[sudo->verdict],
+		   yes_or_no(ways->by_system_path), yes_or_no(ways->by_full_path));
+	if (sudo->verdict == SUDO_LEFT_OUT)
+		print_line("sudo:       %s; 'dtrace-cache enable' says what to do",
+			   sudo->detail.text);
+	else if (sudo->verdict == SUDO_UNKNOWN)
+		print_line("sudo:       %s", sudo->detail.text);
 }
 
-void start_to_json(json_object *document, const struct trial *trial, const struct ways *ways)
+void start_to_json(json_object *document, const struct trial *trial, const struct ways *ways,
+		   const struct sudo_answer *sudo)
 {
 	static const char *const starts[] = { [START_ON_CACHE] = "on-cache",
 					      [START_WITHOUT_CACHE] = "without-cache",
@@ -115,4 +125,8 @@ void start_to_json(json_object *document, const struct trial *trial, const struc
 	json_add_flag(part, "by_name", ways->by_name);
 	json_add_flag(part, "by_system_path", ways->by_system_path);
 	json_add_flag(part, "by_full_path", ways->by_full_path);
+	if (sudo->verdict == SUDO_UNKNOWN)
+		json_add_text(part, "by_sudo", NULL);
+	else
+		json_add_flag(part, "by_sudo", sudo->verdict == SUDO_COVERED);
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* enable and disable. */
+#include <string.h>
+
 #include "cache/base/settings.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/launch/divert.h"
 #include "tools/launch/programs.h"
+#include "tools/launch/sudo.h"
 #include "tools/verbs/verbs.h"
 
 static void announce(bool dry_run, const char *step)
@@ -38,15 +41,46 @@ static void make_store(const struct options *options)
 		complain("each start will convert in memory: %s", err.text);
 }
 
+/* Only the administrator may decide what sudo runs. */
+static void print_sudo_advice(void)
+{
+	struct sudo_answer sudo;
+	char path[PATH_MAX];
+
+	sudo_ask(&sudo);
+	if (sudo.verdict != SUDO_LEFT_OUT)
+		return;
+	print_line("Left out: 'sudo dtrace', since %s.", sudo.detail.text);
+	if (!sudo_secure_path(path)) {
+		print_line("sudo has no secure_path, so put " LOCAL_DIR " first on your PATH.");
+	} else if (path[strspn(path, SAFE_IN_A_COMMAND ": ")]) {
+		print_line("To cover it, put " LOCAL_DIR
+			   " first in sudo's secure_path, with visudo.");
+	} else {
+		print_line("To cover it, run visudo and add this line at the very end:");
+		print_line("    Defaults secure_path=\"" LOCAL_DIR ":%s\"", path);
+	}
+}
+
+static void print_what_is_left_out(const struct diversion *diversion)
+{
+	print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
+		   "#! lines, and any PATH without " LOCAL_DIR ", such as cron's.",
+		   diversion->only_by_name.text);
+	print_line("To cover a #! script, start it with this line, and keep its own options:");
+	print_line("    #!" LOCAL_DTRACE " -s");
+}
+
 /* @off_by is as in the settings. */
-static void print_outcome(const struct diversion *diversion, const char *off_by)
+static void print_outcome(const struct diversion *diversion, bool is_this_system,
+			  const char *off_by)
 {
 	if (*diversion->only_by_name.text)
-		print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
-			   "#! lines, and any PATH without /usr/local/sbin, such as cron's.",
-			   diversion->only_by_name.text);
+		print_what_is_left_out(diversion);
 	if (diversion->dry_run && diversion->steps)
 		return;
+	if (*diversion->only_by_name.text && is_this_system)
+		print_sudo_advice();
 	if (diversion->shadowed_by)
 		print_line("Left out: 'dtrace' by name, which usually finds another program "
 			   "first, at %s.",
@@ -78,7 +112,7 @@ int verb_enable(const struct options *options)
 		settings_load(&settings, &silent_log);
 	if (is_this_system && !diversion.dry_run)
 		make_store(options);
-	print_outcome(&diversion, settings.off_by);
+	print_outcome(&diversion, is_this_system, settings.off_by);
 	return EXIT_SUCCESS;
 }
 
@@ -89,6 +123,9 @@ int verb_disable(const struct options *options)
 
 	if (divert_disable(&diversion, &err))
 		return complain("%s", err.text);
+	if (diversion.had_local_launcher)
+		print_line("A script that starts with #!" LOCAL_DTRACE
+			   " needs DTrace's own path again.");
 	if (diversion.launcher_is_left)
 		print_line(PACKAGED_DTRACE " still leads to the cache. It was not put there by "
 					   "'enable', and is left alone.");

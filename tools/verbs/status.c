@@ -29,6 +29,7 @@ struct status {
 	struct catalog catalog;
 	struct usage_counts counts;
 	struct ways ways;
+	struct sudo_answer sudo;
 	struct trial trial;
 };
 
@@ -69,6 +70,7 @@ static void find_out(const struct options *options, struct status *s)
 		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i],
 				  &unused);
 	programs_find_ways(&s->ways);
+	sudo_ask(&s->sudo);
 	trial_run(&s->trial, s->context.settings.off_by);
 }
 
@@ -166,7 +168,7 @@ static void print_text(const struct status *s)
 			   s->counts.last_reason);
 	if (s->is_named && start_judge(&s->trial) == START_FAILS)
 		start_print(&s->trial, "a start:");
-	start_print_coverage(&s->trial, &s->ways);
+	start_print_coverage(&s->trial, &s->ways, &s->sudo);
 }
 
 static void file_to_json(const struct status *s, json_object *to, const struct entry *entry)
@@ -239,7 +241,7 @@ static void print_json(const struct status *s)
 	json_add_number(part, "stood_aside", s->counts.starts[OUTCOME_STOOD_ASIDE]);
 	json_add_text(part, "last_reason", *s->counts.last_reason ? s->counts.last_reason : NULL);
 	time_to_json(part, "last_reason_time", s->counts.last_reason_time);
-	start_to_json(document, &s->trial, &s->ways);
+	start_to_json(document, &s->trial, &s->ways, &s->sudo);
 	json_finish(document, true);
 }
 
