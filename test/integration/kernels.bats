@@ -42,7 +42,7 @@ check_package() {
 	check_package 6.12
 }
 
-@test "Debian's 6.1 for arm64 has no wrong type, and the same bytes on sid" {
+@test "Debian's 6.12 for arm64 has no wrong type, and the same bytes on sid" {
 	check_package arm64
 }
 

@@ -2,11 +2,13 @@
 # The world that test/integration/prepare makes in $WORLD, and the ways into it:
 #
 #   sid/        a Debian sid root with the packaged DTrace, and this project installed from its tarball
-#   kernels/    unpacked kernel packages: 6.1, 6.12, arm64, s390x and sid
+#               and, in opt/arm64, a root with DTrace for arm64
+#   kernels/    unpacked kernel packages: 6.1, 6.12, arm64 (6.12 with 16 KiB pages), s390x and sid
 #   capture/    the BTF and the symbols of a guest on 6.12 with 300 modules loaded
 
 TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 : "${BUILD:=$TOP/build}" "${WORLD:=$BUILD/world}"
+ARM64=$WORLD/sid/opt/arm64
 PATH=$BUILD:$PATH:/usr/sbin:/sbin
 
 # This machine's own mirror and its rules on dates serve for every suite.
@@ -50,7 +52,7 @@ in_sid() {
 	in_root "$WORLD/sid" "$@"
 }
 
-# in_guest DIR: boots Debian's 6.12, or GUEST_KERNEL, on the sid root, read-only, and runs DIR/script
+# in_guest DIR: boots Debian's 6.12, or GUEST_KERNEL, on its sid root, read-only, and runs DIR/script
 # there. DIR is its /mnt and gets its output as "log"; DIR/disk, if there is one, is its /dev/vda.
 in_guest() {
 	local again=3
@@ -69,13 +71,14 @@ in_guest() {
 
 boot_guest() {
 	local name=${GUEST_KERNEL:-6.12} disk=()
-	local kernel=$WORLD/kernels/$name
+	local kernel=$WORLD/kernels/$name root=$WORLD/sid console=ttyS0 machine=(qemu-system-x86_64 -cpu max)
+	[[ $name != arm64 ]] || root=$ARM64 console=ttyAMA0 machine=(qemu-system-aarch64 -machine virt -cpu neoverse-n1)
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
-	timeout "${GUEST_SECONDS:-1200}" qemu-system-x86_64 -accel tcg -cpu max -nic none -m 2048 -smp 2 -display none -no-reboot \
+	timeout "${GUEST_SECONDS:-1200}" "${machine[@]}" -accel tcg -nic none -m 2048 -smp 2 -display none -no-reboot \
 		-serial "file:$1/console" -kernel "$kernel"/boot/vmlinuz-* -initrd "$WORLD/initramfs-$name" \
-		-append 'console=ttyS0 quiet panic=-1 mitigations=off' "${disk[@]}" \
-		-virtfs "local,path=$WORLD/sid,mount_tag=root,security_model=none,readonly=on" \
+		-append "console=$console quiet panic=-1 mitigations=off" "${disk[@]}" \
+		-virtfs "local,path=$root,mount_tag=root,security_model=none,readonly=on" \
 		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \
 		-virtfs "local,path=$1,mount_tag=work,security_model=none" </dev/null
 	[[ -e $1/finished ]]

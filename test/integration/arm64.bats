@@ -1,0 +1,50 @@
+# The project, cross-compiled as the packagers' manual says, in an arm64 guest with 16 KiB pages.
+load setup
+
+setup_file() {
+	export GUEST=$BATS_FILE_TMPDIR
+	rm -rf "$ARM64/src"
+	mkdir "$ARM64/src"
+	tar -xf "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" --strip-components=1 -C "$ARM64/src"
+	sed -n '/^To cross-compile/,/^```$/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' |
+		sed 's/ install$/ install unit-tests/' >"$ARM64/src/recipe"
+	in_sid sysroot=/opt/arm64 destdir=/opt/arm64 MAKEFLAGS="-s -j$(nproc)" CPPFLAGS=-Werror sh -ec 'cd /opt/arm64/src; . ./recipe'
+
+	small_root "$GUEST/root" arm64 6.12
+	cp "$BATS_TEST_DIRNAME/guest-arm64" "$GUEST/script"
+	touch "$GUEST/first"
+	GUEST_KERNEL=arm64 in_guest "$GUEST"
+}
+
+@test "the guest is arm64, and has pages of 16 KiB" {
+	guest_part machine
+	equal "$output" $'aarch64\n16 kB'
+}
+
+@test "the unit tests pass there" {
+	guest_part "unit tests"
+	measured "$(grep -i '# skip' <<<"$output" | xargs -d '\n') ${output##*$'\n'}"
+	[[ ${output##*$'\n'} =~ ^[0-9]{3,}" passed, 0 failed" ]]
+}
+
+@test "the real DTrace converts once, and then traces on the cache with the right types" {
+	guest_part first
+	contains "$output" "session: converted"
+	guest_part trace
+	for line in "session: mapped" "DTrace takes its kernel types from the cache" "traceable functions: hit" \
+		"icmp6hdr: 8, xfs_dinode: 176" "dd writes 4321 bytes to devtmpfs, pid agrees: 1" "status 0"; do
+		contains "$output" "$line"
+	done
+	lacks "$output" converted
+}
+
+@test "entries that are made there have the same bytes, for either architecture" {
+	dtrace-cache build --all-installed --root "$GUEST/root" --output here/
+	equal "$(count here/*)" 2
+	diff -r here "$GUEST/entries"
+}
+
+@test "the running kernel there has the key of its package" {
+	guest_part key
+	contains "$(dtrace-cache build --kernel "$(release_of arm64)" --root "$GUEST/root" --output here/)" "${output:?}"
+}
