@@ -69,15 +69,7 @@ struct dtcache_opts {
  */
 DTCACHE_API struct dtcache_session *dtcache_open(const struct dtcache_opts *opts);
 
-/*
- * As dtcache_open(), but it converts nothing, writes nothing and is not counted as a start: without
- * a stored entry it fails with ENOENT. It is for opening types ahead of need; if they are needed
- * after all, dtcache_count_start() counts the start. Both since 1.1.
- */
-DTCACHE_API struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts);
-DTCACHE_API void dtcache_count_start(struct dtcache_session *session);
-
-/* Sessions may be closed in any order; the last frees what they shared. NULL is let through. */
+/* Sessions may be closed in any order; the last frees what they shared. NULL does nothing. */
 DTCACHE_API void dtcache_close(struct dtcache_session *session);
 
 /* Describes this thread's last failure, safe for a terminal. Valid until its next failure. */
@@ -89,20 +81,6 @@ DTCACHE_API const char *dtcache_errmsg(void);
  * parent. ENOENT means that the module has no BTF, or is not there.
  */
 DTCACHE_API ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module);
-
-/*
- * A dictionary for a module that dtcache_dict() has none for, such as a built-in one: it is that
- * module's own in this session, and finds the types of vmlinux.
- */
-DTCACHE_API ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *module);
-
-/*
- * The dictionary of a module that is not loaded, from its uncompressed file @path. For the running
- * kernel, the file must have been built for that release. The session then knows @module by this
- * file, until dtcache_update(). Since 1.2.
- */
-DTCACHE_API ctf_dict_t *dtcache_dict_of_file(struct dtcache_session *session, const char *module,
-					     const char *path);
 
 struct dtcache_type {
 	ctf_dict_t *dict;
@@ -118,7 +96,7 @@ struct dtcache_type {
 DTCACHE_API int dtcache_find_type(struct dtcache_session *session, const char *module,
 				  const char *name, struct dtcache_type *out);
 
-/* The same for the type of a global variable. Per-CPU variables have none. */
+/* Finds the type of a global variable in the same way. Per-CPU variables are not found. */
 DTCACHE_API int dtcache_find_variable(struct dtcache_session *session, const char *module,
 				      const char *name, struct dtcache_type *out);
 
@@ -161,12 +139,6 @@ struct dtcache_info {
 
 DTCACHE_API int dtcache_get_info(struct dtcache_session *session, struct dtcache_info *info);
 
-/* The variable or the file that turns the cache off, or NULL while it is on. Since 1.1. */
-DTCACHE_API const char *dtcache_turned_off_by(void);
-
-/* Records for `dtrace-cache status` that a start does without the cache, and why. Since 1.1. */
-DTCACHE_API void dtcache_count_bypass(const struct dtcache_opts *opts, const char *reason);
-
 /*
  * The one lock over all sessions. A thread may take it again, and may use sessions under it. The
  * library does not hold it while it converts or waits for a store, unless its caller does.
@@ -176,6 +148,39 @@ DTCACHE_API void dtcache_unlock(void);
 
 /* The library's version, such as "1.2.0". */
 DTCACHE_API const char *dtcache_version(void);
+
+/*
+ * The functions below exist only for the adapter, the library that is preloaded into DTrace. They
+ * stay in every later release like the rest, but an ordinary program has no use for them.
+ */
+
+/*
+ * As dtcache_open(), but it converts nothing, writes nothing and is not counted as a start: without
+ * a stored entry it fails with ENOENT. It is for opening types ahead of need. If they are
+ * needed after all, dtcache_count_start() counts the start. Both exist since 1.1.
+ */
+DTCACHE_API struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts);
+DTCACHE_API void dtcache_count_start(struct dtcache_session *session);
+
+/* Names the variable or the file that turns the cache off. NULL if it is on. Since 1.1. */
+DTCACHE_API const char *dtcache_turned_off_by(void);
+
+/* Records for `dtrace-cache status` that a start does without the cache, and why. Since 1.1. */
+DTCACHE_API void dtcache_count_bypass(const struct dtcache_opts *opts, const char *reason);
+
+/*
+ * A dictionary for a module that dtcache_dict() has none for, such as a built-in one: it is that
+ * module's own in this session, and finds the types of vmlinux.
+ */
+DTCACHE_API ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *module);
+
+/*
+ * The dictionary of a module that is not loaded, from its uncompressed file @path. For the running
+ * kernel, the file must have been built for that release. The session then knows @module by this
+ * file, until dtcache_update(). Since 1.2.
+ */
+DTCACHE_API ctf_dict_t *dtcache_dict_of_file(struct dtcache_session *session, const char *module,
+					     const char *path);
 
 #ifdef __cplusplus
 }
