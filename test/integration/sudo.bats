@@ -27,7 +27,7 @@ APPLY='grep "^    Defaults" /run/advice >>/etc/sudoers; visudo -cq'
 @test "status agrees with what sudo starts, before and after the line that enable prints is applied" {
 	for setting in 'Defaults secure_path = /sbin:/bin:/usr/sbin:/usr/bin' \
 		'Defaults:nobody secure_path="/opt/my tools:/usr/sbin:/usr/local/sbin:/usr/bin"'; do
-		run -0 without_dpkg 'find /etc/sudoers* -type f -exec cksum {} + >/run/before
+		run -0 --separate-stderr without_dpkg 'find /etc/sudoers* -type f -exec cksum {} + >/run/before
 			$as_user sudo -n /usr/local/bin/dtrace-cache enable >/run/advice
 			find /etc/sudoers* -type f -exec cksum {} + | cmp - /run/before
 			by_sudo; '"$APPLY"'; by_sudo
