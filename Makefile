@@ -70,10 +70,11 @@ all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(
 	$(EXAMPLE)
 
 quote = '$(subst ','\'',$(1))'
-NEEDS = $(foreach v,CC CPPFLAGS CFLAGS LDFLAGS PKG_CONFIG,$v=$(call quote,$($v))) tools/scripts/needs
+NEEDS = $(foreach v,CC CPPFLAGS CFLAGS LDFLAGS LDLIBS PKG_CONFIG COMMAND_PACKAGES,$v=$(call quote,$($v))) \
+	tools/scripts/needs
 stop_with = $(if $(1),$(error $(1)))
 # Ends make with one line, if a package that the goal $(1) needs is missing or too old.
-need = $(call stop_with,$(shell $(NEEDS) check $(1) 2>&1))
+need = $(call stop_with,$(shell said=$$($(NEEDS) check $(1) 2>&1) || printf '%s\n' "$$said" | tail -n 1))
 
 # `make setup demo` and `make setup install` leave out the tests' packages.
 setup:

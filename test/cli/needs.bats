@@ -23,7 +23,7 @@ library_without() {
 system_with() {
 	rm -rf bin broken
 	mkdir bin broken
-	for program in as cat cc cmp env grep ld make mkdir mktemp pkg-config realpath rm sed; do
+	for program in as cat cc cmp env grep head ld make mkdir mktemp pkg-config realpath rm sed tail; do
 		ln -s "$(command -v $program)" bin/
 	done
 	printf '#!/bin/sh\necho 0\n' >bin/id
@@ -52,6 +52,27 @@ on_that_system() {
 	EOT
 }
 
+@test "a fault of the compiler, the linker, the sysroot or pkg-config is not blamed on a package of this machine" {
+	while IFS='|' read -r setting message; do
+		run -2 build_with "$setting"
+		equal "${#lines[@]}" 1
+		[[ $output =~ $message ]]
+	done <<-EOT
+		CC=absent-linux-gnu-gcc|The compiler absent-linux-gnu-gcc fails: .*not found
+		CFLAGS=-march=bogus|The compiler .* fails: .*bogus
+		CFLAGS=--sysroot=/nonexistent|The sysroot of .* lacks these packages
+		LDFLAGS=-Wl,--bogus|No program links with libctf.*bogus
+		PKG_CONFIG=absent-pkg-config|absent-pkg-config fails: .*not found
+	EOT
+}
+
+@test "strict flags, and warnings on standard error, do not fail the build's checks" {
+	dir=$(mktemp -d)
+	echo 'not a library' >"$dir/preloaded.so"
+	env -u MAKEFLAGS -u MAKELEVEL LD_PRELOAD="$dir/preloaded.so" make -s -C "$TOP" BUILD="$dir" CFLAGS=-pedantic-errors "$dir/checked"
+	rm -r "$dir"
+}
+
 @test "the build checks for exactly the functions of libctf and libbpf that the programs call" {
 	called=$(nm -D --undefined-only "$BUILD"/{dtrace-cache,libdtrace-cache.so.1,dtrace-cache-adapter.so,type-size} |
 		awk '$1 == "U" { sub(/@.*/, "", $2); print $2 }' | grep -E '^(ctf|btf|libbpf)_' | sort -u)
@@ -62,7 +83,7 @@ on_that_system() {
 	while read -r manager packages; do
 		system_with "$manager" ini.h ctf-api.h
 		run -1 on_that_system "$TOP/tools/scripts/needs" check build
-		equal "$output" "Run 'make setup', or install these packages: $packages"
+		equal "$output" "Run 'tools/scripts/needs install build', or install these packages: $packages"
 	done <<-EOT
 		apt-get libinih-dev binutils-dev
 		dnf inih-devel (in CodeReady Builder on Enterprise Linux) binutils-devel

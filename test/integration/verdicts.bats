@@ -23,7 +23,7 @@ setup_file() {
 
 @test "for DTrace's examples and for scripts of our own, check agrees with the guests, but for what it could not judge" {
 	small_root "$WORLD/sid/tmp/verdicts/root" 6.1 6.12
-	CAPTURED=1 in_sid env -u DTRACE_OPT_SYSLIBDIR sh -c 'cd /tmp/verdicts; ls ./*.d | xargs -P "$(nproc)" -I{} sh -c "dtrace-cache check --json --root root {} >{}.json; [ \$? != 2 ]"'
+	CAPTURED=1 in_sid env -u DTRACE_OPT_SYSLIBDIR DTRACE_CACHE_DIR=/tmp/verdicts/store sh -c 'cd /tmp/verdicts; ls ./*.d | xargs -P "$(nproc)" -I{} sh -c "dtrace-cache check --json --root root {} >{}.json; [ \$? != 2 ]"'
 	for kernel in 6.1 6.12; do
 		jq -r --arg release "$(release_of $kernel)" '.script as $script | .kernels[] | select(.release == $release) |
 			"\($script) \(if .errors != [] then "error" elif .not_judged != [] then "open" else "ok" end)"' "$WORLD"/sid/tmp/verdicts/*.json | sort >ours

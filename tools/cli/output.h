@@ -30,6 +30,3 @@ static inline const char *plural(uint64_t count, const char *one, const char *ma
 {
 	return count == 1 ? one : many;
 }
-
-/* Text that has only these characters can stand in a command that we print, without quotes. */
-#define SAFE_IN_A_COMMAND "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"

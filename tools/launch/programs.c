@@ -68,6 +68,11 @@ bool programs_is_ours(const char *path)
 	return programs_classify(path) == PROGRAM_OURS;
 }
 
+bool programs_is_self(const char *path)
+{
+	return is_same_file(path, "/proc/self/exe");
+}
+
 const char *programs_why_out_of_reach(const char *path)
 {
 	auto_blob struct blob bytes = { 0 };

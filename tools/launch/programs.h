@@ -35,6 +35,7 @@ enum program_kind {
 
 enum program_kind programs_classify(const char *path);
 bool programs_is_ours(const char *path);
+bool programs_is_self(const char *path);
 
 /* Why the adapter cannot be preloaded into the DTrace at @path; or NULL, as for any other file. */
 const char *programs_why_out_of_reach(const char *path);

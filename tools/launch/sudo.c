@@ -9,14 +9,19 @@
 #include "cache/base/cleanup.h"
 #include "tools/launch/programs.h"
 
+#define SUDO_PATH "/usr/bin/sudo"
 /* sudo may wait for a directory server that does not answer. */
-#define LIST \
-	"LC_ALL=C COLUMNS=65535 timeout 10 sudo -n -l -U \"${SUDO_USER:-root}\" 2>&1 </dev/null"
-#define SETTING "secure_path="
+#define SUDO "LC_ALL=C COLUMNS=65535 </dev/null /usr/bin/timeout 10 " SUDO_PATH " -n "
+#define LIST_SCOPED_SETTINGS                                                               \
+	"/usr/bin/cvtsudoers -f sudoers -d host,user,runas,command -s aliases,privileges " \
+	"/etc/sudoers 2>/dev/null"
+
+/* sudoers takes these as they stand: the first in a user's name, and all in a quoted value. */
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789._-"
+#define VALUE_CHARACTERS NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ/:+@~ "
 
 enum {
-	EXIT_TIMED_OUT = 124,
-	EXIT_NOT_FOUND = 127
+	EXIT_TIMED_OUT = 124
 };
 
 /* Returns the command's exit status, or -1. Gives all that it has printed, or NULL. */
@@ -49,62 +54,115 @@ static const char *last_line(char *text)
 	return last;
 }
 
-void sudo_ask(struct sudo_answer *out)
+/* The user for whom sudo has started us, or NULL. A shell in between may have changed PATH. */
+static const char *direct_caller(void)
+{
+	const char *command = secure_getenv("SUDO_COMMAND") ?: "";
+	auto_free char *program = strndup(command, strcspn(command, " "));
+
+	if (program && programs_is_self(program))
+		return secure_getenv("SUDO_USER");
+	return NULL;
+}
+
+/* @dtrace is NULL if sudo finds none. */
+static void set_answer(struct sudo_answer *out, const char *user, const char *dtrace)
+{
+	out->verdict = dtrace && programs_is_ours(dtrace) ? SUDO_COVERED : SUDO_LEFT_OUT;
+	if (dtrace)
+		error_set(&out->detail, "for %s it starts %s", user, dtrace);
+	else
+		error_set(&out->detail, "for %s it finds no dtrace", user);
+}
+
+static void ask_for_root(struct sudo_answer *out)
 {
 	auto_free char *printed = NULL;
-	const int status = geteuid() ? -1 : run(LIST " dtrace", &printed);
+	const int status = run(SUDO "-l dtrace 2>&1", &printed);
 	const char *answer = last_line(printed);
 
-	*out = (struct sudo_answer){ .verdict = SUDO_UNKNOWN };
-	if (geteuid()) {
-		error_set(&out->detail, "only root can ask it");
-	} else if (status == 0 && *answer) {
-		out->verdict = programs_is_ours(answer) ? SUDO_COVERED : SUDO_LEFT_OUT;
-		error_set(&out->detail, "it starts %s", answer);
-	} else if (status == EXIT_NOT_FOUND) {
-		error_set(&out->detail, "it is not installed");
-	} else if (strstr(answer, "command not found")) {
-		out->verdict = SUDO_LEFT_OUT;
-		error_set(&out->detail, "it finds no dtrace");
-	} else if (status == EXIT_TIMED_OUT) {
+	if (status == 0 && *answer)
+		set_answer(out, "root", answer);
+	else if (strstr(answer, "command not found"))
+		set_answer(out, "root", NULL);
+	else if (status == EXIT_TIMED_OUT)
 		error_set(&out->detail, "it does not answer");
+	else
+		error_set(&out->detail, "%s", *answer ? answer : "it does not let root run dtrace");
+}
+
+void sudo_ask(struct sudo_answer *out)
+{
+	const char *caller = direct_caller();
+
+	*out = (struct sudo_answer){ .verdict = SUDO_UNKNOWN };
+	if (caller && !geteuid()) {
+		auto_free char *dtrace = programs_find_by_name();
+
+		set_answer(out, caller, dtrace);
+	} else if (access(SUDO_PATH, F_OK)) {
+		out->verdict = SUDO_ABSENT;
+		error_set(&out->detail, "there is no " SUDO_PATH);
+	} else if (geteuid()) {
+		error_set(&out->detail, "only root can ask it");
 	} else {
-		error_set(&out->detail, "%s",
-			  *answer ? answer : "it does not let this user run dtrace");
+		ask_for_root(out);
 	}
 }
 
-/* The value is in quotes if it has blanks. Otherwise a backslash guards each colon and comma. */
-static void read_value(const char *text, char out[PATH_MAX])
+/* True if @path is a secure_path in what the @command lists, and so not the caller's own PATH. */
+static bool is_listed_as_secure(const char *command, const char *path)
 {
-	const char *ends = *text == '"' ? "\"\n" : ",\n";
-	size_t length = 0;
-
-	for (text += *text == '"'; *text && !strchr(ends, *text) && length < PATH_MAX - 1; text++) {
-		if (*text == '\\' && text[1])
-			text++;
-		out[length++] = *text;
-	}
-	out[length] = '\0';
-}
-
-bool sudo_secure_path(char out[PATH_MAX])
-{
-	auto_free char *printed = NULL;
+	auto_free char *listing = NULL;
+	const size_t length = strlen(path);
 	char *end;
 
-	*out = '\0';
-	if (run(LIST, &printed) != 0 || !printed)
+	if (run(command, &listing) != 0 || !listing)
 		return false;
-	/* The first paragraph has the settings that apply to every command. The last one wins. */
-	end = strstr(printed, "\n\n");
-	if (end)
-		*end = '\0';
-	for (const char *at = printed; (at = strstr(at, "secure_path")); at++) {
-		if (strncmp(at, SETTING, strlen(SETTING)) == 0)
-			read_value(at + strlen(SETTING), out);
-		else
-			*out = '\0';
+	/* sudo puts a value in quotes, or else a backslash before each of its colons. */
+	end = listing;
+	for (const char *at = listing; *at; at++) {
+		if (*at != '"' && *at != '\\')
+			*end++ = *at;
 	}
-	return *out;
+	*end = '\0';
+	for (const char *at = listing; (at = strstr(at, "secure_path="));) {
+		at += strlen("secure_path=");
+		if (strncmp(at, path, length) == 0 && strchr(", \n", at[length]))
+			return true;
+	}
+	return false;
+}
+
+static bool has_one_path_for_all(void)
+{
+	auto_free char *scoped = NULL;
+
+	return run(LIST_SCOPED_SETTINGS, &scoped) == 0 && !strstr(scoped ?: "", "secure_path");
+}
+
+char *sudo_line_for_launcher(void)
+{
+	const char *caller = direct_caller(), *user = caller ?: "root";
+	const char *list = caller ? SUDO "-l -U \"$SUDO_USER\" 2>/dev/null" : SUDO "-l 2>/dev/null";
+	const char *path = secure_getenv("PATH");
+	auto_free char *printed = NULL;
+	char *line;
+	int length;
+
+	if (!caller) {
+		run(SUDO "/usr/bin/printenv PATH 2>/dev/null", &printed);
+		path = last_line(printed);
+	}
+	if (!path || !*path || path[strspn(path, VALUE_CHARACTERS)] ||
+	    !is_listed_as_secure(list, path))
+		return NULL;
+	if (has_one_path_for_all())
+		length = asprintf(&line, "Defaults secure_path=\"" LOCAL_DIR ":%s\"", path);
+	else if (!user[strspn(user, NAME_CHARACTERS)])
+		length =
+			asprintf(&line, "Defaults:%s secure_path=\"" LOCAL_DIR ":%s\"", user, path);
+	else
+		return NULL;
+	return length < 0 ? NULL : line;
 }

@@ -38,7 +38,7 @@ What a program needs to open sessions on the cache of the kernel's types.
 
 %preun
 if [ "$1" = 0 ]; then
-	%{_bindir}/dtrace-cache disable >/dev/null || :
+	%{_bindir}/dtrace-cache disable || :
 fi
 
 %files

@@ -7,6 +7,7 @@
 #include "tools/cli/output.h"
 
 #define LIBRARY_COPY "/var/lib/dtrace-library"
+#define SAFE_IN_A_COMMAND "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 enum start start_judge(const struct trial *trial)
 {
@@ -72,7 +73,10 @@ void start_print_coverage(const struct trial *trial, const struct ways *ways,
 			  const struct sudo_answer *sudo)
 {
 	static const char *const verdicts[] = {
-		[SUDO_UNKNOWN] = "unknown", [SUDO_COVERED] = "yes", [SUDO_LEFT_OUT] = "no"
+		[SUDO_ABSENT] = "not installed",
+		[SUDO_UNKNOWN] = "unknown",
+		[SUDO_COVERED] = "yes",
+		[SUDO_LEFT_OUT] = "no",
 	};
 
 	if (!trial->dtrace) {
@@ -99,7 +103,7 @@ void start_print_coverage(const struct trial *trial, const struct ways *ways,
 	if (sudo->verdict == SUDO_LEFT_OUT)
 		print_line("sudo:       %s; 'dtrace-cache enable' says what to do",
 			   sudo->detail.text);
-	else if (sudo->verdict == SUDO_UNKNOWN)
+	else if (sudo->verdict != SUDO_ABSENT)
 		print_line("sudo:       %s", sudo->detail.text);
 }
 
@@ -125,8 +129,12 @@ void start_to_json(json_object *document, const struct trial *trial, const struc
 	json_add_flag(part, "by_name", ways->by_name);
 	json_add_flag(part, "by_system_path", ways->by_system_path);
 	json_add_flag(part, "by_full_path", ways->by_full_path);
-	if (sudo->verdict == SUDO_UNKNOWN)
-		json_add_text(part, "by_sudo", NULL);
+
+	/* It stands apart, since scripts may ask whether all of "covered" is true. */
+	part = json_add_object(document, "sudo");
+	if (sudo->verdict == SUDO_COVERED || sudo->verdict == SUDO_LEFT_OUT)
+		json_add_flag(part, "covered", sudo->verdict == SUDO_COVERED);
 	else
-		json_add_flag(part, "by_sudo", sudo->verdict == SUDO_COVERED);
+		json_add_text(part, "covered", NULL);
+	json_add_text(part, "reason", sudo->detail.text);
 }

@@ -44,22 +44,25 @@ static void make_store(const struct options *options)
 /* Only the administrator may decide what sudo runs. */
 static void print_sudo_advice(void)
 {
+	auto_free char *line = NULL;
 	struct sudo_answer sudo;
-	char path[PATH_MAX];
 
 	sudo_ask(&sudo);
+	if (sudo.verdict == SUDO_UNKNOWN)
+		print_line("Whether 'sudo dtrace' is covered is unknown: %s", sudo.detail.text);
 	if (sudo.verdict != SUDO_LEFT_OUT)
 		return;
 	print_line("Left out: 'sudo dtrace', since %s.", sudo.detail.text);
-	if (!sudo_secure_path(path)) {
-		print_line("sudo has no secure_path, so put " LOCAL_DIR " first on your PATH.");
-	} else if (path[strspn(path, SAFE_IN_A_COMMAND ": ")]) {
-		print_line("To cover it, put " LOCAL_DIR
-			   " first in sudo's secure_path, with visudo.");
-	} else {
+	line = sudo_line_for_launcher();
+	if (line) {
 		print_line("To cover it, run visudo and add this line at the very end:");
-		print_line("    Defaults secure_path=\"" LOCAL_DIR ":%s\"", path);
+		print_line("    %s", line);
+	} else {
+		print_line("To cover it, put " LOCAL_DIR " first in sudo's secure_path or, if none "
+			   "applies to you, first on your own PATH.");
 	}
+	print_line("Any rule of sudoers that names " PACKAGED_DTRACE " must then name " LOCAL_DTRACE
+		   " too, or sudo will refuse 'sudo dtrace' to its users.");
 }
 
 static void print_what_is_left_out(const struct diversion *diversion)
@@ -67,7 +70,7 @@ static void print_what_is_left_out(const struct diversion *diversion)
 	print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
 		   "#! lines, and any PATH without " LOCAL_DIR ", such as cron's.",
 		   diversion->only_by_name.text);
-	print_line("To cover a #! script, start it with this line, and keep its own options:");
+	print_line("To cover a #! script, replace only the path in its first line, as in:");
 	print_line("    #!" LOCAL_DTRACE " -s");
 }
 
@@ -75,6 +78,9 @@ static void print_what_is_left_out(const struct diversion *diversion)
 static void print_outcome(const struct diversion *diversion, bool is_this_system,
 			  const char *off_by)
 {
+	auto_free char *dtrace = is_this_system ? programs_find_dtrace("") : NULL;
+	const char *obstacle = dtrace ? programs_why_out_of_reach(dtrace) : NULL;
+
 	if (*diversion->only_by_name.text)
 		print_what_is_left_out(diversion);
 	if (diversion->dry_run && diversion->steps)
@@ -89,8 +95,10 @@ static void print_outcome(const struct diversion *diversion, bool is_this_system
 		print_line("DTrace is not installed. Once it is, it will be covered.");
 	if (off_by)
 		print_line("No start uses the cache while %s turns it off.", off_by);
+	if (obstacle)
+		print_line("The adapter cannot reach %s: %s.", dtrace, obstacle);
 	if (!*diversion->only_by_name.text && !diversion->shadowed_by &&
-	    !diversion->dtrace_is_absent && !off_by)
+	    !diversion->dtrace_is_absent && !off_by && !obstacle)
 		print_line("Every start of dtrace %suses the cache.",
 			   diversion->steps ? "now " : "already ");
 }
