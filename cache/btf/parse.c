@@ -11,7 +11,7 @@
 #include "cache/base/file.h"
 #include "cache/btf/simplify.h"
 
-#define LIBBPF_AT_LEAST(minor) (LIBBPF_MAJOR_VERSION > 1 || LIBBPF_MINOR_VERSION >= (minor))
+#define LIBBPF_AT_LEAST(minor) (LIBBPF_MAJOR_VERSION * 100 + LIBBPF_MINOR_VERSION >= 100 + (minor))
 
 #if LIBBPF_AT_LEAST(4)
 static struct btf *new_split(const void *data, size_t size, struct btf *base, const char *file)

@@ -11,12 +11,12 @@ build_with() {
 }
 
 listed() {
-	sed -n "/^$1='/,/'$/p" "$TOP/tools/scripts/needs" | grep -oE '\b(ctf|btf|libbpf)_\w+' | sort
+	"$TOP/tools/scripts/needs" functions | sort
 }
 
-# library_without FILE LIST FUNCTION: a library with each function of the list but one.
+# library_without FILE FUNCTION: a library with each function that we need but one.
 library_without() {
-	listed "$2" | grep -vx "$3" | sed 's/.*/void &(void) {}/' | cc -shared -x c -o "$1" -
+	listed | grep -vx "$2" | sed 's/.*/void &(void) {}/' | cc -shared -x c -o "$1" -
 }
 
 # system_with MANAGER HEADER...: a PATH with that package manager, and a compiler without the headers.
@@ -39,16 +39,16 @@ on_that_system() {
 }
 
 @test "a libctf or a libbpf that lacks a function ends the build with one line, which names the package" {
-	while read -r file list function package; do
+	while read -r file function package; do
 		old=$(mktemp -d)
-		library_without "$old/$file" "$list" "$function"
+		library_without "$old/$file" "$function"
 		run -2 build_with -j4 LDFLAGS="-L$old"
 		rm -r "$old"
 		equal "${#lines[@]}" 1
 		[[ $output =~ "The package "[^\ ]*"$package"[^\ ]*" is too old".*" lacks $function()" ]]
 	done <<-EOT
-		libctf-nobfd.so CTF_FUNCTIONS ctf_dict_open binutils
-		libbpf.so BPF_FUNCTIONS btf__type_cnt libbpf
+		libctf-nobfd.so ctf_dict_open binutils
+		libbpf.so btf__type_cnt libbpf
 	EOT
 }
 
@@ -76,7 +76,7 @@ on_that_system() {
 @test "the build checks for exactly the functions of libctf and libbpf that the programs call" {
 	called=$(nm -D --undefined-only "$BUILD"/{dtrace-cache,libdtrace-cache.so.1,dtrace-cache-adapter.so,type-size} |
 		awk '$1 == "U" { sub(/@.*/, "", $2); print $2 }' | grep -E '^(ctf|btf|libbpf)_' | sort -u)
-	equal "$({ listed CTF_FUNCTIONS && listed BPF_FUNCTIONS; } | sort | comm -3 - <(echo "$called") | xargs)" ""
+	equal "$(listed | comm -3 - <(echo "$called") | xargs)" ""
 }
 
 @test "a missing package is named as apt, dnf or emerge knows it, with its repository" {
