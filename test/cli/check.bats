@@ -25,6 +25,7 @@ load setup
 }
 
 @test "without DTrace, or with one that the adapter does not reach, it says so and exits 2" {
+	[[ ! -e /usr/sbin/dtrace && ! -e /usr/local/sbin/dtrace ]] || skip "this machine has DTrace"
 	echo 'BEGIN {}' >a.d
 	mkdir bin
 	printf '#!/bin/sh\necho "$@" >>calls\n' >bin/dtrace
@@ -32,7 +33,6 @@ load setup
 	PATH=$PWD/bin:$PATH run -2 dtrace-cache check a.d
 	contains "$output" "cannot see into this DTrace"
 	equal "$(<calls)" -V
-	[[ ! -e /usr/sbin/dtrace && ! -e /usr/local/sbin/dtrace ]] || skip "this machine has DTrace"
 	run -2 dtrace-cache check a.d
 	contains "$output" "check needs DTrace, which is not installed"
 }

@@ -4,15 +4,15 @@ load setup
 @test "a function comes with clauses that reach its arguments, and say where they cannot" {
 	compile program.o <<-EOT
 		struct two { long a, b; }; typedef struct { unsigned val; } kuid_t;
-		long f(const char *name, int (*then)(void), kuid_t count, struct two both, int n) { return 0; }
+		long f(const char *name, kuid_t count, struct two both, int n) { return 0; }
+		void g(int (*then)(void)) {}
 	EOT
 	shows f <<-EOT
-		long f(const char *name, int (*then)(void), kuid_t count, struct two both, int n);
+		long f(const char *name, kuid_t count, struct two both, int n);
 		fbt::f:entry
 		{
 		 this->name = (const char *)arg0;
-		 this->then = (void *)arg1;
-		 this->count = (unsigned int)arg2; /* the member val of kuid_t */
+		 this->count = (unsigned int)arg1; /* the member val of kuid_t */
 		 /* both: it is passed by value, and no cast reaches it */
 		 /* n: its register depends on how an earlier value is passed */
 		}
@@ -21,6 +21,8 @@ load setup
 		 this->result = (long)arg1;
 		}
 	EOT
+	run -0 dtrace-cache type --btf program.o --json g
+	json '.results[0].parameters[0].in_d' '(void *)arg0'
 	run -0 dtrace-cache type --btf btf --json schedule
 	json '.results[0] | [.kind, .parameters[0].in_d, .result.type, .probe, .traceable] | @csv' \
 		'"function","(struct task *)arg0","int","fbt::schedule:entry",'
