@@ -163,9 +163,10 @@ static struct btf *bulk(unsigned int structs, unsigned int modules)
 static struct btf *relocated(const char *base, const char *split)
 {
 	int (*relocate)(struct btf *, const struct btf *) = dlsym(RTLD_DEFAULT, "btf__relocate");
-	struct btf *btf = btf__parse_raw_split(split, btf__parse_raw(base));
+	struct btf *stand_in = btf__parse_raw(base), *btf = btf__parse_raw_split(split, stand_in);
 
 	must(btf && relocate && relocate(btf, sample_vmlinux(16)) == 0);
+	btf__free(stand_in);
 	return btf;
 }
 
@@ -209,8 +210,12 @@ int main(int argc, char **argv)
 		fputs(USAGE, stderr);
 		return 2;
 	}
-	if (btf)
+	if (btf) {
+		struct btf *base = (struct btf *)btf__base_btf(btf);
+
 		write_btf(path, btf);
-	btf__free(btf);
+		btf__free(btf);
+		btf__free(base);
+	}
 	return 0;
 }
