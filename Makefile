@@ -47,9 +47,8 @@ LAUNCHER_OBJECTS := $(LAUNCHER_MAIN) $(call objects,tools/launch/launch.c tools/
 EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
 COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN) $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
-ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/lookup/lookup.c \
-	cache/functions/*.c cache/store/*.c) $(call base,blob error file hash log quantity text type_name vector)
-UNPACKER_OBJECTS := $(call objects,libdtrace/unpack/*.c cache/kernel/compression.c) $(call base,blob error file)
+ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/functions/*.c) $(CORE_OBJECTS)
+UNPACKER_OBJECTS := $(call objects,libdtrace/unpack/*.c cache/kernel/compression.c) $(call base,blob error)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
@@ -109,9 +108,9 @@ $(BUILD)/libdtrace-cache.so: $(LIBRARY)
 	@ln -sf $(SONAME) $@
 
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
-	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
+	$(call say,LD) $(LINK) -shared -Wl,--gc-sections -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
-		$(call ask,libs,libbpf libelf libxxhash) -lctf-nobfd -ldl $(LDLIBS)
+		$(LIBRARY_LIBS) $(LDLIBS)
 
 $(UNPACKER): $(UNPACKER_OBJECTS)
 	$(call say,LD) $(LINK) -shared -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)

@@ -28,8 +28,8 @@ static const struct verb verbs[] = {
 	{ "build", verb_build, BUILDING | OPTION(HOOK), NO_OPERANDS, "",
 	  "make sure that an entry covers the kernel, and print its path",
 	  "Only what no entry holds is converted. A module that cannot be converted is\n"
-	  "named and left out. For the running kernel, the list of traceable functions is\n"
-	  "saved too." },
+	  "named and left out. Each module also gets its piece of the list of traceable\n"
+	  "functions; for the running kernel, so does vmlinux." },
 	{ "rebuild", verb_rebuild, BUILDING, NO_OPERANDS, "",
 	  "convert the kernel's types afresh, and print the entry's path",
 	  "The new entry takes the old one's place, and keeps those of its modules that the\n"
@@ -67,14 +67,15 @@ static const struct verb verbs[] = {
 	  "say what the next start of dtrace will do, and why",
 	  "Has the DTrace on PATH compile one line, without tracing. Writes nothing. Without\n"
 	  "--strict, it exits 1 only if no store has the kernel's entry." },
-	{ "list", verb_list, REPORTING, NO_OPERANDS, "", "show the entries of every store",
+	{ "list", verb_list, REPORTING, NO_OPERANDS, "",
+	  "show the entries and pieces of every store",
 	  "In each store the last used comes first. An add-on's modules have a plus sign." },
 	{ "verify", verb_verify,
 	  SOURCE_OPTIONS | REPORTING | OPTION(ALL_INSTALLED) | OPTION(JOBS) | OPTION(NO_MODULES),
-	  ANY_OPERANDS, " [ENTRY...]", "check entries",
-	  "Checks the checksums of each ENTRY, or of all, and that libctf opens its types.\n"
-	  "Given a source, compares every type of its entry with its BTF; for the running\n"
-	  "kernel, say --running." },
+	  ANY_OPERANDS, " [FILE...]", "check entries and pieces",
+	  "Checks the checksums of each FILE, or of all, and that libctf opens its types.\n"
+	  "Given a source, compares every type with its BTF, and every piece with its\n"
+	  "modules or its list of functions; for the running kernel, say --running." },
 	{ "prune", verb_prune, REPORTING | PRUNING, NO_OPERANDS, "",
 	  "remove entries that are of no more use",
 	  "Removes what crashed writers left, what is damaged or needless, and entries of\n"

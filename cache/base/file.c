@@ -83,6 +83,19 @@ int file_load(const char *path, size_t limit, struct blob *out, struct error *er
 	return fd < 0 ? fd : file_read(fd, path, limit, out, err);
 }
 
+int file_load_number(const char *path, uint64_t *out, struct error *err)
+{
+	auto_close int fd = file_open(path, err);
+	char text[32] = "", *end;
+
+	if (fd < 0)
+		return fd;
+	if (TEMP_FAILURE_RETRY(read(fd, text, sizeof(text) - 1)) < 0)
+		return fail_errno(err, "%s: cannot read", path);
+	*out = strtoull(text, &end, 10);
+	return end == text ? fail(err, ERR_MALFORMED, "%s: holds no number", path) : 0;
+}
+
 int file_write(int fd, const struct iovec *parts, size_t count)
 {
 	struct rlimit limit;

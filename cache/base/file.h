@@ -20,6 +20,9 @@ bool file_is_in_sysfs(int fd);
 int file_read(int fd, const char *path, size_t limit, struct blob *out, struct error *err);
 int file_load(const char *path, size_t limit, struct blob *out, struct error *err);
 
+/* Reads the decimal number with which a file of the kernel's starts. */
+int file_load_number(const char *path, uint64_t *out, struct error *err);
+
 /* Writes all parts. Returns -EFBIG rather than raise SIGXFSZ. Sets errno too. */
 int file_write(int fd, const struct iovec *parts, size_t count);
 

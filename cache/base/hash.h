@@ -12,7 +12,7 @@ struct hash {
 
 struct hash hash_bytes(const void *data, size_t size);
 
-/* A shorter hash that can be built up in steps, for what is never part of a key or a checksum. */
+/* XXH3-64 with @so_far as its seed: a shorter hash, which can be built up in steps. */
 uint64_t hash_mix(uint64_t so_far, const void *data, size_t size);
 
 static inline bool hash_equal(const struct hash *a, const struct hash *b)

@@ -12,6 +12,9 @@
 #define LIMIT_MODULES 100000u
 #define LIMIT_NAME_LENGTH 4096u
 
+/* Of a function's name: kernels before 6.1 print no more. */
+#define LIMIT_SYMBOL_LENGTH 127
+
 /* Structs and arrays inside one another: libctf recurses on these. */
 #define LIMIT_NESTING 1000u
 

@@ -2,7 +2,10 @@
 #include "cache/base/parallel.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #define MAX_THREADS 256
 
@@ -27,11 +30,24 @@ void parallel_for(size_t count, unsigned int threads, void (*work)(void *arg, si
 	struct queue queue = { .count = count, .work = work, .arg = arg };
 	pthread_t helpers[MAX_THREADS];
 	size_t started = 0;
+	sigset_t all, old;
 
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
 	while (started + 1 < threads && started + 1 < count && started < MAX_THREADS &&
 	       pthread_create(&helpers[started], NULL, drain, &queue) == 0)
 		started++;
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	drain(&queue);
 	while (started)
 		pthread_join(helpers[--started], NULL);
+}
+
+unsigned int count_cores(void)
+{
+	cpu_set_t cores;
+
+	if (sched_getaffinity(0, sizeof(cores), &cores) == 0)
+		return CPU_COUNT(&cores);
+	return sysconf(_SC_NPROCESSORS_ONLN);
 }

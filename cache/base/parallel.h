@@ -6,6 +6,10 @@
 
 /*
  * Calls work(@arg, i) once for each i below @count, on at most @threads threads, the caller's
- * among them. Threads that cannot be started are done without.
+ * among them. The others have every signal blocked. Threads that cannot be started are done
+ * without.
  */
 void parallel_for(size_t count, unsigned int threads, void (*work)(void *arg, size_t i), void *arg);
+
+/* How many cores this thread may run on. */
+unsigned int count_cores(void);

@@ -8,8 +8,8 @@
 /* The kernel proper. */
 #define VMLINUX_NAME "vmlinux"
 
-/* The one file of a store that belongs to no entry: the list of traceable functions. */
-#define FUNCTIONS_FILE_NAME "traceable-functions.v1"
+/* What version 1.2 has left in stores: its copy of the list of traceable functions. */
+#define OLD_FUNCTIONS_FILE_NAME "traceable-functions.v1"
 
 /* The ELF section that only our entries have. */
 #define INDEX_SECTION_NAME ".dtrace_cache"

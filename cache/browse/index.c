@@ -289,7 +289,7 @@ void index_save(const struct index_record *const *records, size_t count,
 	fd = publish(dir, name, store->path,
 		     &(struct file_contents){ (struct iovec[]){ { bytes.data, bytes.size },
 								{ &trailer, sizeof(trailer) } },
-					      2, .mode = 0644, .for_this_boot = true },
+					      2, .mode = 0644, .skip_fsync = true },
 		     &unused);
 	close_descriptor(&fd);
 	prune_indexes(store, dir, max_size);

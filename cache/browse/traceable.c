@@ -1,34 +1,32 @@
 // SPDX-License-Identifier: MIT
 #include "cache/browse/traceable.h"
 
-#include <stdio.h>
-
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/functions/functions.h"
+#include "cache/kernel/running_list.h"
 
 #define EVENTS_LIST_NAME "available_events"
 
-static int read_list(const struct stores *stores, bool of_events, struct blob *out,
+static int read_list(const struct context *context, bool of_events, struct blob *out,
 		     struct error *err)
 {
-	struct kernel_list list;
-	int ret = functions_open(&list, err);
-	auto_close int fd = list.fd;
+	cleanup(running_list_close) struct functions_request request;
+	struct context quiet = *context;
+	int ret = running_list_open(&request, &quiet, err);
 	char path[PATH_MAX];
 
 	if (ret)
 		return ret == -ENOENT ? fail(err, ENOENT, "tracefs has no list of functions here") :
 					ret;
 	if (of_events) {
-		snprintf(path, sizeof(path), "%.*s" EVENTS_LIST_NAME,
-			 (int)(basename(list.path) - list.path), list.path);
+		kernel_list_sibling(&request.list, EVENTS_LIST_NAME, path);
 		return file_load(path, LIMIT_FUNCTIONS_SIZE, out, err);
 	}
-	if (functions_get(&list, stores, &silent_log, out, err) == 0)
+	quiet.log = silent_log;
+	if (functions_get(&request, out, err) == 0)
 		return 0;
 	blob_free(out);
-	return file_read(fd, list.path, LIMIT_FUNCTIONS_SIZE, out, err);
+	return kernel_list_read_rest(&request.list, out, err);
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -94,7 +92,7 @@ int traceable_look_up(struct traceable *traceable, const struct symbol *symbol,
 
 	if (!list->is_tried) {
 		list->is_tried = true;
-		list->status = read_list(traceable->stores, is_event, &list->text, &list->why);
+		list->status = read_list(traceable->context, is_event, &list->text, &list->why);
 		if (!list->status && blob_append(&list->text, "", 1))
 			list->status = fail_memory(&list->why, "tracefs");
 	}

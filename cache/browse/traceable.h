@@ -3,11 +3,11 @@
 #pragma once
 
 #include "cache/browse/symbol.h"
-#include "cache/store/store.h"
+#include "cache/update/context.h"
 
-/* Each list is read when it is first needed. Set the stores, and zero the rest. */
+/* Each list is read when it is first needed. Set the context, and zero the rest. */
 struct traceable {
-	const struct stores *stores;
+	const struct context *context;
 	struct traceable_list {
 		bool is_tried;
 		int status;

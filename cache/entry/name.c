@@ -11,7 +11,8 @@
 static const char *const suffixes[] = { [FILE_ENTRY] = ".ctfa",
 					[FILE_ADD_ON] = ".ctfa",
 					[FILE_REFUSALS] = ".refused",
-					[FILE_NAMES] = ".names" };
+					[FILE_NAMES] = ".names",
+					[FILE_PIECES] = ".functions" };
 
 char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key)
 {
@@ -24,12 +25,24 @@ char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key)
 	return out;
 }
 
+static bool has_id(const struct file_name *name)
+{
+	if (name->kind == FILE_PIECES)
+		return !hash_equal(&name->add_on_id, &(struct hash){ 0 });
+	return name->kind == FILE_ADD_ON;
+}
+
 char *file_name_format(char out[FILE_NAME_SIZE], const struct file_name *name)
 {
-	size_t length = strlen(file_name_stem(out, &name->key));
 	char id[1 + HEX_SIZE(sizeof(name->add_on_id))] = "";
+	size_t length;
 
-	if (name->kind == FILE_ADD_ON) {
+	if (name->kind == FILE_PIECES)
+		hex_format(out, name->key.build_id.bytes, name->key.build_id.size);
+	else
+		file_name_stem(out, &name->key);
+	length = strlen(out);
+	if (has_id(name)) {
 		id[0] = '+';
 		hex_format(id + 1, name->add_on_id.bytes, sizeof(name->add_on_id));
 	}
@@ -85,17 +98,21 @@ static bool take_version(const char **text, uint32_t *out)
 const char *file_name_parse(const char *text, struct file_name *out)
 {
 	*out = (struct file_name){ .kind = FILE_ENTRY };
-	if (skip(&text, FUNCTIONS_FILE_NAME)) {
-		*out = (struct file_name){ .kind = FILE_FUNCTIONS, .version = FORMAT_VERSION };
+	if (skip(&text, OLD_FUNCTIONS_FILE_NAME)) {
+		*out = (struct file_name){ .kind = FILE_OLD_FUNCTIONS, .version = FORMAT_VERSION };
 		return text;
 	}
-	if (!take_build_id(&text, &out->key.build_id) || !skip(&text, "-") ||
-	    !take_hash(&text, &out->key.btf))
+	if (!take_build_id(&text, &out->key.build_id))
+		return NULL;
+	if (out->key.build_id.size && *text != '-')
+		out->kind = FILE_PIECES;
+	else if (!skip(&text, "-") || !take_hash(&text, &out->key.btf))
 		return NULL;
 	if (skip(&text, "+")) {
-		out->kind = FILE_ADD_ON;
 		if (!take_hash(&text, &out->add_on_id))
 			return NULL;
+		if (out->kind == FILE_ENTRY)
+			out->kind = FILE_ADD_ON;
 	}
 	if (!skip(&text, ".v") || !take_version(&text, &out->version))
 		return NULL;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The names of our files, all but one of which start with a kernel's key.
- * docs/format.md specifies them. */
+/* The names of our files, which docs/format.md specifies. */
 #pragma once
 
 #include "cache/source/key.h"
@@ -9,18 +8,19 @@
 #define FILE_NAME_SIZE 224
 
 enum file_kind {
-	FILE_ENTRY,	/* KEY.v1.ctfa */
-	FILE_ADD_ON,	/* KEY+ID.v1.ctfa */
-	FILE_REFUSALS,	/* KEY.v1.refused */
-	FILE_NAMES,	/* KEY.v1.names */
-	FILE_FUNCTIONS, /* FUNCTIONS_FILE_NAME, which has no key and is never formatted */
+	FILE_ENTRY,	    /* KEY.v1.ctfa */
+	FILE_ADD_ON,	    /* KEY+ID.v1.ctfa */
+	FILE_REFUSALS,	    /* KEY.v1.refused */
+	FILE_NAMES,	    /* KEY.v1.names */
+	FILE_PIECES,	    /* BUILDID.v1.functions, or BUILDID+ID.v1.functions beside an add-on */
+	FILE_OLD_FUNCTIONS, /* OLD_FUNCTIONS_FILE_NAME, which has no key and is never formatted */
 };
 
 struct file_name {
 	struct key key;
 	enum file_kind kind;
-	struct hash add_on_id;
-	uint32_t version; /* ignored by file_name_format() */
+	struct hash add_on_id; /* for pieces, zeros if they have none */
+	uint32_t version;      /* ignored by file_name_format() */
 };
 
 /* Files of the other kinds only spare work. */

@@ -1,175 +1,189 @@
 // SPDX-License-Identifier: MIT
 #include "cache/functions/functions.h"
 
-#include <fcntl.h>
+#include <stdio.h>
+#include <sys/utsname.h>
 
-#include "cache/base/file.h"
-#include "cache/base/limits.h"
-#include "cache/base/reserved.h"
-#include "cache/functions/state.h"
-#include "cache/store/files.h"
-#include "cache/store/publish.h"
+#include "cache/functions/join.h"
+#include "cache/functions/missing.h"
+#include "cache/functions/stored.h"
 
-#define MAGIC "DTFUNCS"
-
-/* It follows the list, so that the list starts its buffer. */
-struct trailer {
-	char magic[8];
-	struct hash boot, state;
-	struct hash checksum; /* of the list */
-};
-
-int functions_open(struct kernel_list *out, struct error *err)
+static int read_state(const struct functions_request *request, struct kernel_state *out,
+		      struct error *err)
 {
-	static const char *const paths[] = { "/sys/kernel/tracing/" FUNCTIONS_LIST_NAME,
-					     "/sys/kernel/debug/tracing/" FUNCTIONS_LIST_NAME };
+	cleanup(module_symbols_free) struct module_symbols own = { 0 };
+	const char *off_by = request->context->settings.off_by;
 
-	out->fd = -ENOENT;
-	for (size_t i = 0; i < ARRAY_SIZE(paths) && out->fd == -ENOENT; i++) {
-		out->path = paths[i];
-		out->fd = file_open(out->path, err);
-	}
-	return out->fd < 0 ? out->fd : 0;
+	if (off_by)
+		return fail(err, ENOENT, "%s turns the cache off", off_by);
+	return kernel_state_read(&request->list, request->symbols ? request->symbols : &own, out,
+				 err);
 }
 
-static int load(const struct store *store, const struct kernel_state *state, struct blob *out,
-		struct error *err)
+static void name_running_kernel(struct pieces *pieces, const struct kernel_state *state)
 {
-	auto_free char *path = path_join(store->path, FUNCTIONS_FILE_NAME);
-	auto_close int dir = path ? store_open(store, err) : fail_memory(err, store->path);
-	auto_close int fd = dir < 0 ? dir : store_open_file(dir, FUNCTIONS_FILE_NAME, path, err);
-	auto_blob struct blob bytes = { 0 };
-	struct trailer trailer = { 0 };
-	struct hash checksum;
-	struct stat st;
-	int ret = fd < 0 ? fd : file_read(fd, path, LIMIT_FUNCTIONS_SIZE, &bytes, err);
+	struct utsname system = { 0 };
 
-	if (ret)
-		return ret == -ENOENT ? fail(err, ENOENT, "no copy is saved") : ret;
-	if (fstat(fd, &st) || st.st_mode & 077)
-		return fail(err, ERR_UNTRUSTED, "%s: other users can read it", path);
-	if (bytes.size > sizeof(trailer)) {
-		bytes.size -= sizeof(trailer);
-		memcpy(&trailer, bytes.data + bytes.size, sizeof(trailer));
+	uname(&system);
+	pieces->kernel = state->build_id;
+	snprintf(pieces->release, sizeof(pieces->release), "%s", system.release);
+}
+
+/* Borrows what @stored has of the pieces that @state needs. Returns -ENOENT if that is not all. */
+static int gather(const stored_pieces *stored, const struct kernel_state *state, struct pieces *out,
+		  struct error *err)
+{
+	const size_t needed = 1 + state->modules.count;
+	const char *missing = NULL;
+
+	for (size_t i = 0; i < needed; i++) {
+		const struct piece_id *id = i ? &state->modules.items[i - 1].id : &vmlinux_piece_id;
+		const struct piece *piece = stored_pieces_find(stored, id);
+
+		if (i && !id->build_id.size)
+			return fail(err, ERR_UNSUPPORTED, "the module %s has no build-id",
+				    id->name);
+		if (piece && pieces_borrow(out, piece))
+			return fail_memory(err, id->name);
+		if (!piece && !missing)
+			missing = id->name;
 	}
-	checksum = hash_bytes(bytes.data, bytes.size);
-	if (memcmp(trailer.magic, MAGIC, sizeof(MAGIC)) != 0 ||
-	    !hash_equal(&trailer.checksum, &checksum))
-		return fail(err, ERR_DAMAGED, "%s: damaged", path);
-	if (!hash_equal(&trailer.boot, &state->boot))
-		return fail(err, ERR_MISMATCH, "%s: saved in another boot", path);
-	if (!hash_equal(&trailer.state, &state->hash))
-		return fail(err, ERR_MISMATCH, "%s: saved with other modules", path);
-	*out = blob_take(&bytes);
+	if (missing)
+		return fail(err, ENOENT, "no store has %zu of the %zu pieces, such as that of %s",
+			    needed - out->list.count, needed, missing);
 	return 0;
 }
 
-/* The reason that is kept is that of the first store which has a copy at all. */
-static int find(const struct stores *stores, const struct kernel_state *state, struct blob *out,
-		struct error *err)
+static void save(const struct context *context, const struct kernel_state *state,
+		 struct pieces *pieces)
 {
-	int ret = fail(err, ENOENT, "no copy is saved");
+	struct error err;
 
-	for (size_t i = 0; i < stores->count && stores->list[i].place != PLACE_PACKAGED; i++) {
-		struct error later;
-		const int result =
-			load(&stores->list[i], state, out, ret == -ENOENT ? err : &later);
+	name_running_kernel(pieces, state);
+	if (stored_pieces_save(context, pieces, SAVE_DIFFERENT, &err))
+		log_warn(&context->log, "traceable functions: not saved: %s", err.text);
+}
 
-		if (!result)
-			return 0;
-		if (ret == -ENOENT)
-			ret = result;
+/* Completes @found and joins it. What was made is saved only if the count bears it out. */
+static int make_and_join(const struct functions_request *request, const struct kernel_state *state,
+			 struct pieces *found, struct blob *kernels_text, struct blob *out,
+			 struct error *err)
+{
+	const struct context *context = request->context;
+	const struct missing_request missing = { &request->list, state, found, context->threads,
+						 request->get_reader };
+	cleanup(piece_maker_free) struct piece_maker maker;
+	int ret;
+
+	piece_maker_init(&maker, &context->log);
+	ret = missing_pieces_make(&missing, &maker, kernels_text, err);
+	if (ret)
+		return ret;
+	for_each(piece, &maker.pieces.list) {
+		if (pieces_borrow(found, piece))
+			return fail_memory(err, piece->id.name);
 	}
+	ret = pieces_join(found, state, out, err);
+	if (ret)
+		return ret;
+	log_debug(&context->log, "traceable functions: made %zu of the %zu pieces",
+		  maker.pieces.list.count, found->list.count);
+	save(context, state, &maker.pieces);
+	return 0;
+}
+
+/* @kernels_text gets what is read of the kernel's list, so that nothing is read twice. */
+static int get_from_pieces(const struct functions_request *request,
+			   const struct kernel_state *state, struct blob *kernels_text,
+			   struct blob *out, struct error *err)
+{
+	const struct log *log = &request->context->log;
+	cleanup(stored_pieces_free) stored_pieces stored = { 0 };
+	cleanup(pieces_free) struct pieces found = { 0 };
+	int ret;
+
+	stored_pieces_load(&stored, request->context, &state->build_id);
+	ret = gather(&stored, state, &found, err);
+	if (ret == -ENOENT) {
+		log_debug(log, "traceable functions: miss: %s", err->text);
+		return make_and_join(request, state, &found, kernels_text, out, err);
+	}
+	if (!ret)
+		ret = pieces_join(&found, state, out, err);
+	if (!ret)
+		log_debug(log, "traceable functions: hit");
 	return ret;
-}
-
-static int read_state(const struct kernel_list *list, struct kernel_state *out, struct error *err)
-{
-	if (geteuid())
-		return fail(err, EACCES, "only root has a saved copy");
-	return kernel_state_read(list->fd, list->path, out, err);
-}
-
-int functions_find(const struct kernel_list *list, const struct stores *stores, struct blob *out,
-		   struct error *err)
-{
-	cleanup(kernel_state_free) struct kernel_state state = { 0 };
-
-	return read_state(list, &state, err) ?: find(stores, &state, out, err);
 }
 
 /*
  * The kernel lets modules come and go between two reads. It lists them last, so one that has come
  * and gone meanwhile has displaced no other line: it shows only in lines of its own.
  */
-static int check_unchanged(const struct kernel_list *list, const struct kernel_state *before,
-			   struct error *err)
+static int split_if_unchanged(const struct kernel_list *list, const struct kernel_state *state,
+			      const struct blob *text, struct pieces *out, struct error *err)
 {
-	cleanup(kernel_state_free) struct kernel_state after = { 0 };
-	int ret = read_state(list, &after, err);
+	int ret = kernel_state_check_unchanged(list, state, err);
 
-	if (!ret && !hash_equal(&before->hash, &after.hash))
-		return fail(err, EAGAIN, "the modules changed while it was read");
-	return ret;
-}
-
-static int save(const struct stores *stores, const struct kernel_state *state,
-		const struct blob *text, struct error *err)
-{
-	struct trailer trailer = { MAGIC, state->boot, state->hash,
-				   hash_bytes(text->data, text->size) };
-	const struct iovec parts[] = { { text->data, text->size }, { &trailer, sizeof(trailer) } };
-	const struct file_contents contents = { parts, ARRAY_SIZE(parts), 0600,
-						.for_this_boot = true };
-	const struct store *store;
-	auto_close int dir = stores_open_writable(stores, &store, err), fd = -1;
-	auto_free char *path = dir < 0 ? NULL : path_join(store->path, FUNCTIONS_FILE_NAME);
-
-	if (!path)
-		return dir < 0 ? dir : fail_memory(err, store->path);
-	publish_remove_leftovers(store, dir, FUNCTIONS_FILE_NAME);
-	fd = publish(dir, FUNCTIONS_FILE_NAME, path, &contents, err);
-	return fd < 0 ? fd : 0;
-}
-
-/* Reads the kernel's list, in the @state that it had just before, and saves it. */
-static int read_and_save(const struct kernel_list *list, const struct kernel_state *state,
-			 const struct stores *stores, const struct log *log, struct blob *out,
-			 struct error *err)
-{
-	int ret = file_read(list->fd, list->path, LIMIT_FUNCTIONS_SIZE, out, err);
-
-	ret = ret ?: check_unchanged(list, state, err);
 	if (ret)
 		return ret;
-	/* Reading again would not mend these, and would double the wait of every trace. */
-	if (kernel_state_check_list(state, out, err) || save(stores, state, out, err))
-		log_warn(log, "traceable functions: not saved: %s", err->text);
+	return pieces_split(text, state, out, err);
+}
+
+int functions_get(const struct functions_request *request, struct blob *out, struct error *err)
+{
+	const struct context *context = request->context;
+	cleanup(kernel_state_free) struct kernel_state state = { 0 };
+	cleanup(pieces_free) struct pieces pieces = { 0 };
+	auto_blob struct blob text = { 0 };
+	int ret = read_state(request, &state, err);
+
+	if (ret)
+		return ret;
+	if (get_from_pieces(request, &state, &text, out, err) == 0)
+		return 0;
+	log_debug(&context->log, "traceable functions: reading the kernel's list: %s", err->text);
+	blob_free(out);
+	ret = kernel_list_read_rest(&request->list, &text, err);
+	if (ret)
+		return ret;
+	/* Whatever is wrong with the text, it is what the caller's own read would have given. */
+	if (split_if_unchanged(&request->list, &state, &text, &pieces, err))
+		log_warn(&context->log, "traceable functions: not saved: %s", err->text);
 	else
-		log_debug(log, "traceable functions: saved");
+		save(context, &state, &pieces);
+	*out = blob_take(&text);
 	return 0;
 }
 
-int functions_get_afresh(const struct kernel_list *list, const struct stores *stores,
-			 const struct log *log, struct blob *out, struct error *err)
+int functions_check_stored(const struct functions_request *request, struct error *err)
 {
 	cleanup(kernel_state_free) struct kernel_state state = { 0 };
-
-	return read_state(list, &state, err) ?: read_and_save(list, &state, stores, log, out, err);
-}
-
-int functions_get(const struct kernel_list *list, const struct stores *stores,
-		  const struct log *log, struct blob *out, struct error *err)
-{
-	cleanup(kernel_state_free) struct kernel_state state = { 0 };
-	int ret = read_state(list, &state, err);
+	cleanup(stored_pieces_free) stored_pieces stored = { 0 };
+	cleanup(pieces_free) struct pieces found = { 0 };
+	auto_blob struct blob text = { 0 };
+	int ret = read_state(request, &state, err);
 
 	if (ret)
 		return ret;
-	if (find(stores, &state, out, err) == 0) {
-		log_debug(log, "traceable functions: hit");
-		return 0;
-	}
-	log_debug(log, "traceable functions: miss: %s", err->text);
-	return read_and_save(list, &state, stores, log, out, err);
+	stored_pieces_load(&stored, request->context, &state.build_id);
+	ret = gather(&stored, &state, &found, err);
+	if (ret)
+		return ret;
+	return pieces_join(&found, &state, &text, err);
+}
+
+int functions_read_pieces(const struct functions_request *request, struct pieces *out,
+			  struct error *err)
+{
+	cleanup(kernel_state_free) struct kernel_state state = { 0 };
+	auto_blob struct blob text = { 0 };
+	int ret = read_state(request, &state, err);
+
+	if (ret)
+		return ret;
+	name_running_kernel(out, &state);
+	ret = kernel_list_read_rest(&request->list, &text, err);
+	if (ret)
+		return ret;
+	return split_if_unchanged(&request->list, &state, &text, out, err);
 }

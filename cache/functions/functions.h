@@ -1,40 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A saved copy of tracefs's list of traceable functions, which the kernel takes seconds to write.
+ * The running kernel's list of traceable functions, without the wait for the kernel to print it.
  *
- * A store has one copy, which only root writes or reads. It is served only in the state (state.h)
- * that held both before and after it was read, and only to a caller who has opened the kernel's own
- * file, so that permissions and lockdown still decide. It has names, and no addresses.
+ *	stored pieces ──┬─► joined in the order of loading ─► as many lines as ftrace counts?
+ *	missing pieces ─┘                                                 │ no
+ *	  │ cannot be made                                                ▼
+ *	  └────────────────────────────────────► the kernel's own list, which is split and stored
+ *
+ * The caller must have opened the kernel's own file, so that permissions and lockdown still decide.
+ * The position of that file does not move, and after a failure the caller can read it itself.
  */
 #pragma once
 
-#include "cache/base/blob.h"
-#include "cache/base/log.h"
-#include "cache/store/store.h"
+#include "cache/entry/pieces.h"
+#include "cache/functions/list.h"
+#include "cache/functions/symbols.h"
+#include "cache/update/context.h"
 
-#define FUNCTIONS_LIST_NAME "available_filter_functions"
-
-/* The kernel's list, open for reading. */
-struct kernel_list {
-	int fd;
-	const char *path;
+struct functions_request {
+	const struct context *context;
+	struct kernel_list list;
+	struct module_symbols *symbols;	    /* that were read before; may be NULL */
+	object_reader *(*get_reader)(void); /* gives what unpacks modules' files, or NULL */
 };
 
-/* Opens the list wherever tracefs is mounted. The caller closes it. */
-int functions_open(struct kernel_list *out, struct error *err);
+/* Gives the list, and stores the pieces that were missing. Free the zeroed @out in any case. */
+int functions_get(const struct functions_request *request, struct blob *out, struct error *err);
 
-/* Gives the saved copy, if it is what the kernel would write now. Writes nothing. */
-int functions_find(const struct kernel_list *list, const struct stores *stores, struct blob *out,
-		   struct error *err);
+/* Returns 0 if stored pieces alone make the list. Writes nothing. */
+int functions_check_stored(const struct functions_request *request, struct error *err);
 
-/*
- * Gives the saved copy, or else reads the kernel's and saves that; each decision is logged. After a
- * failure the caller reads the kernel's file itself, whose position has not moved. Free the
- * zeroed @out in any case.
- */
-int functions_get(const struct kernel_list *list, const struct stores *stores,
-		  const struct log *log, struct blob *out, struct error *err);
-
-/* The same without a look at the saved copy. */
-int functions_get_afresh(const struct kernel_list *list, const struct stores *stores,
-			 const struct log *log, struct blob *out, struct error *err);
+/* Reads the kernel's whole list, and gives its pieces. Free the zeroed @out in any case. */
+int functions_read_pieces(const struct functions_request *request, struct pieces *out,
+			  struct error *err);

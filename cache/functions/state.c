@@ -2,128 +2,106 @@
 #include "cache/functions/state.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 
+#include "cache/base/bytes.h"
 #include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/source/notes.h"
 
-#define BOOT_ID "/proc/sys/kernel/random/boot_id"
-#define MODULES "/sys/module"
-#define COUNT_FILE "dyn_ftrace_total_info"
+#define MODULES_PATH "/proc/modules"
 
-/* The start of a file of the kernel's, which one read gives, and the file's inode. */
-struct fact {
-	char text[256];
-	uint64_t inode;
-};
-
-static int read_fact(int dir, const char *name, struct fact *out)
+/* A line is "NAME SIZE USES USERS STATE ADDRESS", and the latest module comes first. */
+int loaded_modules_read(loaded_module_list *out, struct error *err)
 {
-	auto_close int fd = openat(dir, name, O_RDONLY | O_CLOEXEC);
-	struct stat st;
+	auto_blob struct blob text = { 0 };
+	int ret = file_load(MODULES_PATH, 16 * MIB, &text, err);
 
-	*out = (struct fact){ 0 };
-	if (fd < 0 || fstat(fd, &st) || read(fd, out->text, sizeof(out->text) - 1) < 0)
-		return negative_errno();
-	out->inode = st.st_ino;
-	return 0;
-}
-
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(left, right);
-}
-
-static int add_module(int dir, const char *name, struct kernel_state *state, struct blob *facts,
-		      struct error *err)
-{
-	char path[NAME_MAX + sizeof("/notes/.note.gnu.build-id")];
-	struct loaded_module module = { 0 };
-	struct fact life, build_id;
-	int ret;
-
-	snprintf(path, sizeof(path), "%s/initstate", name);
-	ret = read_fact(dir, path, &life);
-	/* A module that is built in has no state, and the directory also holds a plain file. */
-	if (ret == -ENOENT || ret == -ENOTDIR)
-		return 0;
+	/* A kernel that cannot load modules has no such file. */
 	if (ret)
-		return fail_errno(err, MODULES "/%s", path);
-	if (strcmp(life.text, "live\n") != 0)
-		return fail(err, EAGAIN, "the module %s is being loaded or unloaded", name);
-	snprintf(path, sizeof(path), "%s/notes/.note.gnu.build-id", name);
-	ret = read_fact(dir, path, &build_id);
-	if (ret && ret != -ENOENT)
-		return fail_errno(err, MODULES "/%s", path);
+		return ret == -ENOENT ? 0 : ret;
+	while (text.size) {
+		struct loaded_module module = { 0 };
+		const uint8_t *newline;
+		char state[16];
 
-	snprintf(module.name, sizeof(module.name), "%s", name);
-	if (vector_push(&state->modules, module) || blob_append(facts, name, strlen(name) + 1) ||
-	    blob_append(facts, &life.inode, sizeof(life.inode)) ||
-	    blob_append(facts, build_id.text, sizeof(build_id.text)))
-		return fail_memory(err, MODULES);
+		text.data[--text.size] = '\0';
+		newline = memrchr(text.data, '\n', text.size);
+		text.size = newline ? newline + 1 - text.data : 0;
+		if (sscanf((const char *)text.data + text.size, "%63s %*s %*s %*s %15s",
+			   module.id.name, state) != 2)
+			return fail(err, ERR_MALFORMED, MODULES_PATH ": a line is not understood");
+		module.is_live = strcmp(state, "Live") == 0;
+		if (vector_push(out, module))
+			return fail_memory(err, MODULES_PATH);
+	}
 	return 0;
 }
 
-/* sysfs lists the same names in the same order. If it did not, that would only be a miss. */
-static int add_modules(struct kernel_state *state, struct blob *facts, struct error *err)
+static int read_build_id(struct loaded_module *module, struct error *err)
 {
-	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, MODULES);
-	const struct dirent *found;
+	char path[PATH_MAX];
+	auto_close int fd = -1;
+	uint8_t note[256];
+	struct stat st;
+	ssize_t size;
 
-	while (dir && (found = directory_next(dir))) {
-		int ret = add_module(dirfd(dir), found->d_name, state, facts, err);
-
-		if (ret)
-			return ret;
-	}
-	if (!dir || errno)
-		return fail_errno(err, MODULES);
-	vector_sort(&state->modules, compare_names);
+	snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", module->id.name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT)
+		return 0;
+	if (fd < 0 || fstat(fd, &st))
+		return fail_errno(err, "%s", path);
+	size = read(fd, note, sizeof(note));
+	if (size < 0)
+		return fail_errno(err, "%s", path);
+	notes_find_build_id(note, size, HOST_IS_BIG_ENDIAN, &module->id.build_id);
+	module->inode = st.st_ino;
 	return 0;
 }
 
 /*
- * The count also moves where sysfs shows nothing: before a module appears there, and when its
- * functions for starting up are freed.
+ * The count also moves where no module shows a change: before one is listed, and when its functions
+ * for starting up are freed.
  */
-static int read_count(const char *list_path, uint64_t *count, struct error *err)
+static int read_modules_and_count(const struct kernel_list *list, struct kernel_state *out,
+				  struct error *err)
 {
-	char path[PATH_MAX];
-	struct fact info;
+	int ret = loaded_modules_read(&out->modules, err);
 
-	snprintf(path, sizeof(path), "%.*s" COUNT_FILE, (int)(basename(list_path) - list_path),
-		 list_path);
-	if (read_fact(AT_FDCWD, path, &info))
-		return fail_errno(err, "%s", path);
-	*count = strtoull(info.text, NULL, 10);
-	return *count ? 0 : fail(err, ERR_MALFORMED, "%s: counts no functions", path);
-}
-
-int kernel_state_read(int fd, const char *path, struct kernel_state *out, struct error *err)
-{
-	auto_blob struct blob facts = { 0 };
-	struct fact boot;
-	struct stat st;
-	int ret;
-
-	if (fstat(fd, &st))
-		return fail_errno(err, "%s", path);
-	if (read_fact(AT_FDCWD, BOOT_ID, &boot))
-		return fail_errno(err, BOOT_ID);
-	if (!*boot.text)
-		return fail(err, ERR_MALFORMED, BOOT_ID ": is empty");
-	ret = read_count(path, &out->function_count, err) ?: add_modules(out, &facts, err);
 	if (ret)
 		return ret;
+	for_each(module, &out->modules) {
+		if (!module->is_live)
+			return fail(err, EAGAIN, "the module %s is being loaded or unloaded",
+				    module->id.name);
+		ret = read_build_id(module, err);
+		if (ret)
+			return ret;
+	}
+	return kernel_list_count(list, &out->function_count, err);
+}
 
-	/* Another file may have been mounted over the kernel's. */
-	const uint64_t numbers[] = { st.st_dev, st.st_ino, st.st_mtim.tv_sec, st.st_mtim.tv_nsec,
-				     out->function_count };
+int kernel_state_read(const struct kernel_list *list, struct module_symbols *symbols,
+		      struct kernel_state *out, struct error *err)
+{
+	int ret = notes_running_build_id(&out->build_id, err);
 
-	if (blob_append(&facts, numbers, sizeof(numbers)))
-		return fail_memory(err, path);
-	out->boot = hash_bytes(boot.text, sizeof(boot.text));
-	out->hash = hash_bytes(facts.data, facts.size);
+	if (ret)
+		return ret;
+	if (!out->build_id.size)
+		return fail(err, ENOENT, "the running kernel has no build-id");
+	ret = read_modules_and_count(list, out, err);
+	if (ret)
+		return ret;
+	if (out->modules.count && !module_symbols_are_current(symbols)) {
+		module_symbols_free(symbols);
+		ret = module_symbols_read(symbols, err);
+		if (ret)
+			return ret;
+	}
+	for_each(module, &out->modules)
+		module->id.symbols = module_symbols_hash_of(symbols, module->id.name);
 	return 0;
 }
 
@@ -132,29 +110,21 @@ void kernel_state_free(struct kernel_state *state)
 	vector_free(&state->modules);
 }
 
-/* A line is "FUNCTION" or "FUNCTION [MODULE]". */
-int kernel_state_check_list(const struct kernel_state *state, const struct blob *list,
-			    struct error *err)
+int kernel_state_check_unchanged(const struct kernel_list *list, const struct kernel_state *state,
+				 struct error *err)
 {
-	const char *line = (const char *)list->data, *stop = line + list->size, *end;
-	char module[NAME_MAX + 1];
-	uint64_t count = 0;
+	cleanup(kernel_state_free) struct kernel_state now = { 0 };
+	int ret = read_modules_and_count(list, &now, err);
+	bool same = now.function_count == state->function_count &&
+		    now.modules.count == state->modules.count;
 
-	for (; line < stop && (end = memchr(line, '\n', stop - line)); line = end + 1, count++) {
-		const char *bracket = memchr(line, '[', end - line);
-		const size_t length = bracket ? strcspn(bracket + 1, "]\n") : 0;
+	if (ret)
+		return ret;
+	for (size_t i = 0; same && i < now.modules.count; i++) {
+		const struct loaded_module *is = &now.modules.items[i];
+		const struct loaded_module *was = &state->modules.items[i];
 
-		if (!bracket)
-			continue;
-		if (length < sizeof(module))
-			*(char *)mempcpy(module, bracket + 1, length) = '\0';
-		if (length >= sizeof(module) ||
-		    !vector_search(&state->modules, module, compare_names))
-			return fail(err, EAGAIN, "it names the module %.*s, which is not loaded",
-				    (int)length, bracket + 1);
+		same = is->inode == was->inode && strcmp(is->id.name, was->id.name) == 0;
 	}
-	if (line != stop || count != state->function_count)
-		return fail(err, EAGAIN, "it has %" PRIu64 " whole lines for %" PRIu64 " functions",
-			    count, state->function_count);
-	return 0;
+	return same ? 0 : fail(err, EAGAIN, "the modules changed while the list was read");
 }

@@ -1,34 +1,36 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * All that decides what the kernel's list of traceable functions holds: the boot, the modules, and
- * the number of functions that ftrace knows. A module counts by its build-id and by the inode that
- * sysfs gave it as it was loaded, so another build is another module even if it has no build-id.
- */
+/* All that decides what the running kernel's list of traceable functions holds. */
 #pragma once
 
-#include "cache/base/blob.h"
-#include "cache/base/error.h"
-#include "cache/base/hash.h"
-#include "cache/base/vector.h"
+#include "cache/entry/pieces.h"
+#include "cache/functions/list.h"
+#include "cache/functions/symbols.h"
 
 struct loaded_module {
-	char name[NAME_MAX + 1];
+	struct piece_id id; /* its build-id is empty if it has none */
+	bool is_live;	    /* it is neither coming nor going */
+	uint64_t inode;	    /* in sysfs, which differs with each load */
 };
 
+typedef VECTOR(struct loaded_module) loaded_module_list;
+
+/* Gives the names of the loaded modules in the order of loading, and says which are live. */
+int loaded_modules_read(loaded_module_list *out, struct error *err);
+
 struct kernel_state {
-	struct hash boot;
-	struct hash hash; /* of all else */
+	struct build_id build_id;
 	uint64_t function_count;
-	VECTOR(struct loaded_module) modules; /* in order of name */
+	loaded_module_list modules;
 };
 
 /*
- * @fd is the open list, at @path. Fails in any doubt, as while a module is coming or going. Free
- * the zeroed @out in any case.
+ * Fails in any doubt, as while a module is coming or going. @symbols are read anew unless they are
+ * current. Free the zeroed @out in any case.
  */
-int kernel_state_read(int fd, const char *path, struct kernel_state *out, struct error *err);
+int kernel_state_read(const struct kernel_list *list, struct module_symbols *symbols,
+		      struct kernel_state *out, struct error *err);
 void kernel_state_free(struct kernel_state *state);
 
-/* Returns 0 if @list has a line for each function, and names no module but those of @state. */
-int kernel_state_check_list(const struct kernel_state *state, const struct blob *list,
-			    struct error *err);
+/* Returns 0 if the very same modules are loaded now, and ftrace counts as many functions. */
+int kernel_state_check_unchanged(const struct kernel_list *list, const struct kernel_state *state,
+				 struct error *err);

@@ -202,7 +202,7 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 			read_once(image);
 			has_image |= *release && strcmp(image->release, release) == 0;
 			if (image->state == IMAGE_READ ?
-				    key_equal(&image->key, key) :
+				    key_matches(&image->key, key) :
 				    *release && strcmp(image->release, release) == 0)
 				return true;
 		}

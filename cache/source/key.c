@@ -13,6 +13,18 @@ bool key_equal(const struct key *a, const struct key *b)
 	return hash_equal(&a->btf, &b->btf) && build_id_equal(&a->build_id, &b->build_id);
 }
 
+bool key_has_btf(const struct key *key)
+{
+	return !hash_equal(&key->btf, &(struct hash){ 0 });
+}
+
+bool key_matches(const struct key *a, const struct key *b)
+{
+	if (key_has_btf(a) && key_has_btf(b))
+		return key_equal(a, b);
+	return a->build_id.size && build_id_equal(&a->build_id, &b->build_id);
+}
+
 char *hex_format(char *out, const uint8_t *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++) {

@@ -26,6 +26,10 @@ bool build_id_equal(const struct build_id *a, const struct build_id *b);
 bool build_id_parse(const char *hex, size_t length, struct build_id *out);
 bool key_equal(const struct key *a, const struct key *b);
 
+/* The key of a file of pieces has a build-id alone, and matches each key that has that build-id. */
+bool key_has_btf(const struct key *key);
+bool key_matches(const struct key *a, const struct key *b);
+
 /* Returns @out, which has room for HEX_SIZE(@size). */
 char *hex_format(char *out, const uint8_t *bytes, size_t size);
 

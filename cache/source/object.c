@@ -120,6 +120,8 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 					    file.e_ident[EI_DATA] == ELFDATA2MSB, &out->build_id);
 		}
 	}
+	if (!ret && out->visitor)
+		out->visitor->visit(out->visitor->arg, elf, out, path);
 	if (!ret && !out->btf.size)
 		return fail(err, ERR_NO_BTF, "%s: has no BTF", path);
 	return ret;

@@ -8,7 +8,18 @@
 
 #define MODULE_NAME_SIZE 64
 
+struct Elf;
+struct btf_object;
+
+/* Is shown an ELF file while that is open, once its object has been filled. */
+struct object_visitor {
+	void (*visit)(void *arg, struct Elf *elf, const struct btf_object *object,
+		      const char *path);
+	void *arg;
+};
+
 struct btf_object {
+	const struct object_visitor *visitor; /* the caller may set it before loading */
 	struct blob btf;
 	struct blob distilled_base; /* .BTF.base, of a module built out of tree */
 	struct build_id build_id;

@@ -7,8 +7,9 @@
 struct vmlinux {
 	char *path;
 	bool running;
-	object_reader *reader;	    /* for this file and for its modules; may be NULL */
-	char release[RELEASE_SIZE]; /* empty if unknown */
+	object_reader *reader; /* for this file and for its modules; may be NULL */
+	const struct object_visitor *module_visitor; /* may be NULL */
+	char release[RELEASE_SIZE];		     /* empty if unknown */
 
 	bool loaded;
 	struct key key;

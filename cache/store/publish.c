@@ -13,7 +13,7 @@
 
 static int sync_if_lasting(int fd, const struct file_contents *contents)
 {
-	return contents->for_this_boot ? 0 : (int)TEMP_FAILURE_RETRY(fsync(fd));
+	return contents->skip_fsync ? 0 : (int)TEMP_FAILURE_RETRY(fsync(fd));
 }
 
 int publish(int dir, const char *name, const char *path, const struct file_contents *contents,

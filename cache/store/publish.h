@@ -15,8 +15,7 @@ struct file_contents {
 	const struct iovec *parts;
 	size_t part_count;
 	mode_t mode;
-	bool for_this_boot; /* nothing is synced, so its reader must tell a torn file from a whole
-			       one */
+	bool skip_fsync; /* so its reader must tell a torn file from a whole one */
 };
 
 /*

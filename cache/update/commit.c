@@ -172,7 +172,7 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 	ret = adopt_file(plan, publish(writer->dir, name, path, &contents, err), path, out, err);
 	if (ret)
 		return ret;
-	write.file = *out;
+	write.file = (struct written){ path, &plan->set->key };
 	prune_after_write(&context->stores, writer->store, writer->dir, &write, &context->log);
 	return 0;
 }

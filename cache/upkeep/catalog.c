@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "cache/upkeep/catalog.h"
 
+#include <stdio.h>
+
 #include "cache/base/file.h"
+#include "cache/source/notes.h"
 #include "cache/source/source.h"
 #include "cache/store/claim.h"
 #include "cache/upkeep/usage.h"
@@ -9,8 +12,13 @@
 bool catalog_is_running(struct catalog *catalog, const struct key *key)
 {
 	cleanup(source_free) struct source source = { 0 };
+	struct key running = { 0 };
 	struct error err;
 
+	/* A kernel has pieces even if it has no BTF. */
+	if (!key_has_btf(key))
+		return notes_running_build_id(&running.build_id, &err) == 0 &&
+		       key_matches(key, &running);
 	if (!catalog->knows_running && source_open(&source, NULL, &err) == 0 &&
 	    vmlinux_load(&source.vmlinux, &err) == 0)
 		catalog->running = source.vmlinux.key;
@@ -28,6 +36,16 @@ int catalog_map(const struct store *store, int dir, const char *file_name,
 	return fd < 0 ? fd : entry_map(fd, path, name, out, err);
 }
 
+int catalog_read_pieces(const struct store *store, int dir, const char *file_name,
+			const struct file_name *name, struct pieces *out, struct error *err)
+{
+	auto_free char *path = path_join(store->path, file_name);
+	auto_close int fd =
+		path ? store_open_file(dir, file_name, path, err) : fail_memory(err, store->path);
+
+	return fd < 0 ? fd : pieces_read(fd, path, name, out, err);
+}
+
 static void item_free(struct item *item)
 {
 	entry_unref(&item->entry);
@@ -35,14 +53,33 @@ static void item_free(struct item *item)
 	free(item->problem);
 }
 
+static int open_pieces(struct item *item, int dir, struct error *err)
+{
+	cleanup(pieces_free) struct pieces pieces = { 0 };
+	int ret = catalog_read_pieces(item->store, dir, item->file.name, &item->name, &pieces, err);
+
+	if (ret)
+		return ret;
+	item->piece_count = pieces.list.count;
+	memcpy(item->release, pieces.release, sizeof(item->release));
+	return 0;
+}
+
 static int open_item(struct item *item, int dir, struct error *err)
 {
+	int ret;
+
 	if (item->name.version > FORMAT_VERSION)
 		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u",
 			    item->path, item->name.version);
+	if (item->name.kind == FILE_PIECES)
+		return open_pieces(item, dir, err);
 	if (!file_kind_holds_types(item->name.kind))
 		return 0;
-	return catalog_map(item->store, dir, item->file.name, &item->name, &item->entry, err);
+	ret = catalog_map(item->store, dir, item->file.name, &item->name, &item->entry, err);
+	if (!ret)
+		snprintf(item->release, sizeof(item->release), "%s", item->entry->release);
+	return ret;
 }
 
 static enum item_state state_of(int result)
@@ -127,6 +164,11 @@ void catalog_free(struct catalog *catalog)
 bool item_is_archive(const struct item *item)
 {
 	return item->state != ITEM_LEFTOVER && file_kind_holds_types(item->name.kind);
+}
+
+bool item_is_pieces(const struct item *item)
+{
+	return item->state != ITEM_LEFTOVER && item->name.kind == FILE_PIECES;
 }
 
 time_t item_last_wanted(const struct item *item)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cache/entry/entry.h"
+#include "cache/entry/pieces.h"
 #include "cache/store/files.h"
 
 enum item_state {
@@ -20,10 +21,12 @@ struct item {
 	struct file_name name;
 	char *path;
 	enum item_state state;
-	char *problem;	     /* unless it is sound or a leftover */
-	struct entry *entry; /* if it is a sound entry or add-on */
-	time_t last_used;    /* of its kernel's types; 0 if they never were */
-	const char *verdict; /* why retention_judge() would have it removed, or NULL */
+	char *problem;		    /* unless it is sound or a leftover */
+	struct entry *entry;	    /* if it is a sound entry or add-on */
+	size_t piece_count;	    /* if it is a sound file of pieces */
+	char release[RELEASE_SIZE]; /* if it is any of those; empty if unknown */
+	time_t last_used;	    /* of its kernel's types; 0 if they never were */
+	const char *verdict;	    /* why retention_judge() would have it removed, or NULL */
 };
 
 struct catalog {
@@ -38,11 +41,14 @@ int catalog_add_store(struct catalog *catalog, const struct stores *stores,
 		      const struct store *store, struct error *err);
 void catalog_free(struct catalog *catalog);
 
-/* The running kernel is the one with its key: both the build-id and the BTF must agree. */
+/* The running kernel is the one with its key: both the build-id and any BTF must agree. */
 bool catalog_is_running(struct catalog *catalog, const struct key *key);
 
 /* True for an entry or an add-on, in whatever state. */
 bool item_is_archive(const struct item *item);
+
+/* Likewise for a file of pieces. */
+bool item_is_pieces(const struct item *item);
 
 /* When it was last used or else written. */
 time_t item_last_wanted(const struct item *item);
@@ -51,6 +57,10 @@ const char *item_state_name(enum item_state state);
 /* Maps the entry or add-on @file_name of the open store @dir, if it is trusted and is @name. */
 int catalog_map(const struct store *store, int dir, const char *file_name,
 		const struct file_name *name, struct entry **out, struct error *err);
+
+/* Likewise reads a file of pieces. Free the zeroed @out in any case. */
+int catalog_read_pieces(const struct store *store, int dir, const char *file_name,
+			const struct file_name *name, struct pieces *out, struct error *err);
 
 /* With sudo, HOME may be another user's. That their store gives @error is no failure. */
 bool store_is_foreign(const struct store *store, int error);

@@ -106,7 +106,7 @@ void prune_after_write(const struct stores *stores, const struct store *store, i
 		.policy = { .max_count = NO_LIMIT,
 			    .max_size = write->max_size,
 			    .max_age = NO_LIMIT,
-			    .written = write->file },
+			    .written = &write->file },
 		.report = log_removal,
 		.arg = (void *)log,
 	};

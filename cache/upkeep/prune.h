@@ -28,7 +28,7 @@ void prune_leftovers(const struct store *store, int dir, const struct log *log);
 uint64_t prune_indexes(const struct store *store, int dir, uint64_t max_size);
 
 struct write {
-	const struct entry *file;
+	struct written file;
 	bool replaces_a_build; /* it holds a module that an earlier file has from other BTF */
 	uint64_t max_size;
 };

@@ -17,17 +17,16 @@ struct judge {
 
 static enum rank rank_of(const struct judge *judge, const struct item *item)
 {
-	const struct entry *written = judge->policy->written;
+	const struct written *written = judge->policy->written;
 
-	if (written && key_equal(&written->key, &item->name.key))
+	if (written && key_matches(written->key, &item->name.key))
 		return RANK_WRITING;
 	return catalog_is_running(judge->catalog, &item->name.key) ? RANK_RUNNING : RANK_OTHER;
 }
 
 static bool is_chosen(const struct policy *policy, const struct item *item)
 {
-	return !policy->release ||
-	       (item->entry && strcmp(item->entry->release, policy->release) == 0);
+	return !policy->release || strcmp(item->release, policy->release) == 0;
 }
 
 static const char *judge_soundness(const struct policy *policy, const struct item *item)
@@ -38,6 +37,8 @@ static const char *judge_soundness(const struct policy *policy, const struct ite
 		return "left by a writer";
 	if (policy->everything)
 		return "asked for";
+	if (item->name.kind == FILE_OLD_FUNCTIONS)
+		return "no longer used";
 	if (item->state == ITEM_UNTRUSTED)
 		return "not trusted";
 	if (item->state == ITEM_DAMAGED ||
@@ -51,29 +52,39 @@ static bool is_just_written(const struct policy *policy, const struct item *item
 	return policy->written && strcmp(item->path, policy->written->path) == 0;
 }
 
-/* An add-on that goes costs a later start some milliseconds, and an entry far more. */
+/* An add-on that goes costs a later start some milliseconds, and an entry or pieces far more. */
 static bool writer_keeps(const struct policy *policy, const struct item *item, enum rank rank)
 {
 	return policy->written && rank != RANK_OTHER &&
-	       (!item->entry->is_add_on || is_just_written(policy, item));
+	       (item->name.kind != FILE_ADD_ON || is_just_written(policy, item));
+}
+
+static const char *judge_size(struct judge *judge, const struct item *item, enum rank rank)
+{
+	/* What does not fit counts too, so that an older file never outlives a newer one. */
+	judge->kept_size += item->file.st.st_size;
+	if (judge->kept_size > judge->policy->max_size && !writer_keeps(judge->policy, item, rank))
+		return "past the size to keep";
+	return NULL;
 }
 
 static const char *judge_limits(struct judge *judge, const struct item *item, enum rank rank)
 {
 	const struct policy *policy = judge->policy;
+	const bool is_entry = item->name.kind == FILE_ENTRY;
 	int64_t age = time(NULL) - item_last_wanted(item);
+	const char *verdict;
 
 	if (rank == RANK_OTHER && age > 0 && (uint64_t)age > policy->max_age)
 		return "too old";
-	if (!item->entry->is_add_on && judge->kept_count >= policy->max_count)
+	if (is_entry && judge->kept_count >= policy->max_count)
 		return "past the number to keep";
-	/* What does not fit counts too, so that an older file never outlives a newer one. */
-	judge->kept_size += item->file.st.st_size;
-	if (judge->kept_size > policy->max_size && !writer_keeps(policy, item, rank))
-		return "past the size to keep";
-	judge->kept_count += !item->entry->is_add_on;
-	if (rank == RANK_OTHER && policy->is_installed && !item->entry->is_add_on &&
-	    !policy->is_installed(policy->arg, item->entry))
+	verdict = judge_size(judge, item, rank);
+	if (verdict)
+		return verdict;
+	judge->kept_count += is_entry;
+	if (rank == RANK_OTHER && policy->is_installed && item->name.kind != FILE_ADD_ON &&
+	    !policy->is_installed(policy->arg, &item->name.key, item->release))
 		return "neither running nor installed";
 	return NULL;
 }
@@ -152,7 +163,7 @@ static bool has_base(const struct catalog *catalog, const struct item *item)
 {
 	for_each(other, &catalog->items) {
 		if (other->name.kind != FILE_ENTRY || other->verdict ||
-		    !key_equal(&other->name.key, &item->name.key))
+		    !key_matches(&other->name.key, &item->name.key))
 			continue;
 		if (other->state == ITEM_UNREADABLE)
 			return true;
@@ -163,15 +174,37 @@ static bool has_base(const struct catalog *catalog, const struct item *item)
 	return false;
 }
 
+static bool loses_base(const struct catalog *catalog, const struct item *item)
+{
+	for_each(other, &catalog->items) {
+		if (other->name.kind == FILE_ENTRY && other->entry && other->verdict &&
+		    key_matches(&other->name.key, &item->name.key))
+			return true;
+	}
+	return false;
+}
+
+static const char *judge_pieces(struct judge *judge, const struct item *item, enum rank rank)
+{
+	if (has_base(judge->catalog, item))
+		return judge_size(judge, item, rank);
+	if (loses_base(judge->catalog, item))
+		return "its entry is gone";
+	return judge_limits(judge, item, rank);
+}
+
 static void judge_rank(struct judge *judge, const struct store *store, enum rank rank,
 		       enum file_kind kind)
 {
 	for_each(item, &judge->catalog->items) {
-		if (item->store != store || item->verdict || !item->entry ||
+		if (item->store != store || item->verdict || item->state != ITEM_SOUND ||
 		    item->name.kind != kind || !is_chosen(judge->policy, item) ||
 		    rank_of(judge, item) != rank)
 			continue;
-		if (kind == FILE_ADD_ON && rank != RANK_WRITING && !has_base(judge->catalog, item))
+		if (kind == FILE_PIECES)
+			item->verdict = judge_pieces(judge, item, rank);
+		else if (kind == FILE_ADD_ON && rank != RANK_WRITING &&
+			 !has_base(judge->catalog, item))
 			item->verdict = "an add-on without its entry";
 		else if (!judge->policy->written && is_needless(judge->catalog, item))
 			item->verdict = "needless: a shipped or larger file holds all of it";
@@ -194,14 +227,17 @@ void retention_judge(struct catalog *catalog, const struct store *store,
 	/* What a writer keeps in any case is counted first, so that the rest fits beside it. */
 	judge_rank(&judge, store, RANK_WRITING, FILE_ENTRY);
 	judge_rank(&judge, store, RANK_RUNNING, FILE_ENTRY);
+	judge_rank(&judge, store, RANK_WRITING, FILE_PIECES);
+	judge_rank(&judge, store, RANK_RUNNING, FILE_PIECES);
 	judge_rank(&judge, store, RANK_WRITING, FILE_ADD_ON);
 	judge_rank(&judge, store, RANK_RUNNING, FILE_ADD_ON);
 	judge_rank(&judge, store, RANK_OTHER, FILE_ENTRY);
+	judge_rank(&judge, store, RANK_OTHER, FILE_PIECES);
 	judge_rank(&judge, store, RANK_OTHER, FILE_ADD_ON);
 	for_each(item, &catalog->items) {
 		if (item->store == store && !file_kind_holds_types(item->name.kind) &&
-		    item->name.kind != FILE_FUNCTIONS && item->state == ITEM_SOUND &&
-		    !item->verdict && !has_base(catalog, item))
+		    item->name.kind != FILE_PIECES && item->state == ITEM_SOUND && !item->verdict &&
+		    !has_base(catalog, item))
 			item->verdict = "its entry is gone";
 	}
 }

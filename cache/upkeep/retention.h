@@ -4,13 +4,20 @@
  *
  * Files are ranked: the running kernel's first, and then the latest to be used or written. Those
  * that are unsound go, and so do those past a limit. An add-on goes when its entry does, or when
- * later files hold each of its modules, in whatever build.
+ * later files hold each of its modules, in whatever build. Pieces go when their entry does.
+ * If they have none, as for a kernel that ships its own types, they are judged as it would be.
  */
 #pragma once
 
 #include "cache/upkeep/catalog.h"
 
 #define NO_LIMIT UINT64_MAX
+
+/* The file that a writer has just stored. */
+struct written {
+	const char *path;
+	const struct key *key;
+};
 
 struct policy {
 	uint64_t max_count; /* of entries; add-ons do not count */
@@ -20,14 +27,14 @@ struct policy {
 	const char *release; /* if set, the files of other releases stay */
 
 	/*
-	 * Set by a writer to the file that it has just stored. That file, its kernel's entry and
-	 * the running kernel's stay whatever the limits, and its kernel's files rank first. A
-	 * writer does not read whole files to find damage or needless copies.
+	 * Set by a writer. Its file stays whatever the limits, and so do the entry and the pieces
+	 * of that kernel and of the running one. Its kernel's files rank first. A writer does not
+	 * read whole entries to find damage or needless copies.
 	 */
-	const struct entry *written;
+	const struct written *written;
 
 	/* If set, an entry stays only if it is the running kernel's or this says so. */
-	bool (*is_installed)(void *arg, const struct entry *entry);
+	bool (*is_installed)(void *arg, const struct key *key, const char *release);
 	void *arg;
 };
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/adapter/ahead.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <sys/socket.h>
 
+#include "cache/base/parallel.h"
 #include "cache/base/reserved.h"
 #include "libdtrace/adapter/steering.h"
 
@@ -36,10 +36,8 @@ static void *open_types(void *arg)
 
 void ahead_start(struct ahead *ahead)
 {
-	cpu_set_t cores;
-
 	*ahead = (struct ahead){ 0 };
-	if (sched_getaffinity(0, sizeof(cores), &cores) == 0 && CPU_COUNT(&cores) == 1)
+	if (count_cores() == 1)
 		return;
 	current = ahead;
 	ahead->opens_types = start_thread(&ahead->opener, open_types, ahead);

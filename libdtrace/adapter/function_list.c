@@ -3,9 +3,14 @@
 
 #include <string.h>
 
+#include "cache/base/parallel.h"
 #include "cache/functions/functions.h"
 #include "libdtrace/adapter/environment.h"
-#include "libdtrace/dtrace-cache.h"
+#include "libdtrace/adapter/symbol_watch.h"
+#include "libdtrace/adapter/unpacker.h"
+
+/* Each may hold a whole unpacked module, and more would only wait for the largest. */
+#define MAX_THREADS 8
 
 struct reading {
 	struct blob text;
@@ -14,7 +19,7 @@ struct reading {
 
 bool function_list_is_at(const char *path)
 {
-	return strcmp(basename(path), FUNCTIONS_LIST_NAME) == 0;
+	return strcmp(basename(path), KERNEL_LIST_NAME) == 0;
 }
 
 static ssize_t read_text(void *cookie, char *buffer, size_t size)
@@ -54,15 +59,41 @@ static int free_text(void *cookie)
 	return 0;
 }
 
+static int read_compressed(struct blob *bytes, const char *path, struct btf_object *out,
+			   struct error *err)
+{
+	auto_blob struct blob unpacked = { 0 };
+	int ret = unpacker_run(bytes, path, &unpacked, err);
+
+	if (ret)
+		return ret;
+	return object_from_elf(&unpacked, path, out, err);
+}
+
+static object_reader *get_reader(void)
+{
+	struct error err;
+
+	if (unpacker_load(&err) == 0)
+		return read_compressed;
+	log_debug(&default_log, "traceable functions: no module can be unpacked: %s", err.text);
+	return NULL;
+}
+
 static int get_text(const struct kernel_list *list, struct blob *out, struct error *err)
 {
-	cleanup(stores_free) struct stores stores = { 0 };
-	const char *off_by = dtcache_turned_off_by();
+	cleanup(module_symbols_free) struct module_symbols symbols = { 0 };
+	cleanup(context_free) struct context context = { 0 };
+	const struct functions_request request = { &context, *list, &symbols, get_reader };
+	const unsigned int cores = count_cores();
+	int ret = context_init(&context, environment_cache_dir(), &silent_log, err);
 
-	if (off_by)
-		return fail(err, ENOENT, "%s turns the cache off", off_by);
-	return stores_init(&stores, environment_cache_dir(), err) ?:
-		       functions_get(list, &stores, &default_log, out, err);
+	if (ret)
+		return ret;
+	context.log = default_log;
+	context.threads = cores < MAX_THREADS ? cores : MAX_THREADS;
+	symbol_watch_get(&symbols);
+	return functions_get(&request, out, err);
 }
 
 FILE *function_list_read(const char *path, FILE *file)

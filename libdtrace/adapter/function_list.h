@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Answers libdtrace's read of the list of traceable functions, from the saved copy if it can. */
+/* Answers libdtrace's read of the list of traceable functions, from its pieces if it can. */
 #pragma once
 
 #include <stdbool.h>

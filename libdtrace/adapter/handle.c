@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
 
+#include "cache/source/modules_dep.h"
 #include "libdtrace/adapter/own_ctf.h"
 #include "libdtrace/lock.h"
 
@@ -110,12 +110,10 @@ bool handle_any_is_served(void)
 	return false;
 }
 
-void handle_module_file(const struct handle *handle, const char *name, char path[PATH_MAX])
+char *handle_module_tree(const struct handle *handle, char out[PATH_MAX])
 {
-	struct utsname system = { 0 };
-
 	if (!handle->modpath)
-		uname(&system);
-	snprintf(path, PATH_MAX, "%s%s/%s", handle->modpath ?: "/lib/modules/", system.release,
-		 name);
+		return modules_running_tree(out);
+	snprintf(out, PATH_MAX, "%s", handle->modpath);
+	return out;
 }

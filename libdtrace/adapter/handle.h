@@ -62,5 +62,5 @@ struct handle *handle_list(void);
 	for (struct handle *handle = handle_list(); handle; handle = handle->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The file @name in the tree of modules that DTrace uses. */
-void handle_module_file(const struct handle *handle, const char *name, char path[PATH_MAX]);
+/* Gives the tree of modules that DTrace uses, and returns @out. */
+char *handle_module_tree(const struct handle *handle, char out[PATH_MAX]);

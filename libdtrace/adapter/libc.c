@@ -10,6 +10,7 @@
 #include "libdtrace/adapter/function_list.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/symbol_line.h"
+#include "libdtrace/adapter/symbol_watch.h"
 
 static int open_file(const char *path, int flags, ...)
 {
@@ -39,12 +40,12 @@ static FILE *deny(void)
  */
 static FILE *open_symbols(const char *path, const char *mode)
 {
-	return archive_name_is_probing() ? deny() : ahead_read(fopen(path, mode));
+	return archive_name_is_probing() ? deny() : ahead_read(symbol_watch(fopen(path, mode)));
 }
 
 static FILE *open_stream(const char *path, const char *mode)
 {
-	if (strcmp(path, "/proc/kallsyms") == 0 || strcmp(path, "/proc/kallmodsyms") == 0)
+	if (strcmp(path, KALLSYMS_PATH) == 0 || strcmp(path, "/proc/kallmodsyms") == 0)
 		return open_symbols(path, mode);
 	if (archive_name_probe_denies(path))
 		return deny();

@@ -1,61 +1,42 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/adapter/module_file.h"
 
-#include <dlfcn.h>
 #include <fnmatch.h>
-#include <string.h>
+#include <sys/mman.h>
 
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
 #include "cache/base/log.h"
-#include "libdtrace/unpack/unpack.h"
-
-static bool is_file_of(const char *file, const char *module)
-{
-	for (; *module && (*file == *module || (*file == '-' && *module == '_')); module++)
-		file++;
-	return !*module && fnmatch(".ko?(.*)", file, FNM_EXTMATCH) == 0;
-}
+#include "cache/source/modules_dep.h"
+#include "libdtrace/adapter/unpacker.h"
 
 bool module_file_find(const struct handle *handle, const char *module, char path[PATH_MAX])
 {
-	auto_free char *line = NULL;
-	bool found = false;
-	size_t size = 0;
-	FILE *lines;
+	cleanup(modules_dep_close) struct modules_dep dep = { 0 };
+	char tree[PATH_MAX];
+	struct error unused;
 
-	handle_module_file(handle, "modules.dep", path);
-	lines = fopen(path, "re");
-	if (!lines)
-		return false;
-	while (!found && getline(&line, &size, lines) > 0) {
-		line[strcspn(line, ":")] = '\0';
-		found = is_file_of(basename(line), module);
-	}
-	fclose(lines);
-	if (found && *line == '/')
-		snprintf(path, PATH_MAX, "%s", line);
-	else if (found)
-		handle_module_file(handle, line, path);
-	return found;
+	return modules_dep_open(&dep, handle_module_tree(handle, tree), &unused) == 0 &&
+	       modules_dep_find(&dep, module, path);
 }
 
+/* Returns a descriptor of a file in memory with what @path unpacks to, or a failure. */
 static int unpack(const char *path, struct error *err)
 {
-	__typeof__(dtcache_unpack) *function;
-	char unpacker[PATH_MAX];
-	Dl_info adapter;
-	void *library;
-	int ret;
+	auto_blob struct blob packed = { 0 }, unpacked = { 0 };
+	auto_close int fd = -1;
+	int ret = unpacker_load(err);
 
-	if (!dladdr(unpack, &adapter))
-		return fail(err, ENOENT, "the adapter cannot tell where it is");
-	snprintf(unpacker, sizeof(unpacker), "%.*s" UNPACKER_NAME,
-		 (int)(basename(adapter.dli_fname) - adapter.dli_fname), adapter.dli_fname);
-	library = dlopen(unpacker, RTLD_NOW | RTLD_LOCAL);
-	function = library ? (__typeof__(function))dlsym(library, "dtcache_unpack") : NULL;
-	ret = function ? function(path, err) : fail(err, ENOENT, "%s", dlerror());
-	if (library)
-		dlclose(library);
-	return ret;
+	if (!ret)
+		ret = file_load(path, LIMIT_UNPACKED_SIZE, &packed, err);
+	if (!ret)
+		ret = unpacker_run(&packed, path, &unpacked, err);
+	if (ret)
+		return ret;
+	fd = memfd_create("module", MFD_CLOEXEC);
+	if (fd < 0 || file_write(fd, &(struct iovec){ unpacked.data, unpacked.size }, 1))
+		return fail_errno(err, "%s: cannot unpack", path);
+	return take_fd(fd);
 }
 
 static ctf_dict_t *read_types(struct handle *handle, const char *module, const char *path,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cache/base/log.h"
+#include "cache/source/modules_dep.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/environment.h"
 #include "libdtrace/lock.h"
@@ -43,15 +44,15 @@ void steering_stand_aside(struct handle *handle, const char *reason)
 
 static void steer(struct handle *handle)
 {
-	char archive[PATH_MAX], name[STUB_NAME_SIZE];
+	char tree[PATH_MAX], archive[PATH_MAX], name[STUB_NAME_SIZE];
+	const bool has_own = modules_find_own_ctf(handle_module_tree(handle, tree), archive);
 	const char *reason = NULL;
 
-	handle_module_file(handle, "kernel/vmlinux.ctfa", archive);
 	if (handle->hands_off)
 		reason = "its options cannot be followed";
 	else if (handle->btfpath && strcmp(handle->btfpath, "none") == 0)
 		reason = "btfpath is none";
-	else if (access(archive, F_OK) == 0)
+	else if (has_own)
 		reason = "the kernel has its own vmlinux.ctfa";
 	else if (real.setopt(handle->dtrace, "ctfpath", archive_name_of(handle->serial, name)))
 		reason = "this libdtrace refuses the option ctfpath";

@@ -1,165 +1,322 @@
-# The saved list of traceable functions, against a mock of the kernel's files. test/integration has
-# the real kernel.
+# The list of traceable functions, against a mock of the kernel's files. test/integration has the
+# real kernel, and pieces.bats what needs no running one.
 load setup
 
-SAVED=store/traceable-functions.v1
+SAVED=store/c0ffee00.v1.functions
 LIST=tracing/available_filter_functions
-
-# The file keeps its inode and its time, as the kernel's does.
-write_list() {
-	cat >$LIST
-	touch -d @1 $LIST
-}
 
 # set_list LINE...
 set_list() {
-	printf '%s\n' "$@" | write_list
+	printf '%s\n' "$@" >$LIST
 	echo "$# pages:1 groups: 1" >tracing/dyn_ftrace_total_info
 }
 
-# load_module NAME BUILD-ID: the old directory is kept, so that the new one has other inodes.
-load_module() {
+# install_module NAME BUILD-ID FUNCTION...
+install_module() {
+	printf 'traced %s\n' "${@:3}" | traced_module "$1" "$2" | xz >"$tree/${1//_/-}.ko.xz"
+	echo "${1//_/-}.ko.xz:" >>"$tree/modules.dep"
+}
+
+# unload_module NAME: its directory is kept, so that the next one has other inodes.
+unload_module() {
 	[[ ! -e module/$1 ]] || mv "module/$1" "$(mktemp -u unloaded.XXXXXX)"
+	sed -i "/^$1 /d" proc/modules
+	sed -i "/\[$1\]/d" proc/kallsyms $LIST
+	mapfile -t lines <$LIST
+	set_list "${lines[@]}"
+	echo $(($(<seqnum) + 1)) >seqnum
+}
+
+# load_module NAME BUILD-ID FUNCTION...
+load_module() {
+	unload_module "$1"
 	mkdir -p "module/$1/notes"
-	echo live >"module/$1/initstate"
-	echo "$2" >"module/$1/notes/.note.gnu.build-id"
+	[[ -z $2 ]] || note "$2" | assemble .text >"module/$1/notes/.note.gnu.build-id"
+	echo "$(echo "$1 4096 0 - Live 0x0" && cat proc/modules)" >proc/modules
+	printf "0000 t %s\t[$1]\n" "${@:3}" >>proc/kallsyms
+	printf "0000 d data\t[%s]\n" "$1" >>proc/kallsyms
+	mapfile -t -O "${#lines[@]}" lines < <(printf "%s [$1]\n" "${@:3}")
+	set_list "${lines[@]}"
+}
+
+boot() {
+	note "$1" | assemble .text >notes
+	: >proc/modules
+	echo '0000 T schedule' >proc/kallsyms
+	set_list "${@:2}"
 }
 
 mock_kernel() {
 	needs_mounts
 	[[ -d /sys/kernel/tracing ]] || skip "this kernel has no place for tracefs"
+	[[ -e /sys/kernel/uevent_seqnum ]] || skip "this kernel counts no uevents"
 	stand_in
-	mkdir -p tracing module/built_in
-	touch module/compression
-	echo first-boot >boot_id
-	load_module alpha 01
-	set_list schedule "probe [alpha]"
+	tree=lib/modules/$(uname -r)
+	mkdir -p tracing module proc real-proc "$tree"
+	ln -s "$PWD/real-proc/self" proc/self
+	echo 1 >seqnum
+	boot c0ffee00 schedule
+	install_module alpha 01 probe remove
+	load_module alpha 01 probe remove
+	in_kernel true || skip "no overlay can be mounted"
 }
 
+# in_kernel SCRIPT [PREFIX]: this machine need not have a /proc/modules or a /lib/modules to mount
+# over. The prefix has the real /proc, which strace needs. So does the leak checker, which can work
+# only for a program that the script execs.
 in_kernel() {
+	local -x SCRIPT=$1 ASAN_OPTIONS=${ASAN_OPTIONS:-}
+	[[ $1 == exec* && ${2:-} != *strace* ]] || ASAN_OPTIONS+=:detect_leaks=0
 	with_mounts "mount --bind tracing /sys/kernel/tracing; mount --bind module /sys/module
-		mount --bind boot_id /proc/sys/kernel/random/boot_id; $1"
+		mount --bind notes /sys/kernel/notes; mount --bind seqnum /sys/kernel/uevent_seqnum
+		mount -t overlay -o lowerdir=lib:/lib none /lib; mount --rbind /proc real-proc
+		${2:-} unshare --mount bash -ec 'ln -sf \"\$PWD/real-proc/\$\$\" proc/; mount --bind proc /proc; eval \"\$SCRIPT\"'"
 }
 
 # list_is DECISION [PREFIX]: DTrace must get the kernel's bytes, and the log must have that decision.
 list_is() {
-	in_kernel "DTRACE_CACHE_DEBUG=1 ${2:-} dtrace-cache exec real/dtrace -l" >listed 2>log
+	DTRACE_CACHE_DEBUG=1 FAKE_SYMBOLS=1000000 in_kernel "exec dtrace-cache exec real/dtrace -l" "${2:-}" >listed 2>log
 	cmp listed $LIST
 	contains "$(grep 'traceable functions' log)" "$1"
 }
 
-@test "the first read saves the list for root alone, and the next does not read the kernel's" {
+@test "the first read takes a module's lines from its file, and stops at them in the kernel's list" {
 	mock_kernel
-	list_is "miss: no copy is saved"
-	equal "$(stat -c %a $SAVED)" 600
-	list_is hit "ASAN_OPTIONS=detect_leaks=0 strace -f -y -o trace"
+	mapfile -t many < <(seq -f function_%g 2000)
+	install_module big_one 02 "${many[@]}"
+	load_module big_one 02 "${many[@]}"
+	list_is "made 3 of the 3 pieces" "strace -f -y -o trace"
+	equal "$(grep -c 'read.*available_filter_functions' trace) $(stat -c %a $SAVED)" "1 644"
+}
+
+@test "the next read opens the kernel's list but does not read it, nor a module, nor the symbols again" {
+	mock_kernel
+	list_is made
 	list_is hit FAKE_REWINDS=1
+	list_is hit "strace -f -y -o trace"
 	grep -q 'open.*available_filter_functions' trace
-	run -1 grep 'read.*available_filter_functions' trace
+	run -1 grep -E 'read.*available_filter_functions|alpha\.ko|dtrace-cache-unpack' trace
+	equal "$(grep -c 'open.*"/proc/kallsyms' trace)" 1
 }
 
 @test "a start that needs no list looks at nothing of it" {
 	mock_kernel
-	in_kernel "ASAN_OPTIONS=detect_leaks=0 strace -f -o trace dtrace-cache exec real/dtrace"
+	in_kernel "dtrace-cache exec real/dtrace" "strace -f -o trace"
 	grep -q dtrace-cache-adapter trace
-	run -1 grep -E '/sys/module|boot_id|traceable-functions|/tracing' trace
+	run -1 grep -E '/sys/module|/proc/modules|\.functions|/tracing' trace
 }
 
-@test "another module, build, boot or number of functions is a miss" {
+@test "pieces serve another boot, another order of loading, and fewer modules" {
 	mock_kernel
-	list_is saved
-	changes=('load_module beta 02' 'rm -r module/beta' 'load_module alpha 01' 'echo 03 >module/alpha/notes/.note.gnu.build-id'
-		'echo second-boot >boot_id' 'set_list schedule "probe [alpha]" more' "touch $LIST")
-	for change in "${changes[@]}"; do
-		sed 's/e/ee/' $LIST >changed && write_list <changed
+	install_module beta 02 open
+	load_module beta 02 open
+	list_is made
+	boot c0ffee00 schedule
+	load_module beta 02 open
+	load_module alpha 01 probe remove
+	list_is hit
+	unload_module beta
+	list_is hit
+}
+
+@test "another build of a module or of the kernel is a miss, though it has as many lines" {
+	mock_kernel
+	list_is made
+	for change in 'load_module alpha 02 probe remove; set_list schedule "remove [alpha]" "probe [alpha]"' \
+		'load_module alpha 02 probe renamed' 'boot c0ffee01 wake_up; load_module alpha 02 probe renamed'; do
 		eval "$change"
-		list_is "saved $([[ $change == *boot* ]] && echo in another boot || echo with other modules)"
+		list_is "gives no piece for the build of alpha that is loaded"
 		list_is hit
 	done
 }
 
-@test "nothing is served or saved while a module is coming or going" {
+@test "symbols that DTrace read before a module was replaced are read again" {
 	mock_kernel
-	list_is saved
-	set_list schedule "other [alpha]"
-	echo going >module/alpha/initstate
-	list_is "the module alpha is being loaded or unloaded"
+	list_is made
+	touch trace
+	list_is "gives no piece" "strace -f -o trace -P /sys/kernel/$LIST -e inject=openat:delay_enter=3s" 3>&- &
+	timeout 100 sh -c 'until grep -q openat trace; do sleep 0.02; done'
+	load_module alpha 01 probe renamed
+	wait $!
 }
 
-@test "a list that is short, torn, or names a module that has gone again is passed on but not saved" {
+@test "pieces with another number of lines than ftrace counts give way to the kernel's" {
 	mock_kernel
-	for text in 'schedule\n' 'schedule\nprobe [alpha]' 'schedule\nprobe [gone]\n' ''; do
+	set_list schedule "probe [alpha]"
+	list_is "reading the kernel's list: the pieces have 3 lines for 2 functions"
+	list_is hit
+	set_list schedule more "probe [alpha]"
+	list_is "reading the kernel's list: the pieces have 2 lines for 3 functions"
+	list_is hit
+}
+
+@test "a module's file that is missing or cannot be understood costs only time" {
+	mock_kernel
+	file=$tree/alpha.ko.xz
+	for damage in "truncate -s 100 $file" "echo text >$file" "echo text | xz >$file" "rm $file" "mkfifo $file" \
+		": >$tree/modules.dep" "rm $tree/modules.dep"; do
+		eval "$damage"
+		list_is "reading the kernel's list"
+		list_is hit
+		rm $SAVED
+	done
+}
+
+@test "a module without a build-id has the kernel's list read each time, and the others get pieces" {
+	mock_kernel
+	load_module beta "" open
+	list_is "the module beta has no build-id"
+	load_module beta "" shut
+	list_is "the module beta has no build-id"
+	unload_module beta
+	list_is hit
+}
+
+@test "nothing is served or saved while a module is coming or going, or if the kernel cannot be told" {
+	mock_kernel
+	list_is made
+	set_list schedule "other [alpha]" "remove [alpha]"
+	cp $SAVED before
+	for state in Loading Unloading; do
+		echo "alpha 4096 0 - $state 0x0" >proc/modules
+		list_is "left to DTrace: the module alpha is being loaded or unloaded"
+	done
+	echo "alpha 4096 0 - Live 0x0" >proc/modules
+	: >proc/kallsyms
+	list_is "left to DTrace: /proc/kallsyms: is empty"
+	: >notes
+	list_is "left to DTrace: the running kernel has no build-id"
+	cmp before $SAVED
+}
+
+@test "a list that is short or torn, or has lines of no loaded module, is passed on but not saved" {
+	mock_kernel
+	rm "$tree/modules.dep"
+	load_module beta 02 open
+	for text in 'schedule\n' '' 'schedule\na [alpha]\nb [alpha]\nopen [beta]\nto' 'schedule\na [alpha]\nb [alpha]\nopen [gone]\n' \
+		'schedule\na [alpha]\nopen [beta]\nb [alpha]\n' 'schedule\na [alpha]\nb [alpha]\nopen\n' \
+		'schedule\n0xffffffffc0001000\na [alpha]\nopen [beta]\n' 'schedule\n__ftrace_invalid_address___0\na [alpha]\nopen [beta]\n'; do
 		printf '%b' "$text" >$LIST
 		list_is "not saved"
 		[ ! -e $SAVED ]
 	done
 }
 
-@test "if a module is loaded during the read, DTrace reads the kernel's file itself" {
+@test "if a module is loaded again during the read, DTrace gets what was read, and nothing is saved" {
 	mock_kernel
+	rm "$tree/modules.dep"
 	touch trace
-	list_is "left to DTrace: the modules changed" \
-		"ASAN_OPTIONS=detect_leaks=0 strace -f -o trace -P /sys/kernel/$LIST -e inject=pread64:delay_enter=3s:when=2" 3>&- &
+	list_is "not saved: the modules changed" "strace -f -o trace -P /sys/kernel/$LIST -e inject=pread64:delay_enter=3s:when=2" 3>&- &
 	timeout 100 sh -c 'until [ "$(grep -c pread64 trace)" = 2 ]; do sleep 0.02; done'
-	load_module beta 02
-	set_list schedule "probe [alpha]" "more [beta]"
+	load_module alpha 01 probe remove
 	wait $!
 	[ ! -e $SAVED ]
 }
 
 @test "after a failed read DTrace reads the kernel's file itself" {
 	mock_kernel
-	list_is "left to DTrace" "ASAN_OPTIONS=detect_leaks=0 strace -f -o /dev/null -P /sys/kernel/$LIST -e inject=pread64:error=EIO:when=2"
+	list_is "left to DTrace" "strace -f -o /dev/null -P /sys/kernel/$LIST -e inject=pread64:error=EIO"
 	[ ! -e $SAVED ]
 }
 
-@test "a copy that is damaged, cut, empty or open to others is replaced" {
+@test "pieces that are damaged, cut, another kernel's or open to others are a miss, and are replaced" {
 	mock_kernel
-	list_is saved
-	for damage in "flip $SAVED schedule" "truncate -s -1 $SAVED" "truncate -s 0 $SAVED" "chmod 666 $SAVED" "chmod 644 $SAVED"; do
+	boot c0ffee01 wake_up
+	load_module alpha 01 probe remove
+	list_is made
+	boot c0ffee00 schedule
+	load_module alpha 01 probe remove
+	list_is made
+	for damage in "flip $SAVED schedule" "truncate -s -1 $SAVED" "truncate -s 0 $SAVED" "chmod 666 $SAVED" \
+		"cp store/c0ffee01.v1.functions $SAVED"; do
 		eval "$damage"
-		list_is "miss: $PWD/$SAVED"
+		list_is "passed over $PWD/$SAVED"
 		list_is hit
 	done
 }
 
-@test "a full disk and a crashed writer cost only the copy" {
+@test "a full disk and a crashed writer cost only the pieces" {
 	mock_kernel
 	mkdir store
 	in_kernel "mount -t tmpfs -o size=4k,mode=755 none store; head -c 4096 /dev/zero >$SAVED.tmp0badf00d
-		dtrace-cache exec real/dtrace -l; ls store; rm $SAVED; head -c 4096 /dev/zero >store/filler
-		dtrace-cache exec real/dtrace -l; ls store" >said
-	equal "$(xargs <said)" "schedule probe [alpha] ${SAVED#*/} schedule probe [alpha] filler"
+		dtrace-cache exec real/dtrace -l >first; ls store; rm $SAVED; head -c 4096 /dev/zero >store/filler
+		dtrace-cache exec real/dtrace -l >second; ls store" >said
+	equal "$(xargs <said)" "${SAVED#*/} filler"
+	cmp first $LIST
+	cmp second $LIST
 }
 
-@test "without the kernel's own file, or with the cache off, the copy is not served" {
+@test "a trace's save removes the copy that version 1.2 kept, and holds the store to its cap" {
 	mock_kernel
-	list_is saved
-	set_list changed "behind [alpha]"
+	entry=$(dtrace-cache build --btf btf --build-id 01)
+	touch store/traceable-functions.v1
+	list_is made
+	equal "$(count store/traceable-functions.v1 "$entry")" 1
+	rm $SAVED
+	list_is made DTRACE_CACHE_MAX_SIZE=1
+	equal "$(echo store/*.v1*)" $SAVED
+}
+
+@test "pieces are not served with the cache off, without the kernel's file, or for one mounted over it" {
+	mock_kernel
+	list_is made
+	set_list changed "behind [alpha]" "us [alpha]"
 	echo 'cache = off' >off.conf
 	in_kernel "DTRACE_CACHE_CONFIG=off.conf LD_PRELOAD=dtrace-cache-adapter.so LD_LIBRARY_PATH='$BUILD' real/dtrace -l" | cmp - $LIST
+	list_is "is not the kernel's own file" "cp $LIST /var/cache/list; mount --bind /var/cache/list /sys/kernel/$LIST;"
 	rm $LIST
 	run -1 in_kernel "dtrace-cache exec real/dtrace -l"
 	equal "$output" ""
 }
 
-@test "build and rebuild save it for the running kernel, status tells, and only prune --all removes it" {
+@test "shipped pieces leave only vmlinux's to be made, and are not stored again" {
+	mock_kernel
+	elf_image btf/vmlinux c0ffee00 1.0 >vmlinux
+	dtrace-cache build --image vmlinux --modules "$tree" --output lib/dtrace-cache/
+	[[ /lib -ef /usr/lib ]] || skip "/lib is not /usr/lib"
+	rm "$tree/alpha.ko.xz"
+	list_is "made 1 of the 2 pieces"
+	run -1 grep probe $SAVED
+}
+
+@test "a hook makes the pieces of the new kernel's modules that are loaded now, even if it ships its types" {
+	mock_kernel
+	elf_image btf/vmlinux c0ffee01 2.0 >vmlinux
+	mkdir -p new/kernel
+	traced_module alpha 11 <<<"traced newer" >new/kernel/alpha.ko
+	traced_module beta 12 <<<"traced unused" >new/kernel/beta.ko
+	for entries in 1 0; do
+		in_kernel "dtrace-cache build --hook --image vmlinux --modules new"
+		run -0 dtrace-cache list --json
+		json '[(.entries | length), (.pieces[] | .release, .count)] | @csv' "$entries,\"2.0\",1"
+		grep -q newer store/c0ffee01.v1.functions
+		touch new/kernel/vmlinux.ctfa
+		rm -r store
+	done
+}
+
+@test "build and rebuild save the running kernel's pieces, status tells, and verify holds them to its list" {
 	needs_btf
 	mock_kernel
 	in_kernel "dtrace-cache build --btf btf; dtrace-cache build --running -o out/"
-	contains "$(in_kernel 'dtrace-cache status')" "the next fbt trace reads the kernel's list: no copy is saved"
+	contains "$(in_kernel 'dtrace-cache status')" "is not saved: no store has 2 of the 2 pieces"
 	in_kernel "dtrace-cache build --running"
 	list_is hit
-	run -0 in_kernel "dtrace-cache status --json"
-	json '.traceable_functions | [.saved, .reason] | @csv' true,
+	run -0 in_kernel "dtrace-cache status --running --json"
+	json '.traceable_functions | [.saved, .reason, .pieces[].count] | @csv' true,,2
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
 	contains "$(PATH=$BUILD/bin:$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, for the next fbt trace"
-	set_list changed "behind [alpha]"
+	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "bears out 2 of its 2 pieces"
+
+	set_list schedule "remove [alpha]" "probe [alpha]"
+	run -1 in_kernel "dtrace-cache verify --running"
+	contains "$output" "the piece of alpha differs from the kernel's list"
 	in_kernel "dtrace-cache rebuild --running"
 	list_is hit
-	lacks "$(dtrace-cache list; dtrace-cache verify)" traceable
-	dtrace-cache prune
-	[ -e $SAVED ]
+
+	rm store/c0ffee00-*.ctfa
+	in_kernel "dtrace-cache prune; dtrace-cache prune --older-than 0s"
+	list_is hit
 	dtrace-cache prune --all
 	equal "$(ls store)" CACHEDIR.TAG
 }

@@ -39,6 +39,21 @@ fuzz() {
 	fuzz entry
 }
 
+@test "modules' files" {
+	mkdir seeds
+	traced_module one 01 <<<'traced a; site; .skip 16; b.cold: endbr64; site; ret; .section .init.text, "ax"; traced c' >seeds/x86
+	traced_module one 01 aarch64 <<<"site; nop; nop; a: nop; nop; ret; traced b" >seeds/arm64
+	fuzz module
+}
+
+@test "pieces, and the kernel's list and symbols" {
+	mkdir seeds
+	cp "$TOP"/test/promises/*.functions seeds/
+	printf '%s\n' schedule 'open [b]' 'probe [a]' 'remove [a]' >seeds/list
+	printf '%b\n' '00 T schedule' '01 t probe\t[a]' '02 d data\t[a]' '03 w open\t[b]' >seeds/symbols
+	fuzz pieces
+}
+
 @test "notes and file names" {
 	mkdir seeds
 	note c0ffee00 | assemble .text >seeds/note

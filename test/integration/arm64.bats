@@ -7,11 +7,12 @@ setup_file() {
 	mkdir "$ARM64/src"
 	tar -xf "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" --strip-components=1 -C "$ARM64/src"
 	sed -n '/^To cross-compile/,/^```$/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' |
-		sed 's/ install$/ install unit-tests/' >"$ARM64/src/recipe"
+		sed 's| install$| install unit-tests build/test/helpers/fake_dtrace_main|' >"$ARM64/src/recipe"
 	in_sid sysroot=/opt/arm64 destdir=/opt/arm64 MAKEFLAGS="-s -j$(nproc)" CPPFLAGS=-Werror sh -ec 'cd /opt/arm64/src; . ./recipe'
 
 	small_root "$GUEST/root" arm64 6.12
 	cp "$BATS_TEST_DIRNAME/guest-arm64" "$GUEST/script"
+	cp "$BATS_TEST_DIRNAME/guest-list.bash" "$GUEST/"
 	touch "$GUEST/first"
 	GUEST_KERNEL=arm64 in_guest "$GUEST"
 }
@@ -38,9 +39,13 @@ setup_file() {
 	lacks "$output" converted
 }
 
-@test "entries that are made there have the same bytes, for either architecture" {
+@test "pieces from files give the kernel's list of traceable functions there" {
+	check_all_from_files
+}
+
+@test "entries and pieces that are made there have the same bytes, for either architecture" {
 	dtrace-cache build --all-installed --root "$GUEST/root" --output here/
-	equal "$(count here/*)" 2
+	equal "$(count here/*.ctfa) $(count here/*.functions)" "2 2"
 	diff -r here "$GUEST/entries"
 }
 

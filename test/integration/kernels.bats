@@ -24,14 +24,15 @@ check_package() {
 	run -0 dtrace-cache verify --kernel "$release" --root "$root" --json "$entry"
 	json '.entries[0] | .differences == 0 and .checked > 100000' true
 	measured "$release: $(jq '.entries[0].checked' <<<"$output") named types, no difference"
-	install -D -m 644 -t store "$entry"
+	install -D -m 644 -t store out/*
 	run -0 dtrace-cache list --json
+	json '[.pieces[].count] | add' "$([[ $1 == s390x ]] && echo null || find "$root" -name '*.ko*' | wc -l)"
 	json '.entries[0] | "\(.release) \(.modules)"' "$release $(find "$root" -name '*.ko*' | wc -l)"
 
 	# Another system, other libraries, another path, one thread: the same bytes, and the same types.
-	in_sid sh -ec "dtrace-cache build --kernel $release --root /kernels/$1 -j 1 -o /tmp/entry
-		dtrace-cache verify --kernel $release --root /kernels/$1 /tmp/entry"
-	cmp "$entry" "$WORLD/sid/tmp/entry"
+	in_sid sh -ec "rm -rf /tmp/package; dtrace-cache build --kernel $release --root /kernels/$1 -j 1 -o /tmp/package/
+		dtrace-cache verify --kernel $release --root /kernels/$1 /tmp/package/*.ctfa"
+	diff -r out "$WORLD/sid/tmp/package"
 }
 
 @test "Debian's 6.1 for amd64 has no wrong type, and the same bytes on sid" {

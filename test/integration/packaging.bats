@@ -42,7 +42,7 @@ setup_file() {
 	lacks "$(in_root "$root" dtrace-cache list)" "$release"
 
 	in_root "$root" dpkg --purge dtrace-cache
-	equal "$(count "$root"/var/cache/dtrace/*.ctfa "$root"/usr/sbin/dtrace)" 0
+	equal "$(count "$root"/var/cache/dtrace/*.v1.* "$root"/usr/sbin/dtrace)" 0
 	rm -rf "$root"
 }
 

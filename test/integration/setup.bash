@@ -19,6 +19,16 @@ guest_part() {
 	echo "$output"
 }
 
+# check_all_from_files [HEADING]: judges what compare_all_from_files has printed in the guest.
+check_all_from_files() {
+	local count
+	guest_part "${1:-from files}"
+	count=$((${output%% *} + 1))
+	contains "$output" "made $count of the $count pieces"
+	[[ $output =~ "the same "[0-9]{5,}" lines"$'\n'"dtrace-cache: traceable functions: hit"$ ]]
+	measured "${output%%$'\n'*}: $(grep 'the same' <<<"$output")"
+}
+
 unpack_image() {
 	perl -0777 -ne 'print substr($_, 0x202, 4) eq "HdrS" ?
 		substr($_, (ord(substr($_, 0x1f1)) + 1) * 512 + unpack("V", substr($_, 0x248)), unpack("V", substr($_, 0x24c)) - 4) : $_' "$1" |

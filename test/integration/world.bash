@@ -76,7 +76,7 @@ boot_guest() {
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
 	timeout "${GUEST_SECONDS:-1200}" "${machine[@]}" -accel tcg -nic none -m 2048 -smp 2 -display none -no-reboot \
-		-serial "file:$1/console" -kernel "$kernel"/boot/vmlinuz-* -initrd "$WORLD/initramfs-$name" \
+		-serial "file:$1/console" -kernel "$(find "$kernel" -name 'vmlinuz*' -type f | head -1)" -initrd "$WORLD/initramfs-$name" \
 		-append "console=$console quiet panic=-1 mitigations=off" "${disk[@]}" \
 		-virtfs "local,path=$root,mount_tag=root,security_model=none,readonly=on" \
 		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \

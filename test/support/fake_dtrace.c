@@ -5,15 +5,27 @@
 #include <gelf.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cache/base/cleanup.h"
 
+static int count_sockets(void)
+{
+	struct stat st;
+	int count = 0;
+
+	for (int fd = 0; fd < 256; fd++)
+		count += fstat(fd, &st) == 0 && S_ISSOCK(st.st_mode);
+	return count;
+}
+
 static void read_symbols(struct dtrace_hdl *dtrace, size_t wanted)
 {
+	const int sockets = count_sockets();
 	FILE *file = fopen("/proc/kallsyms", "re");
 
-	/* A stream that another thread feeds has no descriptor. */
-	dtrace->read_symbol_file_itself = file && fileno(file) >= 0;
+	/* A stream that another thread feeds comes through a socket. */
+	dtrace->read_symbol_file_itself = file && count_sockets() == sockets;
 	for (int c; file && dtrace->symbol_bytes < wanted && (c = getc(file)) != EOF;
 	     dtrace->symbol_bytes++)
 		dtrace->symbol_sum = dtrace->symbol_sum * 31 + c;

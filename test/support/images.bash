@@ -83,3 +83,17 @@ self_unpacking() {
 		.data; $mark; .skip 50; .ascii "\37\213\10 \3757zXZ\0 \50\265\57\375 BZh"; .skip 51; .incbin "$2"; .skip 30
 	EOT
 }
+
+# traced_module NAME BUILD-ID [ARCHITECTURE [RELEASE]]: a module of the assembly on stdin, in which
+# "site" marks a place for ftrace, and "traced NAME" is a whole function with one.
+traced_module() {
+	local table=__mcount_loc
+	[[ ${3:-x86_64} != aarch64 ]] || table=__patchable_function_entries
+	{
+		printf '%s\n' '.macro site' ".pushsection $table, \"a\"; .quad 1f; .popsection; 1:" .endm \
+			'.macro traced name' '\name: site; .skip 16' .endm \
+			".section .modinfo, \"a\"; .asciz \"name=$1\", \"vermagic=${4:-6.1.0} SMP\"" \
+			"${2:+.section .note.gnu.build-id, \"a\", %note; $(note "$2")}" .text
+		cat
+	} | clang -target "${3:-x86_64}-linux-gnu" -c -x assembler -o - -
+}

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cache/base/reserved.h"
-#include "cache/functions/functions.h"
+#include "cache/functions/list.h"
 #include "cache/kernel/image.h"
 
 static int open_running(struct browser *out, struct browser_settings settings, const char *release,
@@ -25,7 +25,7 @@ int baseline_open(struct baseline *out, const struct browser_settings *settings,
 	struct kernel_list list;
 
 	uname(&out->system);
-	out->has_tracefs = functions_open(&list, err) == 0;
+	out->has_tracefs = kernel_list_open(&list, err) == 0;
 	close_descriptor(&list.fd);
 	return open_running(&out->loaded, *settings, NULL, err);
 }

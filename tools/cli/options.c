@@ -3,9 +3,9 @@
 
 #include <ctype.h>
 #include <getopt.h>
-#include <sched.h>
 #include <stdarg.h>
 
+#include "cache/base/parallel.h"
 #include "cache/base/quantity.h"
 #include "cache/browse/symbol.h"
 #include "tools/cli/output.h"
@@ -206,14 +206,6 @@ static int check(const struct verb *verb, const struct options *options)
 	     (verb->operands == TWO_OPERANDS_OR_MORE && !options->operands[1])))
 		return usage_error(verb, "%s needs%s", verb->name, verb->operand_usage);
 	return 0;
-}
-
-static uint64_t count_cores(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) :
-								  sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 int options_parse(const struct verb *verb, int argc, char **argv, struct options *out)

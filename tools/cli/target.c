@@ -31,6 +31,16 @@ static int open_btf(const struct options *options, struct source *source, struct
 	return ret ?: vmlinux_load(&source->vmlinux, err);
 }
 
+int target_list_modules(const struct options *options, module_list *out, struct error *err)
+{
+	if (options->modules)
+		return tree_list_modules(out, "/", options->modules, err);
+	if (options->kernel)
+		return installed_list_modules(&(struct installed){ .root = options->root },
+					      options->kernel, out, err);
+	return 0;
+}
+
 static int open_image(const struct options *options, struct source *source, struct error *err)
 {
 	cleanup(installed_free) struct installed installed = { 0 };
@@ -43,11 +53,7 @@ static int open_image(const struct options *options, struct source *source, stru
 		ret = image_load(&source->vmlinux, options->image, err);
 	if (ret || options->given & OPTION(NO_MODULES))
 		return ret;
-	if (options->modules)
-		return tree_list_modules(&source->modules, "/", options->modules, err);
-	return options->kernel ?
-		       installed_list_modules(&installed, options->kernel, &source->modules, err) :
-		       0;
+	return target_list_modules(options, &source->modules, err);
 }
 
 int target_open_source(const struct options *options, struct source *source, struct error *err)

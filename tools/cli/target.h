@@ -13,7 +13,11 @@ int target_open_context(const struct options *options, struct context *context, 
 /* Gives a loaded source. With no option, DTRACE_OPT_BTFPATH decides, as it does for a session. */
 int target_open_source(const struct options *options, struct source *source, struct error *err);
 
-/* The same for questions, to which an entry is a source too, by whatever option it is named. */
+/* Lists the module files that --modules or --kernel names, even with --no-modules. */
+int target_list_modules(const struct options *options, module_list *out, struct error *err);
+
+/* As target_open_source(), but for questions, to which an entry is a source too, by whatever option
+ * it is named. */
 int target_open_browser(const struct options *options, const struct context *context,
 			struct browser *browser, struct error *err);
 

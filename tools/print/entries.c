@@ -7,7 +7,9 @@ void key_to_json(json_object *to, const struct key *key)
 	char hex[HEX_SIZE(BUILD_ID_MAX)];
 
 	json_add_text(to, "build_id", id->size ? hex_format(hex, id->bytes, id->size) : NULL);
-	json_add_text(to, "btf_hash", hex_format(hex, key->btf.bytes, sizeof(key->btf.bytes)));
+	if (key_has_btf(key))
+		json_add_text(to, "btf_hash",
+			      hex_format(hex, key->btf.bytes, sizeof(key->btf.bytes)));
 }
 
 void entry_to_json(json_object *to, const struct entry *entry)

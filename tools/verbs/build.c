@@ -4,15 +4,16 @@
 
 #include "cache/base/file.h"
 #include "cache/entry/pack.h"
-#include "cache/functions/functions.h"
-#include "cache/upkeep/catalog.h"
+#include "cache/source/modules_dep.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
+#include "tools/verbs/build_pieces.h"
 #include "tools/verbs/verbs.h"
 
 struct run {
 	struct context context;
 	bool afresh;
+	bool wants_loaded; /* a hook converts no module, but makes the pieces of those loaded now */
 };
 
 /* The log has named the others. */
@@ -29,60 +30,61 @@ static void report_left_out(const struct plan *plan)
 		complain("%zu of %zu modules left out", count, plan->modules.count);
 }
 
-/* Without root or tracefs there is no list to be had, which is no news. */
-static void save_functions(const struct run *run)
+static int build_entry(const struct options *options, const struct run *run, struct source *source)
 {
-	const struct context *context = &run->context;
-	auto_blob struct blob text = { 0 };
-	struct kernel_list list;
-	struct error err;
-
-	if (functions_open(&list, &err) ||
-	    (run->afresh ? functions_get_afresh : functions_get)(&list, &context->stores,
-								 &context->log, &text, &err))
-		log_debug(&context->log, "traceable functions: not saved: %s", err.text);
-	close_descriptor(&list.fd);
-}
-
-static bool is_running(const struct options *options, const struct vmlinux *vmlinux)
-{
-	cleanup(catalog_free) struct catalog catalog = { 0 };
-
-	/* A hook must not keep an installation waiting. */
-	return vmlinux->running || (options->kernel && !(options->given & OPTION(HOOK)) &&
-				    catalog_is_running(&catalog, &vmlinux->key));
-}
-
-static int build_one(const struct options *options, void *arg)
-{
-	const struct run *run = arg;
 	const struct build_request request = {
 		.add_on = options->given & OPTION(ADD_ON),
 		.no_modules = options->given & OPTION(NO_MODULES),
 		.strict = options->given & OPTION(STRICT),
 		.compress = options->given & OPTION(COMPRESS) ? pack_dictionary : NULL,
 	};
-	cleanup(source_free) struct source source = { 0 };
 	cleanup(build_free) struct build build = { 0 };
 	struct error err;
-	int ret = target_open_source(options, &source, &err);
+	int ret;
 
 	/* What a packager ships must not depend on what this machine's stores hold. */
-	if (!ret && options->output)
-		ret = build_to_path(&build, &run->context, &source, &request, options->output,
-				    &err);
-	else if (!ret)
-		ret = (run->afresh ? build_afresh : build_missing)(&build, &run->context, &source,
+	if (options->output)
+		ret = build_to_path(&build, &run->context, source, &request, options->output, &err);
+	else
+		ret = (run->afresh ? build_afresh : build_missing)(&build, &run->context, source,
 								   &request, &err);
 	if (ret)
 		return complain("%s", err.text);
 	report_left_out(&build.plan);
 	if (!build.entry)
 		return complain("not stored: %s", build.why_not.text);
-	if (!options->output && is_running(options, &source.vmlinux))
-		save_functions(run);
 	print_path(build.entry->path);
 	return EXIT_SUCCESS;
+}
+
+/* DTrace takes a kernel's own archive, and never asks us for its types. Only the pieces serve. */
+static bool hook_needs_no_entry(const struct options *options)
+{
+	char archive[PATH_MAX];
+
+	return options->given & OPTION(HOOK) && options->modules &&
+	       modules_find_own_ctf(options->modules, archive);
+}
+
+static int build_one(const struct options *options, void *arg)
+{
+	const struct run *run = arg;
+	const bool needs_entry = !hook_needs_no_entry(options);
+	cleanup(piece_maker_free) struct piece_maker maker;
+	cleanup(source_free) struct source source = { 0 };
+	struct error err;
+	int ret = target_open_source(options, &source, &err);
+
+	piece_maker_init(&maker, &run->context.log);
+	if (ret)
+		return ret == -ERR_NO_BTF && !needs_entry ? EXIT_SUCCESS : complain("%s", err.text);
+	source.vmlinux.module_visitor = &maker.visitor;
+	if (needs_entry && build_entry(options, run, &source) != EXIT_SUCCESS)
+		return EXIT_FAILURE;
+	if ((run->wants_loaded || !needs_entry) && make_pieces_of_loaded(options, &maker, &err))
+		log_warn(&run->context.log, "traceable functions: no pieces are made: %s",
+			 err.text);
+	return save_pieces(options, &run->context, &source.vmlinux, &maker, run->afresh);
 }
 
 static int build_all(struct options *options, struct run *run)
@@ -90,8 +92,10 @@ static int build_all(struct options *options, struct run *run)
 	const struct settings *settings = &run->context.settings;
 	auto_free char *directory = NULL;
 
-	if (options->given & OPTION(HOOK) && !settings->hook_modules)
+	if (options->given & OPTION(HOOK) && !settings->hook_modules) {
+		run->wants_loaded = !(options->given & OPTION(NO_MODULES));
 		options->given |= OPTION(NO_MODULES);
+	}
 	if (settings->off_by && !options->output)
 		return options->given & OPTION(HOOK) ?
 			       EXIT_SUCCESS :

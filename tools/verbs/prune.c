@@ -41,9 +41,9 @@ static void report(void *arg, const struct item *item, int result)
 			   quantity_format_size(size, item->file.st.st_size), item->verdict);
 }
 
-static bool is_installed(void *installed, const struct entry *entry)
+static bool is_installed(void *installed, const struct key *key, const char *release)
 {
-	return installed_may_have(installed, &entry->key, entry->release);
+	return installed_may_have(installed, key, release);
 }
 
 static struct policy policy_of(const struct options *options, struct installed *installed)

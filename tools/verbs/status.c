@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cache/base/quantity.h"
-#include "cache/functions/functions.h"
+#include "cache/kernel/running_list.h"
 #include "cache/update/build.h"
 #include "cache/upkeep/catalog.h"
 #include "cache/upkeep/usage.h"
@@ -22,7 +22,7 @@ struct status {
 		*entry; /* the one that covers the source, or else the one that a start maps */
 	bool hit, running;
 	bool is_named; /* the options name a source, which need not be that of the next start */
-	bool has_functions;
+	int functions_status; /* 0 if stored pieces make the list of traceable functions */
 	struct error no_functions;
 	const struct store *writable;
 	struct error not_writable;
@@ -33,17 +33,20 @@ struct status {
 	struct trial trial;
 };
 
-static int find_functions(const struct context *context, struct error *err)
+static int check_functions(struct status *s)
 {
-	auto_blob struct blob text = { 0 };
-	struct kernel_list list;
-	int ret;
+	cleanup(running_list_close) struct functions_request request;
+	int ret = running_list_open(&request, &s->context, &s->no_functions);
 
-	if (context->settings.off_by)
-		return fail(err, ENOENT, "%s turns the cache off", context->settings.off_by);
-	ret = functions_open(&list, err) ?: functions_find(&list, &context->stores, &text, err);
-	close_descriptor(&list.fd);
-	return ret;
+	if (ret)
+		return ret;
+	return functions_check_stored(&request, &s->no_functions);
+}
+
+/* Root's trace may find what this user cannot. */
+static bool knows_functions(const struct status *s)
+{
+	return s->functions_status == 0 || geteuid() == 0;
 }
 
 static void find_out(const struct options *options, struct status *s)
@@ -62,7 +65,7 @@ static void find_out(const struct options *options, struct status *s)
 	s->hit = !ret && s->entry && entry_check_all(s->entry, &s->miss) == 0;
 	s->running = vmlinux->loaded &&
 		     (vmlinux->running || catalog_is_running(&s->catalog, &vmlinux->key));
-	s->has_functions = find_functions(&s->context, &s->no_functions) == 0;
+	s->functions_status = check_functions(s);
 	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
 	usage_read_counts(&s->context.stores, &s->counts);
 	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
@@ -95,19 +98,41 @@ static bool is_other_entry(const struct status *s, const struct item *item)
 	       !(s->entry && key_equal(&item->name.key, &s->entry->key));
 }
 
+static bool has_sources_pieces(const struct status *s, const struct item *item)
+{
+	return item_is_pieces(item) && key_matches(&item->name.key, &s->source.vmlinux.key);
+}
+
+static void print_pieces(const struct item *item)
+{
+	char size[QUANTITY_TEXT_SIZE];
+
+	if (item->problem)
+		print_line("pieces:     %s", item->problem);
+	else
+		print_line("pieces:     %s (%s store, %zu %s, %s)", item->path,
+			   place_name(item->store->place), item->piece_count,
+			   plural(item->piece_count, "piece", "pieces"),
+			   quantity_format_size(size, item->file.st.st_size));
+}
+
 static void print_functions(const struct status *s)
 {
 	const bool reaches_dtrace = s->trial.is_covered && s->trial.compiled;
 
-	if (geteuid())
+	for_each(item, &s->catalog.items) {
+		if (has_sources_pieces(s, item))
+			print_pieces(item);
+	}
+	if (!knows_functions(s))
 		print_line("functions:  only root can tell whether the list of traceable functions "
 			   "is saved");
-	else if (s->has_functions)
+	else if (s->functions_status == 0)
 		print_line("functions:  the list of traceable functions is saved, %s",
 			   reaches_dtrace ? "for the next fbt trace" :
 					    "but a plain start will not get it");
 	else
-		print_line("functions:  the next fbt trace reads the kernel's list: %s",
+		print_line("functions:  the list of traceable functions is not saved: %s",
 			   s->no_functions.text);
 }
 
@@ -207,6 +232,30 @@ static void contents_to_json(const struct status *s, json_object *document)
 	}
 }
 
+static void functions_to_json(const struct status *s, json_object *to)
+{
+	json_object *files;
+
+	if (knows_functions(s))
+		json_add_flag(to, "saved", s->functions_status == 0);
+	else
+		json_add_text(to, "saved", NULL);
+	json_add_text(to, "reason", s->functions_status ? s->no_functions.text : NULL);
+	files = json_add_array(to, "pieces");
+	for_each(item, &s->catalog.items) {
+		json_object *object;
+
+		if (!has_sources_pieces(s, item))
+			continue;
+		object = json_add_object(files, NULL);
+		json_add_text(object, "path", item->path);
+		json_add_text(object, "place", place_name(item->store->place));
+		json_add_text(object, "problem", item->problem);
+		json_add_number(object, "size", item->file.st.st_size);
+		json_add_number(object, "count", item->piece_count);
+	}
+}
+
 static void print_json(const struct status *s)
 {
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
@@ -226,12 +275,7 @@ static void print_json(const struct status *s)
 		if (is_other_entry(s, item))
 			file_to_json(s, json_add_object(part, NULL), item->entry);
 	}
-	part = json_add_object(document, "traceable_functions");
-	if (geteuid())
-		json_add_text(part, "saved", NULL);
-	else
-		json_add_flag(part, "saved", s->has_functions);
-	json_add_text(part, "reason", s->has_functions ? NULL : s->no_functions.text);
+	functions_to_json(s, json_add_object(document, "traceable_functions"));
 	part = json_add_object(document, "store");
 	json_add_text(part, "path", s->writable ? s->writable->path : NULL);
 	json_add_text(part, "reason", s->writable ? NULL : s->not_writable.text);

@@ -105,7 +105,7 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 int verb_type(const struct options *options)
 {
 	cleanup(context_free) struct context context = { 0 };
-	struct run run = { .traceable.stores = &context.stores,
+	struct run run = { .traceable.context = &context,
 			   .kinds = options->kinds ?: ALL_KINDS,
 			   .all = options->given & OPTION(EVERY_MEANING),
 			   .expand = options->given & OPTION(EXPAND) };

@@ -4,7 +4,9 @@
 
 #include <inttypes.h>
 
+#include "cache/base/file.h"
 #include "cache/update/locate.h"
+#include "cache/verify/pieces.h"
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
@@ -17,7 +19,7 @@
 struct run {
 	const struct options *options;
 	struct context context;
-	json_object *entries;
+	json_object *entries, *pieces;
 	size_t checked;
 
 	struct source *source;		    /* or NULL */
@@ -107,6 +109,47 @@ static int check(struct run *run, const char *path, const struct entry *entry, c
 	return problem ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int read_and_compare(struct run *run, const char *path, struct pieces *pieces,
+			    size_t *compared, struct error *err)
+{
+	auto_close int fd = file_open(path, err);
+	int ret = fd < 0 ? fd : pieces_read(fd, path, NULL, pieces, err);
+
+	if (ret || !run->source)
+		return ret;
+	return verify_pieces(pieces, path, run->source, &run->context, compared, err);
+}
+
+/* @problem is what the catalogue has found, or NULL. Returns an exit status. */
+static int check_pieces(struct run *run, const char *path, const char *problem)
+{
+	cleanup(pieces_free) struct pieces pieces = { 0 };
+	json_object *object = json_add_object(run->pieces, NULL);
+	size_t compared = 0;
+	struct error err;
+
+	if (!problem && read_and_compare(run, path, &pieces, &compared, &err))
+		problem = err.text;
+	json_add_text(object, "path", path);
+	json_add_flag(object, "ok", !problem);
+	json_add_text(object, "problem", problem);
+	json_add_number(object, "checked", compared);
+
+	if (run->options->given & OPTION(JSON))
+		return problem ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (problem)
+		print_line("%s", problem);
+	else if (compared)
+		print_line("%s: ok, and the source bears out %zu of its %zu %s", path, compared,
+			   pieces.list.count, plural(pieces.list.count, "piece", "pieces"));
+	else if (run->source)
+		print_line("%s: whole, but the source has nothing to compare its pieces with",
+			   path);
+	else
+		print_line("%s: ok", path);
+	return problem ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 /* Files that are named are read with one another. The stores only lend add-ons an entry. */
 static void gather_named(struct run *run)
 {
@@ -135,8 +178,12 @@ static int check_named(struct run *run)
 		cleanup(entry_unref) struct entry *entry = NULL;
 		struct error err;
 
-		status |= entry_open(*path, &entry, &err) ? check(run, *path, NULL, err.text) :
-							    check(run, *path, entry, NULL);
+		if (pieces_are_at(*path))
+			status |= check_pieces(run, *path, NULL);
+		else if (entry_open(*path, &entry, &err))
+			status |= check(run, *path, NULL, err.text);
+		else
+			status |= check(run, *path, entry, NULL);
 	}
 	return status;
 }
@@ -150,11 +197,13 @@ static int check_stores(struct run *run)
 		locate_all(&run->set, &run->context, &silent_log);
 	run->checked = 0;
 	for_each(item, &catalog.items) {
-		if (!item_is_archive(item) ||
-		    (run->source && !key_equal(&item->name.key, &run->set.key)))
+		if (!(item_is_archive(item) || item_is_pieces(item)) ||
+		    (run->source && !key_matches(&item->name.key, &run->set.key)))
 			continue;
 		if (item->state == ITEM_LATER)
 			complain("%s, and is not checked", item->problem);
+		else if (item_is_pieces(item))
+			status |= check_pieces(run, item->path, item->problem);
 		else
 			status |= check(run, item->path, item->entry, item->problem);
 	}
@@ -187,15 +236,18 @@ static int check_source(const struct options *options, void *arg)
 
 int verb_verify(const struct options *options)
 {
-	struct run run = { .options = options, .context.log = silent_log };
+	struct run run = { .options = options,
+			   .context.log = silent_log,
+			   .context.threads = options->jobs };
 	json_object *document;
 	int status;
 
 	if (options->given & OPTION(ALL_INSTALLED) && *options->operands)
 		return usage_error(
-			NULL, "--all-installed checks what the stores hold, and takes no ENTRY");
+			NULL, "--all-installed checks what the stores hold, and takes no FILE");
 	document = json_start();
 	run.entries = json_add_array(document, "entries");
+	run.pieces = json_add_array(document, "pieces");
 	status = open_stores(options, &run.context.stores);
 	if (!status)
 		status = options->given & OPTION(ALL_INSTALLED) ?

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Pieces of the kernel's list of traceable functions, and the file that holds them.
+ *
+ * A piece is the lines of vmlinux, or of one build of one module, without the " [module]" that the
+ * kernel appends to each. It has names and no addresses, so it is the same on every boot.
+ * docs/format.md specifies the file:
+ *
+ *	| header | record | "vfs_read\n..." | record | "xfs_readsb\n..." | ...
+ */
+#pragma once
+
+#include "cache/base/vector.h"
+#include "cache/entry/name.h"
+#include "cache/source/object.h"
+
+/* vmlinux's has only its name, since a file of pieces belongs to one kernel. */
+struct piece_id {
+	char name[MODULE_NAME_SIZE];
+	struct build_id build_id;
+	uint64_t symbols; /* the hash of the names of the module's functions */
+};
+
+extern const struct piece_id vmlinux_piece_id;
+
+struct piece {
+	struct piece_id id;
+	const uint8_t *lines; /* each ends in a newline */
+	size_t size;
+};
+
+/* Pieces of one kernel, at most one for each name. A zeroed set is empty. */
+struct pieces {
+	struct build_id kernel;
+	char release[RELEASE_SIZE];  /* empty if unknown */
+	VECTOR(struct piece) list;   /* in order of name */
+	VECTOR(struct blob) buffers; /* that hold the lines, unless those are borrowed */
+};
+
+void pieces_free(struct pieces *pieces);
+
+/*
+ * Both replace the piece of the same name, and return 0 or -ENOMEM. The first takes @lines. The
+ * second leaves the lines of @piece to their owner, who must outlive @pieces.
+ */
+int pieces_add(struct pieces *pieces, const struct piece_id *id, struct blob *lines);
+int pieces_borrow(struct pieces *pieces, const struct piece *piece);
+
+/* Both return NULL if there is none. */
+const struct piece *pieces_find(const struct pieces *pieces, const struct piece_id *id);
+const struct piece *pieces_find_name(const struct pieces *pieces, const char *name);
+
+bool piece_id_equal(const struct piece_id *a, const struct piece_id *b);
+bool piece_lines_equal(const struct piece *a, const struct piece *b);
+
+/* Gives the bytes of the file and their checksum. Returns 0 or -ENOMEM. */
+int pieces_encode(const struct pieces *pieces, struct blob *out, struct hash *checksum);
+
+/*
+ * Both check the whole file, and fill the zeroed @out, which is to be freed in any case. The file
+ * must fit @name, unless that is NULL. The first takes @bytes.
+ */
+int pieces_decode(struct blob *bytes, const char *path, const struct file_name *name,
+		  struct pieces *out, struct error *err);
+int pieces_read(int fd, const char *path, const struct file_name *name, struct pieces *out,
+		struct error *err);
+
+/* True if the file at @path starts as a file of pieces does, or has the name of one. */
+bool pieces_are_at(const char *path);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The part of build and rebuild that makes pieces of the list of traceable functions. */
+#pragma once
+
+#include "cache/functions/maker.h"
+#include "cache/source/source.h"
+#include "cache/update/context.h"
+#include "tools/cli/options.h"
+
+/* Adds to @maker the pieces of those modules of the options' kernel that are loaded now. */
+int make_pieces_of_loaded(const struct options *options, struct piece_maker *maker,
+			  struct error *err);
+
+/*
+ * Puts what @maker has into the store, or into the directory of --output. If @vmlinux is the
+ * running kernel's, the store also gets the rest of that one's list. Returns an exit status. That
+ * the store takes nothing is no failure, since a trace makes what it lacks.
+ */
+int save_pieces(const struct options *options, const struct context *context,
+		const struct vmlinux *vmlinux, struct piece_maker *maker, bool afresh);
