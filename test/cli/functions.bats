@@ -32,7 +32,8 @@ load_module() {
 	unload_module "$1"
 	mkdir -p "module/$1/notes"
 	[[ -z $2 ]] || note "$2" | assemble .text >"module/$1/notes/.note.gnu.build-id"
-	echo "$(echo "$1 4096 0 - Live 0x0" && cat proc/modules)" >proc/modules
+	{ echo "$1 4096 0 - Live 0x0" && cat proc/modules; } >modules
+	mv modules proc/
 	printf "0000 t %s\t[$1]\n" "${@:3}" >>proc/kallsyms
 	printf "0000 d data\t[%s]\n" "$1" >>proc/kallsyms
 	mapfile -t -O "${#lines[@]}" lines < <(printf "%s [$1]\n" "${@:3}")

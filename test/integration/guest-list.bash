@@ -28,6 +28,7 @@ compare_bytes() {
 compare_all_from_files() {
 	local -x DTRACE_CACHE_DIR=/tmp/from-files DTRACE_CACHE_DEBUG=1
 	echo "$(wc -l </proc/modules) modules"
-	compare_bytes
+	read_kernels
+	compare_bytes same
 	dtrace-cache exec dtrace -e -n fbt::vfs_read:entry 2>&1 | grep 'traceable functions'
 }

@@ -26,7 +26,11 @@ check_package() {
 	measured "$release: $(jq '.entries[0].checked' <<<"$output") named types, no difference"
 	install -D -m 644 -t store out/*
 	run -0 dtrace-cache list --json
-	json '[.pieces[].count] | add' "$([[ $1 == s390x ]] && echo null || find "$root" -name '*.ko*' | wc -l)"
+	if [[ $1 == s390x ]]; then
+		json '.pieces | length' 0
+	else
+		json '.pieces[0].count == .entries[0].modules' true
+	fi
 	json '.entries[0] | "\(.release) \(.modules)"' "$release $(find "$root" -name '*.ko*' | wc -l)"
 
 	# Another system, other libraries, another path, one thread: the same bytes, and the same types.

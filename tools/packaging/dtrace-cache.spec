@@ -1,5 +1,5 @@
 Name:           dtrace-cache
-Version:        1.2.0
+Version:        1.3.0
 Release:        1%{?dist}
 Summary:        Persistent, exact cache of the kernel's types for DTrace
 License:        MIT
