@@ -2,7 +2,9 @@
 /* Makes bytes from files safe to show. Whatever is not plain UTF-8 text becomes \xNN. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 enum text_target {
 	TEXT_TERMINAL, /* controls and direction overrides are escaped too */
@@ -16,3 +18,8 @@ void text_unescape(char *text);
 
 /* Returns @out. Cuts the text at a character boundary if @size is too small. */
 char *text_escape(char *out, size_t size, const char *text, enum text_target target);
+
+static inline bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}

@@ -3,6 +3,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/base/text.h"
 #include "cache/kernel/running_list.h"
 
 #define EVENTS_LIST_NAME "available_events"
@@ -27,11 +28,6 @@ static int read_list(const struct context *context, bool of_events, struct blob 
 		return 0;
 	blob_free(out);
 	return kernel_list_read_rest(&request.list, out, err);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* @rest follows a function's name on its line: nothing, or " [module]". */

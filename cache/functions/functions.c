@@ -54,23 +54,13 @@ static int gather(const stored_pieces *stored, const struct kernel_state *state,
 	return 0;
 }
 
-static void save(const struct context *context, const struct kernel_state *state,
-		 struct pieces *pieces)
-{
-	struct error err;
-
-	name_running_kernel(pieces, state);
-	if (stored_pieces_save(context, pieces, SAVE_DIFFERENT, &err))
-		log_warn(&context->log, "traceable functions: not saved: %s", err.text);
-}
-
 /* Completes @found and joins it. What was made is saved only if the count bears it out. */
 static int make_and_join(const struct functions_request *request, const struct kernel_state *state,
 			 struct pieces *found, struct blob *kernels_text, struct blob *out,
 			 struct error *err)
 {
 	const struct context *context = request->context;
-	const struct missing_request missing = { &request->list, state, found, context->threads,
+	const struct missing_request missing = { &request->list, state, found, context,
 						 request->get_reader };
 	cleanup(piece_maker_free) struct piece_maker maker;
 	int ret;
@@ -88,7 +78,8 @@ static int make_and_join(const struct functions_request *request, const struct k
 		return ret;
 	log_debug(&context->log, "traceable functions: made %zu of the %zu pieces",
 		  maker.pieces.list.count, found->list.count);
-	save(context, state, &maker.pieces);
+	name_running_kernel(&maker.pieces, state);
+	stored_pieces_save(context, &maker.pieces, SAVE_DIFFERENT);
 	return 0;
 }
 
@@ -126,6 +117,7 @@ static int split_if_unchanged(const struct kernel_list *list, const struct kerne
 
 	if (ret)
 		return ret;
+	name_running_kernel(out, state);
 	return pieces_split(text, state, out, err);
 }
 
@@ -150,7 +142,7 @@ int functions_get(const struct functions_request *request, struct blob *out, str
 	if (split_if_unchanged(&request->list, &state, &text, &pieces, err))
 		log_warn(&context->log, "traceable functions: not saved: %s", err->text);
 	else
-		save(context, &state, &pieces);
+		stored_pieces_save(context, &pieces, SAVE_DIFFERENT);
 	*out = blob_take(&text);
 	return 0;
 }
@@ -181,7 +173,6 @@ int functions_read_pieces(const struct functions_request *request, struct pieces
 
 	if (ret)
 		return ret;
-	name_running_kernel(out, &state);
 	ret = kernel_list_read_rest(&request->list, &text, err);
 	if (ret)
 		return ret;

@@ -58,7 +58,8 @@ int pieces_join(const struct pieces *pieces, const struct kernel_state *state, s
 
 /*
  * ftrace knows a module's functions before the kernel can name them or lists that module. Their
- * lines have no module's name, and so may follow vmlinux's as if they were its own.
+ * lines have no module's name, and so may follow vmlinux's as if they were its own. They have an
+ * address or the offset 0, which the remains of a weak function never have.
  */
 static bool ends_in_unnamed_function(const uint8_t *text, size_t size)
 {
@@ -66,7 +67,7 @@ static bool ends_in_unnamed_function(const uint8_t *text, size_t size)
 	const char *last = (const char *)(newline ? newline + 1 : text);
 
 	return strncmp(last, "0x", 2) == 0 ||
-	       strncmp(last, INVALID_FUNCTION_PREFIX, strlen(INVALID_FUNCTION_PREFIX)) == 0;
+	       strncmp(last, INVALID_FUNCTION_PREFIX "0", strlen(INVALID_FUNCTION_PREFIX) + 1) == 0;
 }
 
 int pieces_add_vmlinux(struct pieces *pieces, const struct blob *text, struct error *err)
@@ -83,8 +84,7 @@ int pieces_add_vmlinux(struct pieces *pieces, const struct blob *text, struct er
 	return 0;
 }
 
-/* Takes the run of @module's lines at the offset @at, which may be empty, and moves that past it.
- */
+/* Takes the run of @module's lines at the offset @at, if there is one, and moves @at past it. */
 static int take_run(const struct blob *text, size_t *at, const struct loaded_module *module,
 		    struct blob *lines)
 {

@@ -16,8 +16,7 @@
 
 #define KERNEL_LIST_NAME "available_filter_functions"
 
-/* What the kernel calls the remains of a weak function that another has replaced, with an offset.
- */
+/* With an offset, this names the remains of a weak function that another has replaced. */
 #define INVALID_FUNCTION_PREFIX "__ftrace_invalid_address___"
 
 struct kernel_list {

@@ -105,13 +105,18 @@ int missing_pieces_make(const struct missing_request *request, struct piece_make
 			return fail_memory(err, module->id.name);
 	}
 	if (work.jobs.count) {
-		int ret = find_files(&work, err);
+		int ret;
 
+		/* The kernel prints small modules faster than we unpack them. */
+		if (!stores_find_writable(&request->context->stores, err))
+			return fail(err, EROFS, "no module's piece could be kept: %s", err->text);
+		ret = find_files(&work, err);
 		if (ret)
 			return ret;
 		work.reader = request->get_reader();
 	}
-	parallel_for(work.jobs.count + work.reads_vmlinux, request->threads, run_one, &work);
+	parallel_for(work.jobs.count + work.reads_vmlinux, request->context->threads, run_one,
+		     &work);
 
 	if (work.read_status)
 		return work.read_status;

@@ -7,12 +7,13 @@
 
 #include "cache/functions/maker.h"
 #include "cache/functions/state.h"
+#include "cache/update/context.h"
 
 struct missing_request {
 	const struct kernel_list *list;
 	const struct kernel_state *state;
 	const struct pieces *found; /* what need not be made */
-	unsigned int threads;
+	const struct context *context;
 
 	/* Called on this thread if a module's file is to be read. It may return NULL. */
 	object_reader *(*get_reader)(void);

@@ -8,6 +8,7 @@
 
 #include "cache/base/bytes.h"
 #include "cache/base/limits.h"
+#include "cache/base/text.h"
 #include "cache/functions/list.h"
 #include "cache/functions/symbols.h"
 #include "cache/source/modules.h"
@@ -63,11 +64,6 @@ static int damaged(const struct module *m)
 {
 	return fail(m->err, ERR_MALFORMED, "%s: its symbols or its table of sites are damaged",
 		    m->path);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
 }
 
 static int read_sections(struct module *m)

@@ -7,36 +7,10 @@
 #include "cache/base/bytes.h"
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/source/modules.h"
 #include "cache/source/notes.h"
 
 #define MODULES_PATH "/proc/modules"
-
-/* A line is "NAME SIZE USES USERS STATE ADDRESS", and the latest module comes first. */
-int loaded_modules_read(loaded_module_list *out, struct error *err)
-{
-	auto_blob struct blob text = { 0 };
-	int ret = file_load(MODULES_PATH, 16 * MIB, &text, err);
-
-	/* A kernel that cannot load modules has no such file. */
-	if (ret)
-		return ret == -ENOENT ? 0 : ret;
-	while (text.size) {
-		struct loaded_module module = { 0 };
-		const uint8_t *newline;
-		char state[16];
-
-		text.data[--text.size] = '\0';
-		newline = memrchr(text.data, '\n', text.size);
-		text.size = newline ? newline + 1 - text.data : 0;
-		if (sscanf((const char *)text.data + text.size, "%63s %*s %*s %*s %15s",
-			   module.id.name, state) != 2)
-			return fail(err, ERR_MALFORMED, MODULES_PATH ": a line is not understood");
-		module.is_live = strcmp(state, "Live") == 0;
-		if (vector_push(out, module))
-			return fail_memory(err, MODULES_PATH);
-	}
-	return 0;
-}
 
 static int read_build_id(struct loaded_module *module, struct error *err)
 {
@@ -60,6 +34,36 @@ static int read_build_id(struct loaded_module *module, struct error *err)
 	return 0;
 }
 
+/* A line is "NAME SIZE USES USERS STATE ADDRESS", and the latest module comes first. */
+int loaded_modules_read(loaded_module_list *out, struct error *err)
+{
+	auto_blob struct blob text = { 0 };
+	int ret = file_load(MODULES_PATH, 16 * MIB, &text, err);
+
+	/* A kernel that cannot load modules has no such file. */
+	if (ret)
+		return ret == -ENOENT ? 0 : ret;
+	while (text.size) {
+		struct loaded_module module = { 0 };
+		const uint8_t *newline;
+		char state[16];
+
+		text.data[--text.size] = '\0';
+		newline = memrchr(text.data, '\n', text.size);
+		text.size = newline ? newline + 1 - text.data : 0;
+		if (sscanf((const char *)text.data + text.size, "%63s %*s %*s %*s %15s",
+			   module.id.name, state) != 2)
+			return fail(err, ERR_MALFORMED, MODULES_PATH ": a line is not understood");
+		module.is_live = strcmp(state, "Live") == 0;
+		ret = module.is_live ? read_build_id(&module, err) : 0;
+		if (ret)
+			return ret;
+		if (vector_push(out, module))
+			return fail_memory(err, MODULES_PATH);
+	}
+	return 0;
+}
+
 /*
  * The count also moves where no module shows a change: before one is listed, and when its functions
  * for starting up are freed.
@@ -75,9 +79,9 @@ static int read_modules_and_count(const struct kernel_list *list, struct kernel_
 		if (!module->is_live)
 			return fail(err, EAGAIN, "the module %s is being loaded or unloaded",
 				    module->id.name);
-		ret = read_build_id(module, err);
-		if (ret)
-			return ret;
+		if (!module_name_is_valid(module->id.name))
+			return fail(err, ERR_UNSUPPORTED,
+				    "no piece can have the name of the module %s", module->id.name);
 	}
 	return kernel_list_count(list, &out->function_count, err);
 }

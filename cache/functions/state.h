@@ -14,7 +14,7 @@ struct loaded_module {
 
 typedef VECTOR(struct loaded_module) loaded_module_list;
 
-/* Gives the names of the loaded modules in the order of loading, and says which are live. */
+/* Gives the loaded modules in the order of loading, without the hashes of their symbols. */
 int loaded_modules_read(loaded_module_list *out, struct error *err);
 
 struct kernel_state {

@@ -81,7 +81,9 @@ static int choose_new(const struct context *context, const struct pieces *pieces
 	return 0;
 }
 
-/* Encodes the store's file @name with the pieces of @fresh added. One that is unsound is dropped.
+/*
+ * Encodes the store's file @name with the pieces of @fresh added. A damaged or untrusted file is
+ * simply replaced. One that cannot be read just now would lose its pieces.
  */
 static int merge(const struct store *store, int dir, const struct file_name *name,
 		 const struct pieces *fresh, struct blob *out, struct error *err)
@@ -93,8 +95,10 @@ static int merge(const struct store *store, int dir, const struct file_name *nam
 
 	if (ret == -ERR_LATER_FORMAT)
 		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
-	if (ret)
+	if (ret == -ENOENT || ret == -EACCES || ret == -ERR_DAMAGED || ret == -ERR_UNTRUSTED)
 		pieces_free(&all);
+	else if (ret)
+		return ret;
 	all.kernel = fresh->kernel;
 	if (*fresh->release)
 		memcpy(all.release, fresh->release, sizeof(all.release));
@@ -129,8 +133,8 @@ static int publish_in_store(const struct context *context, const struct store *s
 	return 0;
 }
 
-int stored_pieces_save(const struct context *context, const struct pieces *pieces,
-		       enum saving saving, struct error *err)
+static int save(const struct context *context, const struct pieces *pieces, enum saving saving,
+		struct error *err)
 {
 	const struct file_name name = { .key.build_id = pieces->kernel, .kind = FILE_PIECES };
 	cleanup(pieces_free) struct pieces fresh = { .kernel = pieces->kernel };
@@ -153,6 +157,15 @@ int stored_pieces_save(const struct context *context, const struct pieces *piece
 	if (ret)
 		return ret;
 	return publish_in_store(context, store, dir, &name, &bytes, err);
+}
+
+void stored_pieces_save(const struct context *context, const struct pieces *pieces,
+			enum saving saving)
+{
+	struct error err;
+
+	if (save(context, pieces, saving, &err))
+		log_warn(&context->log, "traceable functions: not saved: %s", err.text);
 }
 
 int pieces_write_into(const char *dir, const struct pieces *pieces, bool as_add_on,

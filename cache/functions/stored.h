@@ -25,9 +25,9 @@ enum saving {
 	SAVE_DIFFERENT, /* those too that a store has with other lines */
 };
 
-/* Adds @pieces to the writable store, and keeps that under its cap. */
-int stored_pieces_save(const struct context *context, const struct pieces *pieces,
-		       enum saving saving, struct error *err);
+/* Adds @pieces to the writable store, and keeps that under its cap. A failure is only logged. */
+void stored_pieces_save(const struct context *context, const struct pieces *pieces,
+			enum saving saving);
 
 /* Writes @pieces alone into @dir, outside any store. The name of an add-on has its checksum. */
 int pieces_write_into(const char *dir, const struct pieces *pieces, bool as_add_on,

@@ -188,7 +188,7 @@ static const char *judge_pieces(struct judge *judge, const struct item *item, en
 {
 	if (has_base(judge->catalog, item))
 		return judge_size(judge, item, rank);
-	if (loses_base(judge->catalog, item))
+	if (rank == RANK_OTHER && loses_base(judge->catalog, item))
 		return "its entry is gone";
 	return judge_limits(judge, item, rank);
 }

@@ -4,8 +4,9 @@
  *
  * Files are ranked: the running kernel's first, and then the latest to be used or written. Those
  * that are unsound go, and so do those past a limit. An add-on goes when its entry does, or when
- * later files hold each of its modules, in whatever build. Pieces go when their entry does.
- * If they have none, as for a kernel that ships its own types, they are judged as it would be.
+ * later files hold each of its modules, in whatever build. Pieces go when their entry does, unless
+ * they are the running kernel's. A kernel that ships its own types has pieces and no entry, and
+ * they go by their own age and size, or when that kernel is gone.
  */
 #pragma once
 

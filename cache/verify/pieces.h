@@ -9,9 +9,16 @@
 #include "cache/source/source.h"
 #include "cache/update/context.h"
 
-/*
- * Counts in @compared the pieces for which the loaded @source has the same build. It has none if
- * its BTF is bare, or if this user may not read the kernel's list. Fails if one differs.
- */
-int verify_pieces(const struct pieces *pieces, const char *path, struct source *source,
-		  const struct context *context, size_t *compared, struct error *err);
+/* Set the source, which is loaded, and the context. Zero the rest, and free it in any case. */
+struct piece_verifier {
+	struct source *source;
+	const struct context *context;
+	bool has_tried_kernel;
+	struct pieces of_kernel;
+	struct error why_none; /* if no piece of the last file was compared */
+};
+
+/* Counts in @compared the pieces for which the source has the same build. Fails if one differs. */
+int verify_pieces(struct piece_verifier *verifier, const struct pieces *pieces, const char *path,
+		  size_t *compared, struct error *err);
+void piece_verifier_free(struct piece_verifier *verifier);

@@ -182,6 +182,8 @@ list_is() {
 		echo "alpha 4096 0 - $state 0x0" >proc/modules
 		list_is "left to DTrace: the module alpha is being loaded or unloaded"
 	done
+	echo "vmlinux 4096 0 - Live 0x0" >proc/modules
+	list_is "left to DTrace: no piece can have the name of the module vmlinux"
 	echo "alpha 4096 0 - Live 0x0" >proc/modules
 	: >proc/kallsyms
 	list_is "left to DTrace: /proc/kallsyms: is empty"
@@ -201,6 +203,30 @@ list_is() {
 		list_is "not saved"
 		[ ! -e $SAVED ]
 	done
+}
+
+@test "vmlinux's piece may end in a replaced weak function" {
+	mock_kernel
+	boot c0ffee00 schedule __ftrace_invalid_address___64
+	load_module alpha 01 probe remove
+	list_is made
+	list_is hit
+}
+
+@test "where no piece can be kept, no module's file is read" {
+	mock_kernel
+	touch store
+	list_is "no module's piece could be kept" "strace -f -o trace"
+	run -1 grep 'alpha\.ko' trace
+}
+
+@test "a module's new file does not displace the piece of the build that is still loaded" {
+	mock_kernel
+	list_is made
+	elf_image btf/vmlinux c0ffee00 1.0 >vmlinux
+	install_module alpha 02 newer
+	in_kernel "dtrace-cache build --hook --image vmlinux --modules $tree"
+	list_is hit
 }
 
 @test "if a module is loaded again during the read, DTrace gets what was read, and nothing is saved" {
@@ -309,13 +335,18 @@ list_is() {
 	contains "$(PATH=$BUILD/bin:$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, for the next fbt trace"
 	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "bears out 2 of its 2 pieces"
 
+	sed -i s/Live/Unloading/ proc/modules
+	run -0 in_kernel "dtrace-cache verify --running"
+	contains "$output" "whole, but not compared: the module alpha is being loaded or unloaded"
+	sed -i s/Unloading/Live/ proc/modules
+
 	set_list schedule "remove [alpha]" "probe [alpha]"
 	run -1 in_kernel "dtrace-cache verify --running"
 	contains "$output" "the piece of alpha differs from the kernel's list"
 	in_kernel "dtrace-cache rebuild --running"
 	list_is hit
 
-	rm store/c0ffee00-*.ctfa
+	flip store/c0ffee00-*.ctfa task_struct
 	in_kernel "dtrace-cache prune; dtrace-cache prune --older-than 0s"
 	list_is hit
 	dtrace-cache prune --all

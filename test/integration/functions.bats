@@ -106,8 +106,9 @@ from_files_on() {
 	((${output%% *} >= 300))
 }
 
-@test "modules that were loaded at once each have the kernel's lines" {
+@test "modules that were loaded at once each have the kernel's lines, and DTrace makes the same probes" {
 	is_joined "loaded at once" "functions: made"
+	equal "$(grep -c "the same" <<<"$output")" 2
 	measured "$(grep 'another order' <<<"$output" || echo 'the kernel has the modules in the same order')"
 }
 

@@ -77,7 +77,7 @@ static int build_one(const struct options *options, void *arg)
 
 	piece_maker_init(&maker, &run->context.log);
 	if (ret)
-		return ret == -ERR_NO_BTF && !needs_entry ? EXIT_SUCCESS : complain("%s", err.text);
+		return needs_entry ? complain("%s", err.text) : EXIT_SUCCESS;
 	source.vmlinux.module_visitor = &maker.visitor;
 	if (needs_entry && build_entry(options, run, &source) != EXIT_SUCCESS)
 		return EXIT_FAILURE;

@@ -33,13 +33,31 @@ int make_pieces_of_loaded(const struct options *options, struct piece_maker *mak
 	return 0;
 }
 
-static void save_in_store(const struct context *context, const struct pieces *pieces,
-			  enum saving saving)
+static bool is_loaded_in_another_build(const loaded_module_list *loaded, const struct piece_id *id)
 {
-	struct error err;
+	for_each(module, loaded) {
+		if (strcmp(module->id.name, id->name) == 0)
+			return !build_id_equal(&module->id.build_id, &id->build_id);
+	}
+	return false;
+}
 
-	if (stored_pieces_save(context, pieces, saving, &err))
-		log_warn(&context->log, "traceable functions: not saved: %s", err.text);
+/* The store has one piece for each module, and until it is reloaded a trace needs the old one. */
+static void drop_builds_not_yet_loaded(struct pieces *pieces)
+{
+	cleanup(catalog_free) struct catalog catalog = { 0 };
+	auto_vector loaded_module_list loaded = { 0 };
+	struct error unused;
+	size_t kept = 0;
+
+	if (!catalog_is_running(&catalog, &(struct key){ .build_id = pieces->kernel }) ||
+	    loaded_modules_read(&loaded, &unused))
+		return;
+	for_each(piece, &pieces->list) {
+		if (!is_loaded_in_another_build(&loaded, &piece->id))
+			pieces->list.items[kept++] = *piece;
+	}
+	pieces->list.count = kept;
 }
 
 /* Without root or tracefs there is no list to be had, which is no news. */
@@ -58,7 +76,7 @@ static void save_running(const struct context *context, bool afresh)
 	if (ret)
 		log_debug(&context->log, "traceable functions: not saved: %s", err.text);
 	else if (afresh)
-		save_in_store(context, &pieces, SAVE_DIFFERENT);
+		stored_pieces_save(context, &pieces, SAVE_DIFFERENT);
 }
 
 static bool is_running(const struct options *options, const struct vmlinux *vmlinux)
@@ -96,8 +114,9 @@ int save_pieces(const struct options *options, const struct context *context,
 	memcpy(pieces->release, vmlinux->release, sizeof(pieces->release));
 	if (options->output)
 		return save_to_output(options, pieces);
+	drop_builds_not_yet_loaded(pieces);
 	if (pieces->list.count)
-		save_in_store(context, pieces, afresh ? SAVE_DIFFERENT : SAVE_MISSING);
+		stored_pieces_save(context, pieces, afresh ? SAVE_DIFFERENT : SAVE_MISSING);
 	if (is_running(options, vmlinux))
 		save_running(context, afresh);
 	return EXIT_SUCCESS;

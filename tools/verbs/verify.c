@@ -22,8 +22,9 @@ struct run {
 	json_object *entries, *pieces;
 	size_t checked;
 
-	struct source *source;		    /* or NULL */
-	struct entry_set set;		    /* the files of that kernel */
+	struct source *source; /* or NULL */
+	struct entry_set set;  /* the files of that kernel */
+	struct piece_verifier piece_verifier;
 	json_object *differences, *missing; /* of the entry at hand */
 };
 
@@ -117,7 +118,7 @@ static int read_and_compare(struct run *run, const char *path, struct pieces *pi
 
 	if (ret || !run->source)
 		return ret;
-	return verify_pieces(pieces, path, run->source, &run->context, compared, err);
+	return verify_pieces(&run->piece_verifier, pieces, path, compared, err);
 }
 
 /* @problem is what the catalogue has found, or NULL. Returns an exit status. */
@@ -143,8 +144,8 @@ static int check_pieces(struct run *run, const char *path, const char *problem)
 		print_line("%s: ok, and the source bears out %zu of its %zu %s", path, compared,
 			   pieces.list.count, plural(pieces.list.count, "piece", "pieces"));
 	else if (run->source)
-		print_line("%s: whole, but the source has nothing to compare its pieces with",
-			   path);
+		print_line("%s: whole, but not compared: %s", path,
+			   run->piece_verifier.why_none.text);
 	else
 		print_line("%s: ok", path);
 	return problem ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -226,10 +227,13 @@ static int check_source(const struct options *options, void *arg)
 		if (target_open_source(options, &source, &err))
 			return complain("%s", err.text);
 		run->source = &source;
+		run->piece_verifier =
+			(struct piece_verifier){ .source = &source, .context = &run->context };
 		run->set = (struct entry_set){ .key = source.vmlinux.key };
 	}
 	status = *options->operands ? check_named(run) : check_stores(run);
 	entry_set_free(&run->set);
+	piece_verifier_free(&run->piece_verifier);
 	run->source = NULL;
 	return status;
 }
