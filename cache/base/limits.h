@@ -7,6 +7,7 @@
 #define LIMIT_BTF_SIZE (256 * MIB)
 #define LIMIT_DICT_SIZE (512 * MIB)
 #define LIMIT_UNPACKED_SIZE (512 * MIB)
+#define LIMIT_UNPACKED_IN_TRACE (96 * MIB) /* of a module that no script has named */
 #define LIMIT_FUNCTIONS_SIZE (256 * MIB)
 #define LIMIT_TYPES 4000000u
 #define LIMIT_MODULES 100000u

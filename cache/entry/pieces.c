@@ -72,6 +72,16 @@ int pieces_add(struct pieces *pieces, const struct piece_id *id, struct blob *li
 	return pieces_borrow(pieces, &piece);
 }
 
+void pieces_remove(struct pieces *pieces, const char *name)
+{
+	struct piece *place = vector_search(&pieces->list, name, compare_name);
+
+	if (!place)
+		return;
+	memmove(place, place + 1, (vector_last(&pieces->list) - place) * sizeof(*place));
+	pieces->list.count--;
+}
+
 const struct piece *pieces_find_name(const struct pieces *pieces, const char *name)
 {
 	return vector_search(&pieces->list, name, compare_name);

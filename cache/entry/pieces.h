@@ -46,6 +46,8 @@ void pieces_free(struct pieces *pieces);
 int pieces_add(struct pieces *pieces, const struct piece_id *id, struct blob *lines);
 int pieces_borrow(struct pieces *pieces, const struct piece *piece);
 
+void pieces_remove(struct pieces *pieces, const char *name);
+
 /* Both return NULL if there is none. */
 const struct piece *pieces_find(const struct pieces *pieces, const struct piece_id *id);
 const struct piece *pieces_find_name(const struct pieces *pieces, const char *name);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "cache/functions/missing.h"
 
+#include <fnmatch.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 
+#include "cache/base/limits.h"
 #include "cache/base/parallel.h"
 #include "cache/functions/join.h"
 #include "cache/source/modules_dep.h"
@@ -57,6 +59,8 @@ static int find_files(struct work *work, struct error *err)
 			return fail(err, ENOENT, "the module %s is not installed", job->id->name);
 		if (stat(path, &st))
 			return fail_errno(err, "%s", path);
+		if (st.st_size > LIMIT_UNPACKED_IN_TRACE && fnmatch("*.ko", path, 0) != 0)
+			return fail(err, ERR_LIMIT, "%s: too large to unpack now", path);
 		job->size = st.st_size;
 		job->path = strdup(path);
 		if (!job->path)

@@ -29,35 +29,45 @@ enum unpacking {
 	NO_MEMORY,
 };
 
+struct output {
+	struct blob bytes;
+	size_t limit;
+};
+
+static void output_free(struct output *out)
+{
+	blob_free(&out->bytes);
+}
+
 /* Appends one stream to @out, and leaves in @size how many bytes follow it. */
-typedef enum unpacking unpacker(const uint8_t *data, size_t *size, struct blob *out);
+typedef enum unpacking unpacker(const uint8_t *data, size_t *size, struct output *out);
 
 /* Leaves at least @wanted bytes of room. */
-static enum unpacking make_room(struct blob *out, size_t wanted)
+static enum unpacking make_room(struct output *out, size_t wanted)
 {
-	if (out->size > LIMIT_UNPACKED_SIZE)
+	if (out->bytes.size > out->limit)
 		return TOO_LARGE;
-	return blob_reserve(out, wanted) ? NO_MEMORY : UNPACKED;
+	return blob_reserve(&out->bytes, wanted) ? NO_MEMORY : UNPACKED;
 }
 
 /* One byte past the limit is enough to know that it is passed. */
-static size_t room(const struct blob *out)
+static size_t room(const struct output *out)
 {
-	return (out->capacity <= LIMIT_UNPACKED_SIZE ? out->capacity : LIMIT_UNPACKED_SIZE + 1) -
-	       out->size;
+	return (out->bytes.capacity <= out->limit ? out->bytes.capacity : out->limit + 1) -
+	       out->bytes.size;
 }
 
-static enum unpacking unpack_gzip(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_gzip(const uint8_t *data, size_t *size, struct output *out)
 {
 	z_stream stream = { .next_in = data, .avail_in = *size };
 	int state = inflateInit2(&stream, 16 + MAX_WBITS);
 	enum unpacking ret = UNPACKED;
 
 	while (state == Z_OK && !(ret = make_room(out, 1))) {
-		stream.next_out = out->data + out->size;
+		stream.next_out = out->bytes.data + out->bytes.size;
 		stream.avail_out = room(out);
 		state = inflate(&stream, Z_NO_FLUSH);
-		out->size = stream.next_out - out->data;
+		out->bytes.size = stream.next_out - out->bytes.data;
 	}
 	*size = stream.avail_in;
 	inflateEnd(&stream);
@@ -68,17 +78,17 @@ static enum unpacking unpack_gzip(const uint8_t *data, size_t *size, struct blob
 	return state == Z_BUF_ERROR ? ENDS_EARLY : DAMAGED;
 }
 
-static enum unpacking unpack_bzip2(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_bzip2(const uint8_t *data, size_t *size, struct output *out)
 {
 	bz_stream stream = { .next_in = (char *)data, .avail_in = *size };
 	int state = BZ2_bzDecompressInit(&stream, 0, 0);
 	enum unpacking ret = UNPACKED;
 
 	while (state == BZ_OK && !ret && !(ret = make_room(out, 1))) {
-		stream.next_out = (char *)out->data + out->size;
+		stream.next_out = (char *)out->bytes.data + out->bytes.size;
 		stream.avail_out = room(out);
 		state = BZ2_bzDecompress(&stream);
-		out->size = (uint8_t *)stream.next_out - out->data;
+		out->bytes.size = (uint8_t *)stream.next_out - out->bytes.data;
 		if (state == BZ_OK && !stream.avail_in && stream.avail_out)
 			ret = ENDS_EARLY;
 	}
@@ -89,15 +99,16 @@ static enum unpacking unpack_bzip2(const uint8_t *data, size_t *size, struct blo
 	return state == BZ_MEM_ERROR ? NO_MEMORY : DAMAGED;
 }
 
-static enum unpacking run_lzma(lzma_stream *stream, lzma_ret state, size_t *size, struct blob *out)
+static enum unpacking run_lzma(lzma_stream *stream, lzma_ret state, size_t *size,
+			       struct output *out)
 {
 	enum unpacking ret = UNPACKED;
 
 	while (state == LZMA_OK && !(ret = make_room(out, 1))) {
-		stream->next_out = out->data + out->size;
+		stream->next_out = out->bytes.data + out->bytes.size;
 		stream->avail_out = room(out);
 		state = lzma_code(stream, LZMA_FINISH);
-		out->size = stream->next_out - out->data;
+		out->bytes.size = stream->next_out - out->bytes.data;
 	}
 	*size = stream->avail_in;
 	lzma_end(stream);
@@ -117,21 +128,21 @@ static enum unpacking run_lzma(lzma_stream *stream, lzma_ret state, size_t *size
 	}
 }
 
-static enum unpacking unpack_xz(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_xz(const uint8_t *data, size_t *size, struct output *out)
 {
 	lzma_stream stream = { .next_in = data, .avail_in = *size };
 
 	return run_lzma(&stream, lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0), size, out);
 }
 
-static enum unpacking unpack_lzma(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_lzma(const uint8_t *data, size_t *size, struct output *out)
 {
 	lzma_stream stream = { .next_in = data, .avail_in = *size };
 
 	return run_lzma(&stream, lzma_alone_decoder(&stream, XZ_MEMORY_LIMIT), size, out);
 }
 
-static enum unpacking unpack_zstd(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_zstd(const uint8_t *data, size_t *size, struct output *out)
 {
 	ZSTD_DCtx *context = ZSTD_createDCtx();
 	enum unpacking ret = context ? UNPACKED : NO_MEMORY;
@@ -142,10 +153,10 @@ static enum unpacking unpack_zstd(const uint8_t *data, size_t *size, struct blob
 	if (context)
 		ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
 	while (!ret && left && !(ret = make_room(out, 1))) {
-		ZSTD_outBuffer output = { out->data + out->size, room(out), 0 };
+		ZSTD_outBuffer output = { out->bytes.data + out->bytes.size, room(out), 0 };
 
 		left = ZSTD_decompressStream(context, &output, &input);
-		out->size += output.pos;
+		out->bytes.size += output.pos;
 		if (ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation)
 			ret = NO_MEMORY;
 		else if (ZSTD_getErrorCode(left) == ZSTD_error_frameParameter_windowTooLarge)
@@ -160,7 +171,7 @@ static enum unpacking unpack_zstd(const uint8_t *data, size_t *size, struct blob
 	return ret;
 }
 
-static enum unpacking unpack_lz4_frame(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_lz4_frame(const uint8_t *data, size_t *size, struct output *out)
 {
 	LZ4F_dctx *context = NULL;
 	enum unpacking ret = LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) ?
@@ -171,8 +182,9 @@ static enum unpacking unpack_lz4_frame(const uint8_t *data, size_t *size, struct
 	while (!ret && left && !(ret = make_room(out, 1))) {
 		size_t made = room(out), taken = *size;
 
-		left = LZ4F_decompress(context, out->data + out->size, &made, data, &taken, NULL);
-		out->size += made;
+		left = LZ4F_decompress(context, out->bytes.data + out->bytes.size, &made, data,
+				       &taken, NULL);
+		out->bytes.size += made;
 		data += taken;
 		*size -= taken;
 		if (LZ4F_isError(left))
@@ -185,7 +197,7 @@ static enum unpacking unpack_lz4_frame(const uint8_t *data, size_t *size, struct
 }
 
 /* What kernels use: blocks, each after its size, with no mark at the end but the whole size. */
-static enum unpacking unpack_lz4_legacy(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_lz4_legacy(const uint8_t *data, size_t *size, struct output *out)
 {
 	const size_t end = *size;
 
@@ -198,18 +210,19 @@ static enum unpacking unpack_lz4_legacy(const uint8_t *data, size_t *size, struc
 		at += sizeof(uint32_t);
 		if (packed == LZ4_LEGACY_MAGIC)
 			continue;
-		if (out->size && (!packed || packed == out->size))
+		if (out->bytes.size && (!packed || packed == out->bytes.size))
 			break;
 		if (packed > end - at)
 			return ENDS_EARLY;
 		ret = make_room(out, LZ4_LEGACY_BLOCK);
 		if (ret)
 			return ret;
-		made = LZ4_decompress_safe((const char *)data + at, (char *)out->data + out->size,
-					   (int)packed, LZ4_LEGACY_BLOCK);
+		made = LZ4_decompress_safe((const char *)data + at,
+					   (char *)out->bytes.data + out->bytes.size, (int)packed,
+					   LZ4_LEGACY_BLOCK);
 		if (made < 0)
 			return DAMAGED;
-		out->size += made;
+		out->bytes.size += made;
 		at += packed;
 	}
 	return UNPACKED;
@@ -224,7 +237,7 @@ enum {
 	LZOP_EXTRA_FIELDS = 0x840,
 };
 
-static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct blob *out)
+static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct output *out)
 {
 	uint32_t flags;
 	uint64_t at;
@@ -240,25 +253,24 @@ static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct blob
 		uint32_t sums = flags & (packed < plain ? LZOP_PLAIN_SUMS | LZOP_PACKED_SUMS :
 							  LZOP_PLAIN_SUMS);
 		const uint8_t *first_sum = data + at + 2 * sizeof(uint32_t);
-		enum unpacking ret =
-			plain > LIMIT_UNPACKED_SIZE ? TOO_LARGE : make_room(out, plain);
+		enum unpacking ret = plain > out->limit ? TOO_LARGE : make_room(out, plain);
 		lzo_uint made = plain;
 
 		at += (2 + __builtin_popcount(sums)) * sizeof(uint32_t);
 		if (ret || !range_fits(at, packed, *size))
 			return ret ?: ENDS_EARLY;
 		if (packed == plain)
-			memcpy(out->data + out->size, data + at, plain);
-		else if (lzo1x_decompress_safe(data + at, packed, out->data + out->size, &made,
-					       NULL) ||
+			memcpy(out->bytes.data + out->bytes.size, data + at, plain);
+		else if (lzo1x_decompress_safe(data + at, packed, out->bytes.data + out->bytes.size,
+					       &made, NULL) ||
 			 made != plain)
 			return DAMAGED;
 		if (flags & LZOP_PLAIN_SUMS &&
-		    load32(first_sum, true) != (flags & 1 ?
-							adler32(1, out->data + out->size, plain) :
-							crc32(0, out->data + out->size, plain)))
+		    load32(first_sum, true) !=
+			    (flags & 1 ? adler32(1, out->bytes.data + out->bytes.size, plain) :
+					 crc32(0, out->bytes.data + out->bytes.size, plain)))
 			return DAMAGED;
-		out->size += plain;
+		out->bytes.size += plain;
 		at += packed;
 	}
 	if (!range_fits(at, sizeof(uint32_t), *size) || load32(data + at, true))
@@ -306,7 +318,7 @@ const char *compression_name(const uint8_t *data, size_t size)
 
 /* Streams may follow one another, with zeros between them. The size that kernels append is none. */
 static enum unpacking unpack_streams(const struct compressor *first, const uint8_t *data,
-				     size_t size, struct blob *out)
+				     size_t size, struct output *out)
 {
 	const uint8_t *end = data + size;
 	const struct compressor *next;
@@ -320,14 +332,14 @@ static enum unpacking unpack_streams(const struct compressor *first, const uint8
 			size--;
 		next = size > sizeof(uint32_t) ? identify(end - size, size) : NULL;
 	} while (next && next->unpack == first->unpack);
-	return out->size > LIMIT_UNPACKED_SIZE ? TOO_LARGE : UNPACKED;
+	return out->bytes.size > out->limit ? TOO_LARGE : UNPACKED;
 }
 
-int compression_unpack(const uint8_t *data, size_t size, const char *path, struct blob *out,
-		       struct error *err)
+int compression_unpack(const uint8_t *data, size_t size, size_t limit, const char *path,
+		       struct blob *out, struct error *err)
 {
 	const struct compressor *compressor = identify(data, size);
-	auto_blob struct blob bytes = { 0 };
+	cleanup(output_free) struct output output = { .limit = limit };
 	enum unpacking ret;
 
 	if (!compressor)
@@ -337,16 +349,16 @@ int compression_unpack(const uint8_t *data, size_t size, const char *path, struc
 			    path);
 
 	/* Untouched room costs nothing, and growing may copy. */
-	ret = make_room(&bytes, 8 * (size < FIRST_GUESS_MAX ? size : FIRST_GUESS_MAX));
-	switch (ret ?: unpack_streams(compressor, data, size, &bytes)) {
+	ret = make_room(&output, 8 * (size < FIRST_GUESS_MAX ? size : FIRST_GUESS_MAX));
+	switch (ret ?: unpack_streams(compressor, data, size, &output)) {
 	case UNPACKED:
-		*out = blob_take(&bytes);
+		*out = blob_take(&output.bytes);
 		return 0;
 	case NO_MEMORY:
 		return fail_memory(err, path);
 	case TOO_LARGE:
-		return fail(err, ERR_LIMIT, "%s: unpacks to more than the limit of %u MiB", path,
-			    LIMIT_UNPACKED_SIZE / MIB);
+		return fail(err, ERR_LIMIT, "%s: unpacks to more than the limit of %zu MiB", path,
+			    limit / MIB);
 	case UNKNOWN_OPTIONS:
 		return fail(err, ERR_UNSUPPORTED,
 			    "%s: uses a filter or an option that this machine's %s library lacks: "

@@ -77,7 +77,8 @@ static int unpack(struct blob *image, uint64_t offset, uint64_t size, const char
 		image->size = size;
 		return 0;
 	}
-	ret = compression_unpack(image->data + offset, size, path, &inner, err);
+	ret = compression_unpack(image->data + offset, size, LIMIT_UNPACKED_SIZE, path, &inner,
+				 err);
 	blob_free(image);
 	*image = inner;
 	return ret;
@@ -182,7 +183,8 @@ static int unwrap_payload(struct blob *image, const char *path, struct error *er
 		if (!compression_name(image->data + at, image->size - at))
 			continue;
 		tries++;
-		ret = compression_unpack(image->data + at, image->size - at, path, &inner, err);
+		ret = compression_unpack(image->data + at, image->size - at, LIMIT_UNPACKED_SIZE,
+					 path, &inner, err);
 		if (ret == -ENOMEM || ret == -ERR_LIMIT)
 			return ret;
 		if (!ret && find_release(&inner, release)) {

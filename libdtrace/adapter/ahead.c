@@ -2,6 +2,7 @@
 #include "libdtrace/adapter/ahead.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "cache/base/parallel.h"
@@ -34,10 +35,19 @@ static void *open_types(void *arg)
 	return NULL;
 }
 
+unsigned int ahead_count_cores(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur != RLIM_INFINITY)
+		return 1;
+	return count_cores();
+}
+
 void ahead_start(struct ahead *ahead)
 {
 	*ahead = (struct ahead){ 0 };
-	if (count_cores() == 1)
+	if (ahead_count_cores() == 1)
 		return;
 	current = ahead;
 	ahead->opens_types = start_thread(&ahead->opener, open_types, ahead);

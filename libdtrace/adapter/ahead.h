@@ -21,6 +21,12 @@ struct ahead {
 	int socket; /* the reader's end */
 };
 
+/*
+ * How many threads the adapter may keep busy, its caller's among them. Under a limit on the address
+ * space that is 1: malloc reserves 64 MiB for each further thread, and DTrace may need that room.
+ */
+unsigned int ahead_count_cores(void);
+
 void ahead_start(struct ahead *ahead);
 
 /* Returns a session of DTRACE_OPT_BTFPATH or the running kernel, or NULL. */

@@ -3,14 +3,15 @@
 
 #include <string.h>
 
-#include "cache/base/parallel.h"
+#include "cache/base/limits.h"
 #include "cache/functions/functions.h"
+#include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/environment.h"
 #include "libdtrace/adapter/symbol_watch.h"
 #include "libdtrace/adapter/unpacker.h"
 
 /* Each may hold a whole unpacked module, and more would only wait for the largest. */
-#define MAX_THREADS 8
+#define MAX_THREADS 4
 
 struct reading {
 	struct blob text;
@@ -63,7 +64,7 @@ static int read_compressed(struct blob *bytes, const char *path, struct btf_obje
 			   struct error *err)
 {
 	auto_blob struct blob unpacked = { 0 };
-	int ret = unpacker_run(bytes, path, &unpacked, err);
+	int ret = unpacker_run(bytes, LIMIT_UNPACKED_IN_TRACE, path, &unpacked, err);
 
 	if (ret)
 		return ret;
@@ -85,7 +86,7 @@ static int get_text(const struct kernel_list *list, struct blob *out, struct err
 	cleanup(module_symbols_free) struct module_symbols symbols = { 0 };
 	cleanup(context_free) struct context context = { 0 };
 	const struct functions_request request = { &context, *list, &symbols, get_reader };
-	const unsigned int cores = count_cores();
+	const unsigned int cores = ahead_count_cores();
 	int ret = context_init(&context, environment_cache_dir(), &silent_log, err);
 
 	if (ret)

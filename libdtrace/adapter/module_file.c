@@ -30,7 +30,7 @@ static int unpack(const char *path, struct error *err)
 	if (!ret)
 		ret = file_load(path, LIMIT_UNPACKED_SIZE, &packed, err);
 	if (!ret)
-		ret = unpacker_run(&packed, path, &unpacked, err);
+		ret = unpacker_run(&packed, LIMIT_UNPACKED_SIZE, path, &unpacked, err);
 	if (ret)
 		return ret;
 	fd = memfd_create("module", MFD_CLOEXEC);

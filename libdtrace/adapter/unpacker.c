@@ -25,7 +25,8 @@ int unpacker_load(struct error *err)
 	return unpack ? 0 : fail(err, ENOENT, "%s", dlerror());
 }
 
-int unpacker_run(const struct blob *packed, const char *path, struct blob *out, struct error *err)
+int unpacker_run(const struct blob *packed, size_t limit, const char *path, struct blob *out,
+		 struct error *err)
 {
-	return unpack(packed, path, out, err);
+	return unpack(packed, limit, path, out, err);
 }

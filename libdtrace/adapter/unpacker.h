@@ -9,4 +9,5 @@
  * After a success, any thread may call unpacker_run().
  */
 int unpacker_load(struct error *err);
-int unpacker_run(const struct blob *packed, const char *path, struct blob *out, struct error *err);
+int unpacker_run(const struct blob *packed, size_t limit, const char *path, struct blob *out,
+		 struct error *err);

@@ -3,8 +3,8 @@
 
 #include "cache/kernel/compression.h"
 
-int dtcache_unpack_bytes(const struct blob *packed, const char *path, struct blob *out,
-			 struct error *err)
+int dtcache_unpack_bytes(const struct blob *packed, size_t limit, const char *path,
+			 struct blob *out, struct error *err)
 {
-	return compression_unpack(packed->data, packed->size, path, out, err);
+	return compression_unpack(packed->data, packed->size, limit, path, out, err);
 }

@@ -12,5 +12,6 @@
 
 /* @path is for messages. */
 __attribute__((visibility("default"))) int dtcache_unpack_bytes(const struct blob *packed,
-								const char *path, struct blob *out,
+								size_t limit, const char *path,
+								struct blob *out,
 								struct error *err);

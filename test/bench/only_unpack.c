@@ -25,7 +25,8 @@ static int unpack(const char *path, struct error *err)
 
 	if (ret)
 		return ret;
-	return compression_unpack(packed.data + offset, packed.size - offset, path, &unpacked, err);
+	return compression_unpack(packed.data + offset, packed.size - offset, LIMIT_UNPACKED_SIZE,
+				  path, &unpacked, err);
 }
 
 int main(int argc, char **argv)

@@ -21,8 +21,8 @@ install_module() {
 unload_module() {
 	[[ ! -e module/$1 ]] || mv "module/$1" "$(mktemp -u unloaded.XXXXXX)"
 	sed -i "/^$1 /d" proc/modules
-	sed -i "/\[$1\]/d" proc/kallsyms $LIST
-	mapfile -t lines <$LIST
+	sed -i "/\[$1\]/d" proc/kallsyms
+	mapfile -t lines < <(grep -vF "[$1]" $LIST)
 	set_list "${lines[@]}"
 	echo $(($(<seqnum) + 1)) >seqnum
 }
@@ -81,6 +81,20 @@ list_is() {
 	contains "$(grep 'traceable functions' log)" "$1"
 }
 
+# list_is_despite DECISION CALL COMMAND...: DTrace is held at that call on the kernel's list, as
+# strace names it, while the command runs.
+list_is_despite() {
+	: >trace
+	list_is "$1" "strace -f -o trace -P /sys/kernel/$LIST -e inject=$2:signal=STOP" 3>&- &
+	local job=$!
+	timeout 100 sh -c 'until grep -q "stopped by SIGSTOP" trace; do sleep 0.02; done'
+	background=$(awk '/stopped by SIGSTOP/ { print $1; exit }' trace)
+	"${@:3}"
+	kill -CONT "$background"
+	background=
+	wait "$job"
+}
+
 @test "the first read takes a module's lines from its file, and stops at them in the kernel's list" {
 	mock_kernel
 	mapfile -t many < <(seq -f function_%g 2000)
@@ -102,7 +116,7 @@ list_is() {
 
 @test "a start that needs no list looks at nothing of it" {
 	mock_kernel
-	in_kernel "dtrace-cache exec real/dtrace" "strace -f -o trace"
+	FAKE_SYMBOLS=1000000 in_kernel "dtrace-cache exec real/dtrace" "strace -f -o trace"
 	grep -q dtrace-cache-adapter trace
 	run -1 grep -E '/sys/module|/proc/modules|\.functions|/tracing' trace
 }
@@ -134,11 +148,7 @@ list_is() {
 @test "symbols that DTrace read before a module was replaced are read again" {
 	mock_kernel
 	list_is made
-	touch trace
-	list_is "gives no piece" "strace -f -o trace -P /sys/kernel/$LIST -e inject=openat:delay_enter=3s" 3>&- &
-	timeout 100 sh -c 'until grep -q openat trace; do sleep 0.02; done'
-	load_module alpha 01 probe renamed
-	wait $!
+	list_is_despite "gives no piece" openat:when=1 load_module alpha 01 probe renamed
 }
 
 @test "pieces with another number of lines than ftrace counts give way to the kernel's" {
@@ -161,6 +171,20 @@ list_is() {
 		list_is hit
 		rm $SAVED
 	done
+}
+
+@test "a trace does not unpack a huge module" {
+	mock_kernel
+	traced_module alpha 01 <<<"traced probe; traced remove; .section .debug_info; .skip 97 << 20" | xz -0 >"$tree/alpha.ko.xz"
+	list_is "unpacks to more than the limit of 96 MiB"
+	list_is hit
+}
+
+@test "under a limit on the address space the adapter starts no thread" {
+	needs_plain_build "such a limit"
+	mock_kernel
+	list_is made "ulimit -v 4000000; strace -f -o trace"
+	run -1 grep CLONE_THREAD trace
 }
 
 @test "a module without a build-id has the kernel's list read each time, and the others get pieces" {
@@ -232,11 +256,7 @@ list_is() {
 @test "if a module is loaded again during the read, DTrace gets what was read, and nothing is saved" {
 	mock_kernel
 	rm "$tree/modules.dep"
-	touch trace
-	list_is "not saved: the modules changed" "strace -f -o trace -P /sys/kernel/$LIST -e inject=pread64:delay_enter=3s:when=2" 3>&- &
-	timeout 100 sh -c 'until [ "$(grep -c pread64 trace)" = 2 ]; do sleep 0.02; done'
-	load_module alpha 01 probe remove
-	wait $!
+	list_is_despite "not saved: the modules changed" pread64:when=2 load_module alpha 01 probe remove
 	[ ! -e $SAVED ]
 }
 
@@ -320,6 +340,8 @@ list_is() {
 		touch new/kernel/vmlinux.ctfa
 		rm -r store
 	done
+	DTRACE_CACHE_HOOK_MODULES=yes dtrace-cache build --hook --image vmlinux --modules new
+	grep -q unused store/c0ffee01.v1.functions
 }
 
 @test "build and rebuild save the running kernel's pieces, status tells, and verify holds them to its list" {

@@ -116,6 +116,20 @@ lines_of() {
 	equal "$(grep -ao 'build_0.\|alpha_probe' store/$PIECES | xargs)" "alpha_probe build_03"
 }
 
+@test "a module whose BTF is refused displaces no piece, and one that gives no piece is counted" {
+	package 1.0 c0ffee00
+	dtrace-cache build --kernel 1.0 --root root
+	cp store/$PIECES before
+	mkdir foreign
+	traced_module alpha ff <<<'traced foreign; .section .BTF; .ascii "no BTF"' >foreign/alpha.ko
+	dtrace-cache build --kernel 1.0 --root root --modules foreign
+	cmp before store/$PIECES
+	traced_module gamma "" <<<"traced one" >root/lib/modules/1.0/gamma.ko
+	run -0 dtrace-cache build --kernel 1.0 --root root
+	contains "$output" "1 of 3 modules have no piece"
+	lacks "$(dtrace-cache status --kernel 1.0 --root root)" functions:
+}
+
 @test "list, status and verify know pieces, whole or damaged" {
 	package 1.0 c0ffee00
 	dtrace-cache build --kernel 1.0 --root root
@@ -179,7 +193,7 @@ lines_of() {
 @test "prune removes the copy of the list that version 1.2 kept, and leaves pieces of a later format" {
 	mkdir store
 	touch store/traceable-functions.v1{,.tmp0badf00d} store/c0ffee00.v2.functions
-	dtrace-cache prune --keep 9
+	contains "$(dtrace-cache prune --keep 9)" "traceable-functions.v1 (0 B): no longer used"
 	equal "$(ls store)" c0ffee00.v2.functions
 }
 

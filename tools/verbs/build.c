@@ -30,7 +30,8 @@ static void report_left_out(const struct plan *plan)
 		complain("%zu of %zu modules left out", count, plan->modules.count);
 }
 
-static int build_entry(const struct options *options, const struct run *run, struct source *source)
+static int build_entry(const struct options *options, const struct run *run, struct source *source,
+		       struct pieces *pieces)
 {
 	const struct build_request request = {
 		.add_on = options->given & OPTION(ADD_ON),
@@ -51,6 +52,7 @@ static int build_entry(const struct options *options, const struct run *run, str
 	if (ret)
 		return complain("%s", err.text);
 	report_left_out(&build.plan);
+	settle_pieces(&build.plan, pieces);
 	if (!build.entry)
 		return complain("not stored: %s", build.why_not.text);
 	print_path(build.entry->path);
@@ -79,9 +81,11 @@ static int build_one(const struct options *options, void *arg)
 	if (ret)
 		return needs_entry ? complain("%s", err.text) : EXIT_SUCCESS;
 	source.vmlinux.module_visitor = &maker.visitor;
-	if (needs_entry && build_entry(options, run, &source) != EXIT_SUCCESS)
+	if (!needs_entry)
+		piece_maker_read_all(&maker, &source.modules, source.vmlinux.reader, options->jobs);
+	else if (build_entry(options, run, &source, &maker.pieces) != EXIT_SUCCESS)
 		return EXIT_FAILURE;
-	if ((run->wants_loaded || !needs_entry) && make_pieces_of_loaded(options, &maker, &err))
+	if (run->wants_loaded && make_pieces_of_loaded(options, &maker, &err))
 		log_warn(&run->context.log, "traceable functions: no pieces are made: %s",
 			 err.text);
 	return save_pieces(options, &run->context, &source.vmlinux, &maker, run->afresh);

@@ -33,13 +33,21 @@ int make_pieces_of_loaded(const struct options *options, struct piece_maker *mak
 	return 0;
 }
 
-static bool is_loaded_in_another_build(const loaded_module_list *loaded, const struct piece_id *id)
+void settle_pieces(const struct plan *plan, struct pieces *pieces)
 {
-	for_each(module, loaded) {
-		if (strcmp(module->id.name, id->name) == 0)
-			return !build_id_equal(&module->id.build_id, &id->build_id);
+	size_t lacking = 0;
+
+	for_each(module, &plan->modules) {
+		if (module->state == MODULE_LEFT_OUT && module->error != -ERR_NO_BTF)
+			pieces_remove(pieces, module->file->name);
+		else if (!pieces_find_name(pieces, module->file->name))
+			lacking++;
 	}
-	return false;
+	/* Where no module has one, the source or its architecture is of a kind that gives none. */
+	if (lacking && pieces->list.count)
+		complain("%zu of %zu modules have no piece of the list of traceable functions; "
+			 "DTRACE_CACHE_DEBUG=1 says why",
+			 lacking, plan->modules.count);
 }
 
 /* The store has one piece for each module, and until it is reloaded a trace needs the old one. */
@@ -48,16 +56,16 @@ static void drop_builds_not_yet_loaded(struct pieces *pieces)
 	cleanup(catalog_free) struct catalog catalog = { 0 };
 	auto_vector loaded_module_list loaded = { 0 };
 	struct error unused;
-	size_t kept = 0;
 
 	if (!catalog_is_running(&catalog, &(struct key){ .build_id = pieces->kernel }) ||
 	    loaded_modules_read(&loaded, &unused))
 		return;
-	for_each(piece, &pieces->list) {
-		if (!is_loaded_in_another_build(&loaded, &piece->id))
-			pieces->list.items[kept++] = *piece;
+	for_each(module, &loaded) {
+		const struct piece *piece = pieces_find_name(pieces, module->id.name);
+
+		if (piece && !build_id_equal(&piece->id.build_id, &module->id.build_id))
+			pieces_remove(pieces, module->id.name);
 	}
-	pieces->list.count = kept;
 }
 
 /* Without root or tracefs there is no list to be had, which is no news. */

@@ -4,12 +4,18 @@
 
 #include "cache/functions/maker.h"
 #include "cache/source/source.h"
-#include "cache/update/context.h"
+#include "cache/update/plan.h"
 #include "tools/cli/options.h"
 
 /* Adds to @maker the pieces of those modules of the options' kernel that are loaded now. */
 int make_pieces_of_loaded(const struct options *options, struct piece_maker *maker,
 			  struct error *err);
+
+/*
+ * Drops the pieces of modules whose BTF @plan has refused, as those may be another kernel's. Says
+ * if other modules have none.
+ */
+void settle_pieces(const struct plan *plan, struct pieces *pieces);
 
 /*
  * Puts what @maker has into the store, or into the directory of --output. If @vmlinux is the

@@ -22,6 +22,7 @@ struct status {
 		*entry; /* the one that covers the source, or else the one that a start maps */
 	bool hit, running;
 	bool is_named; /* the options name a source, which need not be that of the next start */
+	bool opened_list;
 	int functions_status; /* 0 if stored pieces make the list of traceable functions */
 	struct error no_functions;
 	const struct store *writable;
@@ -40,6 +41,7 @@ static int check_functions(struct status *s)
 
 	if (ret)
 		return ret;
+	s->opened_list = true;
 	return functions_check_stored(&request, &s->no_functions);
 }
 
@@ -124,9 +126,15 @@ static void print_functions(const struct status *s)
 		if (has_sources_pieces(s, item))
 			print_pieces(item);
 	}
+	if (s->is_named && !s->running && s->source.vmlinux.key.build_id.size)
+		return;
 	if (!knows_functions(s))
 		print_line("functions:  only root can tell whether the list of traceable functions "
 			   "is saved");
+	else if (!s->opened_list)
+		print_line(
+			"functions:  the kernel's list of traceable functions cannot be opened: %s",
+			s->no_functions.text);
 	else if (s->functions_status == 0)
 		print_line("functions:  the list of traceable functions is saved, %s",
 			   reaches_dtrace ? "for the next fbt trace" :
