@@ -35,9 +35,10 @@ static void try_file(const uint8_t *data, size_t size)
 
 static void try_list(const uint8_t *data, size_t size)
 {
-	struct loaded_module modules[] = { { .id = { "a", { .size = 1 } } },
-					   { .id = { "b", { .size = 1 } } } };
-	struct kernel_state state = { .modules = { modules, ARRAY_SIZE(modules) } };
+	struct loaded_module modules[] = { { .id = { .name = "a", .build_id.size = 1 } },
+					   { .id = { .name = "b", .build_id.size = 1 } } };
+	struct kernel_state state = { .modules = { .items = modules,
+						   .count = ARRAY_SIZE(modules) } };
 	cleanup(pieces_free) struct pieces pieces = { 0 };
 	auto_blob struct blob text = { 0 }, joined = { 0 };
 	struct error err;
