@@ -4,6 +4,8 @@ load setup
 
 SAVED=store/c0ffee00.v1.functions
 LIST=tracing/available_filter_functions
+# For strace. In a chroot, a file that was opened in another mount namespace shows under another path.
+ON_THE_LIST="-P /sys/kernel/$LIST -P \"\$(unshare --mount readlink /proc/self/fd/9 9</sys/kernel/$LIST)\""
 
 # set_list LINE...
 set_list() {
@@ -85,7 +87,7 @@ list_is() {
 # strace names it, while the command runs.
 list_is_despite() {
 	: >trace
-	list_is "$1" "strace -f -o trace -P /sys/kernel/$LIST -e inject=$2:signal=STOP" 3>&- &
+	list_is "$1" "strace -f -o trace $ON_THE_LIST -e inject=$2:signal=STOP" 3>&- &
 	local job=$!
 	timeout 100 sh -c 'until grep -q "stopped by SIGSTOP" trace; do sleep 0.02; done'
 	background=$(awk '/stopped by SIGSTOP/ { print $1; exit }' trace)
@@ -262,7 +264,7 @@ list_is_despite() {
 
 @test "after a failed read DTrace reads the kernel's file itself" {
 	mock_kernel
-	list_is "left to DTrace" "strace -f -o /dev/null -P /sys/kernel/$LIST -e inject=pread64:error=EIO"
+	list_is "left to DTrace" "strace -f -o /dev/null $ON_THE_LIST -e inject=pread64:error=EIO"
 	[ ! -e $SAVED ]
 }
 

@@ -90,6 +90,6 @@ check_package() {
 	cp -r "$buildroot/lib/modules/$release/kernel/fs/xfs" extra/
 	sed -n '/^## Shipping entries/,/^## DKMS/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' >recipe
 	sh -e recipe
-	equal "$(count package/usr/lib/dtrace-cache/*)" 2
+	equal "$(count package/usr/lib/dtrace-cache/*.ctfa) $(count package/usr/lib/dtrace-cache/*.functions)" "2 2"
 	contains "$(dtrace-cache type --entry package/usr/lib/dtrace-cache/*+* xfs_dinode)" "size 176"
 }
