@@ -91,5 +91,5 @@ check_package() {
 	sed -n '/^## Shipping entries/,/^## DKMS/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' >recipe
 	sh -e recipe
 	equal "$(count package/usr/lib/dtrace-cache/*.ctfa) $(count package/usr/lib/dtrace-cache/*.functions)" "2 2"
-	contains "$(dtrace-cache type --entry package/usr/lib/dtrace-cache/*+* xfs_dinode)" "size 176"
+	contains "$(dtrace-cache type --entry package/usr/lib/dtrace-cache/*+*.ctfa xfs_dinode)" "size 176"
 }
