@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #define SUFFIX_SIZE (MODULE_NAME_SIZE + sizeof(" []\n"))
 
@@ -64,10 +65,11 @@ int pieces_join(const struct pieces *pieces, const struct kernel_state *state, s
 static bool ends_in_unnamed_function(const uint8_t *text, size_t size)
 {
 	const uint8_t *newline = memrchr(text, '\n', size - 1);
-	const char *last = (const char *)(newline ? newline + 1 : text);
+	const uint8_t *start = newline ? newline + 1 : text;
+	char last[sizeof(INVALID_FUNCTION_PREFIX "0")] = "";
 
-	return strncmp(last, "0x", 2) == 0 ||
-	       strncmp(last, INVALID_FUNCTION_PREFIX "0", strlen(INVALID_FUNCTION_PREFIX) + 1) == 0;
+	memcpy(last, start, MIN(sizeof(last) - 1, (size_t)(text + size - start)));
+	return strncmp(last, "0x", 2) == 0 || strcmp(last, INVALID_FUNCTION_PREFIX "0") == 0;
 }
 
 int pieces_add_vmlinux(struct pieces *pieces, const struct blob *text, struct error *err)

@@ -67,5 +67,5 @@ size_in() {
 		size_in $module "ASAN_OPTIONS=detect_leaks=0 strace -f -o $module.trace"
 	done
 	equal "$(grep -l dtrace-cache-unpack.so ./*.trace)" ./alpha.trace
-	run -1 grep modules.dep vmlinux.trace
+	run -1 grep -F modules.dep vmlinux.trace
 }
