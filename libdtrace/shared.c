@@ -92,7 +92,7 @@ static int create(struct source *source, const struct context *context, miss_han
 	if (!fresh)
 		return fail_memory(err, source->vmlinux.path);
 	fresh->set.key = source->vmlinux.key;
-	if (locate_base_to_serve(&fresh->set, context, &provenance.reason))
+	if (locate_base(&fresh->set, context, &provenance.reason))
 		error_set(&provenance.reason, "a store has a trusted entry for this kernel");
 	else
 		ret = on_miss(&fresh->set, source, context, &provenance, err);

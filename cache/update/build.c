@@ -176,7 +176,7 @@ int build_survey(struct build *build, const struct context *context, struct sour
 
 	if (ret)
 		return ret;
-	if (!locate_base_to_serve(&build->set, context, &build->why_not))
+	if (!locate_base(&build->set, context, &build->why_not))
 		return loader_parse_vmlinux(&build->plan.loader, err);
 	locate_all(&build->set, context, &context->log);
 	ret = plan_compare(&build->plan, err) ?: convert(build, &request, err);

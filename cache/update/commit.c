@@ -62,8 +62,7 @@ static int assemble(const struct plan *plan, enum commit_kind kind, const struct
 		.key = &vmlinux->key,
 		.is_add_on = kind != COMMIT_ENTRY,
 		.release = vmlinux->release,
-		.revision = base && base->revision < CONVERTER_REVISION ? base->revision :
-									  CONVERTER_REVISION,
+		.revision = CONVERTER_REVISION,
 		.pointer_size =
 			base ? base->pointer_size : btf__pointer_size(plan->loader.parsed.btf),
 		.parent = base ? &plan->set->parent : &plan->parent,

@@ -7,7 +7,6 @@
 struct search {
 	struct entry_set *set;
 	const struct log *log;
-	uint32_t oldest_revision;
 	struct error *miss; /* takes the first problem, and is then NULL */
 };
 
@@ -30,7 +29,7 @@ static int map_file(struct search *search, const struct store *store, int dir,
 
 	if (ret || entry_set_has_file(search->set, &entry->st))
 		return ret;
-	if (entry->revision < search->oldest_revision)
+	if (entry->revision < CONVERTER_REVISION)
 		return fail(err, ERR_MISMATCH, "%s: made by the older converter revision %u",
 			    entry->path, entry->revision);
 	ret = entry_set_add(search->set, &entry, err);
@@ -69,42 +68,24 @@ static void map_add_ons(struct search *search, const struct store *store)
 	}
 }
 
-static bool map_first(struct search *search, const struct stores *stores)
-{
-	for (size_t i = 0; i < stores->count && !search->set->base; i++)
-		map_entry(search, &stores->list[i]);
-	return search->set->base;
-}
-
 bool locate_base(struct entry_set *set, const struct context *context, struct error *miss)
 {
-	struct search search = { set, &context->log, CONVERTER_REVISION, miss };
+	struct search search = { set, &context->log, miss };
 
 	if (context->settings.off_by)
 		error_set(miss, "%s turns the cache off", context->settings.off_by);
 	else
 		error_set(miss, "no store has an entry for this kernel");
-	return map_first(&search, &context->stores);
-}
-
-bool locate_base_to_serve(struct entry_set *set, const struct context *context, struct error *miss)
-{
-	struct search older = { .set = set, .log = &silent_log };
-	struct error unused;
-
-	if (locate_base(set, context, miss))
-		return true;
-	return !stores_find_writable(&context->stores, &unused) &&
-	       map_first(&older, &context->stores);
+	for (size_t i = 0; i < context->stores.count && !set->base; i++)
+		map_entry(&search, &context->stores.list[i]);
+	return set->base;
 }
 
 void locate_all(struct entry_set *set, const struct context *context, const struct log *log)
 {
-	struct search search = { .set = set, .log = log, .oldest_revision = CONVERTER_REVISION };
+	struct search search = { .set = set, .log = log };
 	const struct stores *stores = &context->stores;
 
-	if (set->base && set->base->revision < CONVERTER_REVISION)
-		search.oldest_revision = set->base->revision;
 	for (size_t i = 0; i < stores->count; i++)
 		map_entry(&search, &stores->list[i]);
 	for (size_t i = 0; set->base && i < stores->count; i++)

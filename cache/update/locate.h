@@ -11,8 +11,5 @@
 /* Maps the first usable entry. If there is none, says why in @miss and returns false. */
 bool locate_base(struct entry_set *set, const struct context *context, struct error *miss);
 
-/* As locate_base(), but where no store can be written an older converter's entry will do. */
-bool locate_base_to_serve(struct entry_set *set, const struct context *context, struct error *miss);
-
 /* Maps every entry and add-on that is not in the set yet. @log stands in for the context's. */
 void locate_all(struct entry_set *set, const struct context *context, const struct log *log);

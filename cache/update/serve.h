@@ -16,7 +16,7 @@ struct provenance {
 };
 
 /*
- * Gives @set a base, after locate_base_to_serve() has left its reason in @out: converts the loaded
+ * Gives @set a base, after locate_base() has left its reason in @out: converts the loaded
  * @vmlinux and @modules, unless another writer is just doing so.
  */
 int serve_base(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,

@@ -3,7 +3,6 @@
  * What the adapter takes over from libdtrace: it sees handles come and go, and learns their
  * options.
  */
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -12,62 +11,59 @@
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/environment.h"
 #include "libdtrace/adapter/examine.h"
+#include "libdtrace/adapter/exports.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
+#include "libdtrace/adapter/unknown_size.h"
 #include "libdtrace/lock.h"
-
-#pragma GCC visibility push(default)
-struct dtrace_hdl *dtrace_open(int version, int flags, int *error);
-struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error,
-				const struct dtrace_vector *vector, void *arg);
-int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value);
-void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix);
-void dtrace_close(struct dtrace_hdl *dtrace);
-#pragma GCC visibility pop
 
 static const char *out_of_reach = "libdtrace's imports cannot be redirected"; /* or NULL */
 
-/* While the process has one thread, if libdtrace is there from the start. */
+/* While the process has one thread, if we are preloaded and libdtrace is there from the start. */
 __attribute__((constructor)) static void restore_early(void)
 {
-	if (dlsym(RTLD_NEXT, "dtrace_open")) {
+	if (real_find()) {
 		environment_restore();
 		environment_report(REPORT_PRESENT, "");
-	} else {
-		dlerror();
 	}
 }
 
-/*
- * One way to open may call the other. Such calls stay inside libdtrace, and do not come back here.
- */
-static void attach(void)
+static void find_libdtrace(void)
 {
 	environment_restore();
-	if (!real_find())
-		return;
+	real_find();
+}
+
+static void find_once(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_libdtrace);
+}
+
+static void attach(void)
+{
+	/* One way to open may call the other. If so, that call must not come back here. */
 	const struct redirection own[] = { REDIRECT(dtrace_open, real.open),
 					   REDIRECT(dtrace_vopen, real.vopen),
 					   REDIRECT(dtrace_close, real.close),
 					   { NULL, NULL } };
 
-	if (!imports_redirect(real.open, own))
-		return;
+	imports_redirect(real.open, own);
 	/* Another copy of libctf may lay dictionaries out differently than ours does. */
-	if (!imports_include(real.open, "ctf_lookup_by_name"))
+	if (!imports_include(real.open, "ctf_lookup_by_name")) {
 		out_of_reach = "this libdtrace has libctf linked statically, where the adapter "
 			       "cannot reach it";
-	else if (imports_redirect(real.open, libc_redirections) &&
-		 imports_redirect(real.open, libctf_redirections) &&
-		 imports_redirect(real.open, search_redirections) && examine_start())
+		return;
+	}
+	if (!imports_redirect(real.open, libc_redirections) ||
+	    !imports_redirect(real.open, libctf_redirections))
+		return;
+	if (!imports_redirect(real.open, search_redirections))
+		log_debug(&default_log, "adapter: this libdtrace is bound to its own functions, and "
+					"gets no types of modules that are not loaded");
+	if (examine_start())
 		out_of_reach = NULL;
-}
-
-static void attach_once(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, attach);
 }
 
 struct opening {
@@ -110,8 +106,11 @@ static struct dtrace_hdl *open_steered(const struct opening *opening)
 
 static const char *why_not_steer(const struct opening *opening)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
 	if (dtcache_turned_off_by())
 		return "the cache is turned off";
+	pthread_once(&once, attach);
 	if (out_of_reach)
 		return out_of_reach;
 	if (!archive_name_learn(opening->version, opening->flags))
@@ -124,12 +123,13 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 	struct dtrace_hdl *dtrace;
 	const char *reason;
 
-	attach_once();
+	find_once();
 	if (!real.open) {
 		log_debug(&default_log, "adapter: libdtrace is not loaded");
 		errno = ENOSYS;
 		return NULL;
 	}
+	reason = why_not_steer(opening);
 	/* Nothing would keep a script that is only being checked from seizing a process. */
 	if (out_of_reach && environment_examined_release()) {
 		environment_report(REPORT_OUT_OF_REACH, out_of_reach);
@@ -137,7 +137,6 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 			*opening->error = ENOTSUP;
 		return NULL;
 	}
-	reason = why_not_steer(opening);
 	if (!reason)
 		return open_steered(opening);
 	dtrace = open_real(opening);
@@ -162,7 +161,7 @@ int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *val
 {
 	int ret;
 
-	attach_once();
+	find_once();
 	if (examine_withholds(option, value))
 		return 0;
 	ret = real.setopt(dtrace, option, value);
@@ -178,7 +177,7 @@ void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix)
 						  { "btfpath", "BTFPATH" },
 						  { "modpath", "MODPATH" } };
 
-	attach_once();
+	find_once();
 	real.setoptenv(dtrace, prefix);
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
 		char name[NAME_MAX];
@@ -187,6 +186,28 @@ void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix)
 		/* Not secure_getenv(): libdtrace has just acted on the variable, whoever set it. */
 		steering_note_option(handle_find(dtrace), options[i][0], getenv(name));
 	}
+}
+
+void *dtrace_program_strcompile(struct dtrace_hdl *dtrace, const char *text, int last_field,
+				unsigned int flags, int argc, char *const *argv)
+{
+	void *program;
+
+	find_once();
+	unknown_size_forget();
+	program = real.program_strcompile(dtrace, text, last_field, flags, argc, argv);
+	return unknown_size_judge(dtrace, program);
+}
+
+void *dtrace_program_fcompile(struct dtrace_hdl *dtrace, FILE *file, unsigned int flags, int argc,
+			      char *const *argv)
+{
+	void *program;
+
+	find_once();
+	unknown_size_forget();
+	program = real.program_fcompile(dtrace, file, flags, argc, argv);
+	return unknown_size_judge(dtrace, program);
 }
 
 /* The address may be another thread's new handle as soon as libdtrace has freed it. */
@@ -206,7 +227,7 @@ void dtrace_close(struct dtrace_hdl *dtrace)
 {
 	struct handle *handle = detach(dtrace);
 
-	attach_once();
+	find_once();
 	real.close(dtrace);
 	if (handle)
 		handle_remove(handle);

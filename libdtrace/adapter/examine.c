@@ -166,14 +166,15 @@ static int look_up_type(struct dtrace_hdl *dtrace, const char *object, const cha
 {
 	int ret = search_type(dtrace, object, name, out);
 	char path[TEXT_SIZE];
+	const char *module;
 
 	if (object_is_named(object))
 		report(REPORT_MODULE, "%s", object);
-	if (ret || !out || !handle_of_dict(out->dict, NULL))
+	if (ret || !out || !handle_of_dict(copy_origin(out->dict, out->id).dict, &module))
 		return ret;
-	if (strcmp(out->object, VMLINUX_NAME) != 0)
-		report(REPORT_MODULE, "%s", out->object);
-	snprintf(path, sizeof(path), "%s`%.*s", out->object, (int)strcspn(name, " *"), name);
+	if (strcmp(module, VMLINUX_NAME) != 0)
+		report(REPORT_MODULE, "%s", module);
+	snprintf(path, sizeof(path), "%s`%.*s", module, (int)strcspn(name, " *"), name);
 	note_if_nameless(core_of(out->dict, out->id), path);
 	return 0;
 }

@@ -62,7 +62,10 @@ static const char *address_of(const struct library *library, int tag)
 	return (const char *)(value && value < library->base ? library->base + value : value);
 }
 
-/* With @write, fills the slots that the @table names. Counts those that lead out of the library. */
+/*
+ * Counts the slots that the @table names, and fills them if @write is set. If it is not, only those
+ * that lead out of the library count.
+ */
 static size_t visit_slots(const struct library *library, const struct redirection *table,
 			  bool write)
 {
@@ -94,7 +97,7 @@ static size_t visit_slots(const struct library *library, const struct redirectio
 				r++;
 			if (!*name || !r->name)
 				continue;
-			count += symbol->st_shndx == SHN_UNDEF;
+			count += write || symbol->st_shndx == SHN_UNDEF;
 			if (write)
 				*(void (**)(void))(library->base + slot->r_offset) = r->replacement;
 		}
@@ -114,12 +117,13 @@ static bool protect(const struct library *library, int protection)
 bool imports_redirect(const void *inside, const struct redirection *table)
 {
 	struct library library = { .inside = (uintptr_t)inside };
+	size_t count;
 
 	if (!dl_iterate_phdr(take_if_inside, &library) ||
 	    !protect(&library, PROT_READ | PROT_WRITE))
 		return false;
-	visit_slots(&library, table, true);
-	return protect(&library, PROT_READ);
+	count = visit_slots(&library, table, true);
+	return protect(&library, PROT_READ) && count;
 }
 
 bool imports_include(const void *inside, const char *name)

@@ -19,7 +19,10 @@ struct redirection {
 #name, (void (*)(void))(replacement) \
 	}
 
-/* @inside is any address in the library. Names that it does not import are passed over. */
+/*
+ * @inside is any address in the library. Names that it does not import are passed over, but it is a
+ * failure if nothing is rewritten.
+ */
 bool imports_redirect(const void *inside, const struct redirection *table);
 
 /* True if the library calls @name, and does not define it itself. */

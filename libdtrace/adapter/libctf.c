@@ -22,6 +22,7 @@
 #include "libdtrace/adapter/own_ctf.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
+#include "libdtrace/adapter/unknown_size.h"
 #include "libdtrace/lock.h"
 
 static void *refuse(int *error, int code)
@@ -237,16 +238,6 @@ static ctf_id_t type_reference(ctf_dict_t *dict, ctf_id_t id)
 	return target != CTF_ERR && copy_complete(dict, target) ? target : CTF_ERR;
 }
 
-/* DTrace takes libctf's -1 for a size, but refuses `sizeof` of a type whose size is 0. */
-static ssize_t type_size(ctf_dict_t *dict, ctf_id_t id)
-{
-	const ssize_t size = ctf_type_size(dict, id);
-
-	if (size < 0 && ctf_errno(dict) == ECTF_INCOMPLETE && handle_any_is_served())
-		return 0;
-	return size;
-}
-
 const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_arc_open, arc_open),
 	REDIRECT(ctf_arc_bufopen, arc_bufopen),
@@ -265,7 +256,7 @@ const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_type_reference, type_reference),
 	REDIRECT(ctf_type_compat, compare_compatible),
 	REDIRECT(ctf_type_cmp, compare_identity),
-	REDIRECT(ctf_type_size, type_size),
+	REDIRECT(ctf_type_size, unknown_size_of),
 	REDIRECT(ctf_type_align, alignment_of_record),
 	REDIRECT(ctf_add_member, alignment_add_member),
 	REDIRECT(ctf_enum_value, enums_value),

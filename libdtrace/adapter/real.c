@@ -8,7 +8,10 @@
 
 struct real real;
 
-/* A libdtrace that came with a plug-in is not among the global symbols. */
+/*
+ * No search of symbols leads to libdtrace if a plug-in has brought it, or if the relay has loaded
+ * us. The front has the same name, but comes after it.
+ */
 static int take_if_named_so(struct dl_phdr_info *info, size_t size, void *path)
 {
 	if (strncmp(basename(info->dlpi_name), "libdtrace.so", strlen("libdtrace.so")) != 0)
@@ -21,7 +24,8 @@ static int take_if_named_so(struct dl_phdr_info *info, size_t size, void *path)
 
 bool real_find(void)
 {
-	const void *next = dlsym(RTLD_NEXT, "dtrace_open");
+	/* The next dtrace_open() may be the relay's. */
+	const void *next = dlsym(RTLD_NEXT, "dtrace_object_info");
 	const char *path = NULL;
 	int saved = errno;
 	void *library;
@@ -44,6 +48,7 @@ bool real_find(void)
 		FIND(lookup_by_name, "dtrace_lookup_by_name");
 		FIND(xstr2desc, "dtrace_xstr2desc");
 		FIND(probe_iter, "dtrace_probe_iter");
+		FIND(program_strcompile, "dtrace_program_strcompile");
 		FIND(program_fcompile, "dtrace_program_fcompile");
 		FIND(ctf_arc_open, "ctf_arc_open");
 	}

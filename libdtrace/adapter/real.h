@@ -61,6 +61,8 @@ extern struct real {
 			 char *const *argv, struct dtrace_probedesc *out);
 	int (*probe_iter)(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe,
 			  dtrace_probe_f *visit, void *arg);
+	void *(*program_strcompile)(struct dtrace_hdl *dtrace, const char *text, int last_field,
+				    unsigned int flags, int argc, char *const *argv);
 	void *(*program_fcompile)(struct dtrace_hdl *dtrace, FILE *file, unsigned int flags,
 				  int argc, char *const *argv);
 	ctf_archive_t *(*ctf_arc_open)(const char *path, int *error); /* libctf-nobfd has none */

@@ -5,6 +5,7 @@
 
 #include "cache/base/reserved.h"
 #include "cache/lookup/lookup.h"
+#include "libdtrace/adapter/copy.h"
 #include "libdtrace/adapter/handle.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/lock.h"
@@ -76,7 +77,8 @@ static bool may_be_defined(struct dtrace_hdl *dtrace, const char *name)
 
 /*
  * DTrace takes the dictionary of a module that is not loaded, and then gives the module up for want
- * of its symbols. It has set its pointer on that dictionary by then, so the types can be used.
+ * of its symbols. print() would look for that dictionary while the trace runs, and find none. So
+ * DTrace gets a copy of the type, in the dictionary that holds its own `string`.
  */
 static int search_module(struct dtrace_hdl *dtrace, const char *module, const char *name,
 			 struct dtrace_typeinfo *out)
@@ -84,17 +86,21 @@ static int search_module(struct dtrace_hdl *dtrace, const char *module, const ch
 	const int ret = real.lookup_by_type(dtrace, module, name, out);
 	const struct handle *handle = ret ? handle_find(dtrace) : NULL;
 	const struct served_module *served = handle ? handle_last_served(handle, module) : NULL;
+	struct dtrace_typeinfo copy;
 	ctf_id_t id = CTF_ERR;
 
-	if (served && served->has_btf && ctf_getspecific(served->dict)) {
+	if (served && served->has_btf) {
 		LOCK_SCOPE();
 
 		id = lookup_as_libctf(served->dict, name);
 	}
-	if (id == CTF_ERR)
+	if (id == CTF_ERR || real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, "string", &copy))
+		return ret;
+	copy.id = copy_type(copy.dict, served->dict, id);
+	if (copy.id == CTF_ERR)
 		return ret;
 	if (out)
-		*out = (struct dtrace_typeinfo){ served->name, served->dict, id };
+		*out = copy;
 	return 0;
 }
 

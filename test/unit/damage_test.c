@@ -99,7 +99,7 @@ static void an_older_revision_is_replaced(void **state)
 	expect_repair(&sound, older.data, older.size);
 }
 
-static void an_older_revision_serves_where_nothing_can_be_written(void **state)
+static void an_older_revision_is_not_served_where_nothing_can_be_written(void **state)
 {
 	auto_blob struct blob older = sound_entry();
 	pid_t child;
@@ -115,7 +115,7 @@ static void an_older_revision_serves_where_nothing_can_be_written(void **state)
 
 		must(geteuid() || setuid(65534) == 0);
 		session = try_open("btf");
-		_exit(info_of(session).origin != DTCACHE_ORIGIN_MAPPED ||
+		_exit(info_of(session).origin != DTCACHE_ORIGIN_CONVERTED ||
 		      size_of(session, NULL, "struct gamma_state") != 32);
 	}
 	expect_success(child);
@@ -167,4 +167,4 @@ RUN_TESTS(TEST(an_add_on_cut_at_any_length_or_with_any_byte_changed),
 	  TEST(an_entry_cut_at_any_length_or_grown), TEST(an_entry_with_any_bit_flipped),
 	  TEST(another_kernels_entry_under_this_name),
 	  TEST(a_later_format_is_not_served_and_is_left_alone), TEST(an_older_revision_is_replaced),
-	  TEST(an_older_revision_serves_where_nothing_can_be_written))
+	  TEST(an_older_revision_is_not_served_where_nothing_can_be_written))

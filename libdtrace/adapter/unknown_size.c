@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: MIT
+#include "libdtrace/adapter/unknown_size.h"
+
+#include "libdtrace/adapter/handle.h"
+
+#define DTRACE_PROBESPEC_NAME 3
+
+static __thread char needed[128]; /* the name of the type */
+
+ssize_t unknown_size_of(ctf_dict_t *dict, ctf_id_t id)
+{
+	const ssize_t size = ctf_type_size(dict, id);
+
+	if (size >= 0 || ctf_errno(dict) != ECTF_INCOMPLETE || !handle_any_is_served())
+		return size;
+	ctf_type_name(dict, id, needed, sizeof(needed));
+	return 0;
+}
+
+void unknown_size_forget(void)
+{
+	*needed = '\0';
+}
+
+void *unknown_size_judge(struct dtrace_hdl *dtrace, void *program)
+{
+	const struct handle *handle = handle_find(dtrace);
+	char text[sizeof(needed) + 128];
+
+	if (!program || !*needed || !handle || !handle->parent)
+		return program;
+	/* Only a program that fails can set a handle's error. DTrace leaves out a line number of 0. */
+	snprintf(text, sizeof(text),
+		 "#line 0\n#error \"the size of %s is needed, but that type is only declared\"\n",
+		 needed);
+	unknown_size_forget();
+	real.program_strcompile(dtrace, text, DTRACE_PROBESPEC_NAME, 0, 0, NULL);
+	return NULL;
+}
