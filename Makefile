@@ -18,8 +18,12 @@ PKG_CONFIG ?= pkg-config
 # How the adapter finds the library: beside it in $(BUILD), and in LIBDIR once it is installed.
 ADAPTER_RUNPATH ?= $$ORIGIN:$$ORIGIN/$(shell realpath -ms --relative-to="$(LIBEXECDIR)/dtrace-cache" "$(LIBDIR)")
 
+# What the front names in place of the real libdtrace, until `enable` writes a path over it.
+PLACEHOLDER := /the/path/of/the/real/library/is/written/over/this/text/when/the/cache/is/enabled
+
 DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DDTCACHE_VERSION='"$(VERSION)"' \
-	-DDTCACHE_PREFIX='"$(PREFIX)"' -DDTCACHE_LIBEXECDIR='"$(LIBEXECDIR)/dtrace-cache"'
+	-DDTCACHE_PREFIX='"$(PREFIX)"' -DDTCACHE_LIBEXECDIR='"$(LIBEXECDIR)/dtrace-cache"' \
+	-DDTCACHE_LIBRARY='"$(LIBDIR)/$(SONAME)"' -DDTCACHE_PLACEHOLDER='"$(PLACEHOLDER)"'
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNINGS) \
 	$(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS)
@@ -41,20 +45,19 @@ EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/function
 	cache/readback/*.c cache/btf/reader.c cache/entry/pack.c cache/update/build.c)
 CORE_OBJECTS := $(filter-out $(EXTRA_OBJECTS),$(call objects,cache/*/*.c))
 LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
-LAUNCHER_MAIN := $(BUILD)/tools/launch/launcher.o
-LAUNCHER_OBJECTS := $(LAUNCHER_MAIN) $(call objects,tools/launch/launch.c tools/launch/programs.c) \
-	$(call base,blob error file log quantity text)
 EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
-COMMAND_OBJECTS := $(filter-out $(LAUNCHER_MAIN) $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
+COMMAND_OBJECTS := $(filter-out $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
 ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/functions/*.c) $(CORE_OBJECTS)
+RELAY_OBJECTS := $(call objects,libdtrace/front/*.c) $(call base,log quantity text)
 UNPACKER_OBJECTS := $(call objects,libdtrace/unpack/*.c cache/kernel/compression.c) $(call base,blob error)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
 ADAPTER := $(BUILD)/dtrace-cache-adapter.so
 UNPACKER := $(BUILD)/dtrace-cache-unpack.so
-LAUNCHER := $(BUILD)/dtrace-cache-launcher
+FRONT := $(BUILD)/dtrace-cache-front.so
+RELAY := $(BUILD)/dtrace-cache-relay.so
 EXAMPLE := $(BUILD)/type-size
 
 # `make V=1` shows each command in full. `make -s` and `make demo` show none.
@@ -65,8 +68,7 @@ say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(LAUNCHER) $(BUILD)/bin/dtrace \
-	$(EXAMPLE)
+all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(FRONT) $(RELAY) $(EXAMPLE)
 
 quote = '$(subst ','\'',$(1))'
 NEEDS = $(foreach v,CC CPPFLAGS CFLAGS LDFLAGS LDLIBS PKG_CONFIG COMMAND_PACKAGES,$v=$(call quote,$($v))) \
@@ -108,22 +110,26 @@ $(BUILD)/libdtrace-cache.so: $(LIBRARY)
 	@ln -sf $(SONAME) $@
 
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
-	$(call say,LD) $(LINK) -shared -Wl,--gc-sections -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
+	$(call say,LD) $(LINK) -shared -Wl,-soname,$(@F),--gc-sections -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
 		$(LIBRARY_LIBS) $(LDLIBS)
 
 $(UNPACKER): $(UNPACKER_OBJECTS)
 	$(call say,LD) $(LINK) -shared -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)
 
-$(LAUNCHER): $(LAUNCHER_OBJECTS)
-	$(call say,LD) $(LINK) -o $@ $^ -ldl $(LDLIBS)
+$(RELAY): $(RELAY_OBJECTS) libdtrace/front/relay.map
+	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter %.o,$^) -ldl $(LDLIBS)
+
+# The front has no code. docs/architecture.md gives the reason for each library that it names.
+LINK_EMPTY = $(CC) $(CFLAGS) $(LDFLAGS) -fno-lto -w -shared -nostdlib -x c /dev/null -x none
+$(FRONT): libdtrace/front/front.map $(BUILD)/checked
+	@$(LINK_EMPTY) -Wl,-soname,$(PLACEHOLDER) -o $(BUILD)/placeholder.so
+	$(call say,LD) $(LINK_EMPTY) -Wl,-soname,libdtrace.so.2,--version-script=$< -o $@ \
+		-Wl,--no-as-needed $(BUILD)/placeholder.so -Xlinker -f -Xlinker '$(PRIVATE_DIR)/$(notdir $(RELAY))' \
+		-Wl,-f,$(PLACEHOLDER),-f,libdtrace.so.2
 
 $(EXAMPLE): $(EXAMPLE_MAIN) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)
-
-$(BUILD)/bin/dtrace: $(COMMAND)
-	@mkdir -p $(@D)
-	@ln -sf ../dtrace-cache $@
 
 include tools/packaging/install.mk
 include test/rules.mk

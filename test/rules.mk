@@ -111,7 +111,7 @@ C_FILES = $(shell find cache libdtrace tools test -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^.!/bin/' debian tools test) $(shell find tools test -name '*.ba[st][hs]')
 TIDY = clang-tidy --quiet
 TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES) $(PACKAGE_FLAGS)
-NEEDS_DTRACE := test/integration/client.c test/integration/sizes.c
+NEEDS_DTRACE := test/integration/client.c test/integration/embedder.c test/integration/sizes.c
 
 # Those need DTrace's headers, which only the sid root has: lint-integration checks them.
 lint:

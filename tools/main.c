@@ -19,12 +19,12 @@
 	 OPTION(ALL) | OPTION(DRY_RUN))
 
 static const struct verb verbs[] = {
-	{ "enable", verb_enable, SWITCHING, NO_OPERANDS, "",
-	  "have every start of dtrace on this machine use the cache",
-	  "Diverts /usr/sbin/dtrace where dpkg is there. Elsewhere it says which ways of\n"
-	  "starting are left out. It can be repeated." },
+	{ "enable", verb_enable, SWITCHING | OPTION(RENEW), NO_OPERANDS, "",
+	  "have every program that uses libdtrace on this machine use the cache",
+	  "Has the loader find a library of ours before libdtrace, and undoes that if DTrace\n"
+	  "then fails. It can be repeated, and can be run before DTrace is installed." },
 	{ "disable", verb_disable, SWITCHING, NO_OPERANDS, "", "undo enable",
-	  "DTrace is left as it was, byte for byte. The entries stay." },
+	  "The loader's configuration is left as it was. The entries stay." },
 	{ "build", verb_build, BUILDING | OPTION(HOOK), NO_OPERANDS, "",
 	  "make sure that an entry covers the kernel, and print its path",
 	  "Only what no entry holds is converted. A module that cannot be converted is\n"
@@ -66,7 +66,7 @@ static const struct verb verbs[] = {
 	{ "status", verb_status, SOURCE_OPTIONS | REPORTING | OPTION(STRICT_START), NO_OPERANDS, "",
 	  "say what the next start of dtrace will do, and why",
 	  "Has the DTrace on PATH compile one line, without tracing. Writes nothing. Without\n"
-	  "--strict, it exits 1 only if no store has the kernel's entry." },
+	  "--strict, it exits 1 only if that fails, or if no store has the kernel's entry." },
 	{ "list", verb_list, REPORTING, NO_OPERANDS, "",
 	  "show the entries and pieces of every store",
 	  "In each store the last used comes first. An add-on's modules have a plus sign." },
@@ -130,8 +130,6 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	if (argc && strcmp(basename(argv[0]), "dtrace") == 0)
-		return run_as_dtrace(argv);
 	heap_tune();
 	/* Our own messages name the file and the cause. */
 	if (!log_debug_enabled())

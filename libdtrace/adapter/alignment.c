@@ -15,7 +15,10 @@ ssize_t alignment_of_record(ctf_dict_t *dict, ctf_id_t id)
 	LOCK_SCOPE();
 	const ssize_t alignment = ctf_type_align(dict, id);
 
-	return handle_any_is_served() ? MIN(alignment, MAX_RECORD_ALIGNMENT) : alignment;
+	if (!handle_any_is_served())
+		return alignment;
+	/* DTrace aborts on an alignment that is unknown. It is refused the size in any case. */
+	return alignment < 0 ? 1 : MIN(alignment, MAX_RECORD_ALIGNMENT);
 }
 
 /* The type without its typedefs, qualifiers and array dimensions. */

@@ -60,8 +60,9 @@ static void attach(void)
 	    !imports_redirect(real.open, libctf_redirections))
 		return;
 	if (!imports_redirect(real.open, search_redirections))
-		log_debug(&default_log, "adapter: this libdtrace is bound to its own functions, and "
-					"gets no types of modules that are not loaded");
+		log_debug(&default_log,
+			  "adapter: this libdtrace is bound to its own functions, and "
+			  "gets no types of modules that are not loaded");
 	if (examine_start())
 		out_of_reach = NULL;
 }

@@ -40,7 +40,6 @@ void environment_restore(void)
 	unsetenv(EXEC_DIR_VARIABLE);
 	unsetenv(EXAMINE_VARIABLE);
 	unsetenv(REPORT_VARIABLE);
-	unsetenv(TRIED_VARIABLE);
 	take_out(ADDED_PREFIX "LD_PRELOAD");
 	take_out(ADDED_PREFIX "LD_LIBRARY_PATH");
 	take_out(ADDED_PREFIX "ASAN_OPTIONS");

@@ -8,11 +8,11 @@
 
 #include <stdbool.h>
 
+/* Its file, and its soname. */
+#define ADAPTER_NAME "dtrace-cache-adapter.so"
+
 /* ADDED_PREFIX "LD_PRELOAD" holds the text that was put in front of LD_PRELOAD, and so on. */
 #define ADDED_PREFIX "DTRACE_CACHE_ADDED_"
-
-/* The wrappers that a launcher has run in search of DTrace, each between colons. */
-#define TRIED_VARIABLE "DTRACE_CACHE_TRIED"
 
 /* The value of --cache-dir. */
 #define EXEC_DIR_VARIABLE "DTRACE_CACHE_EXEC_DIR"

@@ -29,7 +29,8 @@ void *unknown_size_judge(struct dtrace_hdl *dtrace, void *program)
 
 	if (!program || !*needed || !handle || !handle->parent)
 		return program;
-	/* Only a program that fails can set a handle's error. DTrace leaves out a line number of 0. */
+	/* Only a program that fails can set a handle's error. DTrace leaves out a line number of 0.
+	 */
 	snprintf(text, sizeof(text),
 		 "#line 0\n#error \"the size of %s is needed, but that type is only declared\"\n",
 		 needed);

@@ -1,211 +1,167 @@
-# enable and disable, on a root that has only a dtrace. test/integration has the real packages.
+# enable and disable, on a root that has only the loader's files. test/integration has the real DTrace.
 load setup
 
-# make_root [dpkg]
+CONF=root/etc/ld.so.conf.d
+FRONT=root/usr/lib/dtrace-cache-front
+
+# library DIR: puts a libdtrace there.
+library() {
+	mkdir -p "root$1"
+	echo 'int dtrace_errno(void) { return 0; }' | cc -shared -fPIC -Wl,-soname,libdtrace.so.2,--no-as-needed -x c -o "root$1/libdtrace.so.2" -
+}
+
+# make_root [DIR...]: its system.conf names those directories, and then the system's.
 make_root() {
-	mkdir -p root/usr/{sbin,libexec,local/sbin}
-	printf '#!/bin/sh\necho real\n' >root/usr/sbin/dtrace
-	chmod 751 root/usr/sbin/dtrace
-	if [[ $# == 1 ]]; then
-		command -v dpkg-divert >/dev/null || skip "dpkg is not installed"
-		mkdir -p root/var/lib/dpkg/{info,updates}
-		printf 'Package: other\nStatus: install ok installed\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n\n' >root/var/lib/dpkg/status
-	fi
+	local private
+	private=$(readelf -d "$BUILD/dtrace-cache-front.so" | sed -n 's,.*\[\(/.*\)/dtrace-cache-relay.so\],\1,p')
+	mkdir -p $CONF root/{sbin,usr/lib,system} "root$private"
+	cp "$BUILD"/dtrace-cache-{front,relay}.so "root$private"
+	cp /sbin/ldconfig root/sbin/
+	cp "$(cc -print-file-name=libc.so.6)" root/system/
+	echo 'include /etc/ld.so.conf.d/*.conf' >root/etc/ld.so.conf
+	printf '%s\n' "$@" /system >$CONF/system.conf
+	library /system
 	before=$(snapshot)
 }
 
 snapshot() {
-	find root/usr -printf '%p %m %y\n' | sort
-	find root/usr -type f -printf '%i %T@ ' -exec cksum {} \;
-	cat root/var/lib/dpkg/diversions 2>/dev/null || true
+	root/sbin/ldconfig -r root
+	root/sbin/ldconfig -r root -p
+	find root/{etc,usr} -printf '%p %m %y\n' | sort
 }
 
-@test "with dpkg it diverts DTrace, can be repeated, and is undone byte for byte" {
-	make_root dpkg
-	run -0 dtrace-cache enable --root root --dry-run
-	contains "$output" "would divert /usr/sbin/dtrace"
-	equal "$(snapshot)" "$before"
-	dtrace-cache enable --root root
-	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher"
-	equal "$(root/usr/libexec/dtrace.distrib/dtrace)" real
-	equal "$(dpkg-divert --root root --listpackage /usr/sbin/dtrace)" dtrace-cache
+# The file that the loader's cache leads to first.
+first() {
+	local path
+	path=$(root/sbin/ldconfig -r root -p | sed -n '/libdtrace.so.2 /{s/.* => //p;q}')
+	[[ ! -L root$path ]] || path=${path%/*}/$(readlink "root$path")
+	[[ ! -L root$path ]] || path=$(readlink "root$path")
+	echo "$path"
+}
 
+front_is_first() {
+	equal "$(first)" /usr/lib/dtrace-cache-front/libdtrace-0.so
+	contains "$(readelf -d $FRONT/libdtrace.so.2)" "Shared library: [/system/libdtrace.so.2]"
+}
+
+@test "it puts the front first, under any umask, can be repeated, and is undone without a trace" {
+	make_root
+	run -0 dtrace-cache enable --root root --dry-run
+	contains "$output" "a front for /system/libdtrace.so.2"
+	equal "$(snapshot)" "$before"
+	run -0 dtrace-cache enable --root root
+	contains "$output" "could not be tried"
+	front_is_first
 	enabled=$(snapshot)
-	contains "$(dtrace-cache enable --root root)" already
+	(umask 077 && DPKG_ROOT=$PWD/root dtrace-cache enable)
 	dtrace-cache disable --root root --dry-run
 	equal "$(snapshot)" "$enabled"
 	dtrace-cache disable --root root
+	equal "$(first)" /system/libdtrace.so.2
 	equal "$(snapshot)" "$before"
 	contains "$(dtrace-cache disable --root root)" "not enabled"
 }
 
-@test "a failure at any step undoes the earlier ones" {
-	make_root dpkg
-	for call in mkdir link renameat renameat2; do
-		run -1 traced -o /dev/null -e "inject=/^$call(at)?\$:error=EIO" dtrace-cache enable --root root
+@test "a libdtrace that is put later where it would win over the system's wins over the front" {
+	make_root '  /near1/  # a comment' $'/near2\r'
+	dtrace-cache enable --root root
+	echo /early >$CONF/a.conf
+	echo /close >$CONF/system-local.conf
+	echo /late >$CONF/z.conf
+	for dir in /late /near2 /near1 /close /early; do
+		library $dir
+		root/sbin/ldconfig -r root
+		if [[ $dir == /late ]]; then front_is_first; else equal "$(first | tr -s /)" $dir/libdtrace.so.2; fi
+	done
+	rm root/{near?,close,early}/*
+	root/sbin/ldconfig -r root
+	front_is_first
+}
+
+@test "so it does where only ld.so.conf names directories" {
+	make_root
+	rm $CONF/system.conf
+	printf '/own\n/system\n' >>root/etc/ld.so.conf
+	dtrace-cache enable --root root
+	front_is_first
+	echo /last >$CONF/zz_last.conf
+	for dir in /own /last; do
+		library $dir
+		root/sbin/ldconfig -r root
+		equal "$(first)" $dir/libdtrace.so.2
+	done
+	contains "$(dtrace-cache enable --root root)" "Left out: programs get /last/libdtrace.so.2"
+}
+
+@test "it fails, and undoes itself, where the front would hide a libdtrace or would not be found" {
+	make_root 'include /etc/more.conf'
+	echo /more >root/etc/more.conf
+	library /more
+	before=$(snapshot)
+	run -1 dtrace-cache enable --root root
+	contains "$output" "it hides /more/libdtrace.so.2"
+	equal "$(snapshot)" "$before"
+
+	echo /system >root/etc/ld.so.conf
+	before=$(snapshot)
+	run -1 dtrace-cache enable --root root
+	contains "$output" "the loader does not find it before /system/libdtrace.so.2"
+	equal "$(snapshot)" "$before"
+}
+
+@test "--renew follows a libdtrace that comes and goes, and never enables" {
+	make_root
+	run -0 dtrace-cache enable --renew --root root
+	equal "$output$(snapshot)" "$before"
+	run -0 dtrace-cache enable --renew --root .
+	rm root/system/libdtrace.so.2
+	contains "$(dtrace-cache enable --root root)" "no libdtrace yet"
+	library /system
+	dtrace-cache enable --renew --root root
+	front_is_first
+	made=$(stat -c '%i %y' $FRONT/libdtrace-0.so)
+	dtrace-cache enable --renew --root root
+	equal "$(stat -c '%i %y' $FRONT/libdtrace-0.so)" "$made"
+	rm root/system/libdtrace.so.2
+	dtrace-cache enable --renew --root root
+	equal "$(first)" ""
+}
+
+@test "a failure at any step undoes the earlier ones, and a run that is killed can be repeated or undone" {
+	make_root /near
+	for call in mkdir symlink fsync rename; do
+		run -1 traced -o /dev/null -e "inject=/^$call(at)?2?\$:error=EIO" dtrace-cache enable --root root
 		contains "$output" "Input/output error"
 		equal "$(snapshot)" "$before"
 	done
-	mkdir broken
-	printf '#!/bin/sh\ncase "$*" in *--add* | *--remove*) exit 2 ;; esac\nexec "%s" "$@"\n' "$(command -v dpkg-divert)" >broken/dpkg-divert
-	chmod +x broken/dpkg-divert
-	PATH=$PWD/broken:$PATH run -1 dtrace-cache enable --root root
-	equal "$(snapshot)" "$before"
-
-	dtrace-cache enable --root root
-	enabled=$(snapshot)
-	PATH=$PWD/broken:$PATH run -1 dtrace-cache disable --root root
-	run -1 traced -o /dev/null -e 'inject=/^rename(at)?2?$:error=EIO' dtrace-cache disable --root root
-	equal "$(snapshot)" "$enabled"
-}
-
-@test "after a crash at any step, either verb finishes the job" {
-	make_root dpkg
-	for call in link renameat renameat2; do
-		for first in disable enable; do
-			run -137 traced -o /dev/null -e "inject=/^$call(at)?\$:signal=KILL" dtrace-cache enable --root root
-			equal "$(root/usr/sbin/dtrace)" real
-			dtrace-cache $first --root root
+	for when in symlink:when=1 fsync:when={1,2,3,4} unlink:when={1,2}; do
+		for verb in enable disable; do
+			run -137 traced -o /dev/null -e "inject=/^${when%%:*}(at)?\$:signal=KILL:${when#*:}" dtrace-cache enable --root root
+			dtrace-cache $verb --root root
+			[[ $verb == disable ]] || front_is_first
 			dtrace-cache disable --root root
 			equal "$(snapshot)" "$before"
 		done
 	done
 }
 
-@test "random sequences of enable, disable, upgrades, overwriting and kills lose no program" {
-	command -v dpkg-divert >/dev/null || skip "dpkg is not installed"
-	run -0 "$TOP/test/fault/enable-sequences" "${ENABLE_SEED:-1}" "${ENABLE_SEQUENCES:-12}"
-	echo "# $output" >&3
-}
-
-@test "one run waits for another" {
-	make_root dpkg
-	(exec 9>root/usr/sbin/dtrace.dtrace-cache.lock && flock 9 && touch held &&
-		until [ -e release ]; do sleep 0.05; done) 3>&- &
-	# shellcheck disable=SC2034 # teardown ends it
-	background=$!
-	until [ -e held ]; do sleep 0.05; done
-	touch trace
-	traced -o trace -e trace=flock dtrace-cache enable --root root 3>&- &
-	timeout 100 sh -c 'until grep -q EAGAIN trace; do sleep 0.05; done'
-	equal "$(root/usr/sbin/dtrace) $(count root/usr/libexec/*)" "real 0"
-	touch release
-	wait $!
-	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher"
-}
-
-@test "it waits for dpkg, unless dpkg is running it" {
-	make_root dpkg
-	mkdir -p package/DEBIAN
-	printf 'Package: slow\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n' >package/DEBIAN/control
-	printf '#!/bin/sh\ndtrace-cache enable && touch "%s/held" && while [ -e "%s/held" ]; do sleep 0.05; done\n' "$PWD" "$PWD" |
-		install /dev/stdin package/DEBIAN/postinst
-	dpkg-deb --root-owner-group --build package slow.deb
-	dpkg --root="$PWD/root" --log=/dev/null --force-not-root,bad-path,script-chrootless -i slow.deb 3>&- &
-	timeout 100 sh -c 'until [ -e held ]; do sleep 0.05; done'
-	touch trace
-	traced -o trace -e trace=fcntl dtrace-cache disable --root root 3>&- &
-	timeout 100 sh -c 'until grep -q "F_SETLK.*EAGAIN" trace; do sleep 0.05; done' || touch gave-up
-	cmp root/usr/sbin/dtrace "$BUILD/dtrace-cache-launcher" || touch gave-up
-	rm held
-	wait $!
-	equal "$(root/usr/sbin/dtrace) $(count gave-up)" "real 0"
-}
-
-@test "if another program has replaced the launcher, both are kept and named" {
-	make_root dpkg
+@test "runs at once take turns, and work where SIGCHLD is ignored" {
+	make_root /near
+	for _ in {1..8}; do printf 'enable\ndisable\n'; done | xargs -P 8 -I{} env --ignore-signal=CHLD dtrace-cache {} --root root >/dev/null
 	dtrace-cache enable --root root
-	echo home-made | install /dev/stdin root/usr/sbin/dtrace
-	before=$(snapshot)
-	for verb in enable disable; do
-		run -1 dtrace-cache $verb --root root
-		contains "$output" "root/usr/sbin/dtrace is not our launcher"
-		contains "$output" root/usr/libexec/dtrace.distrib/dtrace
-		equal "$(snapshot)" "$before"
-	done
-	mv root/usr/sbin/dtrace kept
-	dtrace-cache disable --root root
-	equal "$(root/usr/sbin/dtrace)" real
+	front_is_first
 }
 
-@test "a program that arrives between the last look and the swap is put back" {
-	make_root dpkg
-	touch trace
-	traced -o trace -e trace=renameat2 -e inject=renameat2:delay_enter=3s:when=3 dtrace-cache enable --root root >said 2>&1 3>&- &
-	timeout 100 sh -c 'until grep -q RENAME_EXCHANGE trace; do sleep 0.02; done'
-	echo home-made >late && mv late root/usr/sbin/dtrace
-	wait $! && skip "this machine was too slow to come between"
-	contains "$(cat said)" "another program has just been put there"
-	equal "$(cat root/usr/sbin/dtrace) $(root/usr/libexec/dtrace.distrib/dtrace)" "home-made real"
-}
-
-@test "dpkg's environment moves the whole change to one system, and --root wins over it" {
-	make_root dpkg
-	cp -a root other
-	DPKG_ROOT=$PWD/other DPKG_ADMINDIR=$PWD/other/var/lib/dpkg dtrace-cache enable --root root
-	equal "$(count other/var/lib/dpkg/diversions other/usr/libexec/*)" 0
-	equal "$(dpkg-divert --root root --listpackage /usr/sbin/dtrace)" dtrace-cache
-	DPKG_ROOT=$PWD/root dtrace-cache disable
-	equal "$(snapshot)" "$before"
-}
-
-@test "it does not claim every start while another dtrace comes first on PATH" {
-	make_root dpkg
-	cp root/usr/sbin/dtrace root/usr/local/sbin/
-	run -0 dtrace-cache enable --root root
-	contains "$output" "another program first, at /usr/local/sbin/dtrace"
-	lacks "$output" "Every start"
-}
-
-@test "a dtrace that finds its files by its own path is left where it is" {
-	make_root dpkg
-	mv root/usr/sbin/dtrace{,.real}
-	printf '#!/bin/sh\nexec "$0.real" "$@"\n' | install /dev/stdin root/usr/sbin/dtrace
-	contains "$(dtrace-cache enable --root root)" "cannot be moved"
-	equal "$(root/usr/sbin/dtrace)" real
-}
-
-@test "it can be enabled before DTrace is installed" {
-	make_root dpkg
-	mv root/usr/sbin/dtrace later
-	contains "$(dtrace-cache enable --root root)" "DTrace is not installed"
-	dtrace-cache disable --root root
-	equal "$(find root/usr ! -type d)" ""
-}
-
-@test "without dpkg, or beside another's diversion, no packaged file is touched and the gaps are named" {
-	for dpkg in "" dpkg; do
-		rm -rf root
-		make_root $dpkg
-		[[ -z $dpkg ]] || dpkg-divert --root root --local --no-rename --add /usr/sbin/dtrace
-		before=$(snapshot)
-		run -0 dtrace-cache enable --root root
-		contains "$output" "Left out: its full path, #! lines"
-		equal "$(root/usr/sbin/dtrace)" real
-		cmp root/usr/local/sbin/dtrace "$BUILD/dtrace-cache-launcher"
-		dtrace-cache disable --root root
-		equal "$(snapshot)" "$before"
-	done
-	cp root/usr/sbin/dtrace root/usr/local/sbin/
+@test "it names what is missing or forbidden, and changes nothing" {
+	make_root
+	run -1 dtrace-cache enable --root nowhere
+	contains "$output" "below nowhere"
+	chmod 555 $CONF
+	run -1 as_user dtrace-cache enable --root root
+	contains "$output" "without root"
+	chmod 755 $CONF
+	find root -name '*relay.so' -delete
 	run -1 dtrace-cache enable --root root
-	contains "$output" "is another program"
-}
-
-@test "the launcher needs only libc, and starts DTrace with the adapter or without it" {
-	needs_plain_build "a program without other libraries"
-	equal "$(readelf -d "$BUILD/dtrace-cache-launcher" | grep NEEDED | grep -cv 'libc\.so\|libdl\.so\|libpthread\|ld-linux')" 0
-	stand_in
-	mkdir first
-	cp "$BUILD"/{dtrace-cache-adapter.so,libdtrace-cache.so.1} first/
-	cp "$BUILD/dtrace-cache-launcher" first/dtrace
-	PATH=$PWD/first:$PWD/real:$PATH
-	equal "$(dtrace -n x | head -4 | xargs)" "32 dtrace -n x"
-	truncate -s 5000 first/dtrace-cache-adapter.so
-	equal "$(dtrace 2>&1 | head -1)" "no archive"
-}
-
-@test "a build that is not installed is not enabled" {
-	[ ! -e "$(sed -n "s/.*DTCACHE_LIBEXECDIR='\"\([^\"]*\).*/\1/p" "$BUILD/flags")/dtrace-cache-adapter.so" ] || skip "it is installed"
-	run -1 dtrace-cache enable --dry-run
 	contains "$output" "run 'make install' first"
+	equal "$(first)" /system/libdtrace.so.2
 }

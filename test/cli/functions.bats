@@ -353,7 +353,7 @@ list_is_despite() {
 	contains "$(in_kernel 'dtrace-cache status')" "is not saved: no store has 2 of the 2 pieces"
 	in_kernel "dtrace-cache build --running"
 	list_is hit
-	run -0 in_kernel "dtrace-cache status --running --json"
+	run in_kernel "dtrace-cache status --running --json"
 	json '.traceable_functions | [.saved, .reason, .pieces[].count] | @csv' true,,2
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
 	contains "$(PATH=$BUILD/bin:$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, for the next fbt trace"

@@ -16,15 +16,11 @@ link_dtrace() {
 # is_named_out_of_reach REASON: real/dtrace works as it does alone, and the log and status say why.
 is_named_out_of_reach() {
 	export DTRACE_OPT_BTFPATH=$PWD/btf
-	for through_exec in "" yes; do
-		command=("$BUILD/bin/dtrace")
-		[[ -z $through_exec ]] || command=(dtrace-cache exec -- dtrace)
-		DTRACE_CACHE_DEBUG=1 PATH=$PWD/real:$PATH run -0 --separate-stderr "${command[@]}"
-		equal "${lines[0]}" "no archive"
-		lacks "$output" LD_PRELOAD
-		contains "${stderr:?}" "$1"
-	done
-	PATH=$BUILD/bin:$PWD/real:$PATH run -1 dtrace-cache status --strict
+	DTRACE_CACHE_DEBUG=1 PATH=$PWD/real:$PATH run -0 --separate-stderr dtrace-cache exec -- dtrace
+	equal "${lines[0]}" "no archive"
+	lacks "$output" LD_PRELOAD
+	contains "${stderr:?}" "$1"
+	PATH=$PWD/real:$PATH run -1 dtrace-cache status --strict
 	contains "${lines[0]}" "next start: without the cache: "
 	contains "${lines[0]}" "$1"
 }
@@ -41,6 +37,12 @@ link_with_own_libctf() {
 		link_with_own_libctf $visibility
 		is_named_out_of_reach "has libctf linked statically"
 	done
+}
+
+@test "so is one that imports none of the functions of libc that the adapter must rewrite" {
+	link_dtrace -lctf-nobfd -Dfopen=other_fopen -Dopen64=other_open -U_FORTIFY_SOURCE \
+		-x c <(echo '__attribute__((visibility("hidden"))) long other_fopen(void) { return 0; } int other_open(void) { return -1; }') -x none
+	is_named_out_of_reach "imports cannot be redirected"
 }
 
 @test "check runs no script on such a libdtrace" {

@@ -28,7 +28,9 @@ setup_file() {
 	[[ ${output##*$'\n'} =~ ^[0-9]{3,}" passed, 0 failed" ]]
 }
 
-@test "the real DTrace converts once, and then traces on the cache with the right types" {
+@test "after enable, the real DTrace converts once, and then traces on the cache with the right types" {
+	guest_part enable
+	equal "$output" "Every program that uses the system's libdtrace now uses the cache."
 	guest_part first
 	contains "$output" "session: converted"
 	guest_part trace

@@ -16,8 +16,8 @@ is_constant() {
 
 @test "status names the real DTrace and sees it take the cache" {
 	in_sid dtrace-cache build
-	run -0 in_sid sh -c 'PATH=/usr/local/libexec/dtrace-cache/bin:$PATH dtrace-cache status --json'
-	json '[.hit, .dtrace.path, .dtrace.linked, .dtrace.takes_cache] | join(" ")' "true /usr/sbin/dtrace true true"
+	run -0 in_sid dtrace-cache exec dtrace-cache status --json
+	json '[.hit, .dtrace.path, .dtrace.start] | join(" ")' "true /usr/sbin/dtrace on-cache"
 }
 
 @test "without root, status says that it could not check" {
@@ -32,15 +32,14 @@ is_constant() {
 	for range in "$WORLD"/sid/tmp/unfit/[0-9]*; do
 		echo 'inline int gone = ((struct buffer_head *)0)->b_gone;' >"$range/gone.d"
 	done
-	linked='export PATH=/usr/local/libexec/dtrace-cache/bin:$PATH DTRACE_OPT_SYSLIBDIR=/tmp/unfit'
+	unfit='export DTRACE_OPT_SYSLIBDIR=/tmp/unfit'
 	in_sid dtrace-cache build
-	run -1 in_sid sh -c "$linked; dtrace-cache status --strict"
-	run -0 in_sid sh -c "$linked; dtrace-cache status"
+	run -1 in_sid sh -c "$unfit; dtrace-cache exec dtrace-cache status"
 	[[ ${lines[0]} == 'next start: fails: dtrace: '*'gone.d", line 1: b_gone is not a member of struct buffer_head' ]]
 	lacks "$output" "takes the cache"
 
-	run -0 in_sid sh -ec "$linked; $(sed -n 's/^            //p' <<<"$output")
-		dtrace-cache status --strict"
+	run -0 in_sid sh -ec "$unfit; $(sed -n 's/^            //p' <<<"$output")
+		dtrace-cache exec dtrace-cache status --strict"
 	equal "${lines[0]}" "next start: hit"
 	rm -r "$WORLD"/sid/{tmp/unfit,var/lib/dtrace-library}
 }
@@ -54,6 +53,23 @@ is_constant() {
 	contains "$output" "cannot have void member"
 	echo 'BEGIN { trace(sizeof(struct nowhere)); }' >"$WORLD/sid/tmp/forward.d"
 	in_sid dtrace-client verdicts /tmp/forward.d | grep ^ok
+}
+
+@test "so is all else that needs its size, and nothing that does not" {
+	local -a needs=('trace(p + 1)' 'p++' '--p' 'p += 2' 'trace(p - p)' 'trace(&p[1])' 'trace(*p)' '@[*p] = count()' 'trace((enum nowhere *)arg0 + 1)')
+	local -a needs_not=('trace(&*p)' '@[p] = count()' 'self->p = p' 'trace(p < p)' 'trace((char *)p + 1)' 'trace((struct nowhere **)arg0 + 1)' 'tracemem(p, 8)')
+	rm -rf "$WORLD/sid/tmp/sizes"
+	mkdir "$WORLD/sid/tmp/sizes"
+	for i in "${!needs[@]}"; do
+		echo "BEGIN { p = (struct nowhere *)arg0; ${needs[i]}; }" >"$WORLD/sid/tmp/sizes/error-$i.d"
+	done
+	for i in "${!needs_not[@]}"; do
+		echo "BEGIN { p = (struct nowhere *)arg0; ${needs_not[i]}; }" >"$WORLD/sid/tmp/sizes/ok-$i.d"
+	done
+	run -0 in_sid sh -c 'cd /tmp/sizes; dtrace-cache exec dtrace-client verdicts *.d 2>/dev/null'
+	equal "$(grep -cE '^(ok ok|error error)-' <<<"$output")" 16
+	run -1 cached 'BEGIN { trace((struct nowhere *)arg0 + 1); }'
+	contains "$output" "the size of struct nowhere is needed, but that type is only declared"
 }
 
 @test "the first start converts and the second maps" {
@@ -207,7 +223,7 @@ load_size() {
 }
 
 @test "-G makes an object that links" {
-	run -0 in_sid sh -ec 'cd /tmp; export PATH=/usr/local/libexec/dtrace-cache/bin:$PATH; unset DTRACE_OPT_SYSLIBDIR
+	run -0 in_sid sh -ec 'cd /tmp; dtrace() { dtrace-cache exec dtrace "$@"; }; unset DTRACE_OPT_SYSLIBDIR
 		echo "provider p { probe fired(int); };" >p.d; dtrace -h -s p.d
 		printf "#include \"p.h\"\nint main(void) { P_FIRED(1); }\n" >m.c
 		cc -I/usr/lib/x86_64-linux-gnu/dtrace/include -c m.c; dtrace -G -s p.d m.o; cc -o m m.o p.o'

@@ -5,9 +5,7 @@ setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR
 	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
 	cp "$BATS_TEST_DIRNAME/guest-trace" "$GUEST/script"
-	in_sid dtrace-cache enable
 	in_guest "$GUEST"
-	in_sid dtrace-cache disable
 	mv "$GUEST/log" "$GUEST/first"
 
 	dtrace-cache build --kernel "$(release_of 6.12)" --root "$WORLD/kernels/6.12" --output "$GUEST/packaged/"
@@ -20,8 +18,9 @@ setup_file() {
 	in_guest "$GUEST"
 }
 
-teardown_file() {
-	in_sid dtrace-cache disable
+@test "enable has tried DTrace" {
+	guest_part enable
+	equal "$output" "Every program that uses the system's libdtrace now uses the cache."
 }
 
 @test "a syscall probe fires, and its process has the right name and pid" {

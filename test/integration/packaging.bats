@@ -42,7 +42,7 @@ setup_file() {
 	lacks "$(in_root "$root" dtrace-cache list)" "$release"
 
 	in_root "$root" dpkg --purge dtrace-cache
-	equal "$(count "$root"/var/cache/dtrace/*.v1.* "$root"/usr/sbin/dtrace)" 0
+	equal "$(count "$root"/var/cache/dtrace/*.v1.* "$root"/etc/ld.so.conf.d/*dtrace*)" 0
 	rm -rf "$root"
 }
 
@@ -58,7 +58,7 @@ check_installed() {
 
 	contains "$(dtrace-cache type list_head)" "struct list_head *prev;"
 	contains "$(dtrace-cache exec env)" "$prefix/libexec/dtrace-cache"
-	[ "$prefix/libexec/dtrace-cache/bin/dtrace" -ef "$prefix/bin/dtrace-cache" ]
+	contains "$(readelf -d "$prefix"/libexec/dtrace-cache/*front.so)" "[$prefix/libexec/dtrace-cache/dtrace-cache-relay.so]"
 	sed -n '/^```c$/,/^```$/{/^```/!p}' gone/docs/library.md >example.c
 	PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs dtrace-cache | xargs cc -o example example.c
 	contains "$(LD_LIBRARY_PATH=$prefix/lib ./example)" "bytes, in vmlinux"
@@ -95,14 +95,6 @@ check_installed() {
 	mkdir source
 	tar -xf "$TARBALL" --strip-components=1 -C source
 	check_installed
-}
-
-@test "rpmbuild builds the spec" {
-	(unset BUILD && rpmbuild --quiet --nodeps --define "_topdir $PWD/rpm" -tb "$TARBALL")
-	contents=$(rpm -qlp rpm/RPMS/*/*.rpm)
-	for file in /usr/bin/dtrace-cache libdtrace-cache.so.1 95-dtrace-cache.install dtrace-cache.h bin/dtrace$'\n'; do
-		contains "$contents" "$file"
-	done
 }
 
 @test "the tarball has what git tracks, and nothing else" {

@@ -44,6 +44,18 @@ setup_file() {
 	equal "${output##*$'\n'}" 0
 }
 
+@test "every action prints a module's types alike, whether that is loaded, comes, goes or is absent" {
+	guest_part "module is loaded"
+	loaded=$output
+	contains "$loaded" "status 0"
+	contains "$loaded" "(struct rds_info_counter) {"
+	contains "$loaded" "counter 4321"
+	for state in "not loaded" "loaded meanwhile" "removed meanwhile"; do
+		guest_part "module is $state"
+		equal "$output" "$loaded"
+	done
+}
+
 @test "print() calls a union a union" {
 	guest_part unloaded
 	contains "$output" "(union sigval) {"

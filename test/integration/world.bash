@@ -29,11 +29,19 @@ release_of() {
 }
 
 # in_root DIR COMMAND...: with processes of its own, and a /sys without the means to trace. If
-# CAPTURED is set, the guest's BTF and symbols stand in for this machine's.
+# CAPTURED is set, the guest's BTF and symbols stand in for this machine's. If LAYER is set, all
+# changes go to that directory, and SHARED is /mnt.
 in_root() {
 	WORLD=$WORLD unshare --mount --pid --fork --kill-child sh -ec '
 		root=$1; shift
-		mount --bind "$root" "$root"
+		if [ -n "${LAYER:-}" ]; then
+			mkdir -p "$LAYER/upper" "$LAYER/work" "$LAYER/root"
+			mount -t overlay -o "lowerdir=$root,upperdir=$LAYER/upper,workdir=$LAYER/work" layer "$LAYER/root"
+			root=$LAYER/root
+			[ -z "${SHARED:-}" ] || mount --bind "$SHARED" "$root/mnt"
+		else
+			mount --bind "$root" "$root"
+		fi
 		mkdir -p "$root/kernels"
 		mount -o bind,ro "$WORLD/kernels" "$root/kernels"
 		mount -t proc proc "$root/proc"

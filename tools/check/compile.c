@@ -2,7 +2,6 @@
 #include "tools/check/compile.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -198,11 +197,9 @@ int compile_prepare(const char *cache_dir, bool cache_is_off, char **dtrace, str
 	char *const argv[] = { "dtrace", "-V", NULL };
 	int status, ret;
 
-	*dtrace = programs_find_dtrace("");
+	*dtrace = programs_find_dtrace();
 	if (!*dtrace)
 		return fail(err, ENOENT, "check needs DTrace, which is not installed");
-	/* An ignored SIGCHLD would have the exit status thrown away. */
-	signal(SIGCHLD, SIG_DFL);
 	/* The adapter sees members only in its own types, which need no store. */
 	if (cache_is_off && setenv("DTRACE_CACHE", "on", 1))
 		return fail_memory(err, *dtrace);

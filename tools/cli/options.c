@@ -66,6 +66,9 @@ static const struct {
 	[OPTION_MAX_SIZE] = { "max-size", "SIZE",
 			      .help = "keep as --keep does, up to a size such as 500M" },
 	[OPTION_ALL] = { "all", NULL, .help = "every entry" },
+	[OPTION_RENEW] = { "renew", NULL,
+			   .help = "act only if the cache is enabled, and the front no longer "
+				   "fits" },
 	[OPTION_DRY_RUN] = { "dry-run", NULL, .help = "only say what would be done",
 			     .letter = 'n' },
 	[OPTION_CACHE_DIR] = { "cache-dir", "DIR",

@@ -3,8 +3,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -15,13 +13,8 @@
 #include "cache/base/log.h"
 #include "cache/base/text.h"
 #include "libdtrace/adapter/protocol.h"
+#include "tools/launch/child.h"
 #include "tools/launch/programs.h"
-
-/* As in the shell. */
-enum {
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127
-};
 
 /* Puts @item in front of the list in a variable, and records that for the adapter to undo. */
 static int add_to(const char *record, const char *item)
@@ -91,7 +84,7 @@ int launch_prepare(const char *cache_dir, struct error *err)
 	char path[PATH_MAX];
 	int ret;
 
-	programs_find_own(ADAPTER_NAME, path);
+	programs_find_adapter(path);
 	if (strpbrk(path, ":;$"))
 		return fail(err, EINVAL,
 			    "%s: the dynamic linker cannot preload a path with ':', ';' or '$'",
@@ -109,50 +102,28 @@ int launch_prepare(const char *cache_dir, struct error *err)
 	return 0;
 }
 
-static int spawn(const char *program, char *const *argv, int output, pid_t *pid)
-{
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t none;
-	int code = posix_spawn_file_actions_init(&actions);
-
-	if (code)
-		return code;
-	sigemptyset(&none);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	code = code ?: posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-	code = code ?: posix_spawn(pid, program, &actions, &attributes, argv, environ);
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	return code;
-}
-
 int launch_reporting(const char *program, char *const *argv, int output, pid_t *pid,
 		     struct error *err)
 {
 	auto_close int ours = -1, theirs = -1;
 	char number[16];
-	int ends[2];
+	int ends[2], ret;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
 		return fail_errno(err, "cannot run %s", program);
 	ours = ends[0];
 	theirs = ends[1];
 	snprintf(number, sizeof(number), "%d", theirs);
-	if (fcntl(ours, F_SETFD, FD_CLOEXEC) || setenv(REPORT_VARIABLE, number, 1) ||
-	    (errno = spawn(program, argv, output, pid)))
+	if (fcntl(ours, F_SETFD, FD_CLOEXEC) || setenv(REPORT_VARIABLE, number, 1))
 		return fail_errno(err, "cannot run %s", program);
-	return take_fd(ours);
+	ret = child_start(program, argv, output, pid, err);
+	return ret ? ret : take_fd(ours);
 }
 
 /* Any other program may be a wrapper, and start a DTrace that we can reach. */
 static int check_reachable(const char *program, struct error *err)
 {
-	auto_free char *found = strcmp(program, "dtrace") == 0 ? programs_find_by_name() : NULL;
+	auto_free char *found = strcmp(program, "dtrace") == 0 ? programs_find_dtrace() : NULL;
 	const char *path = found ?: program;
 	const char *obstacle =
 		strcmp(basename(path), "dtrace") == 0 ? programs_why_out_of_reach(path) : NULL;
@@ -175,37 +146,4 @@ int launch(const char *program, char **argv, bool with_cache, const char *cache_
 	fprintf(stderr, "dtrace-cache: %s: %s\n",
 		text_escape(name, sizeof(name), program, TEXT_TERMINAL), strerror(code));
 	return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
-
-/* A wrapper is noted, since it may call us again. DTrace itself does not see the notes. */
-static int note_tried(const char *tried, const char *program)
-{
-	auto_free char *value = NULL;
-
-	if (programs_classify(program) == PROGRAM_DTRACE)
-		return unsetenv(TRIED_VARIABLE);
-	if (asprintf(&value, "%s:%s:", tried, program) < 0) {
-		value = NULL;
-		return -1;
-	}
-	return setenv(TRIED_VARIABLE, value, 1);
-}
-
-int launch_dtrace(char **argv, bool with_cache)
-{
-	const char *tried = getenv(TRIED_VARIABLE) ?: "";
-	auto_free char *dtrace = programs_find_dtrace(tried);
-
-	if (!dtrace) {
-		fprintf(stderr,
-			"dtrace-cache: dtrace: this only leads to DTrace, %s: install DTrace\n",
-			*tried ? "and each other dtrace on PATH leads back here" :
-				 "which is not installed");
-		return EXIT_NOT_FOUND;
-	}
-	if (note_tried(tried, dtrace)) {
-		perror("dtrace-cache: dtrace");
-		return EXIT_CANNOT_RUN;
-	}
-	return launch(dtrace, argv, with_cache, NULL);
 }

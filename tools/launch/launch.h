@@ -7,6 +7,12 @@
 
 #include "cache/base/error.h"
 
+/* As in the shell. The loader exits with the second too. */
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127
+};
+
 /* Has the programs that this process starts load the adapter. @cache_dir may be NULL. */
 int launch_prepare(const char *cache_dir, struct error *err);
 
@@ -18,8 +24,7 @@ int launch_reporting(const char *program, char *const *argv, int output, pid_t *
 		     struct error *err);
 
 /*
- * Both become the program, without the cache if it cannot be had. They return only if the program
- * cannot be run: after saying why, and with the exit status that a shell would give.
+ * Becomes the program, without the cache if it cannot be had. Returns only if the program cannot be
+ * run: after saying why, and with the exit status that a shell would give.
  */
 int launch(const char *program, char **argv, bool with_cache, const char *cache_dir);
-int launch_dtrace(char **argv, bool with_cache);

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "cache/base/file.h"
+#include "cache/base/limits.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/launch/launch.h"
 #include "tools/launch/programs.h"
@@ -118,6 +119,7 @@ static bool run(const char *program, struct trial *out)
 	error_set(&out->why_not, "it did not ask for kernel types%s%s",
 		  *out->failure.text ? "; it said: " : "", out->failure.text);
 	had_adapter = read_reports(ours, out);
+	out->is_unloadable = ended && WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_FOUND;
 	if (ended)
 		describe_failure(status, program, &out->failure);
 	else if (!refused)
@@ -126,28 +128,26 @@ static bool run(const char *program, struct trial *out)
 	return had_adapter;
 }
 
-void trial_run(struct trial *out, const char *off_by)
+void trial_run_plain(struct trial *out)
 {
-	auto_free char *first = programs_find_by_name();
-	const enum program_kind kind = first ? programs_classify(first) : PROGRAM_DTRACE;
-	struct error unloadable;
-	const char *program, *obstacle;
-	bool is_loadable;
-
-	*out = (struct trial){ .dtrace = programs_find_dtrace("") };
+	*out = (struct trial){ .dtrace = programs_find_dtrace() };
 	if (!out->dtrace) {
 		error_set(&out->why_not, "no dtrace is on PATH or in /usr/sbin");
 		error_set(&out->failure, "DTrace is not installed");
 		return;
 	}
-	/* An ignored SIGCHLD would have the exit status thrown away. */
-	signal(SIGCHLD, SIG_DFL);
 	setenv(EXEC_DIR_VARIABLE, NO_STORE, 1);
-	program = first ?: out->dtrace;
-	out->is_covered = run(program, out) || kind == PROGRAM_OURS;
-	out->is_shadowed = !out->is_covered &&
-			   (programs_is_ours(PACKAGED_DTRACE) || programs_is_ours(LOCAL_DTRACE));
-	if (out->result == TRIAL_TAKEN)
+	out->is_covered = run(out->dtrace, out);
+}
+
+void trial_run(struct trial *out, const char *off_by)
+{
+	struct error unloadable;
+	const char *obstacle;
+	bool is_loadable;
+
+	trial_run_plain(out);
+	if (!out->dtrace || out->result == TRIAL_TAKEN)
 		return;
 
 	obstacle = programs_why_out_of_reach(out->dtrace);
@@ -160,7 +160,7 @@ void trial_run(struct trial *out, const char *off_by)
 	if (!out->is_covered && !off_by && is_loadable) {
 		struct trial preloaded = { 0 };
 
-		out->is_hidden = !run(program, &preloaded) && kind == PROGRAM_WRAPPER;
+		out->is_hidden = !run(out->dtrace, &preloaded);
 		out->result = preloaded.result;
 		out->why_not = preloaded.why_not;
 	}

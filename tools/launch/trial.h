@@ -7,10 +7,9 @@
 #include "cache/base/error.h"
 
 struct trial {
-	char *dtrace;	  /* the real one; NULL if there is none */
-	bool is_covered;  /* a plain start loads the adapter */
-	bool is_shadowed; /* it does not, although the cache is enabled */
-	bool is_hidden;	  /* behind a wrapper, from which no word of the adapter comes back */
+	char *dtrace;	 /* NULL if there is none */
+	bool is_covered; /* a plain start loads the adapter */
+	bool is_hidden;	 /* behind a wrapper, from which no word of the adapter comes back */
 
 	/* What becomes of the adapter. If the start is not covered, a second one has loaded it. */
 	enum {
@@ -21,11 +20,15 @@ struct trial {
 	struct error why_not;
 
 	bool compiled;	      /* in the plain start */
+	bool is_unloadable;   /* so that it fails for any user */
 	struct error failure; /* if it has not: DTrace's own words, where it had any */
 };
 
 /* Nothing is traced, stored or counted. @off_by is as in the settings. Free out->dtrace. */
 void trial_run(struct trial *out, const char *off_by);
+
+/* Only the plain start. */
+void trial_run_plain(struct trial *out);
 
 /* True if the failure is in a file of DTrace's D library, whose path it then gives. */
 bool trial_blames_library(const struct trial *trial, char file[PATH_MAX]);

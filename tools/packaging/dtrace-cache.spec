@@ -9,6 +9,7 @@ BuildRequires:  gcc make binutils-devel bzip2-devel
 BuildRequires:  pkgconfig(libbpf) >= 1.1 pkgconfig(libelf) pkgconfig(libxxhash) pkgconfig(json-c)
 BuildRequires:  pkgconfig(zlib) pkgconfig(liblzma) pkgconfig(libzstd) pkgconfig(liblz4)
 BuildRequires:  pkgconfig(inih) pkgconfig(lzo2)
+Requires(preun): grep
 
 # The library is where the dynamic linker looks, and RPM systems have no Debian kernel hooks.
 %global settings PREFIX=%{_prefix} LIBDIR=%{_libdir} LIBEXECDIR=%{_libexecdir} ADAPTER_RUNPATH= DEBIAN_HOOK_DIR=
@@ -35,11 +36,28 @@ What a program needs to open sessions on the cache of the kernel's types.
 %install
 %{?set_build_flags}
 %make_install %{settings}
+install -d %{buildroot}/var/cache/dtrace
+
+%post
+if [ "$1" = 1 ]; then
+	%{_bindir}/dtrace-cache enable || :
+fi
 
 %preun
 if [ "$1" = 0 ]; then
-	%{_bindir}/dtrace-cache disable || :
+	# The front of another installation is left alone.
+	if grep -qsF ' %{_libexecdir}/dtrace-cache/' /etc/ld.so.conf.d/*dtrace-cache.conf; then
+		%{_bindir}/dtrace-cache disable || :
+	fi
+	%{_bindir}/dtrace-cache prune --all --cache-dir /var/cache/dtrace >/dev/null || :
 fi
+
+%transfiletriggerin -- /lib /usr/lib /etc/ld.so.conf
+# libdtrace may come, move or go, and so may the loader's directories. Our own upgrade counts too.
+%{_bindir}/dtrace-cache enable --renew || :
+
+%transfiletriggerpostun -- /lib /usr/lib /etc/ld.so.conf
+[ ! -x %{_bindir}/dtrace-cache ] || %{_bindir}/dtrace-cache enable --renew || :
 
 %files
 %license LICENSE
@@ -52,6 +70,8 @@ fi
 %{_datadir}/bash-completion/completions/dtrace-cache
 %{_mandir}/man1/dtrace-cache*.1*
 %{_mandir}/man5/dtrace-cache.conf.5*
+%dir /var/cache/dtrace
+%ghost %attr(0644,root,root) /var/cache/dtrace/CACHEDIR.TAG
 
 %files devel
 %{_includedir}/dtrace-cache.h

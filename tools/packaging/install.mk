@@ -5,6 +5,8 @@ SYSCONFDIR ?= $(if $(SYSTEM_WIDE),/etc,$(PREFIX)/etc)
 # Set either to nothing to leave those hooks out. kernel-install does not look under /usr/local.
 DEBIAN_HOOK_DIR ?= $(SYSCONFDIR)/kernel
 KERNEL_INSTALL_DIR ?= $(if $(filter /usr,$(PREFIX)),/usr/lib,$(SYSCONFDIR))/kernel/install.d
+# Only a package can have triggers. Without one, this hook follows what dpkg does to libdtrace.
+DPKG_HOOK_DIR ?= $(if $(DESTDIR),,$(wildcard $(SYSCONFDIR)/dpkg/dpkg.cfg.d))
 
 # Beside the package, a copy in /usr/local must not take the names of its hooks.
 HOOK_NAME := dtrace-cache$(if $(filter /usr/local,$(PREFIX)),-local)
@@ -23,8 +25,8 @@ $(call $1-link,,$(LIBDIR)/$(REAL_NAME),$(LIBDIR)/$(SONAME))
 $(call $1-link,,$(LIBDIR)/$(SONAME),$(LIBDIR)/libdtrace-cache.so)
 $(call $1-copy,755,$(ADAPTER),$(PRIVATE_DIR)/$(notdir $(ADAPTER)))
 $(call $1-copy,755,$(UNPACKER),$(PRIVATE_DIR)/$(notdir $(UNPACKER)))
-$(call $1-copy,755,$(LAUNCHER),$(PRIVATE_DIR)/$(notdir $(LAUNCHER)))
-$(call $1-link,,$(BINDIR)/dtrace-cache,$(PRIVATE_DIR)/bin/dtrace)
+$(call $1-copy,755,$(RELAY),$(PRIVATE_DIR)/$(notdir $(RELAY)))
+$(call $1-copy,755,$(FRONT),$(PRIVATE_DIR)/$(notdir $(FRONT)))
 $(call $1-copy,644,libdtrace/dtrace-cache.h,$(INCLUDEDIR)/dtrace-cache.h)
 $(call $1-fill,644,libdtrace/dtrace-cache.pc.in,$(LIBDIR)/pkgconfig/dtrace-cache.pc)
 $(foreach p,$(PAGES),$(call $1-fill,644,docs/man/$p.in,$(MANDIR)/man$(subst .,,$(suffix $p))/$p) &&) :
@@ -35,9 +37,11 @@ $(call $1-copy,644,tools/packaging/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/dtrace
 $(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postinst,$(DEBIAN_HOOK_DIR)/postinst.d/$(HOOK_NAME)))
 $(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postrm,$(DEBIAN_HOOK_DIR)/postrm.d/$(HOOK_NAME)))
 $(if $(KERNEL_INSTALL_DIR),$(call $1-fill,755,tools/hooks/kernel-install,$(KERNEL_INSTALL_DIR)/95-dtrace-cache.install))
+$(if $(DPKG_HOOK_DIR),$(call $1-fill,644,tools/hooks/dpkg.cfg,$(DPKG_HOOK_DIR)/$(HOOK_NAME)))
 endef
 
-install-copy = umask 022 && install -D -m $1 "$2" "$(DESTDIR)$3"
+# A DTrace that starts meanwhile must not load half a library.
+install-copy = umask 022 && install -D -m $1 "$2" "$(DESTDIR)$3~" && mv -f "$(DESTDIR)$3~" "$(DESTDIR)$3"
 install-fill = sed $(foreach v,VERSION PREFIX BINDIR LIBDIR LIBEXECDIR INCLUDEDIR,-e 's|@$v@|$($v)|g') \
 	"$2" | { $(call install-copy,$1,/dev/stdin,$3); }
 install-link = umask 022 && mkdir -p "$$(dirname "$(DESTDIR)$3")" && \
@@ -54,25 +58,21 @@ LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_WIDE),-/sbin/ldconfig))
 
 install: all
 	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
+	@rm -rf "$(DESTDIR)$(PRIVATE_DIR)/bin" "$(DESTDIR)$(PRIVATE_DIR)/dtrace-cache-launcher"
 	@$(call INSTALLED,install)
 	$(LDCONFIG)
 	$(if $(DESTDIR),,@echo "Installed. To have every start of dtrace use the cache: sudo $(BINDIR)/dtrace-cache enable")
 
 # The stores stay: 'dtrace-cache prune --all' empties them beforehand.
-# No diversion may outlast the last command that can undo it. Beside the package, that takes over from
-# our launcher; otherwise DTrace is given back, unless the launcher is a third installation's.
-LAUNCHER_HAS = grep -qsF "$1" /usr/sbin/dtrace /usr/local/sbin/dtrace
+# If the front is this installation's, the package takes it over, or else it goes.
 uninstall:
-	@if [ -n "$(DESTDIR)" ]; then :; \
+	@if [ -n "$(DESTDIR)" ] || ! grep -qsF " $(PRIVATE_DIR)/" /etc/ld.so.conf.d/*dtrace-cache.conf; then :; \
 	elif [ -x /usr/bin/dtrace-cache ] && ! [ /usr/bin/dtrace-cache -ef "$(BINDIR)/dtrace-cache" ]; then \
-		! $(call LAUNCHER_HAS,$(PRIVATE_DIR)/) || /usr/bin/dtrace-cache enable; \
-	elif $(call LAUNCHER_HAS,$(PRIVATE_DIR)/) || \
-		{ [ -d /usr/libexec/dtrace.distrib ] && ! $(call LAUNCHER_HAS,only leads to DTrace); }; then \
-		"$(BINDIR)/dtrace-cache" disable; \
-	fi
+		/usr/bin/dtrace-cache enable; \
+	else "$(BINDIR)/dtrace-cache" disable; fi
 	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
 	@$(call INSTALLED,uninstall)
-	@rmdir "$(DESTDIR)$(PRIVATE_DIR)/bin" "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
+	@rmdir "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
 	$(LDCONFIG)
 
 # What git tracks; or, in a tree that came from the tarball, what that had.

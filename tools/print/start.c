@@ -15,8 +15,21 @@ enum start start_judge(const struct trial *trial)
 		return START_ON_CACHE;
 	if (trial->compiled)
 		return trial->is_hidden ? START_UNKNOWN : START_WITHOUT_CACHE;
-	return trial->dtrace && trial->result != TRIAL_TAKEN && geteuid() ? START_UNKNOWN :
-									    START_FAILS;
+	if (!trial->dtrace || trial->is_unloadable || trial->result == TRIAL_TAKEN)
+		return START_FAILS;
+	return geteuid() ? START_UNKNOWN : START_FAILS;
+}
+
+/* What keeps a start from loading the adapter, if a second one has shown that it would take it. */
+static const char *why_not_covered(const struct front *front)
+{
+	if (front->state == FRONT_DISABLED)
+		return "'dtrace-cache enable' has not been run";
+	if (front->state == FRONT_PASSED_OVER)
+		return front->why.text;
+	if (front->state == FRONT_UNFIT)
+		return "the front does not fit";
+	return "it does not load the adapter through the front";
 }
 
 /* The library has a directory for each range of kernels, and BPF code beside them. */
@@ -40,7 +53,7 @@ static void print_way_round(const char *file)
 	print_line("            export DTRACE_OPT_SYSLIBDIR=" LIBRARY_COPY);
 }
 
-void start_print(const struct trial *trial, const char *label)
+void start_print(const struct trial *trial, const struct front *front, const char *label)
 {
 	const enum start start = start_judge(trial);
 	char file[PATH_MAX];
@@ -53,37 +66,25 @@ void start_print(const struct trial *trial, const char *label)
 		print_line("%-11s unknown, since only root can try dtrace", label);
 	else if (start == START_FAILS)
 		print_line("%-11s fails: %s", label, trial->failure.text);
-	else if (trial->is_shadowed)
-		print_line("%-11s without the cache: PATH leads to %s, and not to our launcher",
-			   label, trial->dtrace);
 	else if (trial->result == TRIAL_TAKEN)
-		print_line("%-11s without the cache, until 'dtrace-cache enable' is run", label);
+		print_line("%-11s without the cache: %s", label, why_not_covered(front));
 	else
 		print_line("%-11s without the cache: %s", label, trial->why_not.text);
 	if (trial_blames_library(trial, file))
 		print_way_round(file);
 }
 
-static const char *yes_or_no(bool yes)
+void start_print_coverage(const struct trial *trial, const struct front *front)
 {
-	return yes ? "yes" : "no";
-}
-
-void start_print_coverage(const struct trial *trial, const struct ways *ways,
-			  const struct sudo_answer *sudo)
-{
-	static const char *const verdicts[] = {
-		[SUDO_ABSENT] = "not installed",
-		[SUDO_UNKNOWN] = "unknown",
-		[SUDO_COVERED] = "yes",
-		[SUDO_LEFT_OUT] = "no",
-	};
-
-	if (!trial->dtrace) {
+	if (front->state == FRONT_UNFIT)
+		print_line("front:      " FRONT_DIR " does not fit: %s; run 'dtrace-cache enable'",
+			   front->why.text);
+	else if (front->state == FRONT_IN_PLACE)
+		print_line(
+			"front:      in place, for every program that uses the system's libdtrace");
+	if (!trial->dtrace)
 		print_line("dtrace:     %s", trial->why_not.text);
-		return;
-	}
-	if (trial->result == TRIAL_UNCHECKED)
+	else if (trial->result == TRIAL_UNCHECKED)
 		print_line("dtrace:     could not check %s%s: %s", trial->dtrace,
 			   geteuid() ? " without root" : "", trial->why_not.text);
 	else if (trial->result == TRIAL_DECLINED)
@@ -94,31 +95,29 @@ void start_print_coverage(const struct trial *trial, const struct ways *ways,
 	else if (trial->is_covered)
 		print_line("dtrace:     %s takes the cache", trial->dtrace);
 	else
-		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec'%s",
-			   trial->dtrace,
-			   trial->is_shadowed ? "" : ", until 'dtrace-cache enable' is run");
-	print_line("covered:    by name: %s; by sudo: %s; by systemd: %s; by full path or #!: %s",
-		   yes_or_no(ways->by_name), verdicts[sudo->verdict],
-		   yes_or_no(ways->by_system_path), yes_or_no(ways->by_full_path));
-	if (sudo->verdict == SUDO_LEFT_OUT)
-		print_line("sudo:       %s; 'dtrace-cache enable' says what to do",
-			   sudo->detail.text);
-	else if (sudo->verdict != SUDO_ABSENT)
-		print_line("sudo:       %s", sudo->detail.text);
+		print_line("dtrace:     %s takes the cache only under 'dtrace-cache exec'",
+			   trial->dtrace);
 }
 
-void start_to_json(json_object *document, const struct trial *trial, const struct ways *ways,
-		   const struct sudo_answer *sudo)
+void start_to_json(json_object *document, const struct trial *trial, const struct front *front)
 {
+	static const char *const states[] = { [FRONT_DISABLED] = "disabled",
+					      [FRONT_WAITING] = "waiting",
+					      [FRONT_IN_PLACE] = "in-place",
+					      [FRONT_PASSED_OVER] = "passed-over",
+					      [FRONT_UNFIT] = "unfit" };
 	static const char *const starts[] = { [START_ON_CACHE] = "on-cache",
 					      [START_WITHOUT_CACHE] = "without-cache",
 					      [START_FAILS] = "fails",
 					      [START_UNKNOWN] = "unknown" };
 	json_object *part = json_add_object(document, "dtrace");
+	/* A start that would take the adapter, and does not load it, shows a missing file of ours.
+	 */
+	const bool is_covered = front->state == FRONT_IN_PLACE &&
+				(trial->is_covered || trial->result != TRIAL_TAKEN);
 	char file[PATH_MAX];
 
 	json_add_text(part, "path", trial->dtrace);
-	json_add_flag(part, "linked", ways->by_name);
 	json_add_flag(part, "checked", trial->result != TRIAL_UNCHECKED);
 	json_add_flag(part, "takes_cache", trial->result == TRIAL_TAKEN);
 	json_add_text(part, "reason", trial->result == TRIAL_TAKEN ? NULL : trial->why_not.text);
@@ -126,15 +125,10 @@ void start_to_json(json_object *document, const struct trial *trial, const struc
 	json_add_text(part, "error", trial->compiled ? NULL : trial->failure.text);
 	json_add_text(part, "unfit_library_file", trial_blames_library(trial, file) ? file : NULL);
 	part = json_add_object(document, "covered");
-	json_add_flag(part, "by_name", ways->by_name);
-	json_add_flag(part, "by_system_path", ways->by_system_path);
-	json_add_flag(part, "by_full_path", ways->by_full_path);
-
-	/* It stands apart, since scripts may ask whether all of "covered" is true. */
-	part = json_add_object(document, "sudo");
-	if (sudo->verdict == SUDO_COVERED || sudo->verdict == SUDO_LEFT_OUT)
-		json_add_flag(part, "covered", sudo->verdict == SUDO_COVERED);
-	else
-		json_add_text(part, "covered", NULL);
-	json_add_text(part, "reason", sudo->detail.text);
+	json_add_flag(part, "by_name", is_covered || trial->is_covered);
+	json_add_flag(part, "by_system_path", is_covered);
+	json_add_flag(part, "by_full_path", is_covered);
+	part = json_add_object(document, "front");
+	json_add_text(part, "state", states[front->state]);
+	json_add_text(part, "reason", front->state >= FRONT_PASSED_OVER ? front->why.text : NULL);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "tools/cli/json.h"
-#include "tools/launch/programs.h"
-#include "tools/launch/sudo.h"
+#include "tools/launch/front.h"
 #include "tools/launch/trial.h"
 
 enum start {
@@ -17,9 +16,7 @@ enum start {
 enum start start_judge(const struct trial *trial);
 
 /* Says after @label why a start is not on the cache, and the way round a failure if we know one. */
-void start_print(const struct trial *trial, const char *label);
+void start_print(const struct trial *trial, const struct front *front, const char *label);
 
-void start_print_coverage(const struct trial *trial, const struct ways *ways,
-			  const struct sudo_answer *sudo);
-void start_to_json(json_object *document, const struct trial *trial, const struct ways *ways,
-		   const struct sudo_answer *sudo);
+void start_print_coverage(const struct trial *trial, const struct front *front);
+void start_to_json(json_object *document, const struct trial *trial, const struct front *front);

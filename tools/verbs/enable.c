@@ -1,30 +1,106 @@
 // SPDX-License-Identifier: MIT
 /* enable and disable. */
+#include <fcntl.h>
 #include <string.h>
 
 #include "cache/base/settings.h"
+#include "cache/kernel/root.h"
+#include "cache/store/claim.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
-#include "tools/launch/divert.h"
+#include "tools/launch/child.h"
+#include "tools/launch/front.h"
 #include "tools/launch/programs.h"
-#include "tools/launch/sudo.h"
+#include "tools/launch/trial.h"
 #include "tools/verbs/verbs.h"
 
-static void announce(bool dry_run, const char *step)
-{
-	print_line("%s %s", dry_run ? "would" : "done:", step);
-}
+#define MAX_WAIT_SECONDS 60
+#define RELAY DTCACHE_LIBEXECDIR "/dtrace-cache-relay.so"
+
+/* How far a start of DTrace gets. */
+enum progress {
+	DOES_NOT_START,
+	STARTS,
+	COMPILES, /* which is tried only on the running system */
+};
 
 /* Like dpkg's own tools, both verbs act on the system that dpkg is installing into. */
-static struct diversion diversion_of(const struct options *options)
+static const char *root_of(const struct options *options)
 {
 	const char *dpkg_root = secure_getenv("DPKG_ROOT");
-	const bool follows_dpkg =
-		!(options->given & OPTION(SYSTEM_ROOT)) && dpkg_root && *dpkg_root;
 
-	return (struct diversion){ .root = follows_dpkg ? dpkg_root : options->root,
-				   .dry_run = options->given & OPTION(DRY_RUN),
-				   .announce = announce };
+	if (options->given & OPTION(SYSTEM_ROOT) || !dpkg_root || !*dpkg_root)
+		return options->root;
+	return dpkg_root;
+}
+
+static bool is_running(const struct front *front)
+{
+	return strcmp(front->root, "/") == 0;
+}
+
+static void unlock(struct claim *lock)
+{
+	claim_release(lock);
+	close_descriptor(&lock->dir);
+}
+
+/* Waits for any other run, and looks again. */
+static int take_lock(struct claim *lock, struct front *front, struct error *err)
+{
+	const int dir = open(front->conf_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int ret = -ETIMEDOUT;
+
+	for (int s = 0; ret == -ETIMEDOUT && s < MAX_WAIT_SECONDS; s += LOCK_WAIT_SECONDS)
+		ret = claim_lock(lock, dir, "dtrace-cache");
+	if (ret)
+		return fail_errno(err, "%s/dtrace-cache.lock: cannot take this lock%s",
+				  front->conf_dir, geteuid() ? " without root" : "");
+	return front_survey(front, front->root, err);
+}
+
+/* Says in @why why it gets no further. */
+static enum progress try_dtrace(const struct front *front, struct error *why)
+{
+	auto_free char *dtrace = is_running(front) ? programs_find_dtrace() : NULL;
+	char *const argv[] = { "chroot", (char *)front->root, dtrace ? dtrace : PACKAGED_DTRACE,
+			       "-V", NULL };
+	auto_blob struct blob printed = { 0 };
+	struct trial trial;
+
+	if (child_run(is_running(front) ? argv + 2 : argv, &printed, why))
+		return DOES_NOT_START;
+	if (!is_running(front))
+		return STARTS;
+	trial_run_plain(&trial);
+	free(trial.dtrace);
+	*why = trial.failure;
+	return trial.compiled ? COMPILES : STARTS;
+}
+
+/* Puts the front in place, and fails if DTrace gets less far with it than without. */
+static int write_and_try(struct front *front, struct error *err)
+{
+	int ret = front_write(front, err);
+	enum progress with_front;
+	struct error why;
+
+	if (!ret)
+		ret = front_survey(front, front->root, err);
+	if (!ret && front->state == FRONT_UNFIT)
+		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
+	if (ret || front->state != FRONT_IN_PLACE)
+		return ret;
+	with_front = try_dtrace(front, &why);
+	if (with_front == (is_running(front) ? COMPILES : STARTS))
+		return 0;
+	ret = front_remove(front, true, err);
+	if (ret)
+		return ret;
+	if (try_dtrace(front, err) > with_front)
+		return fail(err, EIO, "DTrace fails with the front, and not without: %s", why.text);
+	print_line("DTrace could not be tried, since it fails without us too: %s", err->text);
+	return front_write(front, err);
 }
 
 /* A start that stands aside is counted only in a store that is there. */
@@ -41,104 +117,82 @@ static void make_store(const struct options *options)
 		complain("each start will convert in memory: %s", err.text);
 }
 
-/* Only the administrator may decide what sudo runs. */
-static void print_sudo_advice(void)
+static void print_outcome(const struct front *front)
 {
-	auto_free char *line = NULL;
-	struct sudo_answer sudo;
-
-	sudo_ask(&sudo);
-	if (sudo.verdict == SUDO_UNKNOWN)
-		print_line("Whether 'sudo dtrace' is covered is unknown: %s", sudo.detail.text);
-	if (sudo.verdict != SUDO_LEFT_OUT)
-		return;
-	print_line("Left out: 'sudo dtrace', since %s.", sudo.detail.text);
-	line = sudo_line_for_launcher();
-	if (line) {
-		print_line("To cover it, run visudo and add this line at the very end:");
-		print_line("    %s", line);
-	} else {
-		print_line("To cover it, put " LOCAL_DIR " first in sudo's secure_path or, if none "
-			   "applies to you, first on your own PATH.");
-	}
-	print_line("Any rule of sudoers that names " PACKAGED_DTRACE " must then name " LOCAL_DTRACE
-		   " too, or sudo will refuse 'sudo dtrace' to its users.");
-}
-
-static void print_what_is_left_out(const struct diversion *diversion)
-{
-	print_line("Only 'dtrace' by name is covered, since %s. Left out: its full path, "
-		   "#! lines, and any PATH without " LOCAL_DIR ", such as cron's.",
-		   diversion->only_by_name.text);
-	print_line("To cover a #! script, replace only the path in its first line, as in:");
-	print_line("    #!" LOCAL_DTRACE " -s");
-}
-
-/* @off_by is as in the settings. */
-static void print_outcome(const struct diversion *diversion, bool is_this_system,
-			  const char *off_by)
-{
-	auto_free char *dtrace = is_this_system ? programs_find_dtrace("") : NULL;
+	auto_free char *dtrace = is_running(front) ? programs_find_dtrace() : NULL;
 	const char *obstacle = dtrace ? programs_why_out_of_reach(dtrace) : NULL;
+	struct settings settings = { 0 };
 
-	if (*diversion->only_by_name.text)
-		print_what_is_left_out(diversion);
-	if (diversion->dry_run && diversion->steps)
-		return;
-	if (*diversion->only_by_name.text && is_this_system)
-		print_sudo_advice();
-	if (diversion->shadowed_by)
-		print_line("Left out: 'dtrace' by name, which usually finds another program "
-			   "first, at %s.",
-			   diversion->shadowed_by);
-	if (diversion->dtrace_is_absent)
-		print_line("DTrace is not installed. Once it is, it will be covered.");
-	if (off_by)
-		print_line("No start uses the cache while %s turns it off.", off_by);
-	if (obstacle)
+	if (is_running(front))
+		settings_load(&settings, &silent_log);
+	if (front->state == FRONT_WAITING)
+		print_line("The system has no libdtrace yet. Once it has, 'dtrace-cache enable' "
+			   "covers "
+			   "it. Our packages, and our hook for dpkg, run that for you.");
+	else if (front->state == FRONT_PASSED_OVER)
+		print_line("Left out: %s. Use 'dtrace-cache exec'.", front->why.text);
+	else if (settings.off_by)
+		print_line("No start uses the cache while %s turns it off.", settings.off_by);
+	else if (obstacle)
 		print_line("The adapter cannot reach %s: %s.", dtrace, obstacle);
-	if (!*diversion->only_by_name.text && !diversion->shadowed_by &&
-	    !diversion->dtrace_is_absent && !off_by && !obstacle)
-		print_line("Every start of dtrace %suses the cache.",
-			   diversion->steps ? "now " : "already ");
+	else
+		print_line("Every program that uses the system's libdtrace now uses the cache.");
 }
 
 int verb_enable(const struct options *options)
 {
-	struct diversion diversion = diversion_of(options);
-	const bool is_this_system = strcmp(diversion.root, "/") == 0;
-	struct settings settings = { 0 };
-	struct error err;
+	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
+	cleanup(front_free) struct front front = { 0 };
+	auto_free char *relay = root_resolve(root_of(options), RELAY);
+	const bool renews = options->given & OPTION(RENEW);
+	struct error err, undoing;
+	int ret = front_survey(&front, root_of(options), &err);
+	bool was_enabled;
 
-	/* The launcher would start DTrace without the cache, and nobody would know. */
-	if (is_this_system && access(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME, F_OK))
-		return complain(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME
-						   ": %m: run 'make install' first");
-	if (divert_enable(&diversion, &err))
+	/* dpkg's hook also runs for roots that know nothing of us. */
+	if (renews && !(front.is_ours && front.state == FRONT_UNFIT))
+		return EXIT_SUCCESS;
+	if (ret)
 		return complain("%s", err.text);
-	if (is_this_system)
-		settings_load(&settings, &silent_log);
-	if (is_this_system && !diversion.dry_run)
+	/* DTrace would start without the cache, and nobody would know. */
+	if (!relay && !renews)
+		return complain(RELAY " is missing: run 'make install' first");
+	if (options->given & OPTION(DRY_RUN)) {
+		print_line("would write " CONF_DIR "/%s%s%s, and run ldconfig", front.position.name,
+			   *front.real ? " and, in " FRONT_DIR ", a front for " : "", front.real);
+		return EXIT_SUCCESS;
+	}
+	if (take_lock(&lock, &front, &err))
+		return complain("%s", err.text);
+	was_enabled = *front.position.present;
+	if ((was_enabled || !renews) && write_and_try(&front, &err)) {
+		if (front.front_dir && front_remove(&front, was_enabled, &undoing) == 0)
+			return complain("%s; so the front is taken out", err.text);
+		return complain("%s; run 'dtrace-cache disable' once that is mended", err.text);
+	}
+	if (is_running(&front) && !renews)
 		make_store(options);
-	print_outcome(&diversion, is_this_system, settings.off_by);
+	if (!renews)
+		print_outcome(&front);
 	return EXIT_SUCCESS;
 }
 
 int verb_disable(const struct options *options)
 {
-	struct diversion diversion = diversion_of(options);
+	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
+	cleanup(front_free) struct front front = { 0 };
 	struct error err;
 
-	if (divert_disable(&diversion, &err))
+	if (front_survey(&front, root_of(options), &err))
 		return complain("%s", err.text);
-	if (diversion.had_local_launcher)
-		print_line("A script that starts with #!" LOCAL_DTRACE
-			   " needs DTrace's own path again.");
-	if (diversion.launcher_is_left)
-		print_line(PACKAGED_DTRACE " still leads to the cache. It was not put there by "
-					   "'enable', and is left alone.");
-	else if (!diversion.dry_run || !diversion.steps)
-		print_line("%s",
-			   diversion.steps ? "DTrace is as it was." : "The cache is not enabled.");
+	if (front.state == FRONT_DISABLED && access(front.front_dir, F_OK))
+		print_line("The cache is not enabled.");
+	else if (options->given & OPTION(DRY_RUN))
+		print_line("would remove " FRONT_DIR " and " CONF_DIR "/%s, and run ldconfig",
+			   front.position.present);
+	else if (take_lock(&lock, &front, &err) || front_remove(&front, false, &err))
+		return complain("%s", err.text);
+	else
+		print_line("DTrace is as it was.");
 	return EXIT_SUCCESS;
 }

@@ -29,8 +29,7 @@ struct status {
 	struct error not_writable;
 	struct catalog catalog;
 	struct usage_counts counts;
-	struct ways ways;
-	struct sudo_answer sudo;
+	struct front front;
 	struct trial trial;
 };
 
@@ -74,8 +73,7 @@ static void find_out(const struct options *options, struct status *s)
 	for (size_t i = 0; i < s->context.stores.count; i++)
 		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i],
 				  &unused);
-	programs_find_ways(&s->ways);
-	sudo_ask(&s->sudo);
+	front_survey(&s->front, "/", &unused);
 	trial_run(&s->trial, s->context.settings.off_by);
 }
 
@@ -154,7 +152,7 @@ static void print_text(const struct status *s)
 	char time[TIME_TEXT_SIZE];
 
 	if (!s->is_named && start_judge(&s->trial) != START_ON_CACHE) {
-		start_print(&s->trial, "next start:");
+		start_print(&s->trial, &s->front, "next start:");
 		hit_label = "store:";
 	}
 	print_line("%-11s %s%s", hit_label, s->hit ? "hit" : "miss: ", s->hit ? "" : s->miss.text);
@@ -200,8 +198,8 @@ static void print_text(const struct status *s)
 		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time),
 			   s->counts.last_reason);
 	if (s->is_named && start_judge(&s->trial) == START_FAILS)
-		start_print(&s->trial, "a start:");
-	start_print_coverage(&s->trial, &s->ways, &s->sudo);
+		start_print(&s->trial, &s->front, "a start:");
+	start_print_coverage(&s->trial, &s->front);
 }
 
 static void file_to_json(const struct status *s, json_object *to, const struct entry *entry)
@@ -293,7 +291,7 @@ static void print_json(const struct status *s)
 	json_add_number(part, "stood_aside", s->counts.starts[OUTCOME_STOOD_ASIDE]);
 	json_add_text(part, "last_reason", *s->counts.last_reason ? s->counts.last_reason : NULL);
 	time_to_json(part, "last_reason_time", s->counts.last_reason_time);
-	start_to_json(document, &s->trial, &s->ways, &s->sudo);
+	start_to_json(document, &s->trial, &s->front);
 	json_finish(document, true);
 }
 
@@ -307,9 +305,12 @@ int verb_status(const struct options *options)
 		print_json(&s);
 	else
 		print_text(&s);
-	is_well = options->given & OPTION(STRICT_START) ? start_judge(&s.trial) == START_ON_CACHE :
-							  s.hit;
+	if (options->given & OPTION(STRICT_START))
+		is_well = start_judge(&s.trial) == START_ON_CACHE;
+	else
+		is_well = s.hit && (s.is_named || start_judge(&s.trial) != START_FAILS);
 	free(s.trial.dtrace);
+	front_free(&s.front);
 	catalog_free(&s.catalog);
 	build_free(&s.survey);
 	source_free(&s.source);

@@ -22,6 +22,3 @@ int verb_status(const struct options *options);
 int verb_list(const struct options *options);
 int verb_verify(const struct options *options);
 int verb_prune(const struct options *options);
-
-/* What the command does when it is called as `dtrace`. */
-int run_as_dtrace(char **argv);

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The front brings this library into every program that uses libdtrace, just before the real one.
+ * It passes calls on to the adapter if that can be loaded, and otherwise straight to libdtrace. So
+ * it needs only libc: the loader would stop the program for any library of ours that is missing.
+ */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "cache/base/cleanup.h"
+#include "cache/base/log.h"
+#include "cache/base/quantity.h"
+#include "libdtrace/adapter/exports.h"
+#include "libdtrace/adapter/protocol.h"
+
+#define KNOWN_VERSION "LIBDTRACE_1.0"
+
+static const char *const names[] = { "dtrace_open",
+				     "dtrace_vopen",
+				     "dtrace_setopt",
+				     "dtrace_setoptenv",
+				     "dtrace_program_strcompile",
+				     "dtrace_program_fcompile",
+				     "dtrace_close" };
+static void *targets[ARRAY_SIZE(names)];
+static bool has_changed_calls;
+
+/* Later on, RTLD_NEXT finds nothing if the plug-in that brought us has been unloaded. */
+__attribute__((constructor)) static void find_libdtrace(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		void *known = dlvsym(RTLD_NEXT, names[i], KNOWN_VERSION);
+		void *newest = dlsym(RTLD_NEXT, names[i]);
+
+		targets[i] = known ? known : newest;
+		has_changed_calls |= known != newest;
+	}
+	dlerror();
+}
+
+/* Loading such a library would raise SIGBUS. Its section headers are the last thing in it. */
+static bool is_cut_short(const char *path)
+{
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ElfW(Ehdr) header;
+	struct stat st;
+
+	return fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
+	       fstat(fd, &st) == 0 && header.e_shoff > (ElfW(Off))st.st_size;
+}
+
+/* Returns why the adapter is not used, or NULL. The configuration file is left to the adapter. */
+static const char *load_adapter(void)
+{
+	const char *setting = secure_getenv("DTRACE_CACHE");
+	void *adapter, *found[ARRAY_SIZE(names)];
+	bool on;
+
+	if (setting && quantity_parse_switch(setting, &on) && !on)
+		return "DTRACE_CACHE turns it off";
+	if (getauxval(AT_SECURE))
+		return "the program is set-user-ID or set-group-ID";
+	if (has_changed_calls)
+		return "this libdtrace has another version of a function that the adapter takes "
+		       "over";
+	if (is_cut_short(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME) || is_cut_short(DTCACHE_LIBRARY))
+		return "the adapter or its library is cut short";
+	/* One that `exec` has preloaded may be of another installation. */
+	adapter = dlopen(ADAPTER_NAME, RTLD_NOW | RTLD_NOLOAD);
+	if (!adapter)
+		adapter = dlopen(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME, RTLD_NOW | RTLD_LOCAL);
+	if (!adapter)
+		return dlerror();
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		found[i] = dlsym(adapter, names[i]);
+		if (!found[i])
+			return dlerror();
+	}
+	memcpy(targets, found, sizeof(targets));
+	return NULL;
+}
+
+static void choose_targets(void)
+{
+	const int saved = errno;
+	const char *why_not = load_adapter();
+
+	if (why_not)
+		log_debug(&default_log, "running without the cache: %s", why_not);
+	dlerror();
+	errno = saved;
+}
+
+static void *target_of(const char *name)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	size_t i = 0;
+
+	pthread_once(&once, choose_targets);
+	while (strcmp(names[i], name) != 0)
+		i++;
+	return targets[i];
+}
+
+#define TARGET(name) ((__typeof__(name) *)target_of(#name))
+
+struct dtrace_hdl *dtrace_open(int version, int flags, int *error)
+{
+	return TARGET(dtrace_open)(version, flags, error);
+}
+
+struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error,
+				const struct dtrace_vector *vector, void *arg)
+{
+	return TARGET(dtrace_vopen)(version, flags, error, vector, arg);
+}
+
+int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value)
+{
+	return TARGET(dtrace_setopt)(dtrace, option, value);
+}
+
+void dtrace_setoptenv(struct dtrace_hdl *dtrace, const char *prefix)
+{
+	TARGET(dtrace_setoptenv)(dtrace, prefix);
+}
+
+void *dtrace_program_strcompile(struct dtrace_hdl *dtrace, const char *text, int last_field,
+				unsigned int flags, int argc, char *const *argv)
+{
+	return TARGET(dtrace_program_strcompile)(dtrace, text, last_field, flags, argc, argv);
+}
+
+void *dtrace_program_fcompile(struct dtrace_hdl *dtrace, FILE *file, unsigned int flags, int argc,
+			      char *const *argv)
+{
+	return TARGET(dtrace_program_fcompile)(dtrace, file, flags, argc, argv);
+}
+
+void dtrace_close(struct dtrace_hdl *dtrace)
+{
+	TARGET(dtrace_close)(dtrace);
+}

@@ -1,0 +1,161 @@
+# The front after `make install` and `enable`, with the real loader and the real DTrace.
+load layer
+
+enable() {
+	in_layer 'dtrace-cache enable' >/dev/null
+}
+
+@test "without dpkg, enable covers every way to start, and disable leaves the loader as it was" {
+	in_layer 'rm -r /usr/bin/dpkg* /var/lib/dpkg /etc/dpkg'
+	before=$(in_layer 'ldconfig; ldconfig -p; ls -a /etc/ld.so.conf.d; cksum /usr/sbin/dtrace $SYSTEM/libdtrace.so.2')
+	starts_alone
+	run -0 in_layer 'dtrace-cache enable'
+	equal "$output" "Every program that uses the system's libdtrace now uses the cache."
+	all_ways_take_the_cache
+	run -0 in_layer 'dtrace-cache status --strict --json'
+	json '[.covered[], .dtrace.takes_cache, .front.state] | @csv' 'true,true,true,true,"in-place"'
+	in_layer 'dtrace-cache disable'
+	equal "$(in_layer 'ldconfig -p; ls -a /etc/ld.so.conf.d; cksum /usr/sbin/dtrace $SYSTEM/libdtrace.so.2')" "$before"
+	run -1 in_layer 'dtrace-cache status --strict --json'
+	json '.covered | any' false
+}
+
+@test "exec, check, a host with ASan, a plug-in and linking through another library work on top of it" {
+	enable
+	run -0 in_layer 'export DTRACE_CACHE_DEBUG=1; dtrace-cache exec --cache-dir /tmp/named -- dtrace -e -n BEGIN; ls /tmp/named
+		ASAN_OPTIONS=detect_leaks=0 dtrace-client-asan compile
+		dtrace-cache exec dtrace-dlopen BEGIN
+		cc -o /tmp/indirect /usr/local/bin/dtrace-plug-in.so; /tmp/indirect compile
+		echo "BEGIN { trace(curthread->pid); }" >/tmp/s.d; DTRACE_CACHE_DEBUG= dtrace-cache check --kernel running /tmp/s.d'
+	equal "$(grep -c "takes its kernel types from the cache" <<<"$output")" 4
+	contains "$output" .ctfa
+	contains "$output" ": fits"
+}
+
+@test "DTrace starts in silence without any one of our files, or of the libraries that only they need" {
+	enable
+	needed=$(in_layer 'libraries() { ldd "$@" | grep -o "/[^ :]* " | sort -u; }
+		comm -23 <(libraries /usr/local/libexec/dtrace-cache/*{adapter,unpack}.so) <(libraries /usr/sbin/dtrace) | xargs realpath')
+	contains "$needed" libbpf
+	contains "$needed" libdtrace-cache.so.1
+	run -0 in_layer "export DTRACE_OPT_BTFPATH=none
+		for file in $(xargs <<<"$needed") /usr/local/libexec/dtrace-cache/* /usr/lib/dtrace-cache-front{/*,} /etc/ld.so.conf.d/*dtrace-cache.conf /usr/local/bin/dtrace-cache; do
+			mv \$file /tmp/gone
+			dtrace-client open && dtrace -V >/dev/null || echo \$file
+			mv /tmp/gone \$file
+		done 2>&1"
+	equal "$output" ""
+	for damage in 'truncate -s 6000 /usr/local/lib/libdtrace-cache.so.1' 'truncate -s 6000 /usr/local/libexec/dtrace-cache/*adapter.so' \
+		'rm /usr/local/libexec/dtrace-cache/*relay.so'; do
+		in_layer "$damage"
+		starts_alone
+	done
+}
+
+@test "DTrace starts in silence during 200 rounds of enable and disable" {
+	CAPTURED='' run -0 in_layer 'export DTRACE_OPT_SYSLIBDIR=/opt/dlib
+		while [[ ! -e /tmp/done ]]; do
+			for _ in {1..50}; do dtrace -V >/dev/null 2>>/tmp/said && echo >>/tmp/starts || echo "status $?" >>/tmp/said; done
+			dtrace-client open 2>>/tmp/said || echo "status $?" >>/tmp/said
+		done &
+		for _ in {1..200}; do dtrace-cache enable; dtrace-cache disable; done | sort | uniq -c >/tmp/rounds
+		touch /tmp/done; wait; wc -l </tmp/starts; cat /tmp/rounds /tmp/said'
+	measured "${lines[0]} starts"
+	((lines[0] > 2000))
+	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " 200 DTrace is as it was. 200 Every program that uses the system's libdtrace now uses the cache."
+}
+
+@test "a libdtrace with another symbol version starts though nothing has renewed the front" {
+	enable
+	in_layer 'next_version $SYSTEM/libdtrace.so.2.0.0 /usr/sbin/dtrace; readelf -V /usr/sbin/dtrace | grep -q LIBDTRACE_1.1'
+	starts_alone
+	run -0 in_layer 'DTRACE_CACHE_DEBUG=1 dtrace-dlopen BEGIN'
+	contains "$output" "has another version of a function"
+}
+
+@test "a program gets the libdtrace that it would get without us, wherever that is put later" {
+	enable
+	in_layer 'echo /opt/mine >/etc/ld.so.conf.d/mine.conf; echo /opt/late >/etc/ld.so.conf.d/zz.conf'
+	which='ldconfig; ldd /usr/sbin/dtrace | grep -o "/[^ ]*libdtrace.so[^ ]*" | head -1 | xargs realpath'
+	for dir in /usr/local/lib "/usr/local/lib/${SYSTEM##*/}" /opt/mine /opt/late /usr/lib; do
+		in_layer "mkdir -p $dir; cp \$SYSTEM/libdtrace.so.2 $dir/"
+		expected=$(in_layer "mv /etc/ld.so.conf.d/*dtrace-cache.conf /tmp; $which; mv /tmp/*dtrace-cache.conf /etc/ld.so.conf.d")
+		equal "$(in_layer "$which")" "$expected"
+		[[ $dir != /usr/local/lib ]] || contains "$(in_layer 'dtrace-cache enable')" "Left out: programs get /usr/local/lib/libdtrace.so.2"
+		in_layer "rm $dir/libdtrace.so.2"
+	done
+	in_layer ldconfig
+	starts_on_the_cache
+}
+
+@test "status names a front whose libdtrace was moved by hand, and exits 1; enable mends it" {
+	enable
+	in_layer 'dtrace-cache build; mv $SYSTEM/libdtrace.so.2* /usr/lib/; ldconfig'
+	run -1 in_layer 'dtrace-cache status'
+	contains "${lines[0]}" "next start: fails: "
+	contains "$output" "does not fit: it stands for a libdtrace that has moved or gone"
+	enable
+	starts_alone
+}
+
+@test "without our package, dpkg's hook follows a libdtrace that moves and comes back" {
+	enable
+	in_layer 'unpack_installed libdtrace2; repack libdtrace2; mv /tmp/libdtrace2.deb /tmp/usual.deb; make_moved_deb; dpkg -i /tmp/libdtrace2.deb'
+	starts_alone
+	in_layer 'dpkg -i /tmp/usual.deb'
+	starts_on_the_cache
+}
+
+@test "enable undoes itself if DTrace then does not start, or compiles nothing" {
+	for fault in '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' 'void dtrace_open(void) { __builtin_trap(); }'; do
+		run -1 in_layer "echo '$fault' | cc -w -shared -fPIC -x c -o /usr/local/libexec/dtrace-cache/dtrace-cache-relay.so -; dtrace-cache enable"
+		contains "$output" "DTrace fails with the front, and not without"
+		equal "$(in_layer 'ldconfig -p; ls /etc/ld.so.conf.d' | grep -e cache-front -e cache.conf)" ""
+	done
+	starts_alone
+}
+
+@test "enable stays, and says so, if DTrace fails without us too" {
+	run -0 in_layer 'DTRACE_OPT_BTFPATH=none dtrace-cache enable'
+	contains "$output" "could not be tried, since it fails without us too"
+	starts_on_the_cache
+}
+
+@test "enable --root tries that root's DTrace" {
+	in_layer 'mkdir /tmp/root; mount --rbind / /tmp/root; dtrace-cache enable --root /tmp/root >/tmp/said; ! grep -q "could not" /tmp/said'
+	starts_on_the_cache
+}
+
+@test "with the cache off, in either way, nothing of libdtrace is rewritten" {
+	enable
+	in_layer 'cat >/tmp/spy.c <<-EOT
+		#include <stdio.h>
+		#include <sys/syscall.h>
+		#include <unistd.h>
+		int mprotect(void *at, size_t size, int how) { if (how == 3 && size < 1 << 20) puts("unlocked"); return syscall(SYS_mprotect, at, size, how); }
+	EOT
+	cc -shared -fPIC -o /tmp/spy.so /tmp/spy.c'
+	contains "$(in_layer 'LD_PRELOAD=/tmp/spy.so dtrace -e -n BEGIN')" unlocked
+	for off in 'export DTRACE_CACHE=off' 'echo "cache = off" >/etc/dtrace-cache.conf'; do
+		run -0 in_layer "$off; LD_PRELOAD=/tmp/spy.so dtrace-client open"
+		lacks "$output" unlocked
+	done
+	starts_alone
+}
+
+@test "a set-user-ID dtrace runs without the adapter" {
+	enable
+	run -1 in_layer 'chmod u+s /usr/sbin/dtrace
+		setpriv --reuid=65534 --regid=65534 --clear-groups dtrace -e -n "struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}"'
+	contains "$output" "positive integral constant"
+}
+
+@test "make uninstall disables, and make install prints the one command" {
+	enable
+	run -0 in_layer 'mkdir /src; mount --bind /opt/source /src; make="make -s -C /src CFLAGS=-O2\ -g\ -Werror"
+		eval $make uninstall; ldconfig -p; ls /etc/ld.so.conf.d /etc/dpkg/dpkg.cfg.d /usr/lib; eval $make install'
+	lacks "$output" cache-front
+	lacks "$output" cache.conf
+	lacks "$output" cache-local
+	contains "${lines[-1]}" "sudo /usr/local/bin/dtrace-cache enable"
+}

@@ -1,0 +1,186 @@
+# Our .deb and our RPM beside DTrace, with the real dpkg and the real rpm.
+load layer
+
+OLD=fe6c2e9
+
+setup_file() {
+	local dir=$BATS_FILE_TMPDIR
+	mkdir -p "$dir"/{new,old}/source
+	cp "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" "$dir/source.tar.gz"
+	tar -xf "$dir/source.tar.gz" --strip-components=1 -C "$dir/new/source"
+	! git -C "$TOP" cat-file -e $OLD 2>/dev/null || git -C "$TOP" archive $OLD | tar -x -C "$dir/old/source"
+	in_layer 'export DEB_BUILD_OPTIONS=noopt; for source in /mnt/*/source/debian; do
+			(cd $source/..; dpkg-buildpackage -b -us -uc -J"$(nproc)" >../log 2>&1 || { tail ../log; false; }; rm ../*-dev_*.deb ../*dbgsym*)
+		done
+		rpmbuild --nodeps --define "_rpmdir /mnt" --define "_libdir $SYSTEM" --define "optflags -O0" -tb /mnt/source.tar.gz >/mnt/log 2>&1 || { tail /mnt/log; false; }
+		mv /mnt/*/dtrace-cache-[0-9]*.rpm /mnt/ours.rpm
+
+		for tree in usual newer moved; do
+			mkdir /tmp/$tree; cp -a --parents /usr/sbin/dtrace $SYSTEM/libdtrace.so.2* /tmp/$tree
+		done
+		next_version /tmp/newer/usr/sbin/dtrace /tmp/newer$SYSTEM/libdtrace.so.2.0.0
+		mv /tmp/moved$SYSTEM/* /tmp/moved/usr/lib
+		make_rpm 1 /tmp/usual; make_rpm 2 /tmp/newer; make_rpm 3 /tmp/moved'
+}
+
+# The package alone is to be at work.
+without_local_copy() {
+	in_layer 'rm -r /usr/local/{bin/dtrace-cache,lib/libdtrace-cache*,libexec/dtrace-cache} /etc/dpkg/dpkg.cfg.d/dtrace-cache-local /var/cache/dtrace -f
+		rmdir /usr/lib/dtrace-cache-front; ldconfig'
+}
+
+install_deb() {
+	in_layer "dpkg -i /mnt/${1:-new}/*.deb" >/dev/null
+}
+
+# Prints what is left of a package.
+leftovers() {
+	in_layer 'ldconfig -p | grep dtrace-cache || true; dpkg-divert --list "*dtrace*"
+		find /etc /usr /var -xdev \( -path /usr/local -o -path /var/lib/dpkg -o -path /usr/lib/dtrace-cache -o -path /etc/kernel/install.d \) -prune -o \
+			\( -name "*dtrace-cache*" -o -name dtrace.distrib -o -path /var/cache/dtrace \) ! -name "*-local" -print'
+}
+
+dtrace_is_untouched() {
+	equal "$(in_layer 'dpkg --verify dtrace libdtrace2; dpkg-divert --list "*dtrace*"')" ""
+}
+
+@test "the .deb covers every way to start, touches no file of DTrace's, and leaves nothing when purged" {
+	without_local_copy
+	install_deb
+	all_ways_take_the_cache
+	dtrace_is_untouched
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1'
+	starts_alone
+	equal "$(leftovers)" ""
+}
+
+@test "DTrace's .deb may come after ours, bring a new symbol version, move its library, and go" {
+	without_local_copy
+	in_layer 'unpack_installed libdtrace2; repack libdtrace2; mv /tmp/libdtrace2.deb /tmp/usual.deb; unpack_installed dtrace
+		next_version /tmp/dtrace/usr/sbin/dtrace /tmp/libdtrace2$SYSTEM/libdtrace.so.2.0.0; repack dtrace; repack libdtrace2
+		mv /tmp/libdtrace2.deb /tmp/newer.deb; rm -r /tmp/libdtrace2; make_moved_deb; dpkg --force-depends --remove libdtrace2'
+	install_deb
+	front_is waiting
+	in_layer 'dpkg -i /tmp/usual.deb'
+	starts_on_the_cache
+
+	in_layer 'dpkg --no-triggers --unpack /tmp/newer.deb /tmp/dtrace.deb'
+	starts_alone
+	in_layer 'dpkg --configure --pending'
+	starts_alone
+
+	# What needs the library is configured only when DTrace starts again.
+	in_layer 'rm -r /tmp/dtrace; dpkg-deb -R /opt/debs/dtrace_*.deb /tmp/dtrace; printf "#!/bin/sh\ndtrace -V\n" | install /dev/stdin /tmp/dtrace/DEBIAN/postinst
+		repack dtrace; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb'
+	starts_alone
+	front_is passed-over
+	in_layer 'dpkg -i /tmp/usual.deb'
+	starts_on_the_cache
+	in_layer 'dpkg --force-depends --remove libdtrace2'
+	front_is waiting
+}
+
+@test "an upgrade or a trigger leaves the cache off if it was disabled, and an installation after a removal does not" {
+	without_local_copy
+	install_deb
+	in_layer 'dtrace-cache disable; dpkg -i /mnt/new/*.deb; make_moved_deb; dpkg -i /tmp/libdtrace2.deb'
+	front_is disabled
+	in_layer 'dpkg --remove dtrace-cache'
+	install_deb
+	front_is passed-over
+}
+
+@test "an upgrade from 1.2 gives DTrace its place back, and keeps the cache enabled or disabled" {
+	[[ -e $BATS_FILE_TMPDIR/old/log ]] || skip "the commit $OLD is not here"
+	without_local_copy
+	install_deb old
+	contains "$(in_layer 'dpkg-divert --list "*dtrace*"')" dtrace.distrib
+	install_deb
+	dtrace_is_untouched
+	starts_on_the_cache
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1'
+	equal "$(leftovers)" ""
+
+	install_deb old
+	in_layer 'dtrace-cache disable'
+	install_deb
+	dtrace_is_untouched
+	front_is disabled
+
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/old/*.deb; echo mine >/tmp/mine; mv /tmp/mine /usr/sbin/dtrace'
+	install_deb
+	dtrace_is_untouched
+	equal "$(in_layer 'cat /usr/sbin/dtrace.dpkg-bak')" mine
+
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/old/*.deb; dpkg --force-depends --remove dtrace'
+	install_deb
+	in_layer 'test ! -e /usr/sbin/dtrace'
+}
+
+@test "beside a copy in /usr/local, each installation renews and removes only its own front" {
+	whose='grep -ho "/usr.*libexec" /etc/ld.so.conf.d/*dtrace-cache.conf'
+	install_deb
+	equal "$(in_layer "$whose")" /usr/libexec
+	equal "$(in_layer "/usr/local/bin/dtrace-cache enable >/dev/null; dpkg --remove dtrace-cache >/dev/null; $whose")" /usr/local/libexec
+	install_deb
+	equal "$(in_layer "/usr/local/bin/dtrace-cache enable >/dev/null; make -s -C /opt/source uninstall >/dev/null; $whose")" /usr/libexec
+	equal "$(in_layer 'dpkg --verify dtrace-cache')" ""
+	starts_on_the_cache
+}
+
+@test "nothing is left after a purge though the command is broken, nor after an aborted installation" {
+	without_local_copy
+	install_deb
+	in_layer 'rm /usr/bin/dtrace-cache; dpkg --purge dtrace-cache libdtrace-cache1'
+	equal "$(leftovers)" ""
+	run -0 in_layer 'mkdir -p /tmp/rival/{DEBIAN,usr/bin}; touch /tmp/rival/usr/bin/dtrace-cache
+		printf "Package: rival\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n" >/tmp/rival/DEBIAN/control
+		repack rival; dpkg -i /tmp/rival.deb; ! dpkg -i /mnt/new/dtrace-cache_*.deb; dpkg --purge rival'
+	contains "$output" "trying to overwrite"
+	equal "$(leftovers)" ""
+}
+
+@test "an installation without chroot changes the target and not the host" {
+	without_local_copy
+	run -0 in_layer 'mkdir -p /tmp/target/var/lib/dpkg; cd /tmp/target; ln -s usr/lib usr/sbin .
+		cp -a --parents /etc/ld.so.* /usr/sbin/ldconfig $SYSTEM/lib{c.so.6,dtrace.so.2*} .
+		in_target="dpkg --root=/tmp/target --force-script-chrootless,depends"
+		$in_target -i /mnt/new/*.deb >/dev/null 2>&1
+		ldconfig -r . -p | grep -c cache-front; ldconfig -p | grep -c cache-front || true
+		$in_target --purge dtrace-cache libdtrace-cache1 >/dev/null 2>&1
+		find . -name "*dtrace-cache*"'
+	equal "${lines[*]}" "1 0"
+}
+
+with_dtrace_as_rpm() {
+	without_local_copy
+	in_layer 'rm /usr/sbin/dtrace $SYSTEM/libdtrace.so*; ldconfig'
+}
+
+@test "the RPM covers every way to start, owns the store, and leaves nothing when erased" {
+	with_dtrace_as_rpm
+	in_layer 'rpm -i /mnt/dtrace-1.rpm; rpm -i --nodeps /mnt/ours.rpm'
+	all_ways_take_the_cache
+	equal "$(in_layer 'rpm -V --nodeps dtrace dtrace-cache; rpm -qf --qf "%{NAME}" /var/cache/dtrace; ls /var/cache/dtrace/*.ctfa >/dev/null')" dtrace-cache
+	in_layer 'rpm -U --force --nodeps /mnt/ours.rpm'
+	starts_on_the_cache
+	in_layer 'dtrace-cache disable; rpm -U --force --nodeps /mnt/ours.rpm'
+	front_is disabled
+	in_layer 'dtrace-cache enable; rpm -e dtrace-cache'
+	starts_alone
+	equal "$(leftovers)" ""
+}
+
+@test "DTrace's RPM may come after ours, bring a new symbol version, move its library, and go" {
+	with_dtrace_as_rpm
+	in_layer 'rpm -i --nodeps /mnt/ours.rpm; rpm -i /mnt/dtrace-1.rpm'
+	starts_on_the_cache
+	for version in 2 3; do
+		in_layer "rpm -U /mnt/dtrace-$version.rpm"
+		starts_alone
+	done
+	in_layer 'rpm -U --oldpackage /mnt/dtrace-1.rpm'
+	starts_on_the_cache
+	in_layer 'rpm -e dtrace'
+	front_is waiting
+}

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: MIT
+/* Child programs. They are sought on PATH, get no input, and print to one descriptor. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "cache/base/blob.h"
+#include "cache/base/error.h"
+
+int child_start(const char *program, char *const *argv, int output, pid_t *pid, struct error *err);
+
+/* Waits for it, and gives all that it has printed as a string. Any status but 0 is a failure. */
+int child_run(char *const *argv, struct blob *printed, struct error *err);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The front: a library without code that has libdtrace's name, and that the loader finds first. It
+ * brings in the relay and the real libdtrace. docs/architecture.md says how.
+ *
+ * It stands only for a libdtrace in the directory of libc, where the loader looks by itself if a
+ * file in its cache is gone. So the front can be removed at any moment, and no start fails.
+ */
+#pragma once
+
+#include "tools/launch/position.h"
+
+#define FRONT_DIR "/usr/lib/dtrace-cache-front"
+
+struct front {
+	const char *root;
+	char *conf_dir, *front_dir; /* as paths on this system */
+	char real[PATH_MAX];	    /* inside the root; empty if the system has no libdtrace */
+	struct position position;
+	bool is_ours; /* this installation has enabled the cache, and no other */
+
+	enum {
+		FRONT_DISABLED,
+		FRONT_WAITING, /* for libdtrace to be installed */
+		FRONT_IN_PLACE,
+		FRONT_PASSED_OVER, /* for another libdtrace, as the system's would be */
+		FRONT_UNFIT,
+	} state;
+	struct error why; /* for the last two */
+};
+
+/* Looks at the system below @root. @front is zeroed or from an earlier call. Free it in any case.
+ */
+int front_survey(struct front *front, const char *root, struct error *err);
+void front_free(struct front *front);
+
+/*
+ * Both replace whatever files there are, and run ldconfig. With @stays_enabled, the file in
+ * CONF_DIR is left as the sign of that. Each can be repeated after a crash.
+ */
+int front_write(const struct front *front, struct error *err);
+int front_remove(const struct front *front, bool stays_enabled, struct error *err);
