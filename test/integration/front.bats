@@ -143,11 +143,10 @@ enable() {
 	starts_alone
 }
 
-@test "a set-user-ID dtrace runs without the adapter" {
+@test "a set-group-ID dtrace runs without the adapter" {
 	enable
-	run -1 in_layer 'chmod u+s /usr/sbin/dtrace
-		setpriv --reuid=65534 --regid=65534 --clear-groups dtrace -e -n "struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}"'
-	contains "$output" "positive integral constant"
+	in_layer 'chgrp 65534 /usr/sbin/dtrace; chmod g+s /usr/sbin/dtrace'
+	starts_alone
 }
 
 @test "make uninstall disables, and make install prints the one command" {

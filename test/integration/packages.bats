@@ -6,13 +6,13 @@ OLD=fe6c2e9
 setup_file() {
 	local dir=$BATS_FILE_TMPDIR
 	mkdir -p "$dir"/{new,old}/source
-	cp "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" "$dir/source.tar.gz"
-	tar -xf "$dir/source.tar.gz" --strip-components=1 -C "$dir/new/source"
+	cp "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" "$dir/"
+	tar -xf "$dir"/*.tar.gz --strip-components=1 -C "$dir/new/source"
 	! git -C "$TOP" cat-file -e $OLD 2>/dev/null || git -C "$TOP" archive $OLD | tar -x -C "$dir/old/source"
 	in_layer 'export DEB_BUILD_OPTIONS=noopt; for source in /mnt/*/source/debian; do
 			(cd $source/..; dpkg-buildpackage -b -us -uc -J"$(nproc)" >../log 2>&1 || { tail ../log; false; }; rm ../*-dev_*.deb ../*dbgsym*)
 		done
-		rpmbuild --nodeps --define "_rpmdir /mnt" --define "_libdir $SYSTEM" --define "optflags -O0" -tb /mnt/source.tar.gz >/mnt/log 2>&1 || { tail /mnt/log; false; }
+		rpmbuild --nodeps --define "_rpmdir /mnt" --define "_libdir $SYSTEM" --define "optflags -O0" -tb /mnt/*.tar.gz >/mnt/log 2>&1 || { tail /mnt/log; false; }
 		mv /mnt/*/dtrace-cache-[0-9]*.rpm /mnt/ours.rpm
 
 		for tree in usual newer moved; do
