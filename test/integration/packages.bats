@@ -159,7 +159,7 @@ with_dtrace_as_rpm() {
 
 @test "the RPM covers every way to start, owns the store, and leaves nothing when erased" {
 	with_dtrace_as_rpm
-	in_layer 'rpm -i /mnt/dtrace-1.rpm; rpm -i --nodeps /mnt/ours.rpm'
+	in_layer 'rpm -i --nodeps /mnt/dtrace-1.rpm; rpm -i --nodeps /mnt/ours.rpm'
 	all_ways_take_the_cache
 	equal "$(in_layer 'rpm -V --nodeps dtrace dtrace-cache; rpm -qf --qf "%{NAME}" /var/cache/dtrace; ls /var/cache/dtrace/*.ctfa >/dev/null')" dtrace-cache
 	in_layer 'rpm -U --force --nodeps /mnt/ours.rpm'
@@ -173,13 +173,13 @@ with_dtrace_as_rpm() {
 
 @test "DTrace's RPM may come after ours, bring a new symbol version, move its library, and go" {
 	with_dtrace_as_rpm
-	in_layer 'rpm -i --nodeps /mnt/ours.rpm; rpm -i /mnt/dtrace-1.rpm'
+	in_layer 'rpm -i --nodeps /mnt/ours.rpm; rpm -i --nodeps /mnt/dtrace-1.rpm'
 	starts_on_the_cache
 	for version in 2 3; do
-		in_layer "rpm -U /mnt/dtrace-$version.rpm"
+		in_layer "rpm -U --nodeps /mnt/dtrace-$version.rpm"
 		starts_alone
 	done
-	in_layer 'rpm -U --oldpackage /mnt/dtrace-1.rpm'
+	in_layer 'rpm -U --nodeps --oldpackage /mnt/dtrace-1.rpm'
 	starts_on_the_cache
 	in_layer 'rpm -e dtrace'
 	front_is waiting
