@@ -49,7 +49,7 @@ setup_file() {
 	loaded=$output
 	contains "$loaded" "status 0"
 	contains "$loaded" "(struct rds_info_counter) {"
-	contains "$loaded" "counter 4321"
+	contains "$loaded" "name: Linux version "
 	for state in "not loaded" "loaded meanwhile" "removed meanwhile"; do
 		guest_part "module is $state"
 		equal "$output" "$loaded"

@@ -52,6 +52,9 @@ if [ "$1" = 0 ]; then
 	%{_bindir}/dtrace-cache prune --all --cache-dir /var/cache/dtrace >/dev/null || :
 fi
 
+%postun
+/sbin/ldconfig || :
+
 %transfiletriggerin -- /lib /usr/lib /etc/ld.so.conf
 # libdtrace may come, move or go, and so may the loader's directories. Our own upgrade counts too.
 %{_bindir}/dtrace-cache enable --renew || :
