@@ -103,7 +103,7 @@ setup_file() {
 
 @test "after enable, a #! script with an empty environment traces on the cache" {
 	guest_part script
-	contains "$output" "icmp6hdr: 8, as dtrace"
+	contains "$output" "icmp6hdr: 8, as script.d"
 }
 
 @test "an enum of each size equals its enumerator, and only that" {
