@@ -150,7 +150,7 @@ DTCACHE_API void dtcache_unlock(void);
 DTCACHE_API const char *dtcache_version(void);
 
 /*
- * The functions below exist only for the adapter, the library that is preloaded into DTrace, or
+ * The functions below exist only for the adapter, the library that is loaded into DTrace, or
  * for a libdtrace that takes its place. They stay in every later release like the rest, but an
  * ordinary program has no use for them.
  */

@@ -9,14 +9,22 @@
 #define WORDS(type) (sizeof(type) / sizeof(uint32_t))
 #define EXTERNAL ((uint32_t)CTF_STRTAB_1 << 31)
 
-/* libctf has no version to ask for, but this function came with the hashing. */
+static bool hashes_strings;
+
+/*
+ * libctf has no version to ask for, but this function came with the hashing. It is sought now,
+ * since a thread that asks the loader later may wait for ever: the host may hold the loader's lock
+ * as it waits for that thread, if it opens DTrace from the constructor of a plug-in.
+ */
+__attribute__((constructor)) static void look_at_libctf(void)
+{
+	hashes_strings = dlsym(RTLD_DEFAULT, "ctf_lookup_enumerator");
+	dlerror();
+}
+
 bool view_is_faster(void)
 {
-	bool found = dlsym(RTLD_DEFAULT, "ctf_lookup_enumerator");
-
-	while (dlerror())
-		continue;
-	return found;
+	return hashes_strings;
 }
 
 /*

@@ -8,10 +8,6 @@
 
 struct real real;
 
-/*
- * No search of symbols leads to libdtrace if a plug-in has brought it, or if the relay has loaded
- * us. The front has the same name, but comes after it.
- */
 static int take_if_named_so(struct dl_phdr_info *info, size_t size, void *path)
 {
 	if (strncmp(basename(info->dlpi_name), "libdtrace.so", strlen("libdtrace.so")) != 0)
@@ -20,22 +16,34 @@ static int take_if_named_so(struct dl_phdr_info *info, size_t size, void *path)
 	return 1;
 }
 
+/* Returns the address of a function that only libdtrace has, and not the relay; or NULL. */
+static const void *find_inside(void)
+{
+	const void *next = dlsym(RTLD_NEXT, "dtrace_object_info");
+	const char *path = NULL;
+	void *library;
+
+	/* It is not among the global symbols if a plug-in has brought it, or the relay us. */
+	if (next || !dl_iterate_phdr(take_if_named_so, &path))
+		return next;
+	/* A binding for some language may have a file of such a name too. */
+	library = dlopen("libdtrace.so.2", RTLD_LAZY | RTLD_NOLOAD);
+	if (!library)
+		library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+	return library ? dlsym(library, "dtrace_object_info") : NULL;
+}
+
 #define FIND(field, name) (real.field = (__typeof__(real.field))dlsym(library, name))
 
 bool real_find(void)
 {
-	/* The next dtrace_open() may be the relay's. */
-	const void *next = dlsym(RTLD_NEXT, "dtrace_object_info");
-	const char *path = NULL;
-	int saved = errno;
-	void *library;
+	const int saved = errno;
+	const void *inside = find_inside();
+	void *library = NULL;
 	Dl_info info;
 
-	if (next && dladdr(next, &info))
-		path = info.dli_fname;
-	else
-		dl_iterate_phdr(take_if_named_so, &path);
-	library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	if (inside && dladdr(inside, &info))
+		library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
 	if (library) {
 		FIND(open, "dtrace_open");
 		FIND(vopen, "dtrace_vopen");

@@ -127,6 +127,46 @@ front_is_first() {
 	equal "$(first)" ""
 }
 
+@test "--renew runs no program of a root that has not enabled the cache" {
+	make_root
+	printf '#!/bin/sh\ntouch "%s/ran"\n' "$PWD" >root/sbin/ldconfig
+	dtrace-cache enable --renew --root root
+	[ ! -e ran ]
+}
+
+@test "it follows libdtrace from the twin below /usr to libc's own directory" {
+	make_root
+	echo /usr/system >>$CONF/system.conf
+	mkdir root/usr/system
+	mv root/system/libdtrace.so.2 root/usr/system/
+	dtrace-cache enable --root root
+	contains "$(readelf -d $FRONT/libdtrace.so.2)" "[/usr/system/libdtrace.so.2]"
+	mv root/usr/system/libdtrace.so.2 root/system/
+	dtrace-cache enable --renew --root root
+	front_is_first
+}
+
+@test "a libc for x32 or for a newer processor is not taken for the system's" {
+	[[ $(uname -m) == x86_64 ]] || skip "those are x86-64's"
+	make_root /x32
+	mkdir -p root/x32 root/system/glibc-hwcaps/x86-64-v2
+	cp root/system/libc.so.6 root/system/glibc-hwcaps/x86-64-v2/
+	cc -mx32 -shared -nostdlib -Wl,-soname,libc.so.6 -x c -o root/x32/libc.so.6 /dev/null
+	equal "$(snapshot | grep -c libc.so.6)" 3
+	dtrace-cache enable --root root
+	front_is_first
+}
+
+@test "without the loader's cache, enable says so and disable works" {
+	make_root
+	dtrace-cache enable --root root
+	rm root/etc/ld.so.cache
+	run -1 dtrace-cache enable --root root
+	contains "$output" "run ldconfig"
+	dtrace-cache disable --root root
+	equal "$(snapshot)" "$before"
+}
+
 @test "a failure at any step undoes the earlier ones, and a run that is killed can be repeated or undone" {
 	make_root /near
 	for call in mkdir symlink fsync rename; do
@@ -155,13 +195,16 @@ front_is_first() {
 @test "it names what is missing or forbidden, and changes nothing" {
 	make_root
 	run -1 dtrace-cache enable --root nowhere
-	contains "$output" "below nowhere"
+	contains "$output" "nowhere: has no"
 	chmod 555 $CONF
 	run -1 as_user dtrace-cache enable --root root
 	contains "$output" "without root"
 	chmod 755 $CONF
+	find root -name '*relay.so' -exec chmod o+w {} +
+	run -1 dtrace-cache enable --root root
+	contains "$output" dtrace-cache-relay.so
 	find root -name '*relay.so' -delete
 	run -1 dtrace-cache enable --root root
-	contains "$output" "run 'make install' first"
+	contains "$output" "install dtrace-cache first"
 	equal "$(first)" /system/libdtrace.so.2
 }

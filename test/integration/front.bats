@@ -122,8 +122,23 @@ enable() {
 }
 
 @test "enable --root tries that root's DTrace" {
-	in_layer 'mkdir /tmp/root; mount --rbind / /tmp/root; dtrace-cache enable --root /tmp/root >/tmp/said; ! grep -q "could not" /tmp/said'
+	root='mkdir -p /tmp/root; mount --rbind / /tmp/root; mount --make-rprivate /tmp/root'
+	run -1 in_layer "$root; echo '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' | cc -w -shared -fPIC -x c -o /tmp/dies.so -
+		mount --bind /tmp/dies.so /tmp/root/usr/local/libexec/dtrace-cache/dtrace-cache-relay.so; dtrace-cache enable --root /tmp/root"
+	contains "$output" "DTrace fails with the front, and not without"
+	lacks "$(in_layer "$root; dtrace-cache enable --root /tmp/root")" "could not"
 	starts_on_the_cache
+}
+
+@test "a binding that is named libdtrace.so, and opens DTrace from its constructor, gets the cache" {
+	enable
+	run -0 in_layer 'cd /tmp; dtrace-cache build >/dev/null
+		echo "void *dtrace_open(int, int, int *); int dtrace_init(void *); void *dtrace_program_strcompile(void *, char *, int, int, int, void *);
+			__attribute__((constructor)) void opens(void) { int e; void *d = dtrace_open(3, 0, &e); dtrace_init(d); dtrace_program_strcompile(d, \"BEGIN\", 3, 0, 0, 0); }" |
+			cc -shared -fPIC -x c -o libdtrace.so - -x none $SYSTEM/libdtrace.so.2
+		echo "void *dlopen(char *, int); int main(void) { return !dlopen(\"/tmp/libdtrace.so\", 1); }" | cc -x c -o host -
+		DTRACE_CACHE_DEBUG=1 timeout -s KILL 60 ./host'
+	contains "$output" "takes its kernel types from the cache"
 }
 
 @test "with the cache off, in either way, nothing of libdtrace is rewritten" {

@@ -107,6 +107,14 @@ dtrace_is_untouched() {
 	dtrace_is_untouched
 	front_is disabled
 
+	# A downgrade takes the front out, and an upgrade that fails once does not lose "enabled".
+	in_layer 'dtrace-cache enable; dpkg -i /mnt/old/*.deb; test ! -e /usr/lib/dtrace-cache-front; dtrace-cache enable
+		mkdir -p /tmp/rival/{DEBIAN,usr/libexec/dtrace-cache}; touch /tmp/rival/usr/libexec/dtrace-cache/dtrace-cache-relay.so
+		printf "Package: rival\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n" >/tmp/rival/DEBIAN/control
+		repack rival; dpkg -i /tmp/rival.deb; dpkg -i /mnt/new/*.deb && false; dpkg --purge rival'
+	install_deb
+	starts_on_the_cache
+
 	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/old/*.deb; echo mine >/tmp/mine; mv /tmp/mine /usr/sbin/dtrace'
 	install_deb
 	dtrace_is_untouched

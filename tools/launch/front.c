@@ -56,14 +56,31 @@ static int ldconfig(const char *root, char *option, struct blob *printed, struct
 	return child_run(argv, printed, err);
 }
 
-/* Gives the path in the next line for @name, as "\tNAME (", of `ldconfig -p`; or "". */
-static const char *next_path(const char *cache, const char *name, char out[PATH_MAX])
+/*
+ * Gives the path in the next line of `ldconfig -p` that starts with @start, or "", and returns what
+ * follows. Of the lines for other kinds of program, only those for x32 or a processor come first.
+ */
+static const char *next_path(const char *cache, const char *start, char out[PATH_MAX])
 {
-	const char *line = strstr(cache, name), *arrow = line ? strstr(line, " => ") : NULL;
-	const char *path = arrow ? arrow + strlen(" => ") : "";
+	*out = '\0';
+	while (!*out && (cache = strstr(cache, start))) {
+		char kind[NAME_MAX + 1] = "";
 
-	snprintf(out, PATH_MAX, "%.*s", (int)strcspn(path, "\n"), path);
-	return path;
+		cache += strlen(start);
+		if (sscanf(cache, "%255[^)]) => %4095[^\n]", kind, out) != 2 ||
+		    strstr(kind, "x32") || strstr(kind, "hwcap"))
+			*out = '\0';
+	}
+	return cache ? cache : "";
+}
+
+/* The path is a whole string in the file, and not the end of a longer one. */
+static bool names_real(const struct front *front)
+{
+	char string[PATH_MAX + 1];
+	const int length = snprintf(string, sizeof(string), "%c%s", '\0', front->real);
+
+	return *front->real && holds(front->root, FRONT_FILE, string, length + 1);
 }
 
 static void judge(struct front *front, const char *cache)
@@ -75,14 +92,13 @@ static void judge(struct front *front, const char *cache)
 	next_path(next_path(cache, "\t" SONAME " (", first), "\t" SONAME " (", second);
 	is_first = are_one_file(root, first, FRONT_FILE);
 	front->state = FRONT_UNFIT;
-	if (exists(root, FRONT_FILE) &&
-	    !(*real && holds(root, FRONT_FILE, real, strlen(real) + 1))) {
+	if (exists(root, FRONT_FILE) && !names_real(front)) {
 		error_set(&front->why, "it stands for a libdtrace that has moved or gone");
 	} else if (is_first && *second && !are_one_file(root, second, real)) {
 		error_set(&front->why, "it hides %s", second);
 	} else if (is_first) {
 		front->state = FRONT_IN_PLACE;
-	} else if (!*front->position.present) {
+	} else if (!*front->conf_name) {
 		front->state = FRONT_DISABLED;
 	} else if (exists(root, first) && !are_one_file(root, first, real)) {
 		front->state = FRONT_PASSED_OVER;
@@ -95,43 +111,66 @@ static void judge(struct front *front, const char *cache)
 	}
 }
 
-/* Turns @path, which is libc's, into the system's directory. That may have a twin below /usr. */
-static void find_real(struct front *front, char path[PATH_MAX])
+/* Gives libc's directory, or its twin below /usr if that has the libdtrace. */
+static void find_real(struct front *front, const char *libc, char dir[PATH_MAX])
 {
-	*strrchr(path, '/') = '\0';
-	snprintf(front->real, PATH_MAX, "%.*s/" SONAME, NAME_MAX, path);
-	if (!exists(front->root, front->real))
-		snprintf(front->real, PATH_MAX, "/usr%.*s/" SONAME, NAME_MAX, path);
+	const int length = (int)(strrchr(libc, '/') - libc);
+
+	snprintf(dir, PATH_MAX, "%.*s", length, libc);
+	snprintf(front->real, PATH_MAX, "%.*s/" SONAME, length, libc);
 	if (exists(front->root, front->real))
-		snprintf(path, strlen(front->real) - strlen(SONAME), "%s", front->real);
+		return;
+	snprintf(front->real, PATH_MAX, "/usr%.*s/" SONAME, length, libc);
+	if (exists(front->root, front->real))
+		snprintf(dir, PATH_MAX, "/usr%.*s", length, libc);
 	else
 		*front->real = '\0';
 }
 
-int front_survey(struct front *front, const char *root, struct error *err)
+static void find_conf(struct front *front)
+{
+	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, front->conf_dir);
+	char path[PATH_MAX];
+
+	*front->conf_name = '\0';
+	for (const struct dirent *file; dir && (file = directory_next(dir));) {
+		if (fnmatch("*" CONF_SUFFIX, file->d_name, 0) == 0)
+			snprintf(front->conf_name, sizeof(front->conf_name), "%s", file->d_name);
+	}
+	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
+	front->is_ours = holds(front->root, path, CONF_TEXT, strcspn(CONF_TEXT, "\n"));
+}
+
+int front_open(struct front *front, const char *root, struct error *err)
 {
 	auto_free char *lib_dir = root_resolve(root, "/usr/lib");
-	auto_blob struct blob cache = { 0 };
-	char path[PATH_MAX];
-	int ret = ldconfig(root, "-p", &cache, err);
 
-	front_free(front);
 	*front = (struct front){ .root = root, .conf_dir = root_resolve(root, CONF_DIR) };
-	if (ret)
-		return ret;
-	next_path((char *)cache.data, "\tlibc.so.6 (", path);
-	if (*path != '/' || !lib_dir || !front->conf_dir)
-		return fail(err, ENOENT, "%s: has no " CONF_DIR ", or its loader knows no libc",
-			    root);
+	if (!lib_dir || !front->conf_dir)
+		return fail(err, ENOENT, "%s: has no /usr/lib, or no " CONF_DIR, root);
 	front->front_dir = path_join(lib_dir, basename(FRONT_DIR));
 	if (!front->front_dir)
 		return fail_memory(err, root);
-	find_real(front, path);
-	ret = position_find(root, path, &front->position, err);
-	snprintf(path, sizeof(path), CONF_DIR "/%s", front->position.present);
-	front->is_ours = holds(root, path, CONF_TEXT, strcspn(CONF_TEXT, "\n"));
+	find_conf(front);
+	return 0;
+}
+
+int front_survey(struct front *front)
+{
+	auto_blob struct blob cache = { 0 };
+	char libc[PATH_MAX], dir[PATH_MAX];
+	int ret = ldconfig(front->root, "-p", &cache, &front->why);
+
+	find_conf(front);
+	front->state = *front->conf_name ? FRONT_UNFIT : FRONT_DISABLED;
+	next_path(ret ? "" : (char *)cache.data, "\tlibc.so.6 (", libc);
+	if (ret)
+		return fail(&front->why, -ret, "%s; run ldconfig", front->why.text);
+	if (*libc != '/')
+		return fail(&front->why, ENOENT, "the loader's cache has no libc; run ldconfig");
+	find_real(front, libc, dir);
 	judge(front, (char *)cache.data);
-	return ret;
+	return position_find(front->root, dir, &front->position, &front->why);
 }
 
 void front_free(struct front *front)

@@ -14,11 +14,13 @@
 
 struct front {
 	const char *root;
-	char *conf_dir, *front_dir; /* as paths on this system */
-	char real[PATH_MAX];	    /* inside the root; empty if the system has no libdtrace */
-	struct position position;
-	bool is_ours; /* this installation has enabled the cache, and no other */
+	char *conf_dir, *front_dir;   /* as paths on this system */
+	char conf_name[NAME_MAX + 1]; /* empty unless the cache is enabled */
+	bool is_ours;		      /* this installation has enabled it, and no other */
 
+	/* What front_survey() finds: */
+	char real[PATH_MAX]; /* inside the root; empty if the system has no libdtrace */
+	struct position position;
 	enum {
 		FRONT_DISABLED,
 		FRONT_WAITING, /* for libdtrace to be installed */
@@ -26,12 +28,13 @@ struct front {
 		FRONT_PASSED_OVER, /* for another libdtrace, as the system's would be */
 		FRONT_UNFIT,
 	} state;
-	struct error why; /* for the last two */
+	struct error why; /* for the last two, and for a failure */
 };
 
-/* Looks at the system below @root. @front is zeroed or from an earlier call. Free it in any case.
+/* Only the second runs a program of the system below @root, its ldconfig. Free @front in any case.
  */
-int front_survey(struct front *front, const char *root, struct error *err);
+int front_open(struct front *front, const char *root, struct error *err);
+int front_survey(struct front *front);
 void front_free(struct front *front);
 
 /*

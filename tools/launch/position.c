@@ -60,9 +60,7 @@ int position_find(const char *root, const char *system_dir, struct position *out
 		const char *name = files[i]->d_name;
 
 		snprintf(path, sizeof(path), CONF_DIR "/%s", name);
-		if (fnmatch("*" CONF_SUFFIX, name, 0) == 0) {
-			snprintf(out->present, sizeof(out->present), "%s", name);
-		} else if (!found) {
+		if (!found && fnmatch("*" CONF_SUFFIX, name, 0) != 0) {
 			found = read_until(root, path, goal, out);
 			snprintf(out->name, sizeof(out->name), "%.*s-" CONF_SUFFIX,
 				 (int)(strlen(name) - strlen(".conf")), name);

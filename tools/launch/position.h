@@ -21,12 +21,11 @@
 #define CONF_SUFFIX "~dtrace-cache.conf"
 
 struct position {
-	char name[NAME_MAX + 1];    /* that our file in CONF_DIR should have */
-	char present[NAME_MAX + 1]; /* that it has; or empty */
-	char *overtaken;	    /* directories as an argz vector, which the caller frees */
+	char name[NAME_MAX + 1]; /* that our file in CONF_DIR should have */
+	char *overtaken;	 /* directories as an argz vector, which the caller frees */
 	size_t overtaken_size;
 };
 
-/* Both directories are inside the system below @root. @out is zeroed. */
+/* Both directories are inside the system below @root. @out is zeroed, or from an earlier call. */
 int position_find(const char *root, const char *system_dir, struct position *out,
 		  struct error *err);

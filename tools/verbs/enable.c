@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "cache/base/file.h"
 #include "cache/base/settings.h"
 #include "cache/kernel/root.h"
 #include "cache/store/claim.h"
@@ -45,8 +46,8 @@ static void unlock(struct claim *lock)
 	close_descriptor(&lock->dir);
 }
 
-/* Waits for any other run, and looks again. */
-static int take_lock(struct claim *lock, struct front *front, struct error *err)
+/* Waits for any other run. */
+static int take_lock(struct claim *lock, const struct front *front, struct error *err)
 {
 	const int dir = open(front->conf_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	int ret = -ETIMEDOUT;
@@ -56,7 +57,7 @@ static int take_lock(struct claim *lock, struct front *front, struct error *err)
 	if (ret)
 		return fail_errno(err, "%s/dtrace-cache.lock: cannot take this lock%s",
 				  front->conf_dir, geteuid() ? " without root" : "");
-	return front_survey(front, front->root, err);
+	return 0;
 }
 
 /* Says in @why why it gets no further. */
@@ -85,12 +86,12 @@ static int write_and_try(struct front *front, struct error *err)
 	enum progress with_front;
 	struct error why;
 
-	if (!ret)
-		ret = front_survey(front, front->root, err);
-	if (!ret && front->state == FRONT_UNFIT)
-		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
-	if (ret || front->state != FRONT_IN_PLACE)
+	if (ret)
 		return ret;
+	if (front_survey(front) || front->state == FRONT_UNFIT)
+		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
+	if (front->state != FRONT_IN_PLACE)
+		return 0;
 	with_front = try_dtrace(front, &why);
 	if (with_front == (is_running(front) ? COMPILES : STARTS))
 		return 0;
@@ -139,24 +140,35 @@ static void print_outcome(const struct front *front)
 		print_line("Every program that uses the system's libdtrace now uses the cache.");
 }
 
+/* Without the relay nobody would know that DTrace lacks the cache. Root's programs will load it. */
+static int check_relay(const char *root, struct error *err)
+{
+	auto_free char *relay = root_resolve(root, RELAY);
+	struct stat st;
+
+	if (!relay || stat(relay, &st))
+		return fail(err, ENOENT, RELAY " is missing: install dtrace-cache first");
+	return file_check_trust(&st, relay, err);
+}
+
 int verb_enable(const struct options *options)
 {
 	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
 	cleanup(front_free) struct front front = { 0 };
-	auto_free char *relay = root_resolve(root_of(options), RELAY);
 	const bool renews = options->given & OPTION(RENEW);
 	struct error err, undoing;
-	int ret = front_survey(&front, root_of(options), &err);
+	int ret = front_open(&front, root_of(options), &err);
 	bool was_enabled;
 
 	/* dpkg's hook also runs for roots that know nothing of us. */
-	if (renews && !(front.is_ours && front.state == FRONT_UNFIT))
+	if (renews && !front.is_ours)
 		return EXIT_SUCCESS;
-	if (ret)
+	if (ret || (!renews && check_relay(front.root, &err)))
 		return complain("%s", err.text);
-	/* DTrace would start without the cache, and nobody would know. */
-	if (!relay && !renews)
-		return complain(RELAY " is missing: run 'make install' first");
+	if (front_survey(&front))
+		return complain("%s", front.why.text);
+	if (renews && front.state != FRONT_UNFIT)
+		return EXIT_SUCCESS;
 	if (options->given & OPTION(DRY_RUN)) {
 		print_line("would write " CONF_DIR "/%s%s%s, and run ldconfig", front.position.name,
 			   *front.real ? " and, in " FRONT_DIR ", a front for " : "", front.real);
@@ -164,9 +176,11 @@ int verb_enable(const struct options *options)
 	}
 	if (take_lock(&lock, &front, &err))
 		return complain("%s", err.text);
-	was_enabled = *front.position.present;
+	if (front_survey(&front))
+		return complain("%s", front.why.text);
+	was_enabled = *front.conf_name;
 	if ((was_enabled || !renews) && write_and_try(&front, &err)) {
-		if (front.front_dir && front_remove(&front, was_enabled, &undoing) == 0)
+		if (front_remove(&front, was_enabled, &undoing) == 0)
 			return complain("%s; so the front is taken out", err.text);
 		return complain("%s; run 'dtrace-cache disable' once that is mended", err.text);
 	}
@@ -183,13 +197,13 @@ int verb_disable(const struct options *options)
 	cleanup(front_free) struct front front = { 0 };
 	struct error err;
 
-	if (front_survey(&front, root_of(options), &err))
+	if (front_open(&front, root_of(options), &err))
 		return complain("%s", err.text);
-	if (front.state == FRONT_DISABLED && access(front.front_dir, F_OK))
+	if (!*front.conf_name && access(front.front_dir, F_OK))
 		print_line("The cache is not enabled.");
 	else if (options->given & OPTION(DRY_RUN))
 		print_line("would remove " FRONT_DIR " and " CONF_DIR "/%s, and run ldconfig",
-			   front.position.present);
+			   front.conf_name);
 	else if (take_lock(&lock, &front, &err) || front_remove(&front, false, &err))
 		return complain("%s", err.text);
 	else

@@ -73,7 +73,8 @@ static void find_out(const struct options *options, struct status *s)
 	for (size_t i = 0; i < s->context.stores.count; i++)
 		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i],
 				  &unused);
-	front_survey(&s->front, "/", &unused);
+	if (front_open(&s->front, "/", &unused) == 0)
+		front_survey(&s->front);
 	trial_run(&s->trial, s->context.settings.off_by);
 }
 
