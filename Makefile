@@ -49,7 +49,7 @@ EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
 COMMAND_OBJECTS := $(filter-out $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
 ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/functions/*.c) $(CORE_OBJECTS)
-RELAY_OBJECTS := $(call objects,libdtrace/front/*.c) $(call base,log quantity text)
+FRONT_OBJECTS := $(call objects,libdtrace/front/*.c) $(call base,log quantity text)
 UNPACKER_OBJECTS := $(call objects,libdtrace/unpack/*.c cache/kernel/compression.c) $(call base,blob error)
 
 COMMAND := $(BUILD)/dtrace-cache
@@ -57,7 +57,6 @@ LIBRARY := $(BUILD)/$(SONAME)
 ADAPTER := $(BUILD)/dtrace-cache-adapter.so
 UNPACKER := $(BUILD)/dtrace-cache-unpack.so
 FRONT := $(BUILD)/dtrace-cache-front.so
-RELAY := $(BUILD)/dtrace-cache-relay.so
 EXAMPLE := $(BUILD)/type-size
 
 # `make V=1` shows each command in full. `make -s` and `make demo` show none.
@@ -68,7 +67,7 @@ say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(FRONT) $(RELAY) $(EXAMPLE)
+all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(FRONT) $(EXAMPLE)
 
 quote = '$(subst ','\'',$(1))'
 NEEDS = $(foreach v,CC CPPFLAGS CFLAGS LDFLAGS LDLIBS PKG_CONFIG COMMAND_PACKAGES,$v=$(call quote,$($v))) \
@@ -117,16 +116,11 @@ $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
 $(UNPACKER): $(UNPACKER_OBJECTS)
 	$(call say,LD) $(LINK) -shared -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)
 
-$(RELAY): $(RELAY_OBJECTS) libdtrace/front/relay.map
-	$(call say,LD) $(LINK) -shared -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter %.o,$^) -ldl $(LDLIBS)
-
-# The front has no code. docs/architecture.md gives the reason for each library that it names.
-LINK_EMPTY = $(CC) $(CFLAGS) $(LDFLAGS) -fno-lto -w -shared -nostdlib -x c /dev/null -x none
-$(FRONT): libdtrace/front/front.map $(BUILD)/checked
-	@$(LINK_EMPTY) -Wl,-soname,$(PLACEHOLDER) -o $(BUILD)/placeholder.so
-	$(call say,LD) $(LINK_EMPTY) -Wl,-soname,libdtrace.so.2,--version-script=$< -o $@ \
-		-Wl,--no-as-needed $(BUILD)/placeholder.so -Xlinker -f -Xlinker '$(PRIVATE_DIR)/$(notdir $(RELAY))' \
-		-Wl,-f,$(PLACEHOLDER),-f,libdtrace.so.2
+# To need a library by a path, the front is linked with an empty one that has it for its soname.
+$(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map
+	@$(LINK) -w -shared -Wl,-soname,$(PLACEHOLDER) -o $(BUILD)/placeholder.so -x c /dev/null
+	$(call say,LD) $(LINK) -shared -Wl,-soname,libdtrace.so.2,--version-script=$(filter %.map,$^) -o $@ \
+		$(filter %.o,$^) -Wl,--push-state,--no-as-needed $(BUILD)/placeholder.so -Wl,--pop-state -ldl $(LDLIBS)
 
 $(EXAMPLE): $(EXAMPLE_MAIN) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * The functions of libdtrace that the adapter takes over, and that the relay passes on to it. All
+ * The functions of libdtrace that the adapter takes over, and that the front passes on to it. All
  * else is reached through imports.h.
  */
 #pragma once

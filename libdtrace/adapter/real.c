@@ -16,14 +16,14 @@ static int take_if_named_so(struct dl_phdr_info *info, size_t size, void *path)
 	return 1;
 }
 
-/* Returns the address of a function that only libdtrace has, and not the relay; or NULL. */
+/* Returns the address of a function that only libdtrace has, and not the front; or NULL. */
 static const void *find_inside(void)
 {
 	const void *next = dlsym(RTLD_NEXT, "dtrace_object_info");
 	const char *path = NULL;
 	void *library;
 
-	/* It is not among the global symbols if a plug-in has brought it, or the relay us. */
+	/* It is not among the global symbols if a plug-in has brought it, or the front us. */
 	if (next || !dl_iterate_phdr(take_if_named_so, &path))
 		return next;
 	/* A binding for some language may have a file of such a name too. */

@@ -25,14 +25,15 @@ void unknown_size_forget(void)
 void *unknown_size_judge(struct dtrace_hdl *dtrace, void *program)
 {
 	const struct handle *handle = handle_find(dtrace);
-	char text[sizeof(needed) + 128];
+	char text[sizeof(needed) + 160];
 
 	if (!program || !*needed || !handle || !handle->parent)
 		return program;
 	/* Only a program that fails can set a handle's error. DTrace leaves out a line number of 0.
 	 */
 	snprintf(text, sizeof(text),
-		 "#line 0\n#error \"the size of %s is needed, but that type is only declared\"\n",
+		 "#line 0\n#error \"the size of %s is needed, but it is only declared, or is "
+		 "defined after a pointer to it\"\n",
 		 needed);
 	unknown_size_forget();
 	real.program_strcompile(dtrace, text, DTRACE_PROBESPEC_NAME, 0, 0, NULL);

@@ -4,18 +4,19 @@ load setup
 CONF=root/etc/ld.so.conf.d
 FRONT=root/usr/lib/dtrace-cache-front
 
-# library DIR: puts a libdtrace there.
+# library DIR [ARG]: puts a libdtrace there.
 library() {
 	mkdir -p "root$1"
-	echo 'int dtrace_errno(void) { return 0; }' | cc -shared -fPIC -Wl,-soname,libdtrace.so.2,--no-as-needed -x c -o "root$1/libdtrace.so.2" -
+	echo 'int dtrace_errno(void) { return 0; }' | cc -shared -fPIC -Wl,-soname,libdtrace.so.2,--no-as-needed "${@:2}" -x c -o "root$1/libdtrace.so.2" -
 }
 
 # make_root [DIR...]: its system.conf names those directories, and then the system's.
 make_root() {
 	local private
-	private=$(readelf -d "$BUILD/dtrace-cache-front.so" | sed -n 's,.*\[\(/.*\)/dtrace-cache-relay.so\],\1,p')
+	private=$(grep -ao '/[ -~]*/dtrace-cache-adapter.so' "$BUILD/dtrace-cache-front.so" | head -1)
+	private=${private%/*}
 	mkdir -p $CONF root/{sbin,usr/lib,system} "root$private"
-	cp "$BUILD"/dtrace-cache-{front,relay}.so "root$private"
+	cp "$BUILD"/dtrace-cache-{front,adapter}.so "root$private"
 	cp /sbin/ldconfig root/sbin/
 	cp "$(cc -print-file-name=libc.so.6)" root/system/
 	echo 'include /etc/ld.so.conf.d/*.conf' >root/etc/ld.so.conf
@@ -127,6 +128,18 @@ front_is_first() {
 	equal "$(first)" ""
 }
 
+@test "a libdtrace gets a front only if that has each of its symbol versions" {
+	make_root
+	dtrace-cache enable --root root
+	for version in LIBDTRACE_1.1 LIBDTRACE_1.15 TRACE_1.0; do
+		echo "LIBDTRACE_1.0 { dtrace_errno; }; $version {};" >versions
+		library /system -Wl,--version-script=versions
+		dtrace-cache enable --renew --root root
+		if [[ $version == *1.1 ]]; then front_is_first; else equal "$(first)" /system/libdtrace.so.2; fi
+	done
+	contains "$(dtrace-cache enable --root root)" "has a symbol version that the front lacks"
+}
+
 @test "--renew runs no program of a root that has not enabled the cache" {
 	make_root
 	printf '#!/bin/sh\ntouch "%s/ran"\n' "$PWD" >root/sbin/ldconfig
@@ -200,10 +213,10 @@ front_is_first() {
 	run -1 as_user dtrace-cache enable --root root
 	contains "$output" "without root"
 	chmod 755 $CONF
-	find root -name '*relay.so' -exec chmod o+w {} +
+	find root -name '*adapter.so' -exec chmod o+w {} +
 	run -1 dtrace-cache enable --root root
-	contains "$output" dtrace-cache-relay.so
-	find root -name '*relay.so' -delete
+	contains "$output" dtrace-cache-adapter.so
+	find root -name '*adapter.so' -delete
 	run -1 dtrace-cache enable --root root
 	contains "$output" "install dtrace-cache first"
 	equal "$(first)" /system/libdtrace.so.2

@@ -21,7 +21,7 @@ exports() {
 		lacks "$needed" "lib$library"
 	done
 	equal "$(exports "$BUILD/dtrace-cache-adapter.so")" "dtrace_close dtrace_open dtrace_program_fcompile dtrace_program_strcompile dtrace_setopt dtrace_setoptenv dtrace_vopen"
-	equal "$(readelf -d "$BUILD/dtrace-cache-relay.so" | grep NEEDED | grep -vE 'lib(c|dl|pthread|[a-z]*san)\.so|ld-linux')" ""
+	equal "$(readelf -d "$BUILD/dtrace-cache-front.so" | grep NEEDED | grep -vE '/real/|lib(c|dl|pthread|[a-z]*san)\.so|ld-linux')" ""
 }
 
 @test "sessions and handles on several threads are clean under helgrind" {

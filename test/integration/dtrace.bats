@@ -69,7 +69,7 @@ is_constant() {
 	run -0 in_sid sh -c 'cd /tmp/sizes; dtrace-cache exec dtrace-client verdicts *.d 2>/dev/null'
 	equal "$(grep -cE '^(ok ok|error error)-' <<<"$output")" 16
 	run -1 cached 'BEGIN { trace((struct nowhere *)arg0 + 1); }'
-	contains "$output" "the size of struct nowhere is needed, but that type is only declared"
+	contains "$output" "the size of struct nowhere is needed, but it is only declared"
 }
 
 @test "the first start converts and the second maps" {

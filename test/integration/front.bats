@@ -46,7 +46,7 @@ enable() {
 		done 2>&1"
 	equal "$output" ""
 	for damage in 'truncate -s 6000 /usr/local/lib/libdtrace-cache.so.1' 'truncate -s 6000 /usr/local/libexec/dtrace-cache/*adapter.so' \
-		'rm /usr/local/libexec/dtrace-cache/*relay.so'; do
+		'rm /usr/local/libexec/dtrace-cache/*adapter.so'; do
 		in_layer "$damage"
 		starts_alone
 	done
@@ -65,18 +65,46 @@ enable() {
 	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " 200 DTrace is as it was. 200 Every program that uses the system's libdtrace now uses the cache."
 }
 
-@test "a libdtrace with another symbol version starts though nothing has renewed the front" {
+@test "a libdtrace with a likely new symbol version starts though nothing has renewed the front" {
 	enable
-	in_layer 'next_version $SYSTEM/libdtrace.so.2.0.0 /usr/sbin/dtrace; readelf -V /usr/sbin/dtrace | grep -q LIBDTRACE_1.1'
+	in_layer 'give_version 2.0 $SYSTEM/libdtrace.so.2.0.0 /usr/sbin/dtrace; readelf -V /usr/sbin/dtrace | grep -q LIBDTRACE_2.0'
 	starts_alone
 	run -0 in_layer 'DTRACE_CACHE_DEBUG=1 dtrace-dlopen BEGIN'
 	contains "$output" "has another version of a function"
 }
 
+@test "with any other version, or a damaged front, status names the front, and renewing starts DTrace again" {
+	for harm in 'truncate -s 3000 /usr/lib/dtrace-cache-front/libdtrace-0.so' 'give_version 7.7 $SYSTEM/libdtrace.so.2.0.0 /usr/sbin/dtrace'; do
+		enable
+		run -1 in_layer "$harm; dtrace-cache status"
+		contains "${lines[0]}" "next start: fails"
+		contains "$output" "dtrace-cache-front does not fit"
+		in_layer 'dtrace-cache enable --renew; dtrace -V'
+	done
+	starts_alone
+}
+
+@test "dlmopen and a second dlopen work as they do alone, and a package that uses libdtrace can be built" {
+	enable
+	run -0 in_layer 'cd /tmp; cat >host.c <<-EOT
+		#include <dlfcn.h>
+		int main(void) {
+			void *own = dlmopen(LM_ID_NEWLM, "libdtrace.so.2", RTLD_NOW);
+			int error;
+
+			return !((void *(*)(int, int, int *))dlsym(own, "dtrace_open"))(3, 0, &error) || dlclose(own) ||
+				dlopen("libdtrace.so.2", RTLD_NOW) != dlopen("libdtrace.so.2", RTLD_NOW);
+		}
+	EOT
+	cc -D_GNU_SOURCE -o host host.c; ./host
+	mkdir debian; printf "Source: a\n\nPackage: a\nArchitecture: any\n" >debian/control; dpkg-shlibdeps -O /usr/local/bin/dtrace-linked'
+	contains "$output" "libdtrace2 (>="
+}
+
 @test "a program gets the libdtrace that it would get without us, wherever that is put later" {
 	enable
 	in_layer 'echo /opt/mine >/etc/ld.so.conf.d/mine.conf; echo /opt/late >/etc/ld.so.conf.d/zz.conf'
-	which='ldconfig; ldd /usr/sbin/dtrace | grep -o "/[^ ]*libdtrace.so[^ ]*" | head -1 | xargs realpath'
+	which='ldconfig; ldd /usr/sbin/dtrace | grep -o "/[^ ]*libdtrace.so[^ ]*" | tail -1 | xargs realpath'
 	for dir in /usr/local/lib "/usr/local/lib/${SYSTEM##*/}" /opt/mine /opt/late /usr/lib; do
 		in_layer "mkdir -p $dir; cp \$SYSTEM/libdtrace.so.2 $dir/"
 		expected=$(in_layer "mv /etc/ld.so.conf.d/*dtrace-cache.conf /tmp; $which; mv /tmp/*dtrace-cache.conf /etc/ld.so.conf.d")
@@ -93,22 +121,28 @@ enable() {
 	in_layer 'dtrace-cache build; mv $SYSTEM/libdtrace.so.2* /usr/lib/; ldconfig'
 	run -1 in_layer 'dtrace-cache status'
 	contains "${lines[0]}" "next start: fails: "
-	contains "$output" "does not fit: it stands for a libdtrace that has moved or gone"
+	contains "$output" "does not fit: libdtrace has changed, moved or gone"
 	enable
 	starts_alone
 }
 
-@test "without our package, dpkg's hook follows a libdtrace that moves and comes back" {
+@test "without our package, dpkg's hook follows a libdtrace that moves, comes back and gets a new version" {
 	enable
 	in_layer 'unpack_installed libdtrace2; repack libdtrace2; mv /tmp/libdtrace2.deb /tmp/usual.deb; make_moved_deb; dpkg -i /tmp/libdtrace2.deb'
 	starts_alone
 	in_layer 'dpkg -i /tmp/usual.deb'
 	starts_on_the_cache
+	in_layer 'make_newer_debs; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb'
+	starts_alone
 }
 
+# Has the installed front need a library that is nowhere.
+BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
+
 @test "enable undoes itself if DTrace then does not start, or compiles nothing" {
-	for fault in '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' 'void dtrace_open(void) { __builtin_trap(); }'; do
-		run -1 in_layer "echo '$fault' | cc -w -shared -fPIC -x c -o /usr/local/libexec/dtrace-cache/dtrace-cache-relay.so -; dtrace-cache enable"
+	for fault in "echo '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' | cc -shared -fPIC -x c -o dtrace-cache-adapter.so -" \
+		"$BREAK_FRONT dtrace-cache-front.so"; do
+		run -1 in_layer "cd /usr/local/libexec/dtrace-cache; $fault; dtrace-cache enable"
 		contains "$output" "DTrace fails with the front, and not without"
 		equal "$(in_layer 'ldconfig -p; ls /etc/ld.so.conf.d' | grep -e cache-front -e cache.conf)" ""
 	done
@@ -123,8 +157,8 @@ enable() {
 
 @test "enable --root tries that root's DTrace" {
 	root='mkdir -p /tmp/root; mount --rbind / /tmp/root; mount --make-rprivate /tmp/root'
-	run -1 in_layer "$root; echo '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' | cc -w -shared -fPIC -x c -o /tmp/dies.so -
-		mount --bind /tmp/dies.so /tmp/root/usr/local/libexec/dtrace-cache/dtrace-cache-relay.so; dtrace-cache enable --root /tmp/root"
+	front=/usr/local/libexec/dtrace-cache/dtrace-cache-front.so
+	run -1 in_layer "$root; cp $front /tmp/broken; $BREAK_FRONT /tmp/broken; mount --bind /tmp/broken /tmp/root$front; dtrace-cache enable --root /tmp/root"
 	contains "$output" "DTrace fails with the front, and not without"
 	lacks "$(in_layer "$root; dtrace-cache enable --root /tmp/root")" "could not"
 	starts_on_the_cache

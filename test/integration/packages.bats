@@ -18,7 +18,7 @@ setup_file() {
 		for tree in usual newer moved; do
 			mkdir /tmp/$tree; cp -a --parents /usr/sbin/dtrace $SYSTEM/libdtrace.so.2* /tmp/$tree
 		done
-		next_version /tmp/newer/usr/sbin/dtrace /tmp/newer$SYSTEM/libdtrace.so.2.0.0
+		give_version 7.7 /tmp/newer/usr/sbin/dtrace /tmp/newer$SYSTEM/libdtrace.so.2.0.0
 		mv /tmp/moved$SYSTEM/* /tmp/moved/usr/lib
 		make_rpm 1 /tmp/usual; make_rpm 2 /tmp/newer; make_rpm 3 /tmp/moved'
 }
@@ -56,22 +56,20 @@ dtrace_is_untouched() {
 
 @test "DTrace's .deb may come after ours, bring a new symbol version, move its library, and go" {
 	without_local_copy
-	in_layer 'unpack_installed libdtrace2; repack libdtrace2; mv /tmp/libdtrace2.deb /tmp/usual.deb; unpack_installed dtrace
-		next_version /tmp/dtrace/usr/sbin/dtrace /tmp/libdtrace2$SYSTEM/libdtrace.so.2.0.0; repack dtrace; repack libdtrace2
-		mv /tmp/libdtrace2.deb /tmp/newer.deb; rm -r /tmp/libdtrace2; make_moved_deb; dpkg --force-depends --remove libdtrace2'
+	in_layer 'unpack_installed libdtrace2; repack libdtrace2; mv /tmp/libdtrace2.deb /tmp/usual.deb
+		make_newer_debs; mv /tmp/libdtrace2.deb /tmp/newer.deb; make_moved_deb; dpkg --force-depends --remove libdtrace2'
 	install_deb
 	front_is waiting
 	in_layer 'dpkg -i /tmp/usual.deb'
 	starts_on_the_cache
 
-	in_layer 'dpkg --no-triggers --unpack /tmp/newer.deb /tmp/dtrace.deb'
-	starts_alone
-	in_layer 'dpkg --configure --pending'
-	starts_alone
-
 	# What needs the library is configured only when DTrace starts again.
-	in_layer 'rm -r /tmp/dtrace; dpkg-deb -R /opt/debs/dtrace_*.deb /tmp/dtrace; printf "#!/bin/sh\ndtrace -V\n" | install /dev/stdin /tmp/dtrace/DEBIAN/postinst
-		repack dtrace; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb'
+	starts_dtrace='printf "#!/bin/sh\ndtrace -V\n" | install /dev/stdin /tmp/dtrace/DEBIAN/postinst; repack dtrace'
+	in_layer "$starts_dtrace; dpkg -i /tmp/newer.deb /tmp/dtrace.deb"
+	starts_alone
+	in_layer 'dpkg -i /tmp/usual.deb /opt/debs/dtrace_*.deb'
+	starts_on_the_cache
+	in_layer "unpack_installed dtrace; $starts_dtrace; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb"
 	starts_alone
 	front_is passed-over
 	in_layer 'dpkg -i /tmp/usual.deb'
@@ -109,7 +107,7 @@ dtrace_is_untouched() {
 
 	# A downgrade takes the front out, and an upgrade that fails once does not lose "enabled".
 	in_layer 'dtrace-cache enable; dpkg -i /mnt/old/*.deb; test ! -e /usr/lib/dtrace-cache-front; dtrace-cache enable
-		mkdir -p /tmp/rival/{DEBIAN,usr/libexec/dtrace-cache}; touch /tmp/rival/usr/libexec/dtrace-cache/dtrace-cache-relay.so
+		mkdir -p /tmp/rival/{DEBIAN,usr/libexec/dtrace-cache}; touch /tmp/rival/usr/libexec/dtrace-cache/dtrace-cache-front.so
 		printf "Package: rival\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n" >/tmp/rival/DEBIAN/control
 		repack rival; dpkg -i /tmp/rival.deb; dpkg -i /mnt/new/*.deb && false; dpkg --purge rival'
 	install_deb
@@ -184,11 +182,11 @@ with_dtrace_as_rpm() {
 	in_layer 'rpm -i --nodeps /mnt/ours.rpm; rpm -i --nodeps /mnt/dtrace-1.rpm'
 	starts_on_the_cache
 	for version in 2 3; do
-		in_layer "rpm -U --nodeps /mnt/dtrace-$version.rpm"
+		equal "$(in_layer "rpm -U --nodeps /mnt/dtrace-$version.rpm 2>&1")" ""
 		starts_alone
+		in_layer 'rpm -U --nodeps --oldpackage /mnt/dtrace-1.rpm'
+		starts_on_the_cache
 	done
-	in_layer 'rpm -U --nodeps --oldpackage /mnt/dtrace-1.rpm'
-	starts_on_the_cache
 	in_layer 'rpm -e dtrace'
 	front_is waiting
 }

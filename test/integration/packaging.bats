@@ -58,7 +58,7 @@ check_installed() {
 
 	contains "$(dtrace-cache type list_head)" "struct list_head *prev;"
 	contains "$(dtrace-cache exec env)" "$prefix/libexec/dtrace-cache"
-	contains "$(readelf -d "$prefix"/libexec/dtrace-cache/*front.so)" "[$prefix/libexec/dtrace-cache/dtrace-cache-relay.so]"
+	grep -qF "$prefix/libexec/dtrace-cache/dtrace-cache-adapter.so" "$prefix"/libexec/dtrace-cache/*front.so
 	sed -n '/^```c$/,/^```$/{/^```/!p}' gone/docs/library.md >example.c
 	PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs dtrace-cache | xargs cc -o example example.c
 	contains "$(LD_LIBRARY_PATH=$prefix/lib ./example)" "bytes, in vmlinux"

@@ -5,16 +5,17 @@ ways() {
 	/opt/source/test/integration/ways "$@"
 }
 
-# next_version FILE...: LIBDTRACE_1.0 becomes LIBDTRACE_1.1, whose ELF hash is greater by one.
-next_version() {
-	perl -0777 -pi -e '$hash = 0;
-		for my $byte (unpack "C*", "LIBDTRACE_1.0") { $hash = ($hash << 4) + $byte; $hash = ($hash ^ ($hash & 0xf0000000) >> 24) & 0x0fffffff }
-		($old, $new) = map { pack "L", $_ } $hash, $hash + 1;
-		s/LIBDTRACE_1\.0\0/LIBDTRACE_1.1\0/g; s/\Q$old\E/$new/g' "$@"
+# give_version N.N FILE...: LIBDTRACE_1.0 gets that number, and the ELF hash that goes with it.
+give_version() {
+	NUMBER=$1 perl -0777 -pi -e '($old, $new) = map { $hash = 0;
+			for my $byte (unpack "C*") { $hash = ($hash << 4) + $byte; $hash = ($hash ^ ($hash & 0xf0000000) >> 24) & 0x0fffffff }
+			pack "L", $hash } "LIBDTRACE_1.0", "LIBDTRACE_$ENV{NUMBER}";
+		s/LIBDTRACE_1\.0\0/LIBDTRACE_$ENV{NUMBER}\0/g; s/\Q$old\E/$new/g' "${@:2}"
 }
 
 # unpack_installed PACKAGE: into /tmp/PACKAGE, from which repack makes /tmp/PACKAGE.deb.
 unpack_installed() {
+	rm -rf "/tmp/${1:?}"
 	mkdir -p "/tmp/$1/DEBIAN"
 	dpkg -L "$1" | tar --no-recursion --ignore-failed-read -T - -cf - 2>/dev/null | tar -xf - -C "/tmp/$1"
 	dpkg -s "$1" | grep -E '^(Package|Version|Architecture|Maintainer|Description|Depends):' >"/tmp/$1/DEBIAN/control"
@@ -23,6 +24,15 @@ unpack_installed() {
 
 repack() {
 	dpkg-deb -Znone --build "/tmp/$1" "/tmp/$1.deb" >/dev/null
+}
+
+# Makes /tmp/libdtrace2.deb and /tmp/dtrace.deb, with a symbol version that nobody has foreseen.
+make_newer_debs() {
+	unpack_installed libdtrace2
+	unpack_installed dtrace
+	give_version 7.7 /tmp/dtrace/usr/sbin/dtrace "/tmp/libdtrace2$SYSTEM/libdtrace.so.2.0.0"
+	repack libdtrace2
+	repack dtrace
 }
 
 # Makes /tmp/libdtrace2.deb, which has the library in /usr/lib.
@@ -47,7 +57,8 @@ make_rpm() {
 		%description
 		%install
 		cp -a $2/. %{buildroot}
-		%post -p /sbin/ldconfig
+		%post
+		/sbin/ldconfig; /usr/sbin/dtrace -V >/dev/null
 		%postun -p /sbin/ldconfig
 		%files
 		$(cd "$2" && find . ! -type d | cut -c2-)

@@ -12,25 +12,23 @@
 #include "cache/kernel/root.h"
 #include "cache/store/publish.h"
 #include "tools/launch/child.h"
+#include "tools/launch/versions.h"
 
 #define SONAME "libdtrace.so.2"
 #define TEMPLATE DTCACHE_LIBEXECDIR "/dtrace-cache-front.so"
 #define FRONT_FILE FRONT_DIR "/libdtrace-0.so"
-#define CONF_TEXT "# Made by 'dtrace-cache enable' for " DTCACHE_LIBEXECDIR "/\n" FRONT_DIR "\n"
+#define CONF_START "# Made by 'dtrace-cache enable' for " DTCACHE_LIBEXECDIR "/\n"
+/*
+ * dpkg-shlibdeps fails for a program that uses libdtrace if it finds a copy that no package owns.
+ * Unlike ldconfig it takes a comment for part of the directory's name.
+ */
+#define CONF_TEXT CONF_START FRONT_DIR " # This comment hides it from dpkg-shlibdeps.\n"
 
 static int load(const char *root, const char *path, struct blob *out, struct error *err)
 {
 	auto_free char *found = root_resolve(root, path);
 
-	return found ? file_load(found, MIB, out, err) : fail_errno(err, "%s", path);
-}
-
-static bool holds(const char *root, const char *path, const char *bytes, size_t size)
-{
-	auto_blob struct blob file = { 0 };
-	struct error unused;
-
-	return load(root, path, &file, &unused) == 0 && memmem(file.data, file.size, bytes, size);
+	return found ? file_load(found, 16 * MIB, out, err) : fail_errno(err, "%s", path);
 }
 
 static bool are_one_file(const char *root, const char *path, const char *other)
@@ -74,13 +72,19 @@ static const char *next_path(const char *cache, const char *start, char out[PATH
 	return cache ? cache : "";
 }
 
-/* The path is a whole string in the file, and not the end of a longer one. */
-static bool names_real(const struct front *front)
+/* Another installation's front is judged only by the path that it names. */
+static bool is_stale(const struct front *front)
 {
-	char string[PATH_MAX + 1];
-	const int length = snprintf(string, sizeof(string), "%c%s", '\0', front->real);
+	const struct blob *wanted = &front->library;
+	auto_blob struct blob file = { 0 };
+	struct error unused;
 
-	return *front->real && holds(front->root, FRONT_FILE, string, length + 1);
+	if (load(front->root, FRONT_FILE, &file, &unused))
+		return false;
+	if (!has_string(&file, front->real))
+		return true;
+	return front->is_ours && wanted->size &&
+	       (file.size != wanted->size || memcmp(file.data, wanted->data, file.size) != 0);
 }
 
 static void judge(struct front *front, const char *cache)
@@ -92,8 +96,9 @@ static void judge(struct front *front, const char *cache)
 	next_path(next_path(cache, "\t" SONAME " (", first), "\t" SONAME " (", second);
 	is_first = are_one_file(root, first, FRONT_FILE);
 	front->state = FRONT_UNFIT;
-	if (exists(root, FRONT_FILE) && !names_real(front)) {
-		error_set(&front->why, "it stands for a libdtrace that has moved or gone");
+	if (is_stale(front)) {
+		error_set(&front->why,
+			  "libdtrace has changed, moved or gone, or the front is damaged or old");
 	} else if (is_first && *second && !are_one_file(root, second, real)) {
 		error_set(&front->why, "it hides %s", second);
 	} else if (is_first) {
@@ -102,7 +107,9 @@ static void judge(struct front *front, const char *cache)
 		front->state = FRONT_DISABLED;
 	} else if (exists(root, first) && !are_one_file(root, first, real)) {
 		front->state = FRONT_PASSED_OVER;
-		error_set(&front->why, "programs get %s, which is not the system's libdtrace",
+		error_set(&front->why,
+			  "programs get %s, which is not in the system's directory, or has a "
+			  "symbol version that the front lacks",
 			  strstr(first, FRONT_DIR) ? second : first);
 	} else if (*real) {
 		error_set(&front->why, "the loader does not find it before %s", real);
@@ -127,10 +134,32 @@ static void find_real(struct front *front, const char *libc, char dir[PATH_MAX])
 		*front->real = '\0';
 }
 
+/* The installed front has a long placeholder where the path of the real library goes. */
+static void make_library(struct front *front)
+{
+	auto_free char *real = root_resolve(front->root, front->real);
+	struct blob *library = &front->library;
+	struct error unused;
+	char *name = NULL;
+
+	blob_free(library);
+	if (load(front->root, TEMPLATE, library, &unused) == 0 && library->size)
+		name = memmem(library->data, library->size, DTCACHE_PLACEHOLDER,
+			      sizeof(DTCACHE_PLACEHOLDER));
+	if (!name || strlen(front->real) >= sizeof(DTCACHE_PLACEHOLDER))
+		blob_free(library);
+	else if (real && versions_are_in(real, library))
+		memcpy(name, front->real, strlen(front->real) + 1);
+	else
+		*front->real = '\0';
+}
+
 static void find_conf(struct front *front)
 {
 	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, front->conf_dir);
+	auto_blob struct blob text = { 0 };
 	char path[PATH_MAX];
+	struct error unused;
 
 	*front->conf_name = '\0';
 	for (const struct dirent *file; dir && (file = directory_next(dir));) {
@@ -138,7 +167,8 @@ static void find_conf(struct front *front)
 			snprintf(front->conf_name, sizeof(front->conf_name), "%s", file->d_name);
 	}
 	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
-	front->is_ours = holds(front->root, path, CONF_TEXT, strcspn(CONF_TEXT, "\n"));
+	front->is_ours = load(front->root, path, &text, &unused) == 0 && text.size &&
+			 memmem(text.data, text.size, CONF_START, strlen(CONF_START));
 }
 
 int front_open(struct front *front, const char *root, struct error *err)
@@ -163,12 +193,13 @@ int front_survey(struct front *front)
 
 	find_conf(front);
 	front->state = *front->conf_name ? FRONT_UNFIT : FRONT_DISABLED;
-	next_path(ret ? "" : (char *)cache.data, "\tlibc.so.6 (", libc);
 	if (ret)
 		return fail(&front->why, -ret, "%s; run ldconfig", front->why.text);
+	next_path((char *)cache.data, "\tlibc.so.6 (", libc);
 	if (*libc != '/')
 		return fail(&front->why, ENOENT, "the loader's cache has no libc; run ldconfig");
 	find_real(front, libc, dir);
+	make_library(front);
 	judge(front, (char *)cache.data);
 	return position_find(front->root, dir, &front->position, &front->why);
 }
@@ -178,6 +209,7 @@ void front_free(struct front *front)
 	free(front->conf_dir);
 	free(front->front_dir);
 	free(front->position.overtaken);
+	blob_free(&front->library);
 }
 
 /* Removes the files that match, but for the one named @kept. */
@@ -225,21 +257,14 @@ static int give_way(const struct front *front, struct error *err)
 	return 0;
 }
 
-/* The template has a long placeholder where the path of the real library goes. */
 static int write_library(const struct front *front, struct error *err)
 {
-	auto_blob struct blob library = { 0 };
-	int ret = load(front->root, TEMPLATE, &library, err);
-	char *name;
+	const struct iovec bytes = { front->library.data, front->library.size };
+	int ret;
 
-	if (ret)
-		return ret;
-	name = memmem(library.data, library.size, DTCACHE_PLACEHOLDER, sizeof(DTCACHE_PLACEHOLDER));
-	if (!name || strlen(front->real) >= sizeof(DTCACHE_PLACEHOLDER))
-		return fail(err, EINVAL, TEMPLATE ": has no room for the path %s", front->real);
-	memcpy(name, front->real, strlen(front->real) + 1);
-	ret = write_file(front->front_dir, basename(FRONT_FILE),
-			 (struct iovec){ library.data, library.size }, err);
+	if (!bytes.iov_len)
+		return fail(err, ENOENT, TEMPLATE " is missing or damaged: install it again");
+	ret = write_file(front->front_dir, basename(FRONT_FILE), bytes, err);
 	return ret ? ret : give_way(front, err);
 }
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * The front: a library without code that has libdtrace's name, and that the loader finds first. It
- * brings in the relay and the real libdtrace. docs/architecture.md says how.
+ * Puts the front, libdtrace/front/front.c, where the loader finds it before libdtrace.
  *
  * It stands only for a libdtrace in the directory of libc, where the loader looks by itself if a
  * file in its cache is gone. So the front can be removed at any moment, and no start fails.
  */
 #pragma once
 
+#include "cache/base/blob.h"
 #include "tools/launch/position.h"
 
 #define FRONT_DIR "/usr/lib/dtrace-cache-front"
@@ -19,13 +19,14 @@ struct front {
 	bool is_ours;		      /* this installation has enabled it, and no other */
 
 	/* What front_survey() finds: */
-	char real[PATH_MAX]; /* inside the root; empty if the system has no libdtrace */
+	char real[PATH_MAX]; /* inside the root; empty if the front can stand for none */
+	struct blob library; /* the front for that one */
 	struct position position;
 	enum {
 		FRONT_DISABLED,
 		FRONT_WAITING, /* for libdtrace to be installed */
 		FRONT_IN_PLACE,
-		FRONT_PASSED_OVER, /* for another libdtrace, as the system's would be */
+		FRONT_PASSED_OVER, /* for a libdtrace that it cannot stand for */
 		FRONT_UNFIT,
 	} state;
 	struct error why; /* for the last two, and for a failure */

@@ -55,6 +55,10 @@ fi
 %postun
 /sbin/ldconfig || :
 
+%filetriggerin -- %{_libdir}/libdtrace.so
+# This runs before the scripts of the package that brings it, which may start DTrace.
+%{_bindir}/dtrace-cache enable --renew || :
+
 %transfiletriggerin -- /lib /usr/lib /etc/ld.so.conf
 # libdtrace may come, move or go, and so may the loader's directories. Our own upgrade counts too.
 %{_bindir}/dtrace-cache enable --renew || :

@@ -111,8 +111,7 @@ void start_to_json(json_object *document, const struct trial *trial, const struc
 					      [START_FAILS] = "fails",
 					      [START_UNKNOWN] = "unknown" };
 	json_object *part = json_add_object(document, "dtrace");
-	/* A start that would take the adapter, and does not load it, shows a missing file of ours.
-	 */
+	/* A start that takes the adapter only under `exec` has passed the front by. */
 	const bool is_covered = front->state == FRONT_IN_PLACE &&
 				(trial->is_covered || trial->result != TRIAL_TAKEN);
 	char file[PATH_MAX];

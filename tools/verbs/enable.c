@@ -7,6 +7,7 @@
 #include "cache/base/settings.h"
 #include "cache/kernel/root.h"
 #include "cache/store/claim.h"
+#include "libdtrace/adapter/protocol.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/launch/child.h"
@@ -16,7 +17,7 @@
 #include "tools/verbs/verbs.h"
 
 #define MAX_WAIT_SECONDS 60
-#define RELAY DTCACHE_LIBEXECDIR "/dtrace-cache-relay.so"
+#define ADAPTER DTCACHE_LIBEXECDIR "/" ADAPTER_NAME
 
 /* How far a start of DTrace gets. */
 enum progress {
@@ -140,15 +141,16 @@ static void print_outcome(const struct front *front)
 		print_line("Every program that uses the system's libdtrace now uses the cache.");
 }
 
-/* Without the relay nobody would know that DTrace lacks the cache. Root's programs will load it. */
-static int check_relay(const char *root, struct error *err)
+/* Without the adapter nobody would know that DTrace lacks the cache. Root's programs will load it.
+ */
+static int check_adapter(const char *root, struct error *err)
 {
-	auto_free char *relay = root_resolve(root, RELAY);
+	auto_free char *adapter = root_resolve(root, ADAPTER);
 	struct stat st;
 
-	if (!relay || stat(relay, &st))
-		return fail(err, ENOENT, RELAY " is missing: install dtrace-cache first");
-	return file_check_trust(&st, relay, err);
+	if (!adapter || stat(adapter, &st))
+		return fail(err, ENOENT, ADAPTER " is missing: install dtrace-cache first");
+	return file_check_trust(&st, adapter, err);
 }
 
 int verb_enable(const struct options *options)
@@ -163,7 +165,7 @@ int verb_enable(const struct options *options)
 	/* dpkg's hook also runs for roots that know nothing of us. */
 	if (renews && !front.is_ours)
 		return EXIT_SUCCESS;
-	if (ret || (!renews && check_relay(front.root, &err)))
+	if (ret || (!renews && check_adapter(front.root, &err)))
 		return complain("%s", err.text);
 	if (front_survey(&front))
 		return complain("%s", front.why.text);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The front brings this library into every program that uses libdtrace, just before the real one.
- * It passes calls on to the adapter if that can be loaded, and otherwise straight to libdtrace. So
- * it needs only libc: the loader would stop the program for any library of ours that is missing.
+ * The front, which the loader takes for libdtrace, and which needs the real one by its path. It
+ * passes a few calls on to the adapter if that can be loaded, and otherwise straight to libdtrace.
+ * Of other libraries it needs only libc: the loader would stop the program for one that is missing.
  */
 #include <dlfcn.h>
 #include <fcntl.h>
