@@ -178,10 +178,9 @@ BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
 @test "with the cache off, in either way, nothing of libdtrace is rewritten" {
 	enable
 	in_layer 'cat >/tmp/spy.c <<-EOT
-		#include <stdio.h>
 		#include <sys/syscall.h>
 		#include <unistd.h>
-		int mprotect(void *at, size_t size, int how) { if (how == 3 && size < 1 << 20) puts("unlocked"); return syscall(SYS_mprotect, at, size, how); }
+		int mprotect(void *at, size_t size, int how) { if (how == 3 && size < 1 << 20) write(1, "unlocked", 8); return syscall(SYS_mprotect, at, size, how); }
 	EOT
 	cc -shared -fPIC -o /tmp/spy.so /tmp/spy.c'
 	contains "$(in_layer 'LD_PRELOAD=/tmp/spy.so dtrace -e -n BEGIN')" unlocked
