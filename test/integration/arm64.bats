@@ -30,7 +30,7 @@ setup_file() {
 
 @test "after enable, the real DTrace converts once, and then traces on the cache with the right types" {
 	guest_part enable
-	equal "$output" "Every program that uses the system's libdtrace now uses the cache."
+	equal "$output" "Every program that uses the system's libdtrace is now covered."
 	guest_part first
 	contains "$output" "session: converted"
 	guest_part trace

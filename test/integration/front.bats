@@ -10,7 +10,7 @@ enable() {
 	before=$(in_layer 'ldconfig; ldconfig -p; ls -a /etc/ld.so.conf.d; cksum /usr/sbin/dtrace $SYSTEM/libdtrace.so.2')
 	starts_alone
 	run -0 in_layer 'dtrace-cache enable'
-	equal "$output" "Every program that uses the system's libdtrace now uses the cache."
+	equal "$output" "Every program that uses the system's libdtrace is now covered."
 	all_ways_take_the_cache
 	run -0 in_layer 'dtrace-cache status --strict --json'
 	json '[.covered[], .dtrace.takes_cache, .front.state] | @csv' 'true,true,true,true,"in-place"'
@@ -62,7 +62,7 @@ enable() {
 		touch /tmp/done; wait; wc -l </tmp/starts; cat /tmp/rounds /tmp/said'
 	measured "${lines[0]} starts"
 	((lines[0] > 2000))
-	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " 200 DTrace is as it was. 200 Every program that uses the system's libdtrace now uses the cache."
+	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " 200 DTrace is as it was. 200 Every program that uses the system's libdtrace is now covered."
 }
 
 @test "a libdtrace with a likely new symbol version starts though nothing has renewed the front" {

@@ -20,7 +20,7 @@ setup_file() {
 
 @test "enable has tried DTrace" {
 	guest_part enable
-	equal "$output" "Every program that uses the system's libdtrace now uses the cache."
+	equal "$output" "Every program that uses the system's libdtrace is now covered."
 }
 
 @test "a syscall probe fires, and its process has the right name and pid" {

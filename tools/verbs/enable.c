@@ -121,28 +121,22 @@ static void make_store(const struct options *options)
 
 static void print_outcome(const struct front *front)
 {
-	auto_free char *dtrace = is_running(front) ? programs_find_dtrace() : NULL;
-	const char *obstacle = dtrace ? programs_why_out_of_reach(dtrace) : NULL;
 	struct settings settings = { 0 };
 
 	if (is_running(front))
 		settings_load(&settings, &silent_log);
 	if (front->state == FRONT_WAITING)
-		print_line("The system has no libdtrace yet. Once it has, 'dtrace-cache enable' "
-			   "covers "
-			   "it. Our packages, and our hook for dpkg, run that for you.");
+		print_line("The system has no libdtrace yet. Once it has, run this again, unless a "
+			   "package's trigger or our hook for dpkg does.");
 	else if (front->state == FRONT_PASSED_OVER)
 		print_line("Left out: %s. Use 'dtrace-cache exec'.", front->why.text);
 	else if (settings.off_by)
 		print_line("No start uses the cache while %s turns it off.", settings.off_by);
-	else if (obstacle)
-		print_line("The adapter cannot reach %s: %s.", dtrace, obstacle);
 	else
-		print_line("Every program that uses the system's libdtrace now uses the cache.");
+		print_line("Every program that uses the system's libdtrace is now covered.");
 }
 
-/* Without the adapter nobody would know that DTrace lacks the cache. Root's programs will load it.
- */
+/* Root's programs will load it, and say nothing if it is missing. */
 static int check_adapter(const char *root, struct error *err)
 {
 	auto_free char *adapter = root_resolve(root, ADAPTER);
