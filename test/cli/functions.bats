@@ -356,7 +356,7 @@ list_is_despite() {
 	run in_kernel "dtrace-cache status --running --json"
 	json '.traceable_functions | [.saved, .reason, .pieces[].count] | @csv' true,,2
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
-	contains "$(PATH=$BUILD/bin:$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, for the next fbt trace"
+	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache exec dtrace-cache status --running')" "is saved, for the next fbt trace"
 	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "bears out 2 of its 2 pieces"
 
 	sed -i s/Live/Unloading/ proc/modules

@@ -40,6 +40,7 @@ link_with_own_libctf() {
 }
 
 @test "so is one that imports none of the functions of libc that the adapter must rewrite" {
+	needs_plain_build "a library that opens no file"
 	link_dtrace -lctf-nobfd -Dfopen=other_fopen -Dopen64=other_open -U_FORTIFY_SOURCE \
 		-x c <(echo '__attribute__((visibility("hidden"))) long other_fopen(void) { return 0; } int other_open(void) { return -1; }') -x none
 	is_named_out_of_reach "imports cannot be redirected"

@@ -63,7 +63,11 @@ check() {
 	echo 'inline int mine = curthread->absent; BEGIN {}' >"$WORK/mine.h"
 	check 1 '#include "mine.h"' --json -- -C -I.
 	json '.kernels[0] | [(.errors[] | .kind, (.file | test("mine.h$"))), (.not_judged | length)] | @csv' '"compile",true,0'
-	check 2 'BEGIN { trace(*(struct assoc_array_ptr *)8); }'
+	check 1 'BEGIN { trace(*(struct assoc_array_ptr *)8); }'
+	contains "$output" "the size of struct assoc_array_ptr is needed"
+	printf '%s\n' '#!/bin/sh' '[ "$1" != -V ] || exec /usr/sbin/dtrace -V' 'echo "dtrace: Assertion failed" >&2; kill -ABRT $$' |
+		install -D /dev/stdin "$WORK/crashes/dtrace"
+	run -2 in_sid sh -c 'cd /tmp/check; ulimit -c 0; PATH=$PWD/crashes:$PATH dtrace-cache check --root root a.d'
 	[[ $output == *"a.d: "*"has crashed on it (Aborted): "*Assertion* ]]
 }
 

@@ -158,6 +158,15 @@ dtrace_is_untouched() {
 	equal "${lines[*]}" "1 0"
 }
 
+@test "neither package claims to provide libdtrace, or needs the front's placeholder" {
+	run -0 in_layer 'rpm -qp --provides --requires /mnt/ours.rpm; dpkg-deb --ctrl-tarfile /mnt/new/dtrace-cache_*.deb | tar -t'
+	contains "$output" libbpf.so
+	contains "$output" ./triggers
+	for name in libdtrace.so /the/path shlibs; do
+		lacks "$output" $name
+	done
+}
+
 with_dtrace_as_rpm() {
 	without_local_copy
 	in_layer 'rm /usr/sbin/dtrace $SYSTEM/libdtrace.so*; ldconfig'

@@ -11,6 +11,10 @@ BuildRequires:  pkgconfig(zlib) pkgconfig(liblzma) pkgconfig(libzstd) pkgconfig(
 BuildRequires:  pkgconfig(inih) pkgconfig(lzo2)
 Requires(preun): grep
 
+# The front has libdtrace's soname, and needs a placeholder until `enable` writes a path over that.
+%global __provides_exclude_from ^%{_libexecdir}/dtrace-cache/
+%global __requires_exclude_from ^%{_libexecdir}/dtrace-cache/dtrace-cache-front
+
 # The library is where the dynamic linker looks, and RPM systems have no Debian kernel hooks.
 %global settings PREFIX=%{_prefix} LIBDIR=%{_libdir} LIBEXECDIR=%{_libexecdir} ADAPTER_RUNPATH= DEBIAN_HOOK_DIR=
 
