@@ -94,7 +94,8 @@ front_is_first() {
 	contains "$(dtrace-cache enable --root root)" "Left out: programs get /last/libdtrace.so.2"
 }
 
-@test "it fails, and undoes itself, where the front would hide a libdtrace or would not be found" {
+@test "it fails, and undoes itself, where the front would hide a libdtrace" {
+	[[ $EUID == 0 ]] || skip "without root, ldconfig -r follows no nested include"
 	make_root 'include /etc/more.conf'
 	echo /more >root/etc/more.conf
 	library /more
@@ -102,7 +103,10 @@ front_is_first() {
 	run -1 dtrace-cache enable --root root
 	contains "$output" "it hides /more/libdtrace.so.2"
 	equal "$(snapshot)" "$before"
+}
 
+@test "so it does where the loader would not find the front" {
+	make_root
 	echo /system >root/etc/ld.so.conf
 	before=$(snapshot)
 	run -1 dtrace-cache enable --root root
