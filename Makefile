@@ -46,7 +46,8 @@ EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/function
 CORE_OBJECTS := $(filter-out $(EXTRA_OBJECTS),$(call objects,cache/*/*.c))
 LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
 EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
-COMMAND_OBJECTS := $(filter-out $(EXAMPLE_MAIN),$(call objects,tools/*.c tools/*/*.c)) \
+EXAMINER_OBJECTS := $(call objects,tools/examiner/*.c)
+COMMAND_OBJECTS := $(filter-out $(EXAMPLE_MAIN) $(EXAMINER_OBJECTS),$(call objects,tools/*.c tools/*/*.c)) \
 	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
 ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/functions/*.c) $(CORE_OBJECTS)
 FRONT_OBJECTS := $(call objects,libdtrace/front/*.c) $(call base,log quantity text)
@@ -56,6 +57,7 @@ COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
 ADAPTER := $(BUILD)/dtrace-cache-adapter.so
 UNPACKER := $(BUILD)/dtrace-cache-unpack.so
+EXAMINER := $(BUILD)/dtrace-cache-examiner.so
 FRONT := $(BUILD)/dtrace-cache-front.so
 EXAMPLE := $(BUILD)/type-size
 
@@ -67,7 +69,7 @@ say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(FRONT) $(EXAMPLE)
+all: $(COMMAND) $(LIBRARY) $(BUILD)/libdtrace-cache.so $(ADAPTER) $(UNPACKER) $(EXAMINER) $(FRONT) $(EXAMPLE)
 
 quote = '$(subst ','\'',$(1))'
 NEEDS = $(foreach v,CC CPPFLAGS CFLAGS LDFLAGS LDLIBS PKG_CONFIG COMMAND_PACKAGES,$v=$(call quote,$($v))) \
@@ -115,6 +117,10 @@ $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
 
 $(UNPACKER): $(UNPACKER_OBJECTS)
 	$(call say,LD) $(LINK) -shared -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)
+
+$(EXAMINER): $(EXAMINER_OBJECTS) $(call objects,libdtrace/adapter/imports.c libdtrace/adapter/real.c \
+		tools/image/formats.c) $(call base,blob error file vector)
+	$(call say,LD) $(LINK) -shared -Wl,--gc-sections -o $@ $^ -lctf-nobfd -ldl $(LDLIBS)
 
 # To need a library by a path, the front is linked with an empty one that has it for its soname.
 $(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map

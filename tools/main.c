@@ -55,11 +55,12 @@ static const struct verb verbs[] = {
 	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"
 	  "something does, and 2 for trouble." },
 	{ "check", verb_check,
-	  OPTION(KERNELS) | OPTION(ROOT) | OPTION(STRICT_WARNINGS) | OPTION(JOBS) | REPORTING,
-	  SCRIPT_OPERANDS, " SCRIPT [-- DTRACE-ARG...]",
-	  "say whether a D script fits each installed kernel",
-	  "The installed DTrace compiles it, which needs root; nothing is traced. Exits 0 if\n"
-	  "it fits all, 1 if not, and 2 for trouble." },
+	  OPTION(KERNELS) | OPTION(BASELINE) | OPTION(ROOT) | OPTION(STRICT_WARNINGS) |
+		  OPTION(JOBS) | REPORTING,
+	  SCRIPT_OPERANDS, " SCRIPT... [-- DTRACE-ARG...]",
+	  "say whether D scripts fit each installed kernel",
+	  "The installed DTrace compiles them, which needs root; nothing is traced. Exits 0 if\n"
+	  "all fit, 1 if one does not, 2 for trouble, and 3 if something could not be judged." },
 	{ "exec", verb_exec, OPTION(CACHE_DIR), COMMAND_OPERANDS, " -- COMMAND...",
 	  "run DTrace, or a program that uses libdtrace, on the cache",
 	  "The arguments, streams, signals and exit status are the command's own." },

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "cache/base/blob.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -31,6 +33,27 @@ int blob_append(struct blob *blob, const void *data, size_t size)
 	if (size)
 		memcpy(blob->data + blob->size, data, size);
 	blob->size += size;
+	return 0;
+}
+
+int blob_printf(struct blob *blob, const char *format, ...)
+{
+	size_t needed = 1;
+	va_list args;
+	int length;
+
+	do {
+		if (blob_reserve(blob, needed))
+			return -ENOMEM;
+		va_start(args, format);
+		length = vsnprintf((char *)blob->data + blob->size, blob->capacity - blob->size,
+				   format, args);
+		va_end(args);
+		if (length < 0)
+			return -ENOMEM;
+		needed = (size_t)length + 1;
+	} while (needed > blob->capacity - blob->size);
+	blob->size += length;
 	return 0;
 }
 

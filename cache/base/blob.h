@@ -24,6 +24,9 @@ struct blob {
 int blob_reserve(struct blob *blob, size_t more);
 int blob_append(struct blob *blob, const void *data, size_t size);
 
+/* Appends text. A NUL follows it, but does not count in the size. */
+int blob_printf(struct blob *blob, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Returns unused room to the allocator. */
 void blob_trim(struct blob *blob);
 void blob_free(struct blob *blob);

@@ -27,6 +27,11 @@ static inline uint32_t load_le32(const uint8_t *at)
 	return load32(at, false);
 }
 
+static inline uint64_t load_le64(const uint8_t *at)
+{
+	return load_le32(at) | (uint64_t)load_le32(at + sizeof(uint32_t)) << 32;
+}
+
 static inline bool range_fits(uint64_t offset, uint64_t length, uint64_t size)
 {
 	return offset <= size && length <= size - offset;

@@ -12,6 +12,11 @@
 #define LIMIT_TYPES 4000000u
 #define LIMIT_MODULES 100000u
 #define LIMIT_NAME_LENGTH 4096u
+#define LIMIT_SYMBOLS 4000000u
+#define LIMIT_SEGMENTS 64u
+
+/* Of a symbol's name: no kernel is built with a longer one. */
+#define LIMIT_KALLSYMS_NAME 511u
 
 /* Of a function's name: kernels before 6.1 print no more. */
 #define LIMIT_SYMBOL_LENGTH 127

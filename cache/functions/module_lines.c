@@ -16,8 +16,6 @@
 #define MCOUNT_SECTION "__mcount_loc"
 #define PATCHABLE_SECTION "__patchable_function_entries"
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
-#define ENDBR64_SIZE 4
-#define ARM64_INSTRUCTION_SIZE UINT64_C(4)
 
 struct section {
 	uint64_t size;
@@ -222,13 +220,10 @@ static int read_sites(struct module *m)
 	return 0;
 }
 
-/*
- * Some kernels cut long names short. Some that clang has built cut off its suffixes, such as
- * ".llvm.123" or "$abc", but none cuts off those of gcc.
- */
-static bool is_printed_as_it_is(const char *name)
+bool function_is_printed_as_it_is(const char *name)
 {
-	static const char *const suffixes[] = { ".cold", ".constprop.", ".isra.", ".part." };
+	static const char *const suffixes[] = { ".cold", ".constprop.", ".isra.", ".part.",
+						".localalias" };
 	const char *dot = strchr(name, '.');
 
 	for (const char *at = name; *at; at++) {
@@ -245,7 +240,7 @@ static bool is_printed_as_it_is(const char *name)
 
 static int add_line(const struct module *m, const char *name, struct blob *lines)
 {
-	if (!is_printed_as_it_is(name))
+	if (!function_is_printed_as_it_is(name))
 		return refuse(m, "it has a function whose name not every kernel prints alike");
 	if (lines->size > LIMIT_FUNCTIONS_SIZE)
 		return refuse(m, "it has too many sites");

@@ -13,6 +13,15 @@
 
 #include "cache/entry/pieces.h"
 
+#define ENDBR64_SIZE 4
+#define ARM64_INSTRUCTION_SIZE UINT64_C(4)
+
 /* @object has been read from @elf. Free the zeroed @lines in any case. */
 int module_lines_make(struct Elf *elf, const struct btf_object *object, const char *path,
 		      struct piece_id *id, struct blob *lines, struct error *err);
+
+/*
+ * Some kernels cut long names short. Some that clang has built cut off its suffixes, such as
+ * ".llvm.123" or "$abc", but none cuts off those of gcc.
+ */
+bool function_is_printed_as_it_is(const char *name);

@@ -283,12 +283,16 @@ int image_load(struct vmlinux *vmlinux, const char *path, struct error *err)
 	auto_blob struct blob bytes = { 0 };
 	int ret;
 
-	*vmlinux = (struct vmlinux){ .path = strdup(path), .reader = image_read_compressed };
+	*vmlinux = (struct vmlinux){ .path = strdup(path),
+				     .reader = image_read_compressed,
+				     .keeps_image = vmlinux->keeps_image };
 	if (!vmlinux->path)
 		return fail_memory(err, path);
 	ret = file_load(path, LIMIT_UNPACKED_SIZE, &bytes, err);
 	ret = ret ?: image_read(&bytes, path, &object, vmlinux->release, err);
 	if (!ret)
 		vmlinux_adopt(vmlinux, &object);
+	if (!ret && vmlinux->keeps_image)
+		vmlinux->image = blob_take(&bytes);
 	return ret;
 }

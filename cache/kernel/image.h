@@ -6,8 +6,8 @@
 
 /*
  * Reads an ELF vmlinux, a bzImage, an arm64 Image, an image that unpacks itself (s390, ARM), an EFI
- * zboot image or a UKI, compressed or not. Uses up @bytes. Sets @release from the kernel's banner,
- * and leaves it alone if there is none.
+ * zboot image or a UKI, compressed or not. Leaves the unpacked kernel in @bytes. Sets @release from
+ * the kernel's banner, and leaves it alone if there is none.
  */
 int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 	       char release[RELEASE_SIZE], struct error *err);
@@ -16,5 +16,5 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 int image_read_compressed(struct blob *bytes, const char *path, struct btf_object *out,
 			  struct error *err);
 
-/* The same for a file. Free @vmlinux in any case; its release may be set after a failure too. */
+/* The same for a file. Free the zeroed @vmlinux in any case; a failure may set its release too. */
 int image_load(struct vmlinux *vmlinux, const char *path, struct error *err);

@@ -34,6 +34,8 @@ static const struct location {
 	{ "boot/" IMAGE_NAME "-[0-9]*", AFTER_DASH },
 	{ "@(boot|efi)/*/[0-9]*/linux", BY_DIRECTORY },
 	{ "boot/efi/*/[0-9]*/linux", BY_DIRECTORY },
+	{ "@(boot|efi)/EFI/*/" IMAGE_NAME "-[0-9]*", AFTER_DASH },
+	{ "boot/efi/EFI/*/" IMAGE_NAME "-[0-9]*", AFTER_DASH },
 	{ "boot/" IMAGE_NAME "*", BY_BANNER },
 	{ "@(boot|efi)/EFI/Linux/*.efi", BY_BANNER },
 	{ "boot/efi/EFI/Linux/*.efi", BY_BANNER },
@@ -68,6 +70,11 @@ static int add_image(struct installed *installed, const struct location *locatio
 	if (location->naming == AFTER_DASH && fnmatch(COPY "?(.*)", inside, FNM_EXTMATCH) == 0)
 		return 0;
 	take_release(inside, location->naming, image.release);
+	if (*image.release) {
+		auto_free char *modules = installed_find_in_tree(installed, image.release, "");
+
+		image.is_named_rightly = modules;
+	}
 	for_each(other, &installed->images) {
 		if (strcmp(other->path, path) == 0 &&
 		    (!*image.release || strcmp(other->release, image.release) == 0))
@@ -134,7 +141,7 @@ static int load(struct installed_image *image, struct vmlinux *out, struct error
 
 	image->state = ret ? IMAGE_UNREADABLE : IMAGE_READ;
 	image->key = out->key;
-	if (*image->release)
+	if (image->is_named_rightly || !*out->release)
 		memcpy(out->release, image->release, RELEASE_SIZE);
 	else
 		memcpy(image->release, out->release, RELEASE_SIZE);
@@ -160,7 +167,7 @@ int installed_releases(struct installed *installed, release_list *out, struct er
 	for_each(image, &installed->images) {
 		const char *release = image->release;
 
-		if (!*release)
+		if (!image->is_named_rightly)
 			read_once(image);
 		if (!*release || vector_search(out, &release, compare_releases))
 			continue;
@@ -171,8 +178,8 @@ int installed_releases(struct installed *installed, release_list *out, struct er
 	return 0;
 }
 
-/* Returns NULL with errno set. */
-static char *find_in_tree(const struct installed *installed, const char *release, const char *name)
+char *installed_find_in_tree(const struct installed *installed, const char *release,
+			     const char *name)
 {
 	static const char *const trees[] = { "usr/lib/modules", "lib/modules" };
 	char inside[PATH_MAX], *path = NULL;
@@ -211,7 +218,7 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 		return false;
 	if (installed->incomplete)
 		return true;
-	modules = find_in_tree(installed, release, "kernel");
+	modules = installed_find_in_tree(installed, release, "kernel");
 	return modules || errno != ENOENT;
 }
 
@@ -236,16 +243,19 @@ static int unknown_release(struct installed *installed, const char *release, str
 int installed_load(struct installed *installed, const char *release, struct vmlinux *out,
 		   struct error *err)
 {
-	for_each(image, &installed->images) {
-		int ret;
+	/* Unpacking is slow, so those that are named for the release are tried first. */
+	for (int named = 1; named >= 0; named--) {
+		for_each(image, &installed->images) {
+			int ret;
 
-		if (*image->release ? strcmp(image->release, release) != 0 :
-				      image->state != IMAGE_UNREAD)
-			continue;
-		ret = load(image, out, err);
-		if (strcmp(image->release, release) == 0)
-			return ret;
-		vmlinux_free(out);
+			if (named ? strcmp(image->release, release) != 0 :
+				    image->is_named_rightly || image->state != IMAGE_UNREAD)
+				continue;
+			ret = load(image, out, err);
+			if (strcmp(image->release, release) == 0)
+				return ret;
+			vmlinux_free(out);
+		}
 	}
 	return unknown_release(installed, release, err);
 }
@@ -253,7 +263,7 @@ int installed_load(struct installed *installed, const char *release, struct vmli
 int installed_list_modules(const struct installed *installed, const char *release, module_list *out,
 			   struct error *err)
 {
-	auto_free char *dir = find_in_tree(installed, release, "");
+	auto_free char *dir = installed_find_in_tree(installed, release, "");
 
 	if (dir)
 		return tree_list_modules(out, installed->root, dir, err);

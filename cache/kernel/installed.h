@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * The kernels that are installed below a root: the one idea of that, for --kernel, --all-installed
- * and prune. Most images have their release in their path. The others are unpacked to read it, but
- * only when a question needs that.
+ * and prune. Most images have their release in their path, which is believed if modules of that
+ * release are installed. The others, such as vmlinuz-0-rescue-ID, are unpacked to read it, but only
+ * when a question needs that.
  */
 #pragma once
 
@@ -11,6 +12,7 @@
 struct installed_image {
 	char *path;
 	char release[RELEASE_SIZE]; /* empty while it is unknown */
+	bool is_named_rightly;	    /* its path has a release, and modules of that release exist */
 	enum {
 		IMAGE_UNREAD,
 		IMAGE_READ,
@@ -44,3 +46,7 @@ int installed_load(struct installed *installed, const char *release, struct vmli
 /* Lists the modules of @release, which need not have any. */
 int installed_list_modules(const struct installed *installed, const char *release, module_list *out,
 			   struct error *err);
+
+/* The path of the file @name among those modules, on the heap; or NULL, with errno set. */
+char *installed_find_in_tree(const struct installed *installed, const char *release,
+			     const char *name);

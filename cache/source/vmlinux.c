@@ -39,6 +39,7 @@ int vmlinux_load(struct vmlinux *vmlinux, struct error *err)
 void vmlinux_free(struct vmlinux *vmlinux)
 {
 	free(take_ptr(vmlinux->path));
+	blob_free(&vmlinux->image);
 	blob_free(&vmlinux->btf);
 }
 

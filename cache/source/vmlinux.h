@@ -14,6 +14,9 @@ struct vmlinux {
 	bool loaded;
 	struct key key;
 	struct blob btf; /* empty after vmlinux_drop_btf() */
+
+	bool keeps_image;  /* set it before image_load(), which then leaves... */
+	struct blob image; /* ...the unpacked kernel here */
 };
 
 /* Reads the file and makes the key, once. */

@@ -10,7 +10,6 @@
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/environment.h"
-#include "libdtrace/adapter/examine.h"
 #include "libdtrace/adapter/exports.h"
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
@@ -63,8 +62,7 @@ static void attach(void)
 		log_debug(&default_log,
 			  "adapter: this libdtrace is bound to its own functions, and "
 			  "gets no types of modules that are not loaded");
-	if (examine_start())
-		out_of_reach = NULL;
+	out_of_reach = NULL;
 }
 
 struct opening {
@@ -131,13 +129,6 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 		return NULL;
 	}
 	reason = why_not_steer(opening);
-	/* Nothing would keep a script that is only being checked from seizing a process. */
-	if (out_of_reach && environment_examined_release()) {
-		environment_report(REPORT_OUT_OF_REACH, out_of_reach);
-		if (opening->error)
-			*opening->error = ENOTSUP;
-		return NULL;
-	}
 	if (!reason)
 		return open_steered(opening);
 	dtrace = open_real(opening);
@@ -163,8 +154,6 @@ int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *val
 	int ret;
 
 	find_once();
-	if (examine_withholds(option, value))
-		return 0;
 	ret = real.setopt(dtrace, option, value);
 	if (ret == 0)
 		steering_note_option(handle_find(dtrace), option, value);

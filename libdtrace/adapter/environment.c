@@ -7,7 +7,7 @@
 
 #include "cache/base/cleanup.h"
 
-static const char *cache_dir, *examined_release;
+static const char *cache_dir;
 static int report_fd = -1;
 
 /* A script on the way may have added to the variable too, so only our own text is taken out. */
@@ -32,13 +32,11 @@ void environment_restore(void)
 {
 	const char *number = secure_getenv(REPORT_VARIABLE);
 
-	/* The strings are the process's own from its start, and outlive the variables. */
-	examined_release = secure_getenv(EXAMINE_VARIABLE) ?: examined_release;
+	/* The string is the process's own from its start, and outlives the variable. */
 	cache_dir = secure_getenv(EXEC_DIR_VARIABLE) ?: cache_dir;
 	if (number)
 		report_fd = (int)strtol(number, NULL, 10);
 	unsetenv(EXEC_DIR_VARIABLE);
-	unsetenv(EXAMINE_VARIABLE);
 	unsetenv(REPORT_VARIABLE);
 	take_out(ADDED_PREFIX "LD_PRELOAD");
 	take_out(ADDED_PREFIX "LD_LIBRARY_PATH");
@@ -50,24 +48,13 @@ const char *environment_cache_dir(void)
 	return cache_dir;
 }
 
-const char *environment_examined_release(void)
-{
-	return examined_release;
-}
-
-/* `status` reads only afterwards, and needs only the first reports. `check` needs them all. */
-void environment_send(const struct report *report)
-{
-	const int flags = MSG_NOSIGNAL | (examined_release ? 0 : MSG_DONTWAIT);
-
-	if (report_fd >= 0)
-		TEMP_FAILURE_RETRY(send(report_fd, report, sizeof(*report), flags));
-}
-
+/* `status` reads only afterwards, and needs only the first reports. */
 void environment_report(enum report_kind kind, const char *text)
 {
 	struct report report = { .kind = kind };
 
 	snprintf(report.text, sizeof(report.text), "%s", text);
-	environment_send(&report);
+	if (report_fd >= 0)
+		TEMP_FAILURE_RETRY(
+			send(report_fd, &report, sizeof(report), MSG_NOSIGNAL | MSG_DONTWAIT));
 }

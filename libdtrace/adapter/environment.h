@@ -10,9 +10,5 @@ void environment_restore(void);
 /* The value of --cache-dir, or NULL. */
 const char *environment_cache_dir(void);
 
-/* The value of EXAMINE_VARIABLE, or NULL. */
-const char *environment_examined_release(void);
-
-/* Both do nothing unless `status` or `check` is listening. */
-void environment_send(const struct report *report);
+/* Does nothing unless `status` is listening. */
 void environment_report(enum report_kind kind, const char *text);

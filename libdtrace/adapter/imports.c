@@ -19,6 +19,7 @@ struct library {
 	uintptr_t inside, base;
 	const ElfW(Dyn) * dynamic;
 	uintptr_t relro, relro_end; /* the pages that the dynamic linker has made read-only */
+	void (*replaced)(void);	    /* what the last slot that was filled had held */
 };
 
 static int take_if_inside(struct dl_phdr_info *info, size_t size, void *arg)
@@ -66,8 +67,7 @@ static const char *address_of(const struct library *library, int tag)
  * Counts the slots that the @table names, and fills them if @write is set. If it is not, only those
  * that lead out of the library count.
  */
-static size_t visit_slots(const struct library *library, const struct redirection *table,
-			  bool write)
+static size_t visit_slots(struct library *library, const struct redirection *table, bool write)
 {
 	const ElfW(Sym) *symbols = (const ElfW(Sym) *)address_of(library, DT_SYMTAB);
 	const char *strings = address_of(library, DT_STRTAB);
@@ -98,8 +98,12 @@ static size_t visit_slots(const struct library *library, const struct redirectio
 			if (!*name || !r->name)
 				continue;
 			count += write || symbol->st_shndx == SHN_UNDEF;
-			if (write)
-				*(void (**)(void))(library->base + slot->r_offset) = r->replacement;
+			if (write) {
+				void (**target)(void) = (void *)(library->base + slot->r_offset);
+
+				library->replaced = *target;
+				*target = r->replacement;
+			}
 		}
 	}
 	return count;
@@ -114,16 +118,29 @@ static bool protect(const struct library *library, int protection)
 
 /* NOLINTEND(performance-no-int-to-ptr) */
 
-bool imports_redirect(const void *inside, const struct redirection *table)
+static bool fill_slots(struct library *library, const struct redirection *table)
 {
-	struct library library = { .inside = (uintptr_t)inside };
 	size_t count;
 
-	if (!dl_iterate_phdr(take_if_inside, &library) ||
-	    !protect(&library, PROT_READ | PROT_WRITE))
+	if (!dl_iterate_phdr(take_if_inside, library) || !protect(library, PROT_READ | PROT_WRITE))
 		return false;
-	count = visit_slots(&library, table, true);
-	return protect(&library, PROT_READ) && count;
+	count = visit_slots(library, table, true);
+	return protect(library, PROT_READ) && count;
+}
+
+bool imports_redirect(const void *inside, const struct redirection *table)
+{
+	return fill_slots(&(struct library){ .inside = (uintptr_t)inside }, table);
+}
+
+bool imports_replace(const void *inside, struct redirection one, void (**replaced)(void))
+{
+	const struct redirection table[] = { one, { NULL, NULL } };
+	struct library library = { .inside = (uintptr_t)inside };
+	const bool is_done = fill_slots(&library, table);
+
+	*replaced = library.replaced;
+	return is_done;
 }
 
 bool imports_include(const void *inside, const char *name)

@@ -25,5 +25,11 @@ struct redirection {
  */
 bool imports_redirect(const void *inside, const struct redirection *table);
 
+/*
+ * The same for one name, and gives where its calls went before. That is a function only if the
+ * library was not bound lazily.
+ */
+bool imports_replace(const void *inside, struct redirection one, void (**replaced)(void));
+
 /* True if the library calls @name, and does not define it itself. */
 bool imports_include(const void *inside, const char *name);

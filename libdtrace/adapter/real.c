@@ -55,6 +55,7 @@ bool real_find(void)
 		FIND(lookup_by_type, "dtrace_lookup_by_type");
 		FIND(lookup_by_name, "dtrace_lookup_by_name");
 		FIND(xstr2desc, "dtrace_xstr2desc");
+		FIND(stmt_add, "dtrace_stmt_add");
 		FIND(probe_iter, "dtrace_probe_iter");
 		FIND(program_strcompile, "dtrace_program_strcompile");
 		FIND(program_fcompile, "dtrace_program_fcompile");

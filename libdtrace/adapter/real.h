@@ -26,6 +26,11 @@ struct dtrace_probedesc {
 	char *provider, *module, *function, *name;
 };
 
+/* Only the start of it. The ECB starts with its description too. */
+struct dtrace_stmtdesc {
+	struct dtrace_probedesc *probe;
+};
+
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
 #define DTRACE_OBJ_DDEFS ((const char *)2L)
 #define DTRACE_OBJ_UMODS ((const char *)-3L)
@@ -59,6 +64,8 @@ extern struct real {
 			      void *symbol, void *info);
 	int (*xstr2desc)(struct dtrace_hdl *dtrace, int last_field, const char *text, int argc,
 			 char *const *argv, struct dtrace_probedesc *out);
+	int (*stmt_add)(struct dtrace_hdl *dtrace, void *program,
+			struct dtrace_stmtdesc *statement);
 	int (*probe_iter)(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe,
 			  dtrace_probe_f *visit, void *arg);
 	void *(*program_strcompile)(struct dtrace_hdl *dtrace, const char *text, int last_field,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "libdtrace/adapter/search.h"
-
+/*
+ * DTrace asks of every unknown word whether it is a type, and loads every module to find out: its
+ * BTF as well as its types. We can tell that no module defines a name without loading any.
+ */
 #include <string.h>
 
 #include "cache/base/reserved.h"
@@ -104,8 +106,8 @@ static int search_module(struct dtrace_hdl *dtrace, const char *module, const ch
 	return 0;
 }
 
-int search_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
-		struct dtrace_typeinfo *out)
+static int search_type(struct dtrace_hdl *dtrace, const char *object, const char *name,
+		       struct dtrace_typeinfo *out)
 {
 	if (object_is_named(object))
 		return search_module(dtrace, object, name, out);

@@ -11,13 +11,9 @@
 
 struct dtcache_opts steering_opts(const char *btfpath)
 {
-	/* `check` hands over bare BTF, whose entry no later start could use. */
-	const bool is_passing = btfpath && environment_examined_release();
-
 	return (struct dtcache_opts){ .sz = sizeof(struct dtcache_opts),
 				      .btfpath = btfpath ?: "",
-				      .cache_dir =
-					      is_passing ? NO_STORE : environment_cache_dir() };
+				      .cache_dir = environment_cache_dir() };
 }
 
 static void set_steered(struct handle *handle, bool steered)

@@ -7,7 +7,7 @@
  *   symbols            looks up some of the kernel's symbols by name and by address
  *   handles SEED       prints the KiB that eight handles use, and closes them in a random order
  *   scripts FILE...    prints "ok", "error" or "crash", the name, and a hash of the code of each
- *   verdicts FILE...   the same, but as `dtrace -e -s FILE`: probes and macro arguments must exist
+ *   verdicts FILE...   the same, but as `dtrace -e -s FILE` with the -C and -Z of FILE's "#!" line
  */
 #include <dtrace.h>
 #include <fcntl.h>
@@ -109,6 +109,20 @@ static unsigned long hash_code(FILE *listing, const char *path)
 	return hash;
 }
 
+static unsigned int flags_of_first_line(const char *text)
+{
+	const size_t length = strncmp(text, "#!", 2) == 0 ? strcspn(text, "\n") : 0;
+
+	return (memchr(text, 'C', length) ? DTRACE_C_CPP : 0) |
+	       (memchr(text, 'Z', length) ? DTRACE_C_ZDEFS : 0);
+}
+
+static int ignore_error(__attribute__((unused)) const dtrace_errdata_t *data,
+			__attribute__((unused)) void *arg)
+{
+	return DTRACE_HANDLE_OK;
+}
+
 static int compile_script(dtrace_hdl_t *dtrace, char *path, bool is_lenient)
 {
 	static char text[1 << 20];
@@ -122,9 +136,14 @@ static int compile_script(dtrace_hdl_t *dtrace, char *path, bool is_lenient)
 	if (is_lenient &&
 	    (strstr(text, "\n#define") || strstr(text, "\n#include") || strstr(text, "\n#if")))
 		flags |= DTRACE_C_CPP;
+	if (!is_lenient)
+		flags |= flags_of_first_line(text);
 	alarm(SCRIPT_SECONDS);
 	dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-	if (dtrace_program_fcompile(dtrace, file, flags, 1, &path))
+	/* The command's handler is a program too, which a script's options may keep from compiling.
+	 */
+	if (dtrace_program_fcompile(dtrace, file, flags, 1, &path) &&
+	    (is_lenient || dtrace_handle_err(dtrace, ignore_error, NULL) == 0))
 		return 0;
 	fprintf(stderr, "%s: %s\n", path, dtrace_errmsg(dtrace, dtrace_errno(dtrace)));
 	return 1;

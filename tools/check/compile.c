@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/compile.h"
 
-#include <ctype.h>
+#include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "cache/base/file.h"
@@ -13,201 +10,192 @@
 #include "tools/launch/launch.h"
 #include "tools/launch/programs.h"
 
-#define ERROR_START "dtrace: "
 #define CANNOT_SEE "%s: check cannot see into this DTrace: %s"
-#define SCRIPT_FAILED "failed to compile script "
-#define PROGRAM_FAILED "invalid probe specifier "
+#define NOTES_FILE "notes"
+#define OUTPUT_FILE "output"
 
-const struct report *compilation_find(const struct compilation *compilation, enum report_kind kind,
-				      const char *text, bool in_library)
+const struct note *compilation_find(const struct compilation *compilation, enum note_kind kind,
+				    const char *text, bool in_library)
 {
-	for_each(report, &compilation->reports) {
-		if (report->kind == kind && report->in_library == in_library &&
-		    (!text || strcmp(report->text, text) == 0))
-			return report;
+	for_each(note, &compilation->notes) {
+		if (note->kind == kind && note->in_library == in_library &&
+		    (!text || strcmp(note->text, text) == 0))
+			return note;
 	}
 	return NULL;
 }
 
 void compilation_free(struct compilation *compilation)
 {
-	vector_free(&compilation->reports);
+	if (compilation->dir)
+		workspace_remove_directory(compilation->dir);
+	free(compilation->dir);
+	blob_free(&compilation->printed);
+	blob_free(&compilation->noted);
+	vector_free(&compilation->notes);
+	*compilation = (struct compilation){ 0 };
 }
 
-static int read_reports(int fd, struct compilation *out)
+static int start(struct compilation *out, struct compiler *compiler, char *const *argv,
+		 struct error *err)
 {
-	struct report report;
-	int ret = 0;
-
-	while (TEMP_FAILURE_RETRY(recv(fd, &report, sizeof(report), 0)) == sizeof(report)) {
-		report.text[sizeof(report.text) - 1] = '\0';
-		if (report.kind == REPORT_MISSING_MEMBER)
-			out->last_missing_member = report;
-		else if (!compilation_find(out, report.kind, report.text, report.in_library))
-			ret = ret ?: vector_push(&out->reports, report);
-	}
-	return ret;
-}
-
-/* Gives DTrace's exit status as from waitpid(), and all that it has printed as a string. */
-static int run(const char *dtrace, char *const *argv, struct compilation *out, int *status,
-	       struct blob *printed, struct error *err)
-{
-	auto_close int output = memfd_create("dtrace's output", MFD_CLOEXEC);
-	auto_close int reports = -1;
-	pid_t pid;
+	auto_free char *notes = path_join(out->dir, NOTES_FILE);
+	auto_free char *path = path_join(out->dir, OUTPUT_FILE);
+	auto_close int output = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
 	int ret;
 
-	if (output < 0)
-		return fail_errno(err, "cannot run %s", dtrace);
-	reports = launch_reporting(dtrace, argv, output, &pid, err);
-	if (reports < 0)
-		return reports;
-	ret = read_reports(reports, out);
-	TEMP_FAILURE_RETRY(waitpid(pid, status, 0));
+	if (output < 0 || !notes || setenv(NOTES_VARIABLE, notes, 1))
+		return fail_errno(err, "%s: cannot write", out->dir);
+	ret = workspace_append(out->dir, NOTES_FILE, &(struct blob){ 0 }, err);
 	if (ret)
-		return fail_memory(err, dtrace);
-	ret = file_read(output, "the output of DTrace", LIMIT_UNPACKED_SIZE, printed, err);
-	if (!ret && blob_append(printed, "", 1))
-		return fail_memory(err, dtrace);
+		return ret;
+	return workspace_start(&compiler->workspace, compiler->dtrace, argv, output, &out->pid,
+			       err);
+}
+
+int compilation_start(struct compilation *out, struct compiler *compiler,
+		      const struct script *script, const struct stage *stage,
+		      const part_list *parts, struct error *err)
+{
+	char *const ours[] = { "dtrace", "-eS", "-xerrtags" };
+	auto_free char **argv =
+		calloc(ARRAY_SIZE(ours) + script->arguments.count + 1, sizeof(*argv));
+	int ret;
+
+	if (!argv)
+		return fail_memory(err, script->path);
+	memcpy(argv, ours, sizeof(ours));
+	memcpy(argv + ARRAY_SIZE(ours), script->arguments.items,
+	       script->arguments.count * sizeof(*argv));
+	ret = workspace_add_directory(&compiler->workspace, &out->dir, err);
+	if (!ret)
+		ret = stage_set(stage, parts, out->dir, err);
+	return ret ? ret : start(out, compiler, argv, err);
+}
+
+/* Gives the file with a NUL after it, which does not count in its size. */
+static int load(const char *dir, const char *name, struct blob *out, struct error *err)
+{
+	auto_free char *path = path_join(dir, name);
+	int ret;
+
+	if (!path)
+		return fail_memory(err, dir);
+	ret = file_load(path, LIMIT_UNPACKED_SIZE, out, err);
+	if (!ret && blob_printf(out, "%s", ""))
+		return fail_memory(err, path);
 	return ret;
 }
 
-static bool skip(const char **text, const char *start)
+static int read_results(struct compilation *compilation, struct error *err)
 {
-	if (strncmp(*text, start, strlen(start)) != 0)
-		return false;
-	*text += strlen(start);
-	return true;
-}
+	const struct blob *noted = &compilation->noted;
+	int ret = load(compilation->dir, OUTPUT_FILE, &compilation->printed, err);
 
-/* DTrace's error is the last thing that it prints, and may take several lines. */
-static const char *find_error(const char *printed)
-{
-	const char *found = skip(&printed, ERROR_START) ? printed : NULL;
+	compilation->pid = 0;
+	if (!ret)
+		ret = load(compilation->dir, NOTES_FILE, &compilation->noted, err);
+	for (size_t at = 0, length; !ret && at < noted->size; at += length + 1) {
+		const char *text = (const char *)noted->data + at;
 
-	while ((printed = strstr(printed, "\n" ERROR_START)))
-		found = printed += strlen("\n" ERROR_START);
-	return found;
-}
-
-static void set_as_one_line(struct error *out, const char *text)
-{
-	char *to = out->text;
-
-	for (; *text && to < out->text + sizeof(out->text) - 1; text++) {
-		if (!isspace((unsigned char)*text))
-			*to++ = *text;
-		else if (text[1] && !isspace((unsigned char)text[1]))
-			*to++ = ' ';
+		length = strlen(text);
+		if (length >= 2 &&
+		    vector_push(&compilation->notes,
+				(struct note){ (enum note_kind)text[0], text[1] == 'L', text + 2 }))
+			return fail_memory(err, compilation->dir);
 	}
-	*to = '\0';
+	return ret;
+}
+
+static const struct note *find_anywhere(const struct compilation *compilation, enum note_kind kind)
+{
+	const struct note *note = compilation_find(compilation, kind, NULL, false);
+
+	return note ? note : compilation_find(compilation, kind, NULL, true);
+}
+
+int compilation_finish(struct compilation *compilation, const struct compiler *compiler,
+		       const struct script *script, struct ended_child ended, struct error *err)
+{
+	const char *dtrace = compiler->dtrace, *words = compilation->error.words.text;
+	const struct note *obstacle;
+	const int ret = read_results(compilation, err);
+
+	if (ret)
+		return ret;
+	obstacle = find_anywhere(compilation, NOTE_BLIND);
+	if (obstacle)
+		return fail(err, ENOTSUP, CANNOT_SEE, dtrace, obstacle->text);
+	if (find_anywhere(compilation, NOTE_OUT_OF_TIME))
+		return fail(err, ETIME, "%s: the preprocessor has not ended in %d seconds",
+			    script->path, PREPROCESSOR_SECONDS);
+	if (ended.is_out_of_time)
+		return fail(err, ETIME, "%s: %s has not ended in %d seconds", script->path, dtrace,
+			    WORKSPACE_SECONDS);
+	/* A wrapper may hide the exit status. */
+	if (message_read((const char *)compilation->printed.data, script->path,
+			 &compilation->error))
+		return 0;
+	if (WIFSIGNALED(ended.status))
+		return fail(err, EIO, "%s: %s has crashed on it (%s)%s%s", script->path, dtrace,
+			    strsignal(WTERMSIG(ended.status)), *words ? ": " : "", words);
+	if (ended.status)
+		return fail(err, EIO, "%s: %s%s", dtrace, words,
+			    geteuid() ? " (check needs root, as DTrace does to compile)" : "");
+	compilation->succeeded = find_anywhere(compilation, NOTE_COMPILED);
+	if (!compilation->succeeded)
+		return fail(err, EIO, "%s: %s has ended without compiling it%s%s", script->path,
+			    dtrace, *words ? ": " : "", words);
+	return 0;
 }
 
 /*
- * Takes apart such as `[D_SYNTAX] "io.d", line 3: syntax error`, of which any part may be absent.
+ * Options in the environment reach DTrace past the examiner, so those that it would withhold go.
+ * Its hooks go on to where libdtrace's calls went before, which lazy binding would leave open.
  */
-static void read_error(const char *text, struct compilation *out)
+static int prepare_environment(void)
 {
-	const char *end = strstr(text, "] ");
-	char *after;
+	static const char *const withheld[] = { "DTRACE_OPT_CTFPATH", "DTRACE_OPT_CTYPES",
+						"DTRACE_OPT_DTYPES", "DTRACE_OPT_CORE",
+						"DTRACE_OPT_DOFSTASHPATH" };
 
-	if (end && skip(&text, "[")) {
-		snprintf(out->tag, sizeof(out->tag), "%.*s", (int)(end - text), text);
-		text = end + strlen("] ");
-	}
-	end = strstr(text, "\", ");
-	if (end && skip(&text, "\"")) {
-		snprintf(out->file, sizeof(out->file), "%.*s", (int)(end - text), text);
-		text = end + strlen("\", ");
-	}
-	if (skip(&text, "line ")) {
-		out->line = strtoul(text, &after, 10);
-		text = after + strspn(after, ": ");
-	}
-	set_as_one_line(&out->message, text);
+	for (size_t i = 0; i < ARRAY_SIZE(withheld); i++)
+		unsetenv(withheld[i]);
+	return setenv("LD_BIND_NOW", "1", 1);
 }
 
-/* The preprocessor has said what is wrong before DTrace says that it has failed. */
-static void add_preprocessor_error(const char *printed, const char *error, struct compilation *out)
-{
-	const char *cause = strstr(printed, "error: ");
-
-	if (!*out->tag && cause && cause < error)
-		error_set(&out->message, "%s: %.*s", out->message.text, (int)strcspn(cause, "\n"),
-			  cause);
-}
-
-static int read_verdict(const char *dtrace, const struct script *script, int status,
-			const char *printed, struct compilation *out, struct error *err)
-{
-	const struct report *obstacle = compilation_find(out, REPORT_OUT_OF_REACH, NULL, false);
-	const char *error = find_error(printed), *text = error;
-
-	if (obstacle)
-		return fail(err, ENOTSUP, CANNOT_SEE, dtrace, obstacle->text);
-	/* A wrapper may hide the exit status. */
-	if (error && (skip(&text, SCRIPT_FAILED) || skip(&text, PROGRAM_FAILED))) {
-		snprintf(out->file, sizeof(out->file), "%s", script->path);
-		read_error(skip(&text, script->path) && skip(&text, ": ") ? text : error, out);
-		add_preprocessor_error(printed, error, out);
-		return 0;
-	}
-	out->succeeded = status == 0;
-	if (out->succeeded)
-		return 0;
-	set_as_one_line(err, error ?: printed);
-	if (WIFSIGNALED(status))
-		return fail(err, EIO, "%s: %s has crashed on it (%s)%s%s", script->path, dtrace,
-			    strsignal(WTERMSIG(status)), *err->text ? ": " : "", err->text);
-	return fail(err, EIO, "%s: %s%s", dtrace, err->text,
-		    geteuid() ? " (check needs root, as DTrace does to compile)" : "");
-}
-
-static int set_or_unset(const char *variable, const char *value)
-{
-	return value ? setenv(variable, value, 1) : unsetenv(variable);
-}
-
-int compile(const char *dtrace, const struct script *script, const char *release, const char *btf,
-	    struct compilation *out, struct error *err)
-{
-	auto_free char **argv = calloc(script->arguments.count + 4, sizeof(*argv));
-	auto_blob struct blob printed = { 0 };
-	int status = 0, ret;
-
-	compilation_free(out);
-	*out = (struct compilation){ 0 };
-	/* The tree of the running kernel's modules may hold a vmlinux.ctfa, which would win. */
-	if (setenv(EXAMINE_VARIABLE, release ?: "", 1) || set_or_unset("DTRACE_OPT_BTFPATH", btf) ||
-	    set_or_unset("DTRACE_OPT_MODPATH", btf) || unsetenv("DTRACE_OPT_CTFPATH") || !argv)
-		return fail_memory(err, dtrace);
-	argv[0] = "dtrace";
-	argv[1] = "-eZ";
-	argv[2] = "-xerrtags";
-	memcpy(argv + 3, script->arguments.items, script->arguments.count * sizeof(*argv));
-	ret = run(dtrace, argv, out, &status, &printed, err);
-	return ret ?: read_verdict(dtrace, script, status, (const char *)printed.data, out, err);
-}
-
-int compile_prepare(const char *cache_dir, bool cache_is_off, char **dtrace, struct error *err)
+int compiler_open(struct compiler *out, struct error *err)
 {
 	cleanup(compilation_free) struct compilation version = { 0 };
-	auto_blob struct blob printed = { 0 };
 	char *const argv[] = { "dtrace", "-V", NULL };
-	int status, ret;
+	const char *why;
+	int ret;
 
-	*dtrace = programs_find_dtrace();
-	if (!*dtrace)
+	out->dtrace = programs_find_dtrace();
+	if (!out->dtrace)
 		return fail(err, ENOENT, "check needs DTrace, which is not installed");
-	/* The adapter sees members only in its own types, which need no store. */
-	if (cache_is_off && setenv("DTRACE_CACHE", "on", 1))
-		return fail_memory(err, *dtrace);
-	ret = launch_prepare(cache_is_off ? NO_STORE : cache_dir, err);
-	ret = ret ?: run(*dtrace, argv, &version, &status, &printed, err);
-	if (!ret && !compilation_find(&version, REPORT_PRESENT, NULL, false))
-		return fail(err, ENOTSUP, CANNOT_SEE, *dtrace,
-			    programs_why_out_of_reach(*dtrace) ?:
-				    "it may be a wrapper that clears its environment");
-	return ret;
+	if (prepare_environment())
+		return fail_memory(err, out->dtrace);
+	ret = launch_prepare(NULL, EXAMINER_NAME, err);
+	if (!ret)
+		ret = workspace_open(&out->workspace, err);
+	if (!ret)
+		ret = workspace_add_directory(&out->workspace, &version.dir, err);
+	if (!ret)
+		ret = start(&version, out, argv, err);
+	if (ret)
+		return ret;
+	workspace_wait(&out->workspace);
+	ret = read_results(&version, err);
+	if (ret || find_anywhere(&version, NOTE_PRESENT))
+		return ret;
+	why = programs_why_out_of_reach(out->dtrace);
+	return fail(err, ENOTSUP, CANNOT_SEE, out->dtrace,
+		    why ? why : "it may be a wrapper that clears its environment");
+}
+
+void compiler_close(struct compiler *compiler)
+{
+	workspace_close(&compiler->workspace);
+	free(take_ptr(compiler->dtrace));
 }

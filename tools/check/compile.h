@@ -1,37 +1,54 @@
 // SPDX-License-Identifier: MIT
-/* Has the installed DTrace compile a script once, and gathers what the adapter has seen of that. */
+/* Has the installed DTrace compile a script once, and gathers what the examiner has seen of that.
+ */
 #pragma once
 
-#include "libdtrace/adapter/protocol.h"
+#include "tools/check/message.h"
 #include "tools/check/script.h"
+#include "tools/check/stage.h"
+#include "tools/examiner/protocol.h"
 
-struct compilation {
-	VECTOR(struct report) reports; /* each once, in the order in which they first came */
-	struct report last_missing_member;
-
-	bool succeeded;
-	/* If it has not: */
-	char tag[32];	      /* DTrace's name for the error, such as D_TYPE_MEMBER; or empty */
-	char file[PATH_MAX];  /* the script, or a file of a library */
-	unsigned int line;    /* or 0 */
-	struct error message; /* in DTrace's words */
+struct compiler {
+	char *dtrace;
+	struct workspace workspace;
 };
 
 /*
- * Gives the path of DTrace on the heap, once it is sure that the adapter gets into it. The programs
- * that this process starts have the adapter from then on.
+ * Finds DTrace, and makes sure that the examiner gets into it. The programs that this process
+ * starts have the examiner from then on. Close the zeroed @out in any case.
  */
-int compile_prepare(const char *cache_dir, bool cache_is_off, char **dtrace, struct error *err);
+int compiler_open(struct compiler *out, struct error *err);
+void compiler_close(struct compiler *compiler);
 
-/*
- * Compiles as for the kernel @release, whose BTF is in the directory @btf; or, if both are NULL,
- * for the running kernel. It is a failure only if DTrace gives no verdict on the script. Replaces
- * @out.
- */
-int compile(const char *dtrace, const struct script *script, const char *release, const char *btf,
-	    struct compilation *out, struct error *err);
+struct note {
+	enum note_kind kind;
+	bool in_library;
+	const char *text;
+};
+
+struct compilation {
+	pid_t pid; /* 0 unless DTrace is running */
+	char *dir;
+
+	/* Once it has ended: */
+	struct blob printed, noted;
+	VECTOR(struct note) notes; /* in the order in which they came */
+	bool succeeded;
+	struct message error; /* if it has not */
+};
+
+/* Several may run at once. Free the zeroed @out in any case, but not while DTrace runs. */
+int compilation_start(struct compilation *out, struct compiler *compiler,
+		      const struct script *script, const struct stage *stage,
+		      const part_list *parts, struct error *err);
+
+/* It is a failure only if DTrace has given no verdict on the script. */
+int compilation_finish(struct compilation *compilation, const struct compiler *compiler,
+		       const struct script *script, struct ended_child ended, struct error *err);
+
+/* Leaves it zeroed. */
 void compilation_free(struct compilation *compilation);
 
-/* With a NULL @text, any report of that kind will do. */
-const struct report *compilation_find(const struct compilation *compilation, enum report_kind kind,
-				      const char *text, bool in_library);
+/* With a NULL @text, any note of that kind will do. */
+const struct note *compilation_find(const struct compilation *compilation, enum note_kind kind,
+				    const char *text, bool in_library);

@@ -3,110 +3,111 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "tools/check/judge.h"
-
-static bool has_tag(const struct compilation *compilation, const char *tag)
-{
-	return strcmp(compilation->tag, tag) == 0;
-}
+#include "tools/check/evidence.h"
 
 /* The error may also be in a header that the script includes. */
-static bool is_of_library(const struct judge *judge)
+static bool is_of_library(const struct compilation *compilation)
 {
 	struct stat st;
 	char id[64];
 
-	if (stat(judge->there->file, &st))
+	if (stat(compilation->error.file, &st))
 		return false;
 	snprintf(id, sizeof(id), FILE_ID_FORMAT, (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
-	return compilation_find(judge->there, REPORT_REFUSED_LIBRARY, id, true);
+	return compilation_find(compilation, NOTE_REFUSED_LIBRARY, id, true);
 }
 
-/* True if DTrace's message names a probe that it could not see on the running kernel. */
-static bool blames_unseen_probe(const struct judge *judge)
+/* Under -Z, DTrace comes as far as the args[] of a probe that it lacks. */
+static bool blames_unseen_probe(const struct evidence *evidence)
 {
-	const bool is_seen = judge->is_running && judge->baseline->has_tracefs;
+	const struct note *first =
+		compilation_find(evidence->compilation, NOTE_UNMATCHED, NULL, false);
+	struct description description;
 
-	for_each(report, &judge->there->reports) {
-		const char *fields = strchr(report->text, ':');
-
-		if ((report->kind == REPORT_PROCESS_PROBE ||
-		     (report->kind == REPORT_UNMATCHED_PROBE && !is_seen)) &&
-		    fields && strstr(judge->there->message.text, fields))
-			return true;
-	}
-	return false;
+	if (!first || !strstr(evidence->compilation->error.words.text, first->text))
+		return false;
+	description_split(first->text, &description);
+	return view_gap_for(&evidence->there, &description);
 }
 
-/* Probes, symbols and loaded modules are those of the running kernel, whatever its types are. */
-static const char *why_not_judged(const struct judge *judge)
+static const char *why_not_judged(const struct evidence *evidence)
 {
-	const struct compilation *there = judge->there;
+	const struct message *error = &evidence->compilation->error;
+	const struct kernel *kernel = evidence->there.kernel;
 
-	if (has_tag(there, "D_ARGS_MULTI") && blames_unseen_probe(judge))
-		return "args[] of a probe that DTrace does not have here";
-	if (judge->is_running)
-		return NULL;
-	if (has_tag(there, "D_IDENT_UNDEF") && strchr(there->message.text, '`'))
-		return "a variable that the running kernel lacks";
-	if (has_tag(there, "D_PRAGMA_DEPEND") && strstr(there->message.text, "requires module"))
-		return "a module that is not loaded";
+	if (strstr(error->tag, "D_ARGS_") && strstr(error->words.text, PROCESS_NAME))
+		return "args[] of a process's probe, whose types only the process has";
+	if (message_has_tag(error, "D_ARGS_MULTI") && blames_unseen_probe(evidence))
+		return "args[] of a probe that could not be seen";
+	if (message_has_tag(error, "D_ARGS_IDX") && strstr(error->words.text, " syscall:") &&
+	    kernel->layout.adds_syscall_fields && !kernel->is_running)
+		return "args[] past a system call's own, where this kernel may add some as it "
+		       "boots";
 	return NULL;
 }
 
-static void add_error(const struct judge *judge)
+static void find_hint(const struct evidence *evidence, struct error *out)
 {
-	const struct compilation *there = judge->there;
-	const char *unknown = why_not_judged(judge);
+	const struct message *error = &evidence->compilation->error;
+
+	if (message_has_tag(error, "D_TYPE_MEMBER") || strstr(error->tag, "OFFSETOF") ||
+	    !*error->tag || message_has_tag(error, "D_UNKNOWN"))
+		hint_for_member(evidence, out);
+	if (message_has_tag(error, "D_MACRO_UNDEF"))
+		error_set(out, "; give the script's arguments after --");
+	if (strstr(error->words.text, "\\x0d"))
+		error_set(out, "; \\x0d is a carriage return: save the file with LF, not CRLF");
+}
+
+static void add_error(const struct evidence *evidence)
+{
+	const struct message *error = &evidence->compilation->error;
+	const char *unknown = why_not_judged(evidence);
+	struct verdict *verdict = evidence->verdict;
 	struct error hint = { "" };
 	struct finding *finding;
 
-	if (has_tag(there, "D_TYPE_MEMBER") || strstr(there->tag, "OFFSETOF") || !*there->tag ||
-	    has_tag(there, "D_UNKNOWN"))
-		judge_hint_for_member(judge, &hint);
-	if (has_tag(there, "D_MACRO_UNDEF"))
-		error_set(&hint, "; give the script's arguments after --");
-	judge->verdict->is_unfinished = unknown;
-	if (unknown)
-		finding = verdict_add(judge->verdict, FINDING_NOT_JUDGED, "rest",
-				      "%s, and all that follows it (%s)", unknown,
-				      there->message.text);
-	else if (is_of_library(judge))
-		finding = verdict_add(judge->verdict, FINDING_ERROR, "library",
-				      "the D library does not fit: %s%s", there->message.text,
-				      hint.text);
-	else
-		finding = verdict_add(judge->verdict, FINDING_ERROR, "compile", "%s%s",
-				      there->message.text, hint.text);
-	if (finding) {
-		finding->file = there->file;
-		finding->line = there->line;
-	}
-	if (is_of_library(judge))
-		verdict_add(judge->verdict, FINDING_NOT_JUDGED, "rest",
+	find_hint(evidence, &hint);
+	if (unknown) {
+		finding = verdict_add(verdict, FINDING_NOT_JUDGED, "rest",
+				      "%s, and all that follows it", unknown);
+	} else if (is_of_library(evidence->compilation)) {
+		verdict_add(verdict, FINDING_NOT_JUDGED, "rest",
 			    "the script itself, since DTrace compiles none with that library");
+		finding = verdict_add(verdict, FINDING_ERROR, "library",
+				      "the D library does not fit: %s%s", error->words.text,
+				      hint.text);
+	} else {
+		finding = verdict_add(verdict, FINDING_ERROR, "compile", "%s%s", error->words.text,
+				      hint.text);
+	}
+	verdict_place(verdict, finding, error->file, error->line);
 }
 
-void judge_compilation(const struct judge *judge)
+void judge_compilation(const struct evidence *evidence)
 {
-	const struct compilation *there = judge->there;
+	const struct compilation *compilation = evidence->compilation;
+	const struct script *script = evidence->script;
+	struct verdict *verdict = evidence->verdict;
+	/* Those are judged with the probes. */
+	const bool lacks_probes = message_has_tag(&compilation->error, "D_PDESC_ZERO") &&
+				  compilation_find(compilation, NOTE_UNMATCHED, NULL, false);
 
-	if (!there->succeeded)
-		add_error(judge);
-	for_each(report, &there->reports) {
-		const char *quote = strchr(report->text, '`');
-
-		if (report->kind == REPORT_WITHHELD_OPTION)
-			verdict_add(judge->verdict, FINDING_NOT_JUDGED, "option",
-				    "the option %s, which was left out", report->text);
-		if (judge->is_running)
-			continue;
-		if (report->kind == REPORT_STOOD_ASIDE)
-			verdict_add(judge->verdict, FINDING_NOT_JUDGED, "member",
-				    "the types of members, since %s", report->text);
-		if (report->kind == REPORT_SYMBOL && quote &&
-		    judge_is_of_script(judge, report, quote + 1))
-			verdict_add(judge->verdict, FINDING_NOT_JUDGED, "variable",
-				    "the variable `%s", quote + 1);
+	if (!compilation->succeeded && !lacks_probes)
+		add_error(evidence);
+	if (*script->cannot_start.text)
+		verdict_place(verdict,
+			      verdict_add(verdict, FINDING_WARNING, "first-line",
+					  "its #! line cannot start it: %s",
+					  script->cannot_start.text),
+			      script->path, 1);
+	if (script->sets_options_by_env)
+		verdict_add(verdict, FINDING_NOT_JUDGED, "option",
+			    "the options that its #! line sets in the environment, which were left "
+			    "out");
+	for_each(note, &compilation->notes) {
+		if (note->kind == NOTE_WITHHELD_OPTION)
+			verdict_add(verdict, FINDING_NOT_JUDGED, "option",
+				    "the option %s, which was left out", note->text);
 	}
 }

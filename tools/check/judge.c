@@ -1,58 +1,26 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/judge.h"
 
-#include "cache/browse/declarator.h"
+#include "tools/check/evidence.h"
 
-bool judge_is_of_script(const struct judge *judge, const struct report *report, const char *word)
+int judge_script(const struct script *script, const struct compilation *compilation,
+		 struct kernel *kernel, const struct baseline *baseline, const name_list *named,
+		 struct verdict *out, struct error *err)
 {
-	return !report->in_library &&
-	       (script_mentions(judge->script, word) || judge->script->has_own_libraries ||
-		!compilation_find(judge->there, report->kind, report->text, true));
-}
+	struct evidence evidence = { script, compilation, .verdict = out, .err = err };
+	int ret = view_open(&evidence.there, kernel, named, err);
 
-void judge_drop_qualifiers(char *type)
-{
-	static const char *const words[] = { "const ", "volatile ", "const", "volatile" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		const size_t length = strlen(words[i]);
-
-		for (char *at = type; (at = strstr(at, words[i]));) {
-			if ((at == type || strchr(" *(", at[-1])) &&
-			    (at[length - 1] == ' ' || strchr(",)", at[length])))
-				memmove(at, at + length, strlen(at + length) + 1);
-			else
-				at++;
-		}
+	if (!baseline->kernel)
+		evidence.why_no_baseline = baseline->why_not.text;
+	else if (!ret && !kernel_is_same(kernel, baseline->kernel))
+		ret = view_open(&evidence.baseline, baseline->kernel, named, err);
+	if (!ret) {
+		judge_compilation(&evidence);
+		ret = judge_probes(&evidence);
 	}
-}
-
-/* Compilers differ in how they record arrays, and a script cannot tell. */
-static int describe(struct value *value, struct field *out)
-{
-	auto_free char *type = NULL;
-	const struct btf_type *t;
-	int ret = outline_value(value->btf, value->member, OVERLOOK_DIMENSIONS, out);
-
-	ret = ret ?: spell_declaration(value->btf, out->member.type, "", 0, &type);
-	if (ret)
-		return ret;
-	t = reader_type(value->btf, out->member.type);
-	judge_drop_qualifiers(type);
-	if (strcmp(type, "char") == 0)
-		error_set(&value->type, "%s char",
-			  btf_int_encoding(t) & BTF_INT_SIGNED ? "signed" : "unsigned");
-	else
-		error_set(&value->type, "%s", type);
-	if (out->member.bits)
-		error_set(&value->type, "%s:%u", value->type.text, out->member.bits);
-	return 0;
-}
-
-int judge_compare_values(struct value *old, struct value *new)
-{
-	struct field before, after;
-	int ret = describe(old, &before) ?: describe(new, &after);
-
-	return ret ?: before.shape != after.shape && strcmp(old->type.text, new->type.text) != 0;
+	if (!ret)
+		ret = judge_members(&evidence);
+	view_close(&evidence.there);
+	view_close(&evidence.baseline);
+	return ret;
 }

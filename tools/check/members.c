@@ -2,109 +2,105 @@
 /* Judges the members that a script uses. One that has only moved is no finding. */
 #include <stdio.h>
 
-#include "cache/base/reserved.h"
+#include "cache/base/text.h"
 #include "cache/browse/path.h"
-#include "cache/browse/resolve.h"
-#include "tools/check/judge.h"
+#include "tools/check/evidence.h"
+#include "tools/check/shape.h"
 
-static int follow(struct browser *browser, const char *path, struct destination *out,
+/* @text is that of a note, such as "xfs`struct xfs_mount.m_sb". */
+static int follow(const struct view *view, const char *text, struct destination *out,
 		  struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
-	cleanup(resolution_free) struct resolution found = { 0 };
-	int ret = question_parse(path, TYPE_KINDS, &question, err);
+	const char *name = strchr(text, '`'), *path = name ? strchr(name++, '.') : NULL;
+	enum symbol_kind kind = SYMBOL_TYPEDEF;
+	char module[NAME_MAX + 1], tag[PATH_MAX];
+	struct symbol type;
 
-	ret = ret ?: resolve_quietly(browser, &question, false, &found, err);
-	return ret ?: path_follow(browser, found.symbols.items, found.reading->name.path, out, err);
+	if (!path)
+		return -ENOENT;
+	snprintf(module, sizeof(module), "%.*s", (int)strcspn(text, "`"), text);
+	if (starts_with(name, "struct "))
+		kind = SYMBOL_STRUCT;
+	else if (starts_with(name, "union "))
+		kind = SYMBOL_UNION;
+	name += strlen(symbol_keyword(kind));
+	snprintf(tag, sizeof(tag), "%.*s", (int)(path - name), name);
+	if (!view_find_type(view, kind, module, tag, &type))
+		return -ENOENT;
+	return path_follow(&view->kernel->browser, &type, path, out, err);
 }
 
-void judge_hint_for_member(const struct judge *judge, struct error *out)
+void hint_for_member(const struct evidence *evidence, struct error *out)
 {
-	const char *path = judge->there->last_missing_member.text, *member = strrchr(path, '.');
+	const char *path = "", *member, *hint;
 	struct destination place;
 	struct error why = { "" };
 
-	if (member && strstr(judge->there->message.text, member + 1) &&
-	    follow(judge->kernel, path, &place, &why) == -ENOENT)
-		error_set(out, "%s", strstr(why.text, "; did you mean") ?: "");
+	for_each(note, &evidence->compilation->notes) {
+		if (note->kind == NOTE_MISSING_MEMBER)
+			path = note->text;
+	}
+	member = strrchr(path, '.');
+	if (!member || !strstr(evidence->compilation->error.words.text, member + 1) ||
+	    follow(&evidence->there, path, &place, &why) != -ENOENT)
+		return;
+	hint = strstr(why.text, "; did you mean");
+	if (hint)
+		error_set(out, "%s", hint);
 }
 
-/* A path of the adapter's always names its module. */
-struct path_parts {
-	const char *module, *after_module;
-	char module_name[NAME_MAX + 1];
-};
-
-static struct path_parts split(const char *path)
+static bool spell(const struct destination *place, struct error *out)
 {
-	const char *quote = strchrnul(path, '`'), *space = memchr(path, ' ', quote - path);
-	struct path_parts parts = { space ? space + 1 : path, quote + !!*quote, "" };
-
-	snprintf(parts.module_name, sizeof(parts.module_name), "%.*s", (int)(quote - parts.module),
-		 parts.module);
-	return parts;
+	if (!shape_spell_bare(place->container.btf, place->member.type, out))
+		return false;
+	if (place->member.bits)
+		error_set(out, "%s:%u", out->text, place->member.bits);
+	return true;
 }
 
-/* A type may have moved between vmlinux and a module that is loaded. */
-static int follow_in_baseline(const struct judge *judge, const char *path, const char *bare_path,
-			      struct destination *out)
+static int judge_member(const struct evidence *evidence, const char *text)
 {
-	struct browser *browser;
-	int ret = baseline_browser(judge->baseline, split(path).module_name, &browser, judge->err);
-
-	ret = ret ?: follow(browser, path, out, judge->err);
-	if (ret == -ENOENT || error_is_refusal(ret))
-		ret = follow(&judge->baseline->loaded, bare_path, out, judge->err);
-	return ret;
-}
-
-static int compare(const struct judge *judge, const char *name, const struct destination *old,
-		   const struct destination *new)
-{
-	struct value was = { .btf = old->container.btf, .member = old->member };
-	struct value is = { .btf = new->container.btf, .member = new->member };
-	const int ret = judge_compare_values(&was, &is);
-
-	if (ret <= 0)
-		return outline_explain(ret, name, judge->err);
-	verdict_add(judge->verdict, FINDING_WARNING, "member",
-		    "%s has the type %s, but %s on the running kernel", name, is.type.text,
-		    was.type.text);
-	return 0;
-}
-
-static int judge_member(const struct judge *judge, const char *path)
-{
-	const struct path_parts parts = split(path);
 	struct destination old, new;
-	struct error bare_path;
-	int ret;
+	struct shape before, after;
+	struct error was, is;
+	int ret = follow(&evidence->there, text, &new, evidence->err);
 
-	error_set(&bare_path, "%.*s%s", (int)(parts.module - path), path, parts.after_module);
-	ret = follow(judge->kernel, path, &new, judge->err);
-	ret = ret ?: follow_in_baseline(judge, path, bare_path.text, &old);
-	if (ret != -ENOENT)
-		return ret ?: compare(judge, bare_path.text, &old, &new);
-	if (!baseline_has_loaded(parts.module_name))
-		verdict_add(judge->verdict, FINDING_NOT_JUDGED, "member",
-			    "the types of members in %s that the running kernel lacks",
-			    parts.module_name);
-	else if (script_mentions(judge->script, strrchr(path, '.') + 1))
-		verdict_add(judge->verdict, FINDING_NOT_JUDGED, "member",
-			    "the type of %s, which the running kernel lacks", bare_path.text);
+	if (!ret)
+		ret = follow(&evidence->baseline, text, &old, evidence->err);
+	/* DTrace has compiled it with its true type, and it had no other that could mislead. */
+	if (ret)
+		return ret == -ENOENT ? 0 : ret;
+	shape_of_type(old.container.btf, old.member.type, &before);
+	shape_of_type(new.container.btf, new.member.type, &after);
+	if (!shapes_differ(&before, &after, true) && old.member.bits == new.member.bits)
+		return 0;
+	if (!spell(&old, &was) || !spell(&new, &is))
+		return fail_memory(evidence->err, evidence->script->path);
+	verdict_add(evidence->verdict, FINDING_WARNING, "member",
+		    "%s has the type %s, but %s on %s", strchr(text, '`') + 1, is.text, was.text,
+		    evidence->baseline.kernel->release);
 	return 0;
 }
 
-int judge_members(const struct judge *judge)
+/* False for what only the translators and inlines of DTrace's own library have asked for. */
+static bool is_of_script(const struct evidence *evidence, const struct note *note)
 {
+	return !note->in_library &&
+	       (script_mentions(evidence->script, strrchr(note->text, '.') + 1) ||
+		evidence->script->has_own_libraries ||
+		!compilation_find(evidence->compilation, NOTE_MEMBER, note->text, true));
+}
+
+int judge_members(const struct evidence *evidence)
+{
+	const struct compilation *compilation = evidence->compilation;
 	int ret = 0;
 
-	for_each(report, &judge->there->reports) {
-		const char *dot = strrchr(report->text, '.');
-
-		if (!ret && !judge->is_running && report->kind == REPORT_MEMBER && dot &&
-		    judge_is_of_script(judge, report, dot + 1))
-			ret = judge_member(judge, report->text);
+	for_each(note, &compilation->notes) {
+		if (!ret && evidence->baseline.kernel && note->kind == NOTE_MEMBER &&
+		    strchr(note->text, '.') && is_of_script(evidence, note) &&
+		    compilation_find(compilation, NOTE_MEMBER, note->text, false) == note)
+			ret = judge_member(evidence, note->text);
 	}
 	return ret;
 }

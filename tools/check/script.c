@@ -7,15 +7,15 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/base/text.h"
+#include "tools/check/first_line.h"
 
 #define SCRIPT_SIZE_LIMIT (64 * MIB)
 
-/* DTrace's options, as for getopt(). On a "#!" line, the value of -s is the script itself. */
-#define OPTIONS_BUT_S ":3:6:aAb:Bc:CD:ef:FGhHi:I:lL:m:n:o:p:P:qSU:vVwx:X:Z"
-#define OPTIONS_THAT_COMPILE "36bCDfFiILmnPqsUwxX"
+/* DTrace's options, as for getopt(). */
+#define OPTIONS ":3:6:aAb:Bc:CD:ef:FGhHi:I:lL:m:n:o:p:P:qs:SU:vVwx:X:Z"
+#define OPTIONS_THAT_COMPILE "36bCDfFiILmnPqsUwxXZ"
 #define OPTIONS_OF_OTHER_MODES "aAGhlV"
-
-typedef VECTOR(char *) word_list;
 
 static int add(struct script *script, const char *argument)
 {
@@ -27,78 +27,114 @@ static int add(struct script *script, const char *argument)
 	return -ENOMEM;
 }
 
-/* The first of @words is the program's name. Leaves optind at the first operand. */
-static int take_options(struct script *script, const word_list *words, bool is_first_line,
-			struct error *err)
+static int refuse_option(int letter, const char *origin, struct error *err)
 {
-	const char *origin = is_first_line ? script->path : "the arguments for DTrace";
-	const char *letters = is_first_line ? OPTIONS_BUT_S "s" : OPTIONS_BUT_S "s:";
-	int letter;
+	if (letter == '?' && optopt == '-')
+		return fail(err, EINVAL, "%s: DTrace has no long options, and ours go before --",
+			    origin);
+	if (letter == '?')
+		return fail(err, EINVAL, "%s: DTrace has no option -%c", origin, optopt);
+	if (letter == ':')
+		return fail(err, EINVAL, "%s: -%c needs a value", origin, optopt);
+	if (strchr(OPTIONS_OF_OTHER_MODES, letter))
+		return fail(err, EINVAL, "%s: with -%c, DTrace would not trace the script", origin,
+			    letter);
+	return 0;
+}
 
-	optind = 0;
-	while ((letter = getopt((int)words->count, words->items, letters)) != -1) {
-		if (letter == '?' && optopt == '-')
-			return fail(err, EINVAL,
-				    "%s: DTrace has no long options, and ours go before --",
-				    origin);
-		if (letter == '?')
-			return fail(err, EINVAL, "%s: DTrace has no option -%c", origin, optopt);
-		if (letter == ':')
-			return fail(err, EINVAL, "%s: -%c needs a value", origin, optopt);
-		if (strchr(OPTIONS_OF_OTHER_MODES, letter))
-			return fail(err, EINVAL, "%s: with -%c, DTrace would not trace the script",
-				    origin, letter);
-		script->allows_missing_probes |= letter == 'Z';
-		script->has_own_libraries |= letter == 'L';
-		if (!strchr(OPTIONS_THAT_COMPILE, letter) || (letter == 's' && is_first_line))
-			continue;
-		if (add(script, (const char[]){ '-', (char)letter, '\0' }) ||
-		    (optarg && add(script, optarg)))
-			return fail_memory(err, script->path);
+static int take_option(struct script *script, int letter)
+{
+	script->has_own_libraries |= letter == 'L';
+	script->is_preprocessed |= letter == 'C' || (letter == 'x' && strcmp(optarg, "cpp") == 0);
+	if (!strchr(OPTIONS_THAT_COMPILE, letter))
+		return 0;
+	if (add(script, (const char[]){ '-', (char)letter, '\0' }))
+		return -ENOMEM;
+	return optarg ? add(script, optarg) : 0;
+}
+
+static int take_operands(const word_list *words, const char *but, word_list *out)
+{
+	for (size_t i = optind; i < words->count; i++) {
+		if (words->items[i] != but && vector_push(out, words->items[i]))
+			return -ENOMEM;
 	}
 	return 0;
 }
 
-/* The line may reach DTrace through env or sudo. */
-static int take_first_line(struct script *script, struct error *err)
+/* The kernel puts the script's path after the line's words, so the last option must be -s. */
+static int take_first_line(struct script *script, struct first_line *line, word_list *operands,
+			   struct error *err)
 {
-	const char *text = (const char *)script->text.data;
-	auto_free char *line = strndup(text, strcspn(text, "\r\n"));
-	auto_vector word_list words = { 0 };
-	char *rest;
+	char *const path = "SCRIPT";
+	bool runs_script = false;
+	int letter;
 
-	if (!line)
+	if (vector_push(&line->words, path))
 		return fail_memory(err, script->path);
-	if (strncmp(line, "#!", 2) != 0)
-		return 0;
-	for (char *word = strtok_r(line + 2, " \t", &rest); word;
-	     word = strtok_r(NULL, " \t", &rest)) {
-		if ((words.count || strcmp(basename(word), "dtrace") == 0) &&
-		    vector_push(&words, word))
+	optind = 0;
+	while ((letter = getopt((int)line->words.count, line->words.items, OPTIONS)) != -1) {
+		const int ret = refuse_option(letter, script->path, err);
+
+		if (ret)
+			return ret;
+		runs_script |= letter == 's' && optarg == path;
+		if (letter != 's' && optarg != path && take_option(script, letter))
 			return fail_memory(err, script->path);
 	}
-	if (!words.count)
-		return fail(err, ERR_MALFORMED, "%s: not a D script: its first line is '%.*s'",
-			    script->path, (int)strcspn(text, "\r\n"), text);
-	return take_options(script, &words, true, err);
+	script->sets_options_by_env = line->sets_options_by_env;
+	script->cannot_start = line->cannot_start;
+	if (!runs_script && !*script->cannot_start.text)
+		error_set(&script->cannot_start, "its last option has to be -s");
+	if (runs_script && take_operands(&line->words, path, operands))
+		return fail_memory(err, script->path);
+	return 0;
 }
 
-static int take_extra(struct script *script, char **extra, struct error *err)
+static int take_extra(struct script *script, char **extra, word_list *operands, struct error *err)
 {
 	auto_vector word_list words = { 0 };
-	int ret = vector_push(&words, "dtrace");
+	int ret = vector_push(&words, "dtrace"), letter;
 
 	while (!ret && *extra)
 		ret = vector_push(&words, *extra++);
-	if (ret)
+	optind = 0;
+	while (!ret && (letter = getopt((int)words.count, words.items, OPTIONS)) != -1) {
+		ret = refuse_option(letter, "the arguments for DTrace", err);
+		if (ret)
+			return ret;
+		ret = take_option(script, letter);
+	}
+	if (ret || take_operands(&words, NULL, operands))
 		return fail_memory(err, script->path);
-	ret = take_options(script, &words, false, err);
+	return 0;
+}
+
+static int take_arguments(struct script *script, char **extra, struct error *err)
+{
+	const char *text = (const char *)script->text.data;
+	cleanup(first_line_free) struct first_line line = { 0 };
+	auto_vector word_list operands = { 0 };
+	int ret = 0;
+
+	if (first_line_read(text, &line))
+		return fail_memory(err, script->path);
+	if (line.is_of_another_language)
+		return fail(err, ERR_MALFORMED, "%s: not a D script: its first line is '%.*s'",
+			    script->path, (int)strcspn(text, "\r\n"), text);
+	if (line.words.count)
+		ret = take_first_line(script, &line, &operands, err);
+	if (!ret)
+		ret = take_extra(script, extra, &operands, err);
 	if (ret)
 		return ret;
-	ret = add(script, "-s") ?: add(script, script->path) ?: add(script, "--");
-	for (size_t i = optind; !ret && i < words.count; i++)
-		ret = add(script, words.items[i]);
-	return ret ? fail_memory(err, script->path) : 0;
+	if (add(script, "-s") || add(script, script->path) || add(script, "--"))
+		return fail_memory(err, script->path);
+	for_each(operand, &operands) {
+		if (add(script, *operand))
+			return fail_memory(err, script->path);
+	}
+	return 0;
 }
 
 int script_load(struct script *out, const char *path, char **extra, struct error *err)
@@ -114,12 +150,16 @@ int script_load(struct script *out, const char *path, char **extra, struct error
 			    path);
 	if (blob_append(&out->text, "", 1))
 		return fail_memory(err, path);
-	if (strncmp((const char *)out->text.data, "\xef\xbb\xbf", 3) == 0)
+	out->is_preprocessed = getenv("DTRACE_OPT_CPP");
+	ret = take_arguments(out, extra, err);
+	/* The preprocessor takes the mark out. */
+	if (!ret && !out->is_preprocessed &&
+	    starts_with((const char *)out->text.data, "\xef\xbb\xbf"))
 		return fail(
 			err, ERR_MALFORMED,
 			"%s: starts with a byte order mark, which DTrace refuses: save it without",
 			path);
-	return take_first_line(out, err) ?: take_extra(out, extra, err);
+	return ret;
 }
 
 void script_free(struct script *script)

@@ -10,7 +10,9 @@ struct script {
 	const char *path;
 	struct blob text;	  /* ends with a NUL */
 	VECTOR(char *) arguments; /* options, "-s", the path, and then the macro arguments */
-	bool allows_missing_probes, has_own_libraries;
+	bool has_own_libraries, is_preprocessed;
+	struct error cannot_start; /* why its "#!" line would fail; or empty */
+	bool sets_options_by_env;
 };
 
 /*

@@ -1,133 +1,129 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/stage.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/kernel/installed.h"
+#include "libdtrace/adapter/protocol.h"
+#include "tools/examiner/protocol.h"
 
-struct stage {
-	struct browser *kernel;
-	char *dir;
-	size_t file_count;
-	sigset_t old_mask;
-};
-
-/* A signal that would end us waits until the directory is gone. */
-static int stage_open(struct stage *stage, struct error *err)
+static int add_inventory(const char *dir, const struct inventory *inventory, struct error *err)
 {
-	const char *parent = secure_getenv("TMPDIR");
-	sigset_t ending;
+	int ret = workspace_append(dir, STAGED_SYMBOLS, &inventory->symbols, err);
 
-	sigemptyset(&ending);
-	sigaddset(&ending, SIGHUP);
-	sigaddset(&ending, SIGINT);
-	sigaddset(&ending, SIGTERM);
-	sigprocmask(SIG_BLOCK, &ending, &stage->old_mask);
-	if (!parent || !*parent)
-		parent = P_tmpdir;
-	stage->dir = path_join(parent, "dtrace-cache.XXXXXX");
-	if (!stage->dir || !mkdtemp(stage->dir)) {
-		error_set_errno(err, "%s: cannot make a directory", parent);
-		free(take_ptr(stage->dir));
-		return -EIO;
-	}
-	return 0;
+	if (!ret)
+		ret = workspace_append(dir, STAGED_FUNCTIONS, &inventory->functions, err);
+	if (!ret)
+		ret = workspace_append(dir, STAGED_EVENTS, &inventory->events.list, err);
+	if (!ret)
+		ret = workspace_append(dir, STAGED_FORMATS, &inventory->events.formats, err);
+	return ret;
 }
 
-static void stage_close(struct stage *stage)
+/* Other scripts are being compiled, and must not find half a file. */
+static int add_btf(const struct stage *stage, struct part *part, struct error *err)
 {
-	cleanup(close_directory) DIR *dir =
-		stage->dir ? directory_open(AT_FDCWD, stage->dir) : NULL;
+	const struct kernel *kernel = stage->kernel;
+	const struct blob *btf = part == &kernel->vmlinux ? &kernel->browser.source.vmlinux.btf :
+							    &part->btf.owned[0];
+	char from[PATH_MAX], to[PATH_MAX];
+	int ret;
 
-	for (const struct dirent *file; dir && (file = directory_next(dir));)
-		unlinkat(dirfd(dir), file->d_name, 0);
+	if (!stage->dir || part->is_staged || !kernel_btf_of(kernel, part)->types)
+		return 0;
+	snprintf(from, sizeof(from), "%s/new", stage->dir);
+	snprintf(to, sizeof(to), "%s/btf/%s", stage->dir, part->name);
+	ret = workspace_append(stage->dir, "new", btf, err);
+	if (!ret && rename(from, to))
+		ret = fail_errno(err, "%s", to);
+	if (ret)
+		unlink(from);
+	part->is_staged = !ret;
+	return ret;
+}
+
+/* By these DTrace gives the functions of a built-in driver to a module of that driver's name. */
+static int add_ranges(const struct stage *stage, struct error *err)
+{
+	const struct installed installed = { .root = stage->kernel->browser.settings.root };
+	auto_free char *path =
+		installed_find_in_tree(&installed, stage->kernel->release, STAGED_RANGES);
+	auto_blob struct blob text = { 0 };
+	int ret;
+
+	if (!path)
+		return errno == ENOENT ? 0 : fail_errno(err, STAGED_RANGES);
+	ret = file_load(path, LIMIT_FUNCTIONS_SIZE, &text, err);
+	return ret ? ret : workspace_append(stage->dir, STAGED_RANGES, &text, err);
+}
+
+int stage_open(struct stage *out, struct kernel *kernel, const struct workspace *workspace,
+	       const char *cache_dir, struct error *err)
+{
+	auto_vector part_list usual = { 0 };
+	char btf[PATH_MAX];
+	int ret = kernel_gather(kernel, &(name_list){ 0 }, &usual, err);
+
+	*out = (struct stage){ kernel, NULL, cache_dir };
+	if (ret || kernel->is_running)
+		return ret;
+	ret = workspace_add_directory(workspace, &out->dir, err);
+	if (ret)
+		return ret;
+	snprintf(btf, sizeof(btf), "%s/btf", out->dir);
+	ret = directory_make(btf, 0700, err);
+	for_each(part, &usual) {
+		if (!ret)
+			ret = add_btf(out, *part, err);
+		if (!ret)
+			ret = add_inventory(out->dir, &(*part)->inventory, err);
+	}
+	return ret ? ret : add_ranges(out, err);
+}
+
+void stage_close(struct stage *stage)
+{
 	if (stage->dir)
-		rmdir(stage->dir);
-	free(stage->dir);
-	sigprocmask(SIG_SETMASK, &stage->old_mask, NULL);
+		workspace_remove_directory(stage->dir);
+	free(take_ptr(stage->dir));
 }
 
-static int add_file(struct stage *stage, const char *name, const struct blob *btf,
-		    struct error *err)
+static int set_or_unset(const char *variable, const char *value)
 {
-	auto_free char *path = path_join(stage->dir, name);
-	auto_close int fd = path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
-
-	if (fd < 0 && errno == EEXIST)
-		return 0;
-	if (fd < 0 || file_write(fd, &(struct iovec){ btf->data, btf->size }, 1) ||
-	    close(take_fd(fd)))
-		return fail_errno(err, "%s: cannot write the BTF of %s", stage->dir, name);
-	stage->file_count++;
-	return 0;
+	return value ? setenv(variable, value, 1) : unsetenv(variable);
 }
 
-/* If the kernel lacks the module, or its BTF, DTrace will say what that means for the script. */
-static int add_module(struct stage *stage, const char *name, struct error *err)
+static bool set_variables(const struct stage *stage, const char *appendix)
 {
-	const struct unit *unit;
-	int ret = browser_find_unit(stage->kernel, name, &unit, err);
+	const struct kernel *kernel = stage->kernel;
+	char btf[PATH_MAX], store[PATH_MAX];
+	const char *dir = stage->dir;
 
-	if (ret == -ENOENT || ret == -ERR_NO_BTF || (!ret && unit == &stage->kernel->vmlinux))
-		return 0;
-	return ret ?: add_file(stage, unit->name, &unit->btf.owned[0], err);
+	snprintf(btf, sizeof(btf), "%s/btf", dir ? dir : "");
+	snprintf(store, sizeof(store), "%s/store", dir ? dir : "");
+	/* The tree of the running kernel's modules may hold a vmlinux.ctfa, which would win. */
+	return !set_or_unset("DTRACE_OPT_MODPATH", dir) &&
+	       !set_or_unset("DTRACE_OPT_BTFPATH", dir ? btf : NULL) &&
+	       !set_or_unset(EXEC_DIR_VARIABLE, dir ? store : stage->cache_dir) &&
+	       !set_or_unset(STAGE_VARIABLE, dir) && !set_or_unset(APPENDIX_VARIABLE, appendix) &&
+	       !set_or_unset(STAGE_RELEASE_VARIABLE, kernel->release) &&
+	       !set_or_unset(STAGE_FENTRY_VARIABLE,
+			     kernel->vmlinux.inventory.has_fentry ? "1" : NULL);
 }
 
-static int add_used_modules(struct stage *stage, const struct compilation *compilation,
-			    struct error *err)
+int stage_set(const struct stage *stage, const part_list *parts, const char *dir, struct error *err)
 {
-	int ret = 0;
+	const size_t usual = stage->kernel->usual.count;
 
-	for_each(report, &compilation->reports) {
-		if (!ret && report->kind == REPORT_MODULE)
-			ret = add_module(stage, report->text, err);
+	for (size_t i = usual; i < parts->count; i++) {
+		int ret = add_btf(stage, parts->items[i], err);
+
+		if (!ret)
+			ret = add_inventory(dir, &parts->items[i]->inventory, err);
+		if (ret)
+			return ret;
 	}
-	return ret;
-}
-
-/* After an upgrade the same modules will be loaded, and DTrace will search them for types. */
-static int add_loaded_modules(struct stage *stage, struct browser *running, struct error *err)
-{
-	int ret = browser_list(running, err);
-
-	for_each(module, &running->modules)
-		ret = ret ?: add_module(stage, module->name, err);
-	return ret;
-}
-
-static bool may_lack_a_type(const struct compilation *compilation)
-{
-	static const char *const other_causes[] = { "D_TYPE_MEMBER", "D_ARGS_MULTI",
-						    "D_MACRO_UNDEF", "D_MACRO_UNUSED" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(other_causes); i++) {
-		if (strcmp(compilation->tag, other_causes[i]) == 0)
-			return false;
-	}
-	return !compilation->succeeded;
-}
-
-int stage_compile(const char *dtrace, const struct script *script, struct browser *kernel,
-		  struct browser *running, const struct compilation *here, struct compilation *out,
-		  struct error *err)
-{
-	const struct vmlinux *vmlinux = &kernel->source.vmlinux;
-	cleanup(stage_close) struct stage stage = { .kernel = kernel };
-	size_t compiled_with = 0;
-	int ret = stage_open(&stage, err);
-
-	ret = ret ?: add_file(&stage, kernel->vmlinux.name, &vmlinux->btf, err);
-	ret = ret ?: add_used_modules(&stage, here, err);
-	while (!ret && stage.file_count > compiled_with) {
-		compiled_with = stage.file_count;
-		ret = compile(dtrace, script, vmlinux->release, stage.dir, out, err);
-		if (ret || !may_lack_a_type(out))
-			break;
-		ret = add_used_modules(&stage, out, err);
-		if (!ret && stage.file_count == compiled_with)
-			ret = add_loaded_modules(&stage, running, err);
-	}
-	return ret;
+	return set_variables(stage, parts->count > usual ? dir : NULL) ? 0 : fail_memory(err, dir);
 }

@@ -34,9 +34,34 @@ struct finding *verdict_add(struct verdict *verdict, enum severity severity, con
 	return vector_last(&verdict->findings);
 }
 
+void verdict_place(struct verdict *verdict, struct finding *finding, const char *file,
+		   unsigned int line)
+{
+	if (!finding || finding->file)
+		return;
+	finding->file = strdup(file);
+	finding->line = line;
+	verdict->lacks_memory |= !finding->file;
+}
+
+void verdict_set_trouble(struct verdict *verdict, const char *why)
+{
+	free(verdict->trouble);
+	verdict->trouble = strdup(why);
+	verdict->lacks_memory |= !verdict->trouble;
+}
+
+const char *verdict_trouble(const struct verdict *verdict)
+{
+	return verdict->lacks_memory ? "out of memory" : verdict->trouble;
+}
+
 void verdict_free(struct verdict *verdict)
 {
-	for_each(finding, &verdict->findings)
+	for_each(finding, &verdict->findings) {
 		free(finding->message);
+		free(finding->file);
+	}
 	vector_free(&verdict->findings);
+	free(verdict->trouble);
 }

@@ -26,6 +26,9 @@ static const struct {
 			       .help = "choose among the entries of this release only" },
 	[OPTION_KERNELS] = { "kernel", "RELEASE",
 			     .help = "only this kernel, or 'running'; it may be repeated" },
+	[OPTION_BASELINE] = { "baseline", "RELEASE",
+			      .help = "the kernel that scripts are written for (default: "
+				      "running)" },
 	[OPTION_ROOT] = { "root", "DIR", .help = "look for installed kernels below DIR" },
 	[OPTION_SYSTEM_ROOT] = { "root", "DIR", .help = "act on the system below DIR" },
 	[OPTION_IMAGE] = { "image", "FILE", .help = "a kernel image" },
@@ -122,12 +125,13 @@ static bool parse_count(const char *text, uint64_t *out)
 static const char *set(struct options *out, int id, const char *value)
 {
 	const char **const texts[OPTION_COUNT] = {
-		[OPTION_BTF] = &out->btf,	   [OPTION_KERNEL] = &out->kernel,
-		[OPTION_OF_KERNEL] = &out->kernel, [OPTION_ROOT] = &out->root,
-		[OPTION_IMAGE] = &out->image,	   [OPTION_MODULES] = &out->modules,
-		[OPTION_OUTPUT] = &out->output,	   [OPTION_CACHE_DIR] = &out->cache_dir,
-		[OPTION_ENTRY] = &out->entry,	   [OPTION_MEMBER] = &out->member,
-		[OPTION_USES] = &out->uses,	   [OPTION_SYSTEM_ROOT] = &out->root,
+		[OPTION_BTF] = &out->btf,	    [OPTION_KERNEL] = &out->kernel,
+		[OPTION_OF_KERNEL] = &out->kernel,  [OPTION_ROOT] = &out->root,
+		[OPTION_IMAGE] = &out->image,	    [OPTION_MODULES] = &out->modules,
+		[OPTION_OUTPUT] = &out->output,	    [OPTION_CACHE_DIR] = &out->cache_dir,
+		[OPTION_ENTRY] = &out->entry,	    [OPTION_MEMBER] = &out->member,
+		[OPTION_USES] = &out->uses,	    [OPTION_SYSTEM_ROOT] = &out->root,
+		[OPTION_BASELINE] = &out->baseline,
 	};
 
 	switch (id) {
@@ -249,10 +253,7 @@ int options_parse(const struct verb *verb, int argc, char **argv, struct options
 					   expected);
 	}
 	out->operands = argv + optind;
-	if (verb->operands == SCRIPT_OPERANDS && argc - optind - after_dashes > 1)
-		return usage_error(
-			verb,
-			"unexpected argument '%s': name one script, and put its arguments after --",
-			out->operands[1]);
+	/* As usual, "--" may also stand before a script whose name starts with a dash. */
+	out->script_count = argc - optind > after_dashes ? argc - optind - after_dashes : 1;
 	return out->given & OPTION(HELP) ? 0 : check(verb, out);
 }

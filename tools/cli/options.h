@@ -13,6 +13,7 @@ enum option_id {
 	OPTION_KERNEL,
 	OPTION_OF_KERNEL,
 	OPTION_KERNELS,
+	OPTION_BASELINE,
 	OPTION_ROOT,
 	OPTION_SYSTEM_ROOT,
 	OPTION_IMAGE,
@@ -61,13 +62,14 @@ enum {
 struct options {
 	uint64_t given; /* OPTION() bits */
 	const char *btf, *kernel, *root, *image, *modules, *entry, *output, *cache_dir;
-	const char *member, *uses;
+	const char *member, *uses, *baseline;
 	const char *kernels[MAX_KERNELS];
 	size_t kernel_count;
 	unsigned int kinds;
 	struct build_id build_id;
 	uint64_t jobs, keep, older_than, max_size;
-	char **operands; /* ends with NULL */
+	char **operands;     /* ends with NULL */
+	size_t script_count; /* of SCRIPT_OPERANDS: those that are not DTrace's arguments */
 };
 
 struct verb {
@@ -80,7 +82,7 @@ struct verb {
 		OPTIONAL_OPERAND,
 		SOME_OPERANDS,
 		TWO_OPERANDS_OR_MORE,
-		SCRIPT_OPERANDS, /* one, and any number after "--" */
+		SCRIPT_OPERANDS, /* one or more, and any number after "--" */
 		COMMAND_OPERANDS
 	} operands;
 	const char *operand_usage, *summary, *details;

@@ -11,7 +11,8 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 
-int child_start(const char *program, char *const *argv, int output, pid_t *pid, struct error *err)
+int child_start(const char *program, char *const *argv, int output, enum child_session session,
+		pid_t *pid, struct error *err)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
@@ -23,7 +24,9 @@ int child_start(const char *program, char *const *argv, int output, pid_t *pid, 
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	posix_spawnattr_setflags(
+		&attributes, POSIX_SPAWN_SETSIGMASK |
+				     (session == CHILD_IN_NEW_SESSION ? POSIX_SPAWN_SETSID : 0));
 	posix_spawn_file_actions_init(&actions);
 	code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	for (int fd = STDOUT_FILENO; !code && fd <= STDERR_FILENO; fd++)
@@ -43,7 +46,7 @@ int child_run(char *const *argv, struct blob *printed, struct error *err)
 
 	if (output < 0)
 		return fail_errno(err, "cannot run %s", argv[0]);
-	ret = child_start(argv[0], argv, output, &pid, err);
+	ret = child_start(argv[0], argv, output, CHILD_IN_OUR_SESSION, &pid, err);
 	if (ret)
 		return ret;
 	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));

@@ -36,20 +36,30 @@ static int add_to(const char *record, const char *item)
 }
 
 /* Spaces divide LD_PRELOAD and cannot be escaped, but LD_LIBRARY_PATH may hold them. */
-static int preload(char *path)
+static int preload(char *adapter, const char *other)
 {
-	if (!strchr(path, ' '))
-		return add_to(ADDED_PREFIX "LD_PRELOAD", path);
-	*strrchr(path, '/') = '\0';
-	return add_to(ADDED_PREFIX "LD_LIBRARY_PATH", path) ?:
-		       add_to(ADDED_PREFIX "LD_PRELOAD", ADAPTER_NAME);
+	auto_free char *list = NULL;
+	const char *second = adapter;
+
+	if (strchr(adapter, ' ')) {
+		second = ADAPTER_NAME;
+		other = other ? basename(other) : NULL;
+		*strrchr(adapter, '/') = '\0';
+		if (add_to(ADDED_PREFIX "LD_LIBRARY_PATH", adapter))
+			return -1;
+	}
+	if (asprintf(&list, "%s%s%s", other ? other : "", other ? ":" : "", second) < 0) {
+		list = NULL;
+		return -1;
+	}
+	return add_to(ADDED_PREFIX "LD_PRELOAD", list);
 }
 
 /*
  * A preloaded library that lacks one of its own would keep the program from starting. One that is
  * cut short kills whoever loads it, so a child tries.
  */
-static int check_loadable(const char *path, struct error *err)
+static int check_loadable(const char *what, const char *path, struct error *err)
 {
 	char answer[sizeof(err->text)] = "it is damaged";
 	int ends[2];
@@ -75,21 +85,25 @@ static int check_loadable(const char *path, struct error *err)
 	if (child < 0)
 		return fail(err, EAGAIN, "%s: cannot start a process to try it", path);
 	TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-	return got == 1 ? 0 : fail(err, ENOENT, "cannot load the adapter %s: %s", path, answer);
+	return got == 1 ? 0 : fail(err, ENOENT, "cannot load the %s %s: %s", what, path, answer);
 }
 
-int launch_prepare(const char *cache_dir, struct error *err)
+int launch_prepare(const char *cache_dir, const char *in_front, struct error *err)
 {
 	auto_free char *dir = cache_dir ? path_absolute(cache_dir) : NULL;
-	char path[PATH_MAX];
+	char path[PATH_MAX], other[PATH_MAX];
 	int ret;
 
-	programs_find_adapter(path);
+	programs_find_library(ADAPTER_NAME, path);
 	if (strpbrk(path, ":;$"))
 		return fail(err, EINVAL,
 			    "%s: the dynamic linker cannot preload a path with ':', ';' or '$'",
 			    path);
-	ret = check_loadable(path, err);
+	ret = check_loadable("adapter", path, err);
+	if (!ret && in_front) {
+		programs_find_library(in_front, other);
+		ret = check_loadable("library", other, err);
+	}
 	if (ret)
 		return ret;
 	/*
@@ -97,7 +111,8 @@ int launch_prepare(const char *cache_dir, struct error *err)
 	 * it.
 	 */
 	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) ||
-	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") || preload(path))
+	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") ||
+	    preload(path, in_front ? other : NULL))
 		return fail_memory(err, path);
 	return 0;
 }
@@ -116,7 +131,7 @@ int launch_reporting(const char *program, char *const *argv, int output, pid_t *
 	snprintf(number, sizeof(number), "%d", theirs);
 	if (fcntl(ours, F_SETFD, FD_CLOEXEC) || setenv(REPORT_VARIABLE, number, 1))
 		return fail_errno(err, "cannot run %s", program);
-	ret = child_start(program, argv, output, pid, err);
+	ret = child_start(program, argv, output, CHILD_IN_OUR_SESSION, pid, err);
 	return ret ? ret : take_fd(ours);
 }
 
@@ -139,7 +154,7 @@ int launch(const char *program, char **argv, bool with_cache, const char *cache_
 	struct error err;
 	int code;
 
-	if (with_cache && (check_reachable(program, &err) || launch_prepare(cache_dir, &err)))
+	if (with_cache && (check_reachable(program, &err) || launch_prepare(cache_dir, NULL, &err)))
 		log_debug(&default_log, "running without the cache: %s", err.text);
 	execvp(program, argv);
 	code = errno;

@@ -13,8 +13,11 @@ enum {
 	EXIT_NOT_FOUND = 127
 };
 
-/* Has the programs that this process starts load the adapter. @cache_dir may be NULL. */
-int launch_prepare(const char *cache_dir, struct error *err);
+/*
+ * Has the programs that this process starts load the adapter, and before it our library with the
+ * name @in_front. That and @cache_dir may be NULL.
+ */
+int launch_prepare(const char *cache_dir, const char *in_front, struct error *err);
 
 /*
  * Starts @program with no input, and with all that it prints going to @output. Returns the socket

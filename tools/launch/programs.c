@@ -6,7 +6,6 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "libdtrace/adapter/protocol.h"
 
 #define SBIN_PATH "/usr/local/sbin:/usr/sbin:/sbin"
 #define PROGRAM_SIZE_LIMIT (64 * MIB)
@@ -44,14 +43,14 @@ const char *programs_why_out_of_reach(const char *path)
 	return NULL;
 }
 
-void programs_find_adapter(char path[PATH_MAX])
+void programs_find_library(const char *name, char path[PATH_MAX])
 {
 	char *slash = realpath("/proc/self/exe", path) ? strrchr(path, '/') : NULL;
 
 	if (slash)
-		snprintf(slash, PATH_MAX - (slash - path), "/" ADAPTER_NAME);
+		snprintf(slash, PATH_MAX - (slash - path), "/%s", name);
 	if (!slash || access(path, F_OK))
-		snprintf(path, PATH_MAX, DTCACHE_LIBEXECDIR "/" ADAPTER_NAME);
+		snprintf(path, PATH_MAX, DTCACHE_LIBEXECDIR "/%s", name);
 }
 
 static char *search(const char *directories)

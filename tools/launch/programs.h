@@ -7,7 +7,7 @@
 #define PACKAGED_DTRACE "/usr/sbin/dtrace"
 
 /* Beside this program in a build directory, or else where it is installed. */
-void programs_find_adapter(char path[PATH_MAX]);
+void programs_find_library(const char *name, char path[PATH_MAX]);
 
 /*
  * What a user starts as `dtrace`, which may be a wrapper: the first on PATH or else in sbin; or

@@ -156,7 +156,7 @@ void trial_run(struct trial *out, const char *off_by)
 		error_set(&out->why_not, "the adapter cannot reach this DTrace: %s", obstacle);
 		return;
 	}
-	is_loadable = launch_prepare(NULL, &unloadable) == 0;
+	is_loadable = launch_prepare(NULL, NULL, &unloadable) == 0;
 	if (!out->is_covered && !off_by && is_loadable) {
 		struct trial preloaded = { 0 };
 

@@ -24,36 +24,21 @@ static void print_finding(const struct finding *finding)
 		print_line("    %s: %s", label, finding->message);
 }
 
-static void print_one_line(const struct verdict *verdict, const char *release)
-{
-	auto_free char *list = NULL;
-	size_t size;
-	FILE *stream = open_memstream(&list, &size);
-
-	for_each(finding, &verdict->findings) {
-		if (stream)
-			fprintf(stream, "; %s%s",
-				finding == verdict->findings.items ? "not judged: " : "",
-				finding->message);
-	}
-	print_line("%s: fits%s", release, stream && fclose(stream) == 0 ? list : ", in part");
-}
-
-void verdict_print(const struct verdict *verdict, const char *release)
+void verdict_print(const struct verdict *verdict, const char *script, const char *release)
 {
 	const size_t warnings = verdict->counts[FINDING_WARNING];
+	struct error heading;
 
-	if (verdict->counts[FINDING_ERROR]) {
-		print_line("%s: does not fit", release);
-	} else if (verdict->is_unfinished) {
-		print_line("%s: cannot be judged to its end", release);
-	} else if (warnings) {
-		print_line("%s: fits, with %zu %s", release, warnings,
+	error_set(&heading, "%s%s%s", script ? script : "", script ? ": " : "", release);
+	if (verdict->counts[FINDING_ERROR])
+		print_line("%s: does not fit", heading.text);
+	else if (verdict->counts[FINDING_NOT_JUDGED])
+		print_line("%s: cannot be judged to its end", heading.text);
+	else if (warnings)
+		print_line("%s: fits, with %zu %s", heading.text, warnings,
 			   plural(warnings, "warning", "warnings"));
-	} else {
-		print_one_line(verdict, release);
-		return;
-	}
+	else
+		print_line("%s: fits", heading.text);
 	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
 		for_each(finding, &verdict->findings) {
 			if (finding->severity == severity)
@@ -76,7 +61,7 @@ static void finding_to_json(const struct finding *finding, json_object *to)
 void verdict_to_json(const struct verdict *verdict, const char *release, json_object *to)
 {
 	json_add_text(to, "release", release);
-	if (verdict->is_unfinished && !verdict->counts[FINDING_ERROR])
+	if (verdict->counts[FINDING_NOT_JUDGED] && !verdict->counts[FINDING_ERROR])
 		json_add_text(to, "fits", NULL);
 	else
 		json_add_flag(to, "fits", !verdict->counts[FINDING_ERROR]);

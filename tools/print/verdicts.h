@@ -5,5 +5,6 @@
 #include "tools/check/verdict.h"
 #include "tools/cli/json.h"
 
-void verdict_print(const struct verdict *verdict, const char *release);
+/* @script is NULL if there is only one. */
+void verdict_print(const struct verdict *verdict, const char *script, const char *release);
 void verdict_to_json(const struct verdict *verdict, const char *release, json_object *to);

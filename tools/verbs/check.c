@@ -1,33 +1,80 @@
 // SPDX-License-Identifier: MIT
 /* check. */
-#include "tools/check/judge.h"
-#include "tools/check/stage.h"
+#include <sys/utsname.h>
+
+#include "cache/base/file.h"
+#include "tools/check/batch.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/print/verdicts.h"
 #include "tools/verbs/verbs.h"
 
+#define RUNNING "running"
+#define EXIT_NOT_JUDGED 3
+
+/* The verdicts on one kernel, one for each script. */
+struct result {
+	char release[RELEASE_SIZE];
+	struct verdict *verdicts;
+};
+
 struct run {
 	const struct options *options;
 	struct context context;
-	struct script script;
-	char *dtrace;
-	struct baseline baseline;
-	struct compilation here; /* for the running kernel */
+	char *cache_dir;
+	struct utsname system;
+	VECTOR(struct script) scripts;
+	name_list loaded;
 	struct installed installed;
 	release_list releases;
-	json_object *results; /* NULL unless JSON is asked for */
+	struct kernel baseline_kernel;
+	struct baseline baseline;
+	struct compiler compiler;
+	VECTOR(struct result) results;
+	bool has_trouble;
 };
 
 static void run_free(struct run *run)
 {
+	compiler_close(&run->compiler);
+	for_each(result, &run->results) {
+		for (size_t i = 0; i < run->scripts.count; i++)
+			verdict_free(&result->verdicts[i]);
+		free(result->verdicts);
+	}
+	vector_free(&run->results);
+	kernel_close(&run->baseline_kernel);
 	vector_free(&run->releases);
 	installed_free(&run->installed);
-	compilation_free(&run->here);
-	baseline_close(&run->baseline);
-	free(run->dtrace);
-	script_free(&run->script);
+	name_list_free(&run->loaded);
+	for_each(script, &run->scripts)
+		script_free(script);
+	vector_free(&run->scripts);
+	free(run->cache_dir);
 	context_free(&run->context);
+}
+
+/* One that cannot be read does not keep the others from being checked. */
+static void load_scripts(struct run *run)
+{
+	const struct options *options = run->options;
+	struct error err, earlier = { "" };
+
+	for (size_t i = 0; i < options->script_count; i++) {
+		struct script script = { 0 };
+		int ret = script_load(&script, options->operands[i],
+				      options->operands + options->script_count, &err);
+
+		if (!ret && vector_push(&run->scripts, script))
+			ret = fail_memory(&err, script.path);
+		if (!ret)
+			continue;
+		script_free(&script);
+		if (strcmp(err.text, earlier.text) != 0)
+			complain("%s", err.text);
+		earlier = err;
+		run->has_trouble = true;
+	}
 }
 
 static int list_releases(struct run *run, struct error *err)
@@ -42,123 +89,223 @@ static int list_releases(struct run *run, struct error *err)
 	if (run->releases.count)
 		return 0;
 	ret = installed_scan(&run->installed, options->root, err);
-	ret = ret ?: installed_releases(&run->installed, &run->releases, err);
+	if (!ret)
+		ret = installed_releases(&run->installed, &run->releases, err);
 	if (ret || run->releases.count)
 		return ret;
 	if (options->given & OPTION(ROOT))
 		return fail(err, ENOENT, "%s: no kernel is installed here", options->root);
 	/* A container or a virtual machine may have no image of its kernel. */
-	return vector_push(&run->releases, "running") ? fail_memory(err, options->root) : 0;
+	return vector_push(&run->releases, RUNNING) ? fail_memory(err, options->root) : 0;
+}
+
+static int open_installed(struct run *run, const char *root, const char *release,
+			  struct kernel *out, struct error *err)
+{
+	struct browser_settings settings = target_browser_settings(run->options, &run->context);
+
+	settings.root = root;
+	settings.release = release;
+	kernel_close(out);
+	return kernel_open_installed(out, &settings, &run->loaded, err);
+}
+
+static int open_live(struct run *run, struct kernel *out, struct error *err)
+{
+	const struct browser_settings settings =
+		target_browser_settings(run->options, &run->context);
+
+	kernel_close(out);
+	return kernel_open_running(out, &settings, &run->loaded, err);
+}
+
+/* Without tracefs, its package knows more of the running kernel than the kernel itself tells. */
+static int open_running(struct run *run, struct kernel *out, struct error *err)
+{
+	const char *const roots[] = { run->options->root, "/" };
+	int ret = open_live(run, out, err);
+	const struct key key = out->browser.source.vmlinux.key;
+
+	if (ret || !out->vmlinux.gap)
+		return ret;
+	for (size_t i = strcmp(roots[0], "/") == 0; i < ARRAY_SIZE(roots); i++) {
+		auto_free char *modules = installed_find_in_tree(
+			&(struct installed){ .root = roots[i] }, run->system.release, "");
+
+		if (modules && open_installed(run, roots[i], run->system.release, out, err) == 0 &&
+		    key_equal(&key, &out->browser.source.vmlinux.key) && !out->vmlinux.gap)
+			return 0;
+	}
+	return out->is_running ? 0 : open_live(run, out, err);
+}
+
+/* A package may have been upgraded in place, and keep its release. */
+static bool is_the_running_build(struct run *run, const struct kernel *kernel)
+{
+	cleanup(kernel_close) struct kernel running = { 0 };
+	struct error unused;
+
+	return strcmp(kernel->release, run->system.release) == 0 &&
+	       open_live(run, &running, &unused) == 0 && kernel_is_same(kernel, &running);
+}
+
+static int open_kernel(struct run *run, const char *root, const char *release, struct kernel *out,
+		       struct error *err)
+{
+	int ret;
+
+	if (strcmp(release, RUNNING) == 0)
+		return open_running(run, out, err);
+	ret = open_installed(run, root, release, out, err);
+	if (ret == -ENOENT && strcmp(root, "/") == 0 && strcmp(release, run->system.release) == 0)
+		return open_live(run, out, err);
+	if (!ret && strcmp(root, "/") == 0 && (out->vmlinux.gap || running_kernel_has_tracefs()) &&
+	    is_the_running_build(run, out))
+		return open_live(run, out, err);
+	return ret;
+}
+
+/* A machine whose own kernel has no BTF can still judge all that needs no baseline. */
+static int open_baseline(struct run *run, struct error *err)
+{
+	const struct options *options = run->options;
+	const char *release = options->baseline ? options->baseline : RUNNING;
+	struct kernel *kernel = &run->baseline_kernel;
+	int ret = open_kernel(run, options->root, release, kernel, err);
+	struct error unused;
+
+	if (ret == -ENOENT && strcmp(options->root, "/") != 0 &&
+	    open_kernel(run, "/", release, kernel, &unused) == 0)
+		ret = 0;
+	if (ret && options->baseline)
+		return fail(err, -ret, "the baseline: %s", err->text);
+	if (ret)
+		run->baseline.why_not = *err;
+	else
+		run->baseline.kernel = kernel;
+	return 0;
 }
 
 static int start(struct run *run, struct error *err)
 {
 	const struct options *options = run->options;
-	struct browser_settings settings;
-	int ret = script_load(&run->script, options->operands[0], options->operands + 1, err);
+	int ret = target_open_context(options, &run->context, err);
 
-	ret = ret ?: target_open_context(options, &run->context, err);
-	if (ret)
-		return ret;
-	ret = compile_prepare(options->cache_dir, run->context.settings.off_by, &run->dtrace, err);
-	ret = ret ?: compile(run->dtrace, &run->script, NULL, NULL, &run->here, err);
-	ret = ret ?: list_releases(run, err);
-	settings = target_browser_settings(options, &run->context);
-	return ret ?: baseline_open(&run->baseline, &settings, err);
+	uname(&run->system);
+	if (!ret && options->cache_dir && !(run->cache_dir = path_absolute(options->cache_dir)))
+		ret = fail_errno(err, "%s", options->cache_dir);
+	if (!ret)
+		ret = compiler_open(&run->compiler, err);
+	if (!ret)
+		ret = list_releases(run, err);
+	if (!ret)
+		ret = name_list_add_loaded_modules(&run->loaded, err);
+	return ret ? ret : open_baseline(run, err);
 }
 
-/* Gives NULL for the running kernel without its package. */
-static int open_kernel(const struct run *run, const char *release, struct browser *browser,
-		       struct browser **out, struct error *err)
+static int check_kernel(struct run *run, const char *release, struct error *err)
 {
-	struct options options = *run->options;
+	cleanup(kernel_close) struct kernel kernel = { 0 };
+	auto_free struct verdict *verdicts = calloc(run->scripts.count, sizeof(*verdicts));
+	const struct batch batch = { .compiler = &run->compiler,
+				     .kernel = &kernel,
+				     .baseline = &run->baseline,
+				     .cache_dir = run->cache_dir,
+				     .jobs = run->options->jobs,
+				     .scripts = run->scripts.items,
+				     .verdicts = verdicts,
+				     .count = run->scripts.count };
+	struct result *result;
 	int ret;
 
-	*out = NULL;
-	if (strcmp(release, "running") == 0)
-		return 0;
-	options.kernel = release;
-	ret = target_open_browser(&options, &run->context, browser, err);
-	if (ret == -ENOENT && !(options.given & OPTION(ROOT)) &&
-	    strcmp(release, run->baseline.system.release) == 0)
-		return 0;
-	*out = browser;
-	return ret;
-}
-
-static int judge_kernel(struct run *run, const char *release, struct compilation *there,
-			struct verdict *out, struct error *err)
-{
-	struct browser *running = &run->baseline.loaded;
-	cleanup(browser_close) struct browser browser = { 0 };
-	struct judge judge = { .script = &run->script,
-			       .baseline = &run->baseline,
-			       .here = &run->here,
-			       .verdict = out,
-			       .err = err };
-	int ret = open_kernel(run, release, &browser, &judge.kernel, err);
-
+	if (!verdicts || vector_reserve(&run->results, 1))
+		return fail_memory(err, release);
+	ret = open_kernel(run, run->options->root, release, &kernel, err);
+	if (!ret)
+		ret = batch_run(&batch, err);
 	if (ret)
 		return ret;
-	/* A package may have been upgraded in place, and keep its release. */
-	judge.is_running = !judge.kernel ||
-			   key_equal(&browser.source.vmlinux.key, &running->source.vmlinux.key);
-	judge.kernel = judge.kernel ?: running;
-	judge.there = judge.is_running ? &run->here : there;
-	if (!judge.is_running)
-		ret = stage_compile(run->dtrace, &run->script, &browser, running, &run->here, there,
-				    err);
-	if (ret)
-		return ret;
-	judge_compilation(&judge);
-	ret = judge_probes(&judge) ?: judge_members(&judge);
-	return !ret && out->lacks_memory ? fail_memory(err, release) : ret;
+	result = &run->results.items[run->results.count++];
+	memcpy(result->release, kernel.release, sizeof(result->release));
+	result->verdicts = take_ptr(verdicts);
+	return 0;
 }
 
-static int check_kernel(struct run *run, const char *release)
+static void print_script(const struct run *run, size_t index, json_object *document)
 {
-	cleanup(compilation_free) struct compilation there = { 0 };
-	cleanup(verdict_free) struct verdict verdict = { 0 };
-	const bool is_strict = run->options->given & OPTION(STRICT_WARNINGS);
-	struct error err;
+	const char *path = run->scripts.items[index].path;
+	const struct kernel *baseline = run->baseline.kernel;
+	json_object *kernels;
 
-	if (judge_kernel(run, release, &there, &verdict, &err)) {
-		complain("%s: %s", release, err.text);
-		return EXIT_TROUBLE;
+	json_add_text(document, "script", path);
+	json_add_text(document, "running", run->system.release);
+	json_add_text(document, "baseline", baseline ? baseline->release : NULL);
+	kernels = json_add_array(document, "kernels");
+	for_each(result, &run->results) {
+		const struct verdict *verdict = &result->verdicts[index];
+
+		if (verdict_trouble(verdict))
+			complain("%s: %s", result->release, verdict_trouble(verdict));
+		else if (run->options->given & OPTION(JSON))
+			verdict_to_json(verdict, result->release, json_add_object(kernels, NULL));
+		else
+			verdict_print(verdict, run->options->script_count > 1 ? path : NULL,
+				      result->release);
 	}
-	if (strcmp(release, "running") == 0)
-		release = run->baseline.system.release;
-	if (run->results)
-		verdict_to_json(&verdict, release, json_add_object(run->results, NULL));
-	else
-		verdict_print(&verdict, release);
-	return verdict.counts[FINDING_ERROR] ||
-	       (is_strict && (verdict.counts[FINDING_WARNING] || verdict.is_unfinished));
+}
+
+static void print_results(const struct run *run)
+{
+	json_object *document = json_start();
+	json_object *list =
+		run->options->script_count > 1 ? json_add_array(document, "scripts") : NULL;
+
+	for (size_t i = 0; i < run->scripts.count; i++)
+		print_script(run, i, list ? json_add_object(list, NULL) : document);
+	json_finish(document, run->options->given & OPTION(JSON));
+}
+
+static int exit_status(const struct run *run)
+{
+	const bool is_strict = run->options->given & OPTION(STRICT_WARNINGS);
+	bool has_trouble = run->has_trouble, has_fault = false, is_unfinished = false;
+
+	for_each(result, &run->results) {
+		for (size_t i = 0; i < run->scripts.count; i++) {
+			const size_t *counts = result->verdicts[i].counts;
+
+			has_trouble |= verdict_trouble(&result->verdicts[i]) != NULL;
+			has_fault |=
+				counts[FINDING_ERROR] || (is_strict && counts[FINDING_WARNING]);
+			is_unfinished |= counts[FINDING_NOT_JUDGED] != 0;
+		}
+	}
+	if (has_trouble)
+		return EXIT_TROUBLE;
+	if (has_fault)
+		return EXIT_FAILURE;
+	return is_unfinished ? EXIT_NOT_JUDGED : EXIT_SUCCESS;
 }
 
 int verb_check(const struct options *options)
 {
 	cleanup(run_free) struct run run = { .options = options };
-	int status = EXIT_SUCCESS;
-	json_object *document;
 	struct error err;
 
+	load_scripts(&run);
+	if (!run.scripts.count)
+		return EXIT_TROUBLE;
 	if (start(&run, &err)) {
 		complain("%s", err.text);
 		return EXIT_TROUBLE;
 	}
-	document = json_start();
-	json_add_text(document, "script", run.script.path);
-	json_add_text(document, "running", run.baseline.system.release);
-	if (options->given & OPTION(JSON))
-		run.results = json_add_array(document, "kernels");
 	for_each(release, &run.releases) {
-		const int of_kernel = check_kernel(&run, *release);
-
-		if (of_kernel > status)
-			status = of_kernel;
-		fflush(stdout);
+		if (check_kernel(&run, *release, &err)) {
+			complain("%s: %s", *release, err.text);
+			run.has_trouble = true;
+		}
 	}
-	json_finish(document, run.results);
-	return status;
+	compiler_close(&run.compiler);
+	print_results(&run);
+	return exit_status(&run);
 }

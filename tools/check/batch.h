@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT
+/* Checks many scripts on one kernel, which is staged once. Several DTraces compile side by side. */
+#pragma once
+
+#include "tools/check/judge.h"
+
+struct batch {
+	struct compiler *compiler;
+	struct kernel *kernel;
+	const struct baseline *baseline;
+	const char *cache_dir; /* or NULL */
+	unsigned int jobs;
+
+	const struct script *scripts;
+	struct verdict *verdicts; /* one for each script, zeroed */
+	size_t count;
+};
+
+/* It is a failure only if the kernel cannot be staged. Trouble with a script goes in its verdict.
+ */
+int batch_run(const struct batch *batch, struct error *err);

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What a script's "#!" line passes to DTrace. Linux hands all that follows the interpreter over as
+ * one argument, carriage return and all. `env -S` splits that, and heeds quotes.
+ */
+#pragma once
+
+#include "cache/base/error.h"
+#include "cache/base/vector.h"
+
+typedef VECTOR(char *) word_list;
+
+struct first_line {
+	char *text;	 /* that holds the words */
+	word_list words; /* DTrace's name and its arguments, as they were meant; or none */
+	struct error cannot_start; /* why running the file would not do that; or empty */
+	bool sets_options_by_env;
+	bool is_of_another_language;
+};
+
+/* Fills the zeroed @out, which is to be freed in any case. Returns 0 or -ENOMEM. */
+int first_line_read(const char *script, struct first_line *out);
+void first_line_free(struct first_line *line);

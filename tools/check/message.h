@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: MIT
+/* The error with which DTrace has refused a script, taken from what it has printed. */
+#pragma once
+
+#include "cache/base/error.h"
+
+struct message {
+	char tag[32];	     /* DTrace's name for the error, such as D_TYPE_MEMBER; or empty */
+	char file[PATH_MAX]; /* the script, or a file of a library */
+	unsigned int line;   /* or 0 */
+	struct error words;  /* on one line, with what cannot be seen as \xNN */
+};
+
+/*
+ * Returns true if DTrace has refused the script at @path or one of its options. Otherwise
+ * ->words are its last words, whatever those are about.
+ */
+bool message_read(const char *printed, const char *path, struct message *out);
+
+bool message_has_tag(const struct message *message, const char *tag);

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+#include "tools/check/shape.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "cache/base/text.h"
+#include "cache/browse/declarator.h"
+
+/* Of pointers, arrays and wrapping structs. Only a type that contains itself has more. */
+#define MOST_LEVELS 32
+
+__attribute__((format(printf, 2, 3))) static void add(struct shape *shape, const char *format, ...)
+{
+	const size_t length = strlen(shape->form);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(shape->form + length, sizeof(shape->form) - length, format, args);
+	va_end(args);
+}
+
+/* One without a tag goes by the typedef that is nearest to it. */
+static const char *name_of(const struct btf_reader *btf, uint32_t id)
+{
+	const char *name = "";
+
+	for (int level = 0; level < MOST_LEVELS; level++) {
+		const struct btf_type *t = reader_type(btf, id);
+
+		if (*reader_name(btf, id) && !btf_is_type_tag(t))
+			name = reader_name(btf, id);
+		if (!btf_is_typedef(t) && !btf_is_mod(t))
+			break;
+		id = t->type;
+	}
+	return name;
+}
+
+/* Compilers record a[2][3] in different ways, so only the number of elements counts. */
+static uint32_t add_array(const struct btf_reader *btf, uint32_t id, struct shape *out)
+{
+	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
+	uint64_t count = 1;
+
+	for (int level = 0; level < MOST_LEVELS && btf_is_array(t); level++) {
+		count *= btf_array(t)->nelems;
+		id = btf_array(t)->type;
+		t = reader_type(btf, reader_resolve(btf, id));
+	}
+	add(out, "[%" PRIu64 "]", count);
+	return id;
+}
+
+static void add_core(const struct btf_reader *btf, uint32_t id, struct shape *out)
+{
+	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
+	const bool is_value = !*out->form;
+
+	if (btf_is_int(t) || btf_is_any_enum(t))
+		add(out, "i%" PRIu32, t->size);
+	else if (btf_is_composite(t) || btf_is_fwd(t))
+		add(out, "struct %s", name_of(btf, id));
+	else if (btf_is_float(t))
+		add(out, "f%" PRIu32, t->size);
+	else
+		add(out, btf_is_func_proto(t) ? "()" : "void");
+	if (is_value && btf_is_int(t))
+		out->sign = btf_int_encoding(t) & BTF_INT_SIGNED ? SIGN_SIGNED : SIGN_UNSIGNED;
+	if (is_value && btf_is_any_enum(t))
+		snprintf(out->enum_tag, sizeof(out->enum_tag), "%s",
+			 reader_string(btf, t->name_off));
+}
+
+void shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out)
+{
+	*out = (struct shape){ .form = "" };
+	for (int level = 0; level < MOST_LEVELS; level++) {
+		const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
+
+		if (btf_is_ptr(t)) {
+			add(out, "*");
+			id = t->type;
+		} else if (btf_is_array(t)) {
+			id = add_array(btf, id, out);
+		} else if (!*out->form && btf_is_composite(t) && btf_vlen(t) == 1 &&
+			   t->size <= btf->pointer_size) {
+			id = reader_member(btf, t, 0).type;
+		} else {
+			break;
+		}
+	}
+	add_core(btf, id, out);
+}
+
+bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *out)
+{
+	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
+	const char *sign = "";
+	auto_free char *text = NULL;
+
+	if (spell_declaration(btf, btf_is_composite(t) ? id : reader_resolve(btf, id), "", 0,
+			      &text))
+		return false;
+	if (btf_is_int(t) && strcmp(text, "char") == 0)
+		sign = btf_int_encoding(t) & BTF_INT_SIGNED ? "signed " : "unsigned ";
+	error_set(out, "%s%s", sign, text);
+	return true;
+}
+
+static int length_of_word(const char *text)
+{
+	return (int)strcspn(text, " *[");
+}
+
+/* DTrace gives a script the address of an array, so its length changes no value. */
+void shape_of_field(const char *type, uint64_t size, bool is_signed, struct shape *out)
+{
+	const char *tag = strstr(type, "struct "), *enum_tag = strstr(type, "enum ");
+
+	*out = (struct shape){ .form = "" };
+	if (starts_with(type, "__data_loc") || starts_with(type, "__rel_loc")) {
+		add(out, "%.*s", length_of_word(type), type);
+	} else if (strchr(type, '[')) {
+		add(out, "[]");
+	} else if (strchr(type, '*') && tag) {
+		tag += strlen("struct ");
+		add(out, "*struct %.*s", length_of_word(tag), tag);
+	} else if (strchr(type, '*')) {
+		add(out, "*void");
+	} else if (enum_tag) {
+		enum_tag += strlen("enum ");
+		add(out, "i%" PRIu64, size);
+		snprintf(out->enum_tag, sizeof(out->enum_tag), "%.*s", length_of_word(enum_tag),
+			 enum_tag);
+	} else {
+		add(out, "i%" PRIu64, size);
+		out->sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
+	}
+}
+
+static bool may_stand_for(const struct shape *untyped, const struct shape *pointer)
+{
+	return *pointer->form == '*' &&
+	       (strcmp(untyped->form, "*void") == 0 ||
+		(strcmp(untyped->form, "i8") == 0 && untyped->sign == SIGN_UNSIGNED));
+}
+
+bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_name)
+{
+	if (strcmp(a->form, b->form) != 0)
+		return !have_one_name || (!may_stand_for(a, b) && !may_stand_for(b, a));
+	return (a->sign && b->sign && a->sign != b->sign) ||
+	       (*a->enum_tag && *b->enum_tag && strcmp(a->enum_tag, b->enum_tag) != 0);
+}
+
+bool shape_speaks_for_itself(const struct shape *shape)
+{
+	return *shape->form == '*' && strstr(shape->form, "struct ");
+}

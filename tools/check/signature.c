@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+#include "tools/check/signature.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/base/text.h"
+#include "cache/browse/declarator.h"
+#include "tools/image/formats.h"
+
+#define DATA_LOCATION "__data_loc"
+
+/* Returns NULL if the signature is full. */
+static struct slot *add_slot(struct signature *signature, const char *name, size_t length)
+{
+	struct slot *slot = &signature->slots[signature->count];
+
+	if (signature->count == MOST_SLOTS)
+		return NULL;
+	signature->count++;
+	snprintf(slot->name, sizeof(slot->name), "%.*s", (int)length, name);
+	slot->btf = NULL;
+	return slot;
+}
+
+static void add_typed_slot(struct signature *signature, const struct btf_reader *btf, uint32_t type,
+			   const char *name)
+{
+	struct slot *slot = add_slot(signature, name, strlen(name));
+
+	if (!slot)
+		return;
+	slot->btf = btf;
+	slot->type = type;
+	shape_of_type(btf, type, &slot->shape);
+}
+
+static const struct btf_type *prototype_of(const struct symbol *symbol)
+{
+	return reader_type(symbol->btf, symbol_type(symbol));
+}
+
+/* @named is a function with the same parameters, and names for them. */
+static void add_parameters(const struct symbol *symbol, const struct symbol *named,
+			   struct signature *out)
+{
+	const struct btf_type *prototype = prototype_of(symbol);
+	const bool is_tracepoint = symbol->kind == SYMBOL_TRACEPOINT;
+	const int64_t word = symbol->btf->pointer_size;
+
+	/* A tracepoint's first parameter is the probe's own data. */
+	for (uint32_t i = is_tracepoint; i < btf_vlen(prototype) && btf_params(prototype)[i].type;
+	     i++) {
+		const uint32_t type = btf_params(prototype)[i].type;
+		const char *name =
+			reader_string(named->btf, btf_params(prototype_of(named))[i].name_off);
+		const int64_t size = reader_size(symbol->btf, type);
+
+		add_typed_slot(out, symbol->btf, type, name);
+		if (!is_tracepoint && size > word && size <= 2 * word)
+			add_typed_slot(out, symbol->btf, type, name);
+	}
+}
+
+/* A tracepoint's own prototype has no names for its parameters, but those of its helpers have. */
+static int find_named(const struct view *view, const struct symbol *symbol,
+		      const struct symbol **out)
+{
+	static const char *const helpers[] = { "__traceiter_", "__probestub_", "__bpf_trace_" };
+	char name[LIMIT_NAME_LENGTH];
+
+	*out = symbol;
+	for (size_t i = 0; symbol->kind == SYMBOL_TRACEPOINT && i < ARRAY_SIZE(helpers); i++) {
+		const struct symbol *helper;
+		int count;
+
+		snprintf(name, sizeof(name), "%s%s", helpers[i], symbol->name);
+		count = view_find(view, SYMBOL_FUNCTION, symbol->module, name, &helper);
+		if (count < 0)
+			return count;
+		if (count && btf_is_func_proto(prototype_of(helper)) &&
+		    btf_vlen(prototype_of(helper)) == btf_vlen(prototype_of(symbol))) {
+			*out = helper;
+			break;
+		}
+	}
+	return 0;
+}
+
+static int add_prototype(const struct view *view, const struct probe *probe,
+			 const struct symbol *symbol, struct signatures *out)
+{
+	struct signature *signature = &out->list[out->count];
+	const struct symbol *named;
+
+	if (!btf_is_func_proto(prototype_of(symbol)) || out->count == MOST_NAMESAKES)
+		return 0;
+	if (find_named(view, symbol, &named))
+		return -ENOMEM;
+	out->count++;
+	signature->count = 0;
+	if (probe->kind != PROBE_RETURN) {
+		add_parameters(symbol, named, signature);
+		return 0;
+	}
+	add_typed_slot(signature, symbol->btf, 0, "");
+	if (reader_resolve(symbol->btf, prototype_of(symbol)->type))
+		add_typed_slot(signature, symbol->btf, prototype_of(symbol)->type, "");
+	return 0;
+}
+
+/* A compiler's copy of a function, such as foo.isra.0, need not take what the function takes. */
+static int find_prototypes(const struct view *view, const struct probe *probe,
+			   struct signatures *out)
+{
+	const enum symbol_kind kind =
+		probe->kind == PROBE_RAWTP ? SYMBOL_TRACEPOINT : SYMBOL_FUNCTION;
+	const struct symbol *symbols;
+	const int count = view_find(view, kind, probe->module, probe->name, &symbols);
+
+	out->is_absent = !count;
+	for (int i = 0; i < count; i++) {
+		if (add_prototype(view, probe, &symbols[i], out))
+			return -ENOMEM;
+	}
+	return count < 0 ? count : 0;
+}
+
+/* @declaration is such as "char comm[16]" or "__data_loc char[] name". */
+static void add_field(struct signature *out, const char *declaration, uint64_t size, bool is_signed)
+{
+	const size_t length = strlen(declaration);
+	const bool is_array = length && declaration[length - 1] == ']';
+	const char *end = is_array ? strchrnul(declaration, '[') : declaration + length,
+		   *name = end;
+	struct slot *slot;
+
+	while (name > declaration && !strchr(" *", name[-1]))
+		name--;
+	slot = starts_with(name, "common_") && !out->count ? NULL : add_slot(out, name, end - name);
+	if (!slot)
+		return;
+	snprintf(slot->declaration, sizeof(slot->declaration), "%s", declaration);
+	shape_of_field(declaration, size, is_signed, &slot->shape);
+}
+
+static int add_format(const char *text, size_t size, struct signatures *out)
+{
+	auto_free char *lines = strndup(text, size);
+	char *rest;
+
+	if (!lines)
+		return -ENOMEM;
+	out->count = 1;
+	out->list[0].count = 0;
+	for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		const char *field_size = strstr(line, ";\tsize:");
+		const bool is_signed = strstr(line, ";\tsigned:1");
+
+		if (!starts_with(line, "\tfield:") || !field_size)
+			continue;
+		*strchr(line, ';') = '\0';
+		add_field(&out->list[0], line + strlen("\tfield:"),
+			  strtoull(field_size + strlen(";\tsize:"), NULL, 10), is_signed);
+	}
+	return 0;
+}
+
+static int find_in_tracefs(const struct probe *probe, struct signatures *out)
+{
+	auto_blob struct blob text = { 0 };
+	cleanup(globfree) glob_t found = { 0 };
+	char pattern[PATH_MAX];
+	struct error unused;
+
+	snprintf(pattern, sizeof(pattern), DTRACE_TRACEFS "/events/{%s,*}/%s/format", probe->module,
+		 probe->name);
+	out->is_absent = glob(pattern, GLOB_BRACE, NULL, &found) == GLOB_NOMATCH;
+	if (!found.gl_pathc || file_load(found.gl_pathv[0], MIB, &text, &unused) || !text.size)
+		return 0;
+	return add_format((const char *)text.data, text.size, out);
+}
+
+static int add_member(const struct btf_reader *btf, struct member member, struct signature *out)
+{
+	const struct btf_type *t = reader_type(btf, reader_resolve(btf, member.type));
+	auto_free char *declaration = NULL;
+	char location[NAME_MAX];
+
+	if (starts_with(member.name, DATA_LOCATION "_")) {
+		snprintf(location, sizeof(location), DATA_LOCATION " %s",
+			 member.name + strlen(DATA_LOCATION "_"));
+		add_field(out, location, 0, false);
+		return 0;
+	}
+	if (spell_declaration(btf, member.type, member.name, 0, &declaration))
+		return -ENOMEM;
+	add_field(out, declaration, reader_size(btf, member.type),
+		  btf_is_int(t) && btf_int_encoding(t) & BTF_INT_SIGNED);
+	return 0;
+}
+
+/*
+ * BTF has a struct for each class of events, between a header and a trailer. It does not say which
+ * class an event is of, so this serves only one that has a class of its own.
+ */
+static int find_in_btf(const struct view *view, const struct probe *probe, struct signatures *out)
+{
+	const struct symbol *tracepoint;
+	char name[LIMIT_NAME_LENGTH];
+	const struct btf_type *t;
+	struct symbol record;
+	const int count = view_find(view, SYMBOL_TRACEPOINT, "", probe->name, &tracepoint);
+
+	out->is_absent = !count;
+	snprintf(name, sizeof(name), "trace_event_raw_%s", probe->name);
+	if (count <= 0 || !view_find_type(view, SYMBOL_STRUCT, tracepoint->module, name, &record))
+		return count < 0 ? count : 0;
+	t = reader_type(record.btf, record.id);
+	out->count = 1;
+	out->list[0].count = 0;
+	for (uint32_t i = 1; i + 1 < btf_vlen(t); i++) {
+		if (add_member(record.btf, reader_member(record.btf, t, i), &out->list[0]))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* An event may have moved to another subsystem. */
+static int find_fields(const struct view *view, const struct probe *probe, struct signatures *out)
+{
+	const char *const systems[] = { probe->module, NULL };
+
+	for (size_t i = 0; i < ARRAY_SIZE(systems); i++) {
+		for_each(part, &view->parts) {
+			size_t size;
+			const char *format = formats_find(&(*part)->inventory.events.formats,
+							  systems[i], probe->name, &size);
+
+			if (format)
+				return add_format(format, size, out);
+		}
+	}
+	if (view->kernel->vmlinux.gap)
+		return find_in_btf(view, probe, out);
+	out->is_absent = true;
+	return view->kernel->is_running ? find_in_tracefs(probe, out) : 0;
+}
+
+int signatures_find(const struct view *view, const struct probe *probe, struct signatures *out)
+{
+	out->count = 0;
+	out->is_absent = false;
+	if (probe->kind == PROBE_SDT)
+		return find_fields(view, probe, out);
+	return find_prototypes(view, probe, out);
+}
+
+char *slot_spell(const struct slot *slot)
+{
+	char *text = NULL;
+
+	if (!slot->btf)
+		return strdup(slot->declaration);
+	spell_declaration(slot->btf, slot->type, slot->name, 0, &text);
+	return text;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+#include "tools/examiner/probes.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <string.h>
+
+#include "cache/base/vector.h"
+#include "tools/examiner/hook.h"
+#include "tools/examiner/notes.h"
+#include "tools/examiner/watchdog.h"
+
+/* DTrace makes their probes only on demand, or has none of them without tracefs. */
+static const char *const kernel_providers[] = { "fbt", "rawfbt", "rawtp", "sdt", "syscall" };
+
+/* Copies of the script's descriptions that have been parsed. Those that have compiled are NULL. */
+static VECTOR(struct dtrace_probedesc) pending;
+
+static char *copy(const char *text)
+{
+	char *made = strdup(text);
+
+	if (!made)
+		give_up("out of memory");
+	return made;
+}
+
+static void note_probe(enum note_kind kind, const struct dtrace_probedesc *probe)
+{
+	note(kind, "%s:%s:%s:%s", probe->provider, probe->module, probe->function, probe->name);
+}
+
+static int take_first(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe, void *first)
+{
+	*(const struct dtrace_probedesc **)first = probe;
+	return 1;
+}
+
+static const struct dtrace_probedesc *first_match(struct dtrace_hdl *dtrace,
+						  const struct dtrace_probedesc *description)
+{
+	const struct dtrace_probedesc *first = NULL;
+
+	real.probe_iter(dtrace, description, take_first, &first);
+	return first;
+}
+
+/* The same in another module, or the copy that a compiler has made of the function. */
+static void note_near_miss(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *description)
+{
+	struct dtrace_probedesc wider = *description;
+	const struct dtrace_probedesc *found;
+	char copies[NAME_MAX];
+
+	wider.module = "";
+	found = *description->function || *description->name ? first_match(dtrace, &wider) : NULL;
+	if (!found && *wider.function && (!*wider.provider || strstr(wider.provider, "fbt"))) {
+		snprintf(copies, sizeof(copies), "%.*s.*", (int)strcspn(wider.function, "."),
+			 wider.function);
+		wider.provider = "rawfbt";
+		wider.function = copies;
+		found = first_match(dtrace, &wider);
+	}
+	if (found)
+		note_probe(NOTE_NEAR_MISS, found);
+}
+
+/* A process's provider ends in its id, for which a wildcard may stand. */
+static bool is_of_process(struct dtrace_hdl *dtrace, char *provider)
+{
+	if (*provider && isdigit((unsigned char)provider[strlen(provider) - 1]))
+		return true;
+	if (!strpbrk(provider, "*?["))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_providers); i++) {
+		if (fnmatch(provider, kernel_providers[i], 0) == 0)
+			return false;
+	}
+	return !first_match(dtrace, &(struct dtrace_probedesc){ 0, provider, "", "", "" });
+}
+
+/* A description of the script's has its macro arguments with it, and DTrace's own have none. */
+static int parse_description(struct dtrace_hdl *dtrace, int last_field, const char *text, int argc,
+			     char *const *argv, struct dtrace_probedesc *out)
+{
+	const int ret = real.xstr2desc(dtrace, last_field, text, argc, argv, out);
+
+	if (ret || !argc)
+		return ret;
+	watchdog_relax();
+	if (is_of_process(dtrace, out->provider)) {
+		*out = (struct dtrace_probedesc){ 0, copy(PROCESS_PROVIDER), copy(""), copy(""),
+						  copy(PROCESS_NAME) };
+		return 0;
+	}
+	note(NOTE_MODULE, "%s", out->module);
+	if (vector_push(&pending,
+			(struct dtrace_probedesc){ 0, copy(out->provider), copy(out->module),
+						   copy(out->function), copy(out->name) }))
+		give_up("out of memory");
+	return 0;
+}
+
+static void drop_pending(const struct dtrace_probedesc *done)
+{
+	for_each(each, &pending) {
+		if (each->provider && strcmp(each->provider, done->provider) == 0 &&
+		    strcmp(each->module, done->module) == 0 &&
+		    strcmp(each->function, done->function) == 0 &&
+		    strcmp(each->name, done->name) == 0)
+			free(take_ptr(each->provider));
+	}
+}
+
+static int note_match(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe, void *found)
+{
+	note_probe(NOTE_MATCH, probe);
+	*(bool *)found = true;
+	return 0;
+}
+
+static int add_statement(struct dtrace_hdl *dtrace, void *program,
+			 struct dtrace_stmtdesc *statement)
+{
+	bool is_matched = false;
+
+	note_probe(NOTE_CLAUSE, statement->probe);
+	real.probe_iter(dtrace, statement->probe, note_match, &is_matched);
+	if (!is_matched)
+		note_near_miss(dtrace, statement->probe);
+	drop_pending(statement->probe);
+	return real.stmt_add(dtrace, program, statement);
+}
+
+void probes_attach(void)
+{
+	HOOK(dtrace_xstr2desc, parse_description);
+	HOOK(dtrace_stmt_add, add_statement);
+}
+
+void probes_note_rest(struct dtrace_hdl *dtrace)
+{
+	for_each(description, &pending) {
+		if (description->provider && !first_match(dtrace, description)) {
+			note_probe(NOTE_UNMATCHED, description);
+			note_near_miss(dtrace, description);
+		}
+	}
+}

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: MIT
+/*
+ * An inventory is what vmlinux, or one module, adds to the files from which DTrace learns of a
+ * kernel's probes. It is made from the image or the module's file, and the kernel need not run.
+ */
+#pragma once
+
+#include "cache/source/object.h"
+#include "tools/image/events.h"
+
+struct inventory {
+	struct blob symbols;   /* lines of /proc/kallsyms */
+	struct blob functions; /* lines of available_filter_functions */
+	struct events events;
+
+	bool has_fentry; /* of vmlinux: BPF can attach to a function without a kprobe */
+	char *depends;	 /* of a module: those that it needs, between commas; or NULL */
+};
+
+/* Both fill the zeroed @out, which is to be freed in any case. @image is changed. */
+int inventory_of_image(struct blob *image, const struct event_layout *layout, const char *path,
+		       struct inventory *out, struct error *err);
+int inventory_of_module(struct Elf *elf, const struct btf_object *object,
+			const struct event_layout *layout, const char *path, struct inventory *out,
+			struct error *err);
+void inventory_free(struct inventory *inventory);
+
+/* vmlinux's piece of the list of functions. Fails unless the kernel would print just those bytes.
+ */
+int inventory_vmlinux_piece(struct blob *image, const char *path, struct blob *lines,
+			    struct error *err);
