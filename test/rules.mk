@@ -22,6 +22,7 @@ $(TEST_BUILD)/%_test: $(TEST_BUILD)/%_test.o $(HARNESS) $(PRODUCT)
 	$(call say,LD) $(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) $(call ask,libs,cmocka) $(COMMAND_LIBS)
 
 $(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/support/usage.o
+$(TEST_BUILD)/unit/listing_test: $(BUILD)/tools/check/listing.o
 $(TEST_BUILD)/unit/symbol_line_test: $(BUILD)/libdtrace/adapter/symbol_line.o
 $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
@@ -71,7 +72,7 @@ coverage:
 		VARIANT_FLAGS='--coverage -fprofile-update=atomic' check
 	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/coverage
 
-$(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
+$(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT) $(call objects,tools/image/*.c)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
 
 fuzzers: $(patsubst %.c,$(BUILD)/%,$(wildcard test/fuzz/*_fuzzer.c))

@@ -68,7 +68,9 @@ int verify_pieces(struct piece_verifier *verifier, const struct pieces *pieces, 
 		return compare(pieces, path, &verifier->of_kernel, "the kernel's list", compared,
 			       err);
 	}
-	ret = make_from_files(pieces, source, verifier->context->threads, &maker, err);
+	ret = compare(pieces, path, verifier->of_image, "the kernel's image", compared, err);
+	if (!ret)
+		ret = make_from_files(pieces, source, verifier->context->threads, &maker, err);
 	if (ret)
 		return ret;
 	error_set(&verifier->why_none, "the source has the file of none of its modules");

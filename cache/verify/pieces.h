@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Compares pieces with a source: with the kernel's own list if that is the running kernel, and
- * otherwise with what its modules' files give.
+ * otherwise with what its image and its modules' files give.
  */
 #pragma once
 
@@ -9,10 +9,11 @@
 #include "cache/source/source.h"
 #include "cache/update/context.h"
 
-/* Set the source, which is loaded, and the context. Zero the rest, and free it in any case. */
+/* Set the first three; the source is loaded. Zero the rest, and free it in any case. */
 struct piece_verifier {
 	struct source *source;
 	const struct context *context;
+	const struct pieces *of_image; /* has vmlinux's piece, if the source's image gives one */
 	bool has_tried_kernel;
 	struct pieces of_kernel;
 	struct error why_none; /* if no piece of the last file was compared */

@@ -13,13 +13,11 @@ load setup
 	done
 }
 
-@test "it takes one script, and no argument that would have DTrace do something else" {
+@test "it needs a script, and takes no argument that would have DTrace do something else" {
 	echo 'BEGIN {}' >a.d
 	run -2 dtrace-cache check
-	run -2 dtrace-cache check a.d a.d
-	contains "$output" "name one script"
-	run -2 dtrace-cache check a.d -- -G
-	contains "$output" "with -G, DTrace would not trace the script"
+	run -2 dtrace-cache check a.d a.d -- -G
+	equal "$output" "dtrace-cache: the arguments for DTrace: with -G, DTrace would not trace the script"
 	run -2 dtrace-cache check a.d -- -Z --strict
 	contains "$output" "ours go before --"
 }

@@ -69,7 +69,8 @@ load setup
 }
 
 @test "every verb finds an image under another name or in another place, and prune keeps its entry" {
-	for place in boot/kernel-1.0 boot/vmlinuz-lts boot/vmlinux-1.0.xz boot/Image boot/0123abc/1.0/linux efi/token/1.0/linux boot/efi/EFI/Linux/a-b.efi; do
+	for place in boot/kernel-1.0 boot/vmlinuz-lts boot/vmlinux-1.0.xz boot/Image boot/0123abc/1.0/linux efi/token/1.0/linux boot/efi/EFI/Linux/a-b.efi \
+		efi/EFI/Gentoo/vmlinuz-1.0.efi boot/vmlinuz-0-rescue-0123 boot/0123abc/0-rescue/linux boot/vmlinuz-1-x86_64; do
 		echo "$place"
 		rm -rf root store
 		install_kernel "root/$place" root/lib/modules/1.0 1.0 01
@@ -82,6 +83,18 @@ load setup
 		rm "root/$place"
 		contains "$(dtrace-cache prune --root root)" "in 1 file"
 	done
+}
+
+@test "a copy under a name that is no release counts once, and as the release in it" {
+	install_kernel root/boot/vmlinuz-1.0 root/lib/modules/1.0 1.0 01
+	cp root/boot/vmlinuz-{1.0,0-rescue-0123}
+	elf_image btf/vmlinux 02 2.0 >root/boot/vmlinuz-0-rescue-4567
+	run -1 dtrace-cache type --root root --kernel 0-rescue-0123 int
+	[[ $output == *"Releases found: 1.0 2.0" ]]
+	run -0 dtrace-cache build --all-installed --root root
+	equal "${#lines[@]}" 2
+	run -0 dtrace-cache list --json
+	json '[.entries[].release] | sort | @csv' '"1.0","2.0"'
 }
 
 @test "prune keeps the entry of a kernel that has its modules here and boots from elsewhere" {

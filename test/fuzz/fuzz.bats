@@ -5,7 +5,7 @@ fuzz() {
 	local corpus=$BUILD/fuzz/corpus/$1 finds=$TOP/test/fuzz/finds/$1
 	mkdir -p "$corpus"
 	[ ! -d "$finds" ] || cp "$finds"/* seeds/
-	"$BUILD/fuzz/test/fuzz/$1_fuzzer" -seed="${FUZZ_SEED:-1}" -max_total_time="${FUZZ_SECONDS:-20}" -max_len=8192 \
+	"$BUILD/fuzz/test/fuzz/$1_fuzzer" -seed="${FUZZ_SEED:-1}" -max_total_time="${FUZZ_SECONDS:-20}" -max_len="${2:-8192}" \
 		-timeout=30 -rss_limit_mb=4096 -artifact_prefix="$BUILD/fuzz/$1-" "$corpus" seeds >log 2>&1 || {
 		tail -n 40 log
 		false
@@ -43,7 +43,23 @@ fuzz() {
 	mkdir seeds
 	traced_module one 01 <<<'traced a; site; .skip 16; b.cold: endbr64; site; ret; .section .init.text, "ax"; traced c' >seeds/x86
 	traced_module one 01 aarch64 <<<"site; nop; nop; a: nop; nop; ret; traced b" >seeds/arm64
+	traced_module one 01 >seeds/event <<-'EOT'
+		traced a; .section _ftrace_events, "aw"; .quad event; .section .modinfo; .asciz "depends=b,c"
+		.data; event: .quad class, point, 1, 0; point: .quad word; class: .quad word, elsewhere, fields
+		fields: .quad word, word; .long 4, 4, 1, 0; .quad 0; word: .asciz "int"
+	EOT
 	fuzz module
+}
+
+@test "the symbols and events in kernel images" {
+	mkdir seeds
+	head -c 24 btf/vmlinux >header
+	for layout in 5.14 6.2 6.4 7.0; do
+		for form in flat relocated elf; do
+			symbol_image header $layout $form >"seeds/$layout-$form"
+		done
+	done
+	fuzz kallsyms 16384
 }
 
 @test "pieces, and the kernel's list and symbols" {

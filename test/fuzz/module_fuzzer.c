@@ -1,12 +1,25 @@
 // SPDX-License-Identifier: MIT
-/* Modules' files. Whatever piece is made of one must survive being stored. */
+/* Modules' files, and their inventories. Whatever piece is made of one must survive being stored.
+ */
 #include "cache/functions/maker.h"
+#include "test/fuzz/layout.h"
 #include "test/fuzz/target.h"
+#include "tools/image/inventory.h"
+
+static void visit(void *maker, struct Elf *elf, const struct btf_object *object, const char *path)
+{
+	cleanup(inventory_free) struct inventory inventory = { 0 };
+	struct error unused;
+
+	((struct piece_maker *)maker)->visitor.visit(maker, elf, object, path);
+	inventory_of_module(elf, object, &seed_layout, path, &inventory, &unused);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	cleanup(piece_maker_free) struct piece_maker maker;
-	cleanup(object_free) struct btf_object object = { .visitor = &maker.visitor };
+	const struct object_visitor visitor = { visit, &maker };
+	cleanup(object_free) struct btf_object object = { .visitor = &visitor };
 	cleanup(pieces_free) struct pieces again = { 0 };
 	auto_blob struct blob file = { 0 }, stored = { 0 };
 	struct hash checksum;

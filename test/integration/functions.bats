@@ -54,9 +54,8 @@ from_files_on() {
 	is_joined full "No space left on device"
 }
 
-@test "the kernel hook leaves only vmlinux's piece to be made" {
-	is_joined hook "made 1 of the"
-	contains "$output" "such as that of vmlinux"
+@test "the kernel hook leaves no piece to be made" {
+	is_joined hook "functions: hit"
 }
 
 @test "a module that is loaded gets its piece from its file, and one that is unloaded needs none" {

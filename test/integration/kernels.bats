@@ -29,7 +29,7 @@ check_package() {
 	if [[ $1 == s390x ]]; then
 		json '.pieces | length' 0
 	else
-		json '.pieces[0].count == .entries[0].modules' true
+		json '.pieces[0].count == .entries[0].modules + 1' true
 	fi
 	json '.entries[0] | "\(.release) \(.modules)"' "$release $(find "$root" -name '*.ko*' | wc -l)"
 

@@ -97,3 +97,48 @@ traced_module() {
 		cat
 	} | clang -target "${3:-x86_64}-linux-gnu" -c -x assembler -o - -
 }
+
+# symbol_image BTF LAYOUT [relocated|elf]: a kernel for arm64 with kallsyms tables as Linux LAYOUT has
+# them (5.14, 6.2, 6.4 or 7.0). ftrace has a site in f1, f2 and f300, and one in code that is freed.
+# It has the event one:two and the system call read, in the structs of test/fuzz/layout.h.
+symbol_image() {
+	local step=8 base=0xffff800008000000 pointer=".quad 0xffff800008000000 + \\to - start" part i
+	local header='.org 56; .ascii "ARM\x64"'
+	local names=(_text $(seq -f f%g 299) f300 __x64_sys_read __init_begin __init_end __start_mcount_loc __stop_mcount_loc
+		__start_ftrace_events __stop_ftrace_events sys_call_table __start_BTF)
+	local -A tables=([5.14]='offsets base count names markers tokens' [6.2]='offsets base count names markers order tokens'
+		[6.4]='count names markers tokens offsets base order' [7.0]='count names markers tokens offsets order')
+	[[ $2 != 7.0 ]] || step=4
+	[[ ${3:-} != relocated ]] || pointer="1: .quad 0; .subsection 1; .quad $base + 1b - start, 1027, $base + \\to - start; .subsection 0"
+	[[ ${3:-} != elf ]] || header=".ascii \"\\177ELF\\2\\1\\1\"; .org 16; .short 2, 62; .org 32; .quad 64; .org 56; .short 1; .org 64
+		.long 1, 0; .quad 0, $base, 0, end - start, end - start, 0"
+	{
+		printf '%s\n' '.macro pointer to' "$pointer" .endm '.macro text words' 'pointer 2f; .subsection 2; 2: .asciz "\words"; .subsection 0' .endm
+		echo ".data; start: _text: $header; .balign 8"
+		printf '%s: .skip 12\n' "${names[@]:1:301}"
+		cat <<-EOT
+			.balign 8; __init_begin: .skip 16; __init_end: .skip 8
+			__start_mcount_loc: pointer f300; pointer __init_begin; pointer f1; .quad 0; pointer f2; __stop_mcount_loc: .skip 8
+			__start_ftrace_events: pointer event; pointer call; __stop_ftrace_events: .skip 8
+			sys_call_table: .rept 64; pointer __x64_sys_read; .endr
+			event: pointer class; pointer tracepoint; .quad 1, 0; tracepoint: text two
+			class: text one; pointer f1; pointer fields; fields: text char[4]; text comm; .long 4, 1, 0, 4; .quad 0
+			call: pointer calls; text sys_enter_read; .quad 0; pointer metadata; calls: text syscalls; pointer f1; .quad 0
+			metadata: text sys_read; .quad 1; pointer types; pointer types; types: text int
+			.asciz "Linux version 1.0 (test)"; $(note c0ffee00); .balign 8; __start_BTF: .incbin "$1"
+		EOT
+		for part in ${tables[$2]}; do
+			echo ".balign $step; $part:"
+			case $part in
+			offsets) printf ".long %s - $([[ $2 == 7.0 ]] && echo . || echo _text)\n" "${names[@]}" ;;
+			base) echo "pointer _text" ;;
+			count) echo ".long ${#names[@]}" ;;
+			names) for i in "${!names[@]}"; do echo "name$i: .byte $((${#names[i]} + 1)); .ascii \"T${names[i]}\""; done ;;
+			markers) echo ".long 0, name256 - names" ;;
+			order) echo ".skip 3 * ${#names[@]}, 1" ;;
+			tokens) echo ".byte 1, 0, $(seq -s ', 0, ' 1 255), 0; .balign $step; .short $(seq -s , 0 2 510)" ;;
+			esac
+		done
+		echo ".balign 8; .subsection 3; end:"
+	} | assemble .data
+}

@@ -96,7 +96,7 @@ static bool spell(const struct slot *slot, const struct slot *other, struct erro
 	if (!others || strcmp(text, others) != 0)
 		return true;
 	if (!slot->btf)
-		error_set(&bare, "%s, of %s bytes",
+		error_set(&bare, "%s, size %s",
 			  slot->shape.sign == SIGN_SIGNED ? "signed" : "unsigned",
 			  slot->shape.form + 1);
 	else if (!shape_spell_bare(slot->btf, slot->type, &bare))

@@ -94,18 +94,29 @@ void shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out)
 	add_core(btf, id, out);
 }
 
+bool shape_is_plain_char(const struct btf_reader *btf, uint32_t id)
+{
+	return strcmp(reader_name(btf, reader_resolve(btf, id)), "char") == 0;
+}
+
 bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *out)
 {
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
-	const char *sign = "";
+	const char *sign = "", *star = "";
 	auto_free char *text = NULL;
 
-	if (spell_declaration(btf, btf_is_composite(t) ? id : reader_resolve(btf, id), "", 0,
-			      &text))
-		return false;
-	if (btf_is_int(t) && strcmp(text, "char") == 0)
+	if (btf_is_ptr(t) && !btf_is_func_proto(reader_type(btf, reader_resolve(btf, t->type)))) {
+		id = t->type;
+		t = reader_type(btf, reader_resolve(btf, id));
+		star = " *";
+	} else if (shape_is_plain_char(btf, id)) {
 		sign = btf_int_encoding(t) & BTF_INT_SIGNED ? "signed " : "unsigned ";
-	error_set(out, "%s%s", sign, text);
+	}
+	if (!btf_is_composite(t) || t->name_off)
+		id = reader_resolve(btf, id);
+	if (spell_declaration(btf, id, "", 0, &text))
+		return false;
+	error_set(out, "%s%s%s", sign, text, star);
 	return true;
 }
 
@@ -136,7 +147,8 @@ void shape_of_field(const char *type, uint64_t size, bool is_signed, struct shap
 			 enum_tag);
 	} else {
 		add(out, "i%" PRIu64, size);
-		out->sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
+		if (!starts_with(type, "char "))
+			out->sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
 	}
 }
 

@@ -28,6 +28,9 @@ void shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out)
  */
 void shape_of_field(const char *type, uint64_t size, bool is_signed, struct shape *out);
 
+/* Its sign has changed with Linux 6.2, which no argument's bits have noticed. */
+bool shape_is_plain_char(const struct btf_reader *btf, uint32_t id);
+
 /* Spells the type without its outer typedefs, and with the sign of a char. False for no memory. */
 bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *out);
 

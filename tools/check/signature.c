@@ -36,6 +36,8 @@ static void add_typed_slot(struct signature *signature, const struct btf_reader 
 	slot->btf = btf;
 	slot->type = type;
 	shape_of_type(btf, type, &slot->shape);
+	if (shape_is_plain_char(btf, type))
+		slot->shape.sign = SIGN_UNKNOWN;
 }
 
 static const struct btf_type *prototype_of(const struct symbol *symbol)

@@ -44,8 +44,7 @@ int inventory_of_image(struct blob *image, const struct event_layout *layout, co
 	return events_of_vmlinux(&read.memory, &read.symbols, layout, path, &out->events, err);
 }
 
-int inventory_vmlinux_piece(struct blob *image, const char *path, struct blob *lines,
-			    struct error *err)
+static int make_piece(struct blob *image, const char *path, struct blob *lines, struct error *err)
 {
 	cleanup(image_free) struct image read = { 0 };
 	int ret = read_functions(image, path, &read, lines, err);
@@ -63,6 +62,21 @@ int inventory_vmlinux_piece(struct blob *image, const char *path, struct blob *l
 		*end = '\n';
 	}
 	return 0;
+}
+
+int inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log, struct pieces *out)
+{
+	auto_blob struct blob image = blob_take(&vmlinux->image), lines = { 0 };
+	struct error err;
+	int ret;
+
+	if (!image.size)
+		return 0;
+	ret = make_piece(&image, vmlinux->path, &lines, &err);
+	if (!ret)
+		return pieces_add(out, &vmlinux_piece_id, &lines);
+	log_debug(log, "traceable functions: no piece is made of %s", err.text);
+	return ret == -ENOMEM ? ret : 0;
 }
 
 /* The kernel ends each line of a module with the module's name. */

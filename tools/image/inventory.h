@@ -5,7 +5,9 @@
  */
 #pragma once
 
-#include "cache/source/object.h"
+#include "cache/base/log.h"
+#include "cache/entry/pieces.h"
+#include "cache/source/vmlinux.h"
 #include "tools/image/events.h"
 
 struct inventory {
@@ -25,7 +27,9 @@ int inventory_of_module(struct Elf *elf, const struct btf_object *object,
 			struct error *err);
 void inventory_free(struct inventory *inventory);
 
-/* vmlinux's piece of the list of functions. Fails unless the kernel would print just those bytes.
+/*
+ * Uses up the image that @vmlinux has kept, and adds vmlinux's piece of the list of functions to
+ * @out. If the image does not settle the kernel's very bytes, there is none, and @log says why.
+ * Returns 0 or -ENOMEM.
  */
-int inventory_vmlinux_piece(struct blob *image, const char *path, struct blob *lines,
-			    struct error *err);
+int inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log, struct pieces *out);

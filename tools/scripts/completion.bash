@@ -16,7 +16,7 @@ _dtrace_cache() {
 		words="--help --version $("$1" --help 2>/dev/null | sed -n 's/^  \([a-z]*\) .*/\1/p')"
 	elif [[ $previous == --kind ]]; then
 		words="type struct union enum typedef base function variable enumerator tracepoint"
-	elif [[ $previous == --kernel || (${COMP_WORDS[1]} == diff && $current != -* && $previous != --root && $COMP_CWORD -lt 4) ]]; then
+	elif [[ $previous == --kernel || $previous == --baseline || (${COMP_WORDS[1]} == diff && $current != -* && $previous != --root && $COMP_CWORD -lt 4) ]]; then
 		# compgen would expand what a file's name holds, so these do not pass through it.
 		for i in /lib/modules/"$current"*/; do
 			[[ -d $i ]] && i=${i%/} && COMPREPLY+=("$(printf %q "${i##*/}")")

@@ -7,6 +7,7 @@
 #include "cache/source/modules_dep.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
+#include "tools/image/inventory.h"
 #include "tools/verbs/build_pieces.h"
 #include "tools/verbs/verbs.h"
 
@@ -73,13 +74,16 @@ static int build_one(const struct options *options, void *arg)
 	const struct run *run = arg;
 	const bool needs_entry = !hook_needs_no_entry(options);
 	cleanup(piece_maker_free) struct piece_maker maker;
-	cleanup(source_free) struct source source = { 0 };
+	cleanup(source_free) struct source source = { .vmlinux.keeps_image =
+							      !(options->given & OPTION(ADD_ON)) };
 	struct error err;
 	int ret = target_open_source(options, &source, &err);
 
 	piece_maker_init(&maker, &run->context.log);
 	if (ret)
 		return needs_entry ? complain("%s", err.text) : EXIT_SUCCESS;
+	if (inventory_add_vmlinux_piece(&source.vmlinux, &run->context.log, &maker.pieces))
+		return complain("%s: out of memory", source.vmlinux.path);
 	source.vmlinux.module_visitor = &maker.visitor;
 	if (!needs_entry)
 		piece_maker_read_all(&maker, &source.modules, source.vmlinux.reader, options->jobs);

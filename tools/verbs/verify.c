@@ -11,6 +11,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/cli/target.h"
+#include "tools/image/inventory.h"
 #include "tools/verbs/verbs.h"
 
 #define MAX_SHOWN 100
@@ -218,7 +219,8 @@ static int check_stores(struct run *run)
 
 static int check_source(const struct options *options, void *arg)
 {
-	cleanup(source_free) struct source source = { 0 };
+	cleanup(source_free) struct source source = { .vmlinux.keeps_image = true };
+	cleanup(pieces_free) struct pieces of_image = { 0 };
 	struct run *run = arg;
 	struct error err;
 	int status;
@@ -226,9 +228,12 @@ static int check_source(const struct options *options, void *arg)
 	if (options->given & (SOURCE_CHOICES | OPTION(ALL_INSTALLED))) {
 		if (target_open_source(options, &source, &err))
 			return complain("%s", err.text);
+		if (inventory_add_vmlinux_piece(&source.vmlinux, &run->context.log, &of_image))
+			return complain("%s: out of memory", source.vmlinux.path);
 		run->source = &source;
-		run->piece_verifier =
-			(struct piece_verifier){ .source = &source, .context = &run->context };
+		run->piece_verifier = (struct piece_verifier){ .source = &source,
+							       .context = &run->context,
+							       .of_image = &of_image };
 		run->set = (struct entry_set){ .key = source.vmlinux.key };
 	}
 	status = *options->operands ? check_named(run) : check_stores(run);

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: MIT
+/* The symbols in a kernel's image, and the functions and events that are found through them. */
+#include "test/fuzz/layout.h"
+#include "test/fuzz/target.h"
+#include "tools/image/inventory.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	cleanup(inventory_free) struct inventory inventory = { 0 };
+	auto_blob struct blob image = { 0 };
+	struct error err = { "" };
+
+	if (blob_append(&image, data, size) == 0 &&
+	    inventory_of_image(&image, &seed_layout, "image", &inventory, &err) &&
+	    !strstr(err.text, "image: "))
+		abort();
+	return 0;
+}
