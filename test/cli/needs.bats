@@ -74,7 +74,7 @@ on_that_system() {
 }
 
 @test "the build checks for exactly the functions of libctf and libbpf that the programs call" {
-	called=$(nm -D --undefined-only "$BUILD"/{dtrace-cache,libdtrace-cache.so.1,dtrace-cache-adapter.so,type-size} |
+	called=$(nm -D --undefined-only "$BUILD"/{dtrace-cache,libdtrace-cache.so.1,dtrace-cache-{adapter,examiner}.so,type-size} |
 		awk '$1 == "U" { sub(/@.*/, "", $2); print $2 }' | grep -E '^(ctf|btf|libbpf)_' | sort -u)
 	equal "$(listed | comm -3 - <(echo "$called") | xargs)" ""
 }

@@ -12,7 +12,7 @@ setup_file() {
 
 	small_root "$GUEST/root" arm64 6.12
 	cp "$BATS_TEST_DIRNAME/guest-arm64" "$GUEST/script"
-	cp "$BATS_TEST_DIRNAME/guest-list.bash" "$GUEST/"
+	cp "$BATS_TEST_DIRNAME"/guest-{list,probes}.bash "$GUEST/"
 	touch "$GUEST/first"
 	GUEST_KERNEL=arm64 in_guest "$GUEST"
 }
@@ -43,6 +43,10 @@ setup_file() {
 
 @test "pieces from files give the kernel's list of traceable functions there" {
 	check_all_from_files
+}
+
+@test "DTrace lists the same probes for the staged kernel as it does there" {
+	check_staged_probes arm64 "$GUEST"
 }
 
 @test "entries and pieces that are made there have the same bytes, for either architecture" {

@@ -7,13 +7,35 @@ WORK=$WORLD/sid/tmp/check
 setup_file() {
 	rm -rf "$WORK"
 	small_root "$WORK/root" 6.1
+	small_root "$WORK/both" 6.1 6.12
+}
+
+# in_work STATUS LINE ARG...: runs a shell line, which must leave no temporary directory.
+in_work() {
+	run "-$1" in_sid env -u DTRACE_OPT_SYSLIBDIR TMPDIR=/tmp/check bash -c "cd /tmp/check; $2" sh "${@:3}"
+	equal "$(count "$WORK"/dtrace-cache.*)" 0
 }
 
 # check STATUS SCRIPT ARG...: against 6.1.
 check() {
 	printf '%s\n' "$2" >"$WORK/a.d"
-	run "-$1" in_sid env -u DTRACE_OPT_SYSLIBDIR sh -c 'cd /tmp/check; TMPDIR=$PWD exec dtrace-cache check --root root a.d "$@"' sh "${@:3}"
-	equal "$(count "$WORK"/dtrace-cache.*)" 0
+	in_work "$1" 'dtrace-cache check --root root a.d "$@"' "${@:3}"
+}
+
+# verdicts [ARG...] <<LINES: each line is a verdict on 6.1, and a script. All are checked in one call.
+verdicts() {
+	local verdict script i=100
+	rm -rf "$WORK/many" && mkdir "$WORK/many"
+	: >expected
+	while read -r verdict script; do
+		printf '%b\n' "$script" >"$WORK/many/$((++i)).d"
+		echo "many/$i.d $verdict" >>expected
+	done
+	in_sid env -u DTRACE_OPT_SYSLIBDIR sh -c 'cd /tmp/check; dtrace-cache check --json --root root "$@" many/*' sh "$@" >all.json || true
+	output=$(jq -r '.scripts[].kernels[0][]? | arrays[].message' all.json)
+	echo "$output"
+	equal "$(jq -r '.scripts[] | "\(.script) \(.kernels[0] | if .fits == false then .errors[0].kind
+		elif .fits == null then "open" elif .warnings != [] then "warning" else "fits" end)"' all.json)" "$(<expected)"
 }
 
 @test "a script that fits gets one line, although its members have moved" {
@@ -31,7 +53,7 @@ check() {
 @test "a member whose type has changed is a warning, which counts only under --strict" {
 	script='BEGIN { trace(((struct inode *)arg0)->i_state); }'
 	check 0 "$script"
-	contains "$output" "warning: struct inode.i_state has the type long unsigned int, but unsigned int on the running kernel"
+	contains "$output" "warning: struct inode.i_state has the type long unsigned int, but unsigned int on $(uname -r)"
 	check 1 "$script" --strict
 }
 
@@ -41,22 +63,62 @@ check() {
 	lacks "$output" "not judged"
 }
 
-@test "only the arguments of an entry probe count, and only the result of a return probe" {
-	check 0 'fbt::vfs_mkdir:return {}' --strict
-	check 1 'vfs_mkdir:entry {}' --strict
-	contains "$output" "vfs_mkdir takes (struct user_namespace *"
+@test "an argument that has changed is an error if the clause reads it, in whatever way" {
+	verdicts <<-'EOT'
+		arguments fbt::vfs_mkdir:entry { trace(arg0); }
+		arguments rawfbt::vfs_mkdir:entry /arg0/ {}
+		arguments vfs_mkdir:entry { trace(arg0); }
+		arguments fbt::vfs_mkdir:entry { trace(args[0]); }
+		arguments inline long first = arg0; fbt::vfs_mkdir:entry { trace(first); }
+		arguments #!/usr/sbin/dtrace -Cs\n#define A(n) arg##n\nfbt::vfs_mkdir:entry { trace(A(0)); }
+		arguments fbt::[vx]fs_*mkdir:entry { trace(arg0); }
+		arguments fbt:xfs:xfs_vn_mkdir:entry { trace(arg0); }
+		arguments fbt::PageHuge:return { trace(arg1); }
+		arguments sdt:::kfree_skb { trace(arg3); }
+		arguments sdt:::kfree_skb { trace(arg4); }
+		arguments rawtp:::kfree_skb { trace(arg3); }
+		arguments #pragma D option disasm=8\nfbt::vfs_mkdir:entry {}
+		fits fbt::vfs_mkdir:entry { trace(arg3); trace(args[1]); /* arg0 */ printf("arg0"); }
+		fits fbt::vfs_mkdir:entry {} fbt::vfs_read:entry { trace(arg0); }
+		fits fbt::vfs_mkdir:return { trace(arg0); trace(arg1); } fbt::PageHuge:return { trace(arg0); }
+		fits sdt:::kfree_skb { trace(arg1); } rawtp:::kfree_skb { trace(arg2); }
+		fits syscall:::entry, proc:::exec { trace(arg0); }
+	EOT
+	contains "$output" "arg3 of sdt:::kfree_skb is 'enum skb_drop_reason reason', but 'short unsigned int protocol'"
+	contains "$output" "arg3 of rawtp:::kfree_skb is absent, but 'struct sock *rx_sk'"
 }
 
-@test "a typedef that keeps its name and changes its type is a warning too" {
-	check 1 'fbt::write_cache_pages:entry {}' --strict
-	contains "$output" "the writepage_t of write_cache_pages is int (*)(struct page *"
+@test "a change that can alter no value is none, a new place is one, and a new name is a warning" {
+	verdicts --root /kernels/6.1 <<-'EOT'
+		fits fbt::write_cache_pages:entry { trace(arg2); }
+		fits fbt::symtab_init:entry { trace(arg1); } fbt::misc_cg_uncharge:entry { trace(arg2); }
+		fits sdt:::jbd2_end_commit { trace(arg1); }
+		arguments fbt::btf_struct_access:entry { trace(arg3); }
+		warning fbt::__io_cqring_overflow_flush:entry { trace(arg1); }
+	EOT
 }
 
-@test "a wildcard is compared in the loaded modules too, and may stand in the provider" {
-	check 1 'fbt::[vx]fs_*mkdir:entry {}' --strict
-	contains "$output" "xfs_vn_mkdir takes (struct user_namespace *"
-	check 1 'f*::do_mseal:entry {}'
-	contains "$output" "the kernel has no such function"
+@test "an argument that cannot be compared is not judged, and the status is 3" {
+	verdicts <<-'EOT'
+		open rawfbt::finish_task_switch.isra.0:entry { trace(arg0); }
+		open fbt::kfree_skb_reason:entry { trace(arg0); }
+		open sdt:::sched_wakeup { trace(arg1); }
+		open pid$target::malloc:entry { trace(args[0]); }
+		fits rawfbt::finish_task_switch.isra.0:entry, fbt::kfree_skb_reason:entry, sdt:::sched_wakeup {}
+	EOT
+	check 3 'sdt:::sched_wakeup { trace(arg1); }' --strict
+	contains "$output" "cannot be judged to its end"
+}
+
+@test "--baseline names the kernel that the script is written for, and then the running one needs no BTF" {
+	echo 'fbt::vfs_mkdir:entry, sdt:::sched_wakeup { trace(arg0); }' >"$WORK/a.d"
+	hidden='mount -t tmpfs none /sys/kernel/btf; dtrace-cache check --root both a.d "$@"'
+	in_work 1 "$hidden" --baseline "$(release_of 6.1)" --json
+	json '[.baseline, .kernels[].fits, .kernels[1].errors[].kind] | @csv' "\"$(release_of 6.1)\",true,false,\"arguments\""
+	in_work 3 "$hidden"
+	contains "$output" "for want of a --baseline: /sys/kernel/btf/vmlinux: the running kernel has no BTF"
+	in_work 2 "$hidden" --baseline 1.0
+	contains "$output" "the baseline: both: no kernel image of the release '1.0'"
 }
 
 @test "an error in a header is the script's own, and a crash of DTrace comes with its last words" {
@@ -77,23 +139,148 @@ check() {
 	equal "$output" "$(uname -r): fits"
 }
 
-@test "a probe whose function or tracepoint is missing is an error, or a warning under -Z" {
-	check 1 'fbt::no_such:entry, rawtp:::block_io_start, fbt:vmlinux:xfs_readsb:entry, fbt::vfs_read:enter, fbt::seq_printf:entry {}'
-	for error in "no_such:entry matches nothing" "no such tracepoint" "that function is in xfs" "only entry and return" "needs the provider rawfbt"; do
-		contains "$(grep error: <<<"$output")" "$error"
+@test "a description that matches nothing is an error for every provider and spelling, or a warning under -Z" {
+	verdicts <<-'EOT'
+		probe fbt::no_such:entry, fbt:vmlinux:xfs_readsb:entry, fbt::finish_task_switch:entry {}
+		probe f*::do_mseal:entry {}
+		probe fbt::__schedule:entry {}
+		probe fbt::vfs_read:enter {}
+		probe fbt::seq_printf:entry {}
+		probe rawtp:::block_io_start {}
+		probe sdt:::block_io_start { trace(args[0]); }
+		probe ::block_io_start {}
+		probe rawtp:net::kfree_skb {}
+		probe syscall::mseal:entry {}
+		probe fbt::rds_sendmsg:entry {}
+		probe nobody:::foo {}
+		warning #pragma D option zdefs\nfbt::no_such:entry {}
+		warning #!/usr/sbin/dtrace -Zs\nfbt::no_such:entry {}
+		fits fbt:rds:rds_sendmsg:entry {}
+		fits fbt::rds_sendmsg:entry { trace(sizeof(struct rds`rds_message)); }
+		fits rawtp:skb::kfree_skb, sdt:xfs::xfs_file_fsync, read:entry, fbt::vfs_statfs:entry {}
+		fits rawtp:::sched_switch { trace(args[1]->pid); } syscall::read:entry { trace(args[2] + `jiffies); }
+	EOT
+	for words in "did you mean fbt:xfs:xfs_readsb:entry?" "did you mean rawfbt:vmlinux:finish_task_switch.isra.0:entry?" \
+		"fbt::no_such:entry matches nothing" "needs the provider rawfbt" "name that module"; do
+		contains "$output" "$words"
 	done
-	check 0 'fbt::no_such:entry {}' -- -Z
-	check 0 $'#pragma D option zdefs\nfbt::no_such:entry {}'
-	contains "$output" "warning: the probe fbt::no_such:entry"
 }
 
-@test "it names what it could not judge" {
-	check 0 'syscall::read:entry, pid$target:::entry { trace(`jiffies); }'
-	equal "$output" "$(release_of 6.1): fits; not judged: the variable \`jiffies; the probes of syscall; the probes of processes"
-	check 0 'rawtp:::sched_switch { trace(args[1]->pid); }' --json
-	json '.kernels[0] | [.fits, .not_judged[0].kind, .not_judged[0].line] | @csv' ',"rest",1'
-	check 1 'BEGIN { trace(`only_on_some_kernel); }' --strict
-	contains "$output" "cannot be judged to its end"
+@test "the probes of processes change no verdict" {
+	verdicts <<-'EOT'
+		fits pid$target::malloc:entry, pid1:::entry, myprov$target:::foo, myprov*:::foo { trace(arg0); }
+		compile myprov*:::foo { trace(curthread->absent); }
+	EOT
+}
+
+@test "the machine's own symbols and BPF change no verdict" {
+	grep -v ' major_names$' "$WORLD/capture/kallsyms" >"$WORK/kallsyms"
+	echo 'fbt::vfs_read:entry { trace(args[0]); }' >"$WORK/good.d"
+	echo 'this is not D at all' >"$WORK/bad.d"
+	in_work 1 'mount --bind kallsyms /proc/kallsyms; setpriv --bounding-set -bpf,-sys_admin,-perfmon dtrace-cache check --root root good.d bad.d'
+	equal "${lines[0]}" "good.d: $(release_of 6.1): fits"
+	equal "${lines[1]}" "bad.d: $(release_of 6.1): does not fit"
+}
+
+@test "a built-in driver's functions get its name, if the kernel has modules.builtin.ranges" {
+	cp -al "$WORK/root" "$WORK/ranges"
+	printf '%s\n' '.text 00000000-00000000 = _text' '.text 00000010-00f00000 everything' >"$WORK/ranges/lib/modules/$(release_of 6.1)/modules.builtin.ranges"
+	check 1 'fbt:everything:vfs_read:entry {}'
+	check 0 'fbt:everything:vfs_read:entry {}' --root ranges
+}
+
+@test "where the symbols or the probes cannot be read, the status is 3 and the message says why" {
+	cp -r "$WORK/root" "$WORK/spoilt"
+	perl -0777 -pi -e 's/(0\x001\x002\x003\x004\x005\x006\x007\x008\x00)9\x00/${1}x\x00/g' "$WORK"/spoilt/boot/vmlinuz-*
+	check 3 'BEGIN {}' --root spoilt
+	contains "$output" "not judged: the whole script, since the kernel's symbols cannot be read: spoilt/boot/vmlinuz-$(release_of 6.1): has no kallsyms tables"
+	check 3 'BEGIN {}' --root /kernels/s390x --json
+	json '.kernels[0] | [.fits, .not_judged[0].kind] | @csv' ',"symbols"'
+	check 3 'syscall::read:entry {}' --kernel running
+	contains "$output" "the running kernel has neither tracefs"
+}
+
+@test "a module whose functions cannot be told leaves open what may be in it, and one that cannot be read is trouble" {
+	cp -r "$WORK/root" "$WORK/odd"
+	module=$WORK/odd/lib/modules/$(release_of 6.1)/rds.ko
+	objcopy --redefine-sym rds_bind=rds_bind.llvm.1 "$module"
+	check 3 'fbt:rds:rds_sendmsg:entry {}' --root odd
+	contains "$output" "rds.ko: it has a function whose name not every kernel prints alike"
+	truncate -s 1000 "$module"
+	check 2 'fbt:rds:rds_sendmsg:entry {}' --root odd
+	contains "$output" "rds.ko: "
+}
+
+@test "of many scripts each gets its own verdict, and the worst decides the status" {
+	echo 'BEGIN {}' >"$WORK/fits.d"
+	echo 'sdt:::sched_wakeup { trace(arg1); }' >"$WORK/open.d"
+	echo 'BEGIN { trace(curthread->state); }' >"$WORK/wrong.d"
+	in_work 3 'dtrace-cache check --root root fits.d open.d'
+	in_work 1 'dtrace-cache check --root both -j 1 wrong.d open.d fits.d'
+	equal "$(grep -v '^ ' <<<"$output" | cut -d: -f1,3 | xargs -d '\n')" "wrong.d: does not fit wrong.d: does not fit open.d: cannot be judged to its end open.d: fits fits.d: fits fits.d: fits"
+	in_work 2 'dtrace-cache check --root root absent.d wrong.d'
+	contains "$output" "wrong.d: $(release_of 6.1): does not fit"
+}
+
+@test "options and first lines are judged as DTrace and Linux judge them" {
+	verdicts <<-'EOT'
+		compile #pragma D option ctfpath=/x\nBEGIN {}
+		compile #pragma D option cpppath=/usr/bin/cpp\nBEGIN {}
+		compile #!/usr/bin/env -S dtrace -x no_such -s\nBEGIN {}
+		compile #pragma D option quiet\r\nBEGIN {}
+		compile #pragma D option quiet\xc2\xa0\nBEGIN {}
+		warning #!/usr/sbin/dtrace -s\r\nBEGIN {}
+		warning #!/usr/sbin/dtrace -q -s\nBEGIN {}
+		warning #!/usr/sbin/dtrace -sq\nBEGIN {}
+		warning #!/usr/sbin/dtrace\nBEGIN {}
+		warning #!/usr/bin/env dtrace -s\nBEGIN {}
+		warning #!/no/dtrace -s\nBEGIN {}
+		fits #! /usr/sbin/dtrace  -qs \nBEGIN {}
+		fits #!/usr/bin/env -S dtrace -C "-DSUM=1 + 2" -D'A=a\\b' 7 -s\nBEGIN { trace(SUM + $1); }
+		open #!/usr/bin/env -S DTRACE_OPT_ZDEFS=1 dtrace -s\nBEGIN {}
+	EOT
+	contains "$output" "'quiet\x0d': Invalid option name; \x0d is a carriage return"
+	contains "$output" "'quiet\xc2\xa0'"
+	in_work 0 'chmod +x many/*; for file in many/1{06,07,08,09,10,11}.d; do ! "./$file" || exit; done'
+	check 0 $'\xef\xbb\xbfBEGIN {}' -- -C
+}
+
+@test "with the cache off, the verdict is that of DTrace alone" {
+	check 0 'BEGIN { trace(((struct module *)arg0)->state == MODULE_STATE_LIVE); }'
+	in_work 1 'DTRACE_CACHE=off dtrace-cache check --root root a.d'
+}
+
+@test "unless every hook attaches, no script is compiled" {
+	mkdir -p "$WORK/bound"
+	echo '#pragma D option ctypes=made-unseen' >"$WORK/a.d"
+	for name in dtrace_setopt dtrace_xstr2desc dtrace_stmt_add dtrace_lookup_by_type dtrace_lookup_by_name dtrace_program_fcompile; do
+		"$BATS_TEST_DIRNAME/bind-to-itself" "$name" <"$WORLD/sid/usr/lib/x86_64-linux-gnu/libdtrace.so.2" >"$WORK/bound/libdtrace.so.2"
+		in_work 2 'LD_LIBRARY_PATH=$PWD/bound dtrace-cache check --kernel running a.d'
+		contains "$output" "does not import $name"
+	done
+	equal "$(count "$WORK"/made-*)" 0
+}
+
+@test "no ordinary start loads the examiner" {
+	in_work 0 'LD_DEBUG=files dtrace-cache exec dtrace -e -n BEGIN'
+	contains "$output" dtrace-cache-adapter.so
+	lacks "$output" dtrace-cache-examiner.so
+}
+
+@test "a preprocessor that would not end is ended, and a signal leaves no process" {
+	printf '#include "self.h"\n#include "self.h"\n' >"$WORK/self.h"
+	check 1 '#include "self.h"' -- -C -I.
+	contains "$output" "nested depth"
+	mkfifo "$WORK/slow.h"
+	check 2 '#include "slow.h"' -- -C -I.
+	contains "$output" "a.d: the preprocessor has not ended in 30 seconds"
+	for signal in TERM KILL; do
+		in_work 0 'dtrace-cache check --kernel running a.d -- -C -I. &
+			until grep -qsx cc1 /proc/[0-9]*/comm; do kill -0 $! && sleep 0.1 || exit; done
+			kill -$1 $!; wait $!
+			[ $1 = TERM ] || { sleep 2; rm -r dtrace-cache.*; }
+			! grep -sxE "dtrace|cpp|cc1" /proc/[0-9]*/comm' $signal
+	done
 }
 
 @test "it takes a first line with options, the preprocessor, macro arguments and a library" {
@@ -110,10 +297,12 @@ check() {
 @test "nothing that the script or its arguments name is run or written" {
 	printf '#!/bin/sh\ntouch /tmp/check/made-by-program\n' >"$WORK/program"
 	chmod +x "$WORK/program"
-	check 0 $'#!/usr/sbin/dtrace -c ./program -o made-by-o -xcpppath=./program -wCs\n#pragma D option ctypes=made-by-pragma\nBEGIN { system("./program"); }'
+	check 3 $'#!/usr/sbin/dtrace -c ./program -o made-by-o -xcpppath=./program -wCs\n#pragma D option ctypes=made-by-pragma\nBEGIN { system("./program"); }'
 	contains "$output" "the option cpppath, which was left out"
 	echo 'X -MD made-by-cpp' >"$WORK/options"
-	check 0 $'#!/usr/bin/env -S dtrace -C -D@options -U@options -I@options -xdefine=@options -s\nBEGIN {}'
+	check 3 $'#!/usr/bin/env -S dtrace -C -D@options -U@options -I@options -xdefine=@options -s\nBEGIN {}'
+	echo 'BEGIN {}' >"$WORK/a.d"
+	in_work 0 'DTRACE_OPT_CTYPES=made-by-variable DTRACE_OPT_DTYPES=made-too dtrace-cache check --root root a.d'
 	equal "$(count "$WORK"/made-*)" 0
 }
 

@@ -45,3 +45,38 @@ small_root() {
 		cp "$WORLD/kernels/$kernel/lib/modules/$release"/kernel/{fs/xfs/xfs,net/rds/rds}.ko* "$1/lib/modules/$release/"
 	done
 }
+
+# check_as_in GUEST ARG...: `check` in the sid root, with the modules loaded that the guest had.
+check_as_in() {
+	LAYER=$PWD/layer SHARED=$1 CAPTURED=1 in_sid sh -ec 'mount --bind /mnt/kallsyms /proc/kallsyms; cd /mnt
+		[ ! -d scripts ] || cd scripts; PATH=/mnt/bin:$PATH; exec "$@"' sh "${@:2}"
+}
+
+# check_staged_probes KERNEL GUEST: holds what DTrace is shown against what save_probes has left.
+# A wrapper around DTrace looks at the stage. cpc's probes are the processor's.
+check_staged_probes() {
+	local side
+	install -D /dev/stdin "$2/bin/dtrace" <<-'EOT'
+		#!/bin/sh
+		if [ "$1" != -V ]; then
+			DTRACE_CACHE_NOTES=/dev/null /usr/sbin/dtrace -l >/mnt/staged-probes
+			cp "$DTRACE_CACHE_STAGE/formats" /mnt/staged-formats
+		fi
+		exec /usr/sbin/dtrace "$@"
+	EOT
+	echo 'BEGIN {}' >"$2/empty.d"
+	check_as_in "$2" dtrace-cache check --root "/kernels/$1" /mnt/empty.d
+	rm -r "${2:?}/bin"
+	for side in probes staged-probes; do
+		awk '$2 != "cpc" { $1 = ""; print }' "$2/$side" | sort >"$side"
+	done
+	measured "$1: $(awk '{ print $1 }' probes | uniq -c | grep -wE 'fbt|rawfbt|rawtp|sdt|syscall' | xargs)"
+	(($(grep -c '^ fbt xfs ' probes) > 1000 && $(grep -c '^ sdt xfs ' probes) > 100))
+	equal "$(diff probes staged-probes | head)" ""
+
+	# ftrace's own records are no probes, and some kernels add __NAME_val to system calls as they boot.
+	sed -n 's,^.*/events/\([^/]*/[^/]*\)/format:,\1 ,p' "$2/fields" | grep -vE '^ftrace/|^syscalls/.* __\w+_val;' | sort >fields
+	awk '/^system: / { group = $2 } /^name: / { name = $2 } /field:/ { print group "/" name, $0 }' "$2/staged-formats" | sort >staged-fields
+	(($(wc -l <fields) > 10000))
+	equal "$(diff fields staged-fields | head)" ""
+}

@@ -1,40 +1,72 @@
-# The verdicts of `check` are held against what the real DTrace does in guests on 6.1 and on 6.12.
+# What `check` shows DTrace, and its verdicts, are held against the real DTrace in guests.
+# Each kernel gets DTrace's examples, and another of every SUITE_STEP scripts of its test suite.
 load setup
+
+# They name modules that no guest has loaded by itself.
+NAMING=(suite-demo-fbt-ssd.d suite-unittest-scalars-tst.misc.d suite-unittest-types-err.unloaded_var.d)
 
 setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR/6.12
-	local kernel example scripts=$WORLD/sid/tmp/verdicts
-	rm -rf "$scripts"
-	mkdir "$scripts"
-	cp "$BATS_TEST_DIRNAME"/scripts/*.d "$scripts"
-	for example in "$WORLD"/sid/usr/share/doc/dtrace/*/examples/{,*/}*.d{,.gz}; do
-		[[ ! -e $example ]] || gzip -dcf "$example" >"$scripts/$(basename "${example%.gz}")"
-	done
-	for kernel in 6.1 6.12; do
-		mkdir "$BATS_FILE_TMPDIR/$kernel"
-		cp -r "$scripts" "$BATS_FILE_TMPDIR/$kernel/scripts"
-		cp "$BATS_TEST_DIRNAME/guest-verdicts" "$BATS_FILE_TMPDIR/$kernel/script"
-	done
+	local kernel dir turn=0 all=$BATS_FILE_TMPDIR/all
+	mkdir -p "$all/naming"
+	"$BATS_TEST_DIRNAME/gather-scripts" "$all" "$WORLD/sid"
+	(cd "$all" && mv "${NAMING[@]}" naming/)
 	small_root "$GUEST/root" 6.1
-	GUEST_KERNEL=6.1 in_guest "$BATS_FILE_TMPDIR/6.1"
-	in_guest "$GUEST"
+	for kernel in 6.1 6.12 sid; do
+		dir=$BATS_FILE_TMPDIR/$kernel
+		mkdir -p "$dir/scripts"
+		cp -r "$all"/{naming,example-*} "$BATS_TEST_DIRNAME"/scripts/*.d "$dir/scripts/"
+		printf '%s\n' "$all"/suite-* | awk -v step="${SUITE_STEP:-10}" -v turn=$((turn++)) '(NR + turn) % step == 0' |
+			xargs cp -t "$dir/scripts"
+		tar -cf "$dir/scripts.tar" -C "$dir" scripts
+		cp "$BATS_TEST_DIRNAME/guest-probes.bash" "$dir/"
+		cp "$BATS_TEST_DIRNAME/guest-verdicts" "$dir/script"
+		GUEST_KERNEL=$kernel in_guest "$dir"
+	done
 	touch "$GUEST/first"
 }
 
-@test "for DTrace's examples and for scripts of our own, check agrees with the guests, but for what it could not judge" {
-	small_root "$WORLD/sid/tmp/verdicts/root" 6.1 6.12
-	CAPTURED=1 in_sid env -u DTRACE_OPT_SYSLIBDIR DTRACE_CACHE_DIR=/tmp/verdicts/store sh -c 'cd /tmp/verdicts; ls ./*.d | xargs -P "$(nproc)" -I{} sh -c "dtrace-cache check --json --root root {} >{}.json; [ \$? != 2 ]"'
-	for kernel in 6.1 6.12; do
-		jq -r --arg release "$(release_of $kernel)" '.script as $script | .kernels[] | select(.release == $release) |
-			"\($script) \(if .errors != [] then "error" elif .not_judged != [] then "open" else "ok" end)"' "$WORLD"/sid/tmp/verdicts/*.json | sort >ours
-		awk '{ print $2, $1 }' "$BATS_FILE_TMPDIR/$kernel/verdicts" | sort | join ours - >both
-		measured "$kernel, as ours/DTrace's: $(cut -d' ' -f2,3 both | tr ' ' / | sort | uniq -c | xargs)"
-		equal "$(wc -l <both)" "$(count "$WORLD"/sid/tmp/verdicts/*.d)"
-		equal "$(awk '$2 != "open" && $2 != $3' both)" ""
-		(($(grep -c ' ok ok$' both) > 20 && $(grep -c ' error error$' both) > 4))
-		# What one kernel lacks is found, and not just left open.
-		equal "$(grep -E '^./(new|old)-.* open error$' both)" ""
-	done
+# check_verdicts KERNEL [SCRIPT...]: those scripts compile, but read arguments that differ from 6.12's.
+check_verdicts() {
+	local dir=$BATS_FILE_TMPDIR/$1 library=(env -u DTRACE_OPT_SYSLIBDIR)
+	[[ $1 != sid ]] || library=()
+	check_as_in "$dir" "${library[@]}" sh -c 'dtrace-cache check --json --root "$0" ./*.d naming/*.d; [ $? = 1 ]' "/kernels/$1" >json
+	jq -r '.scripts[] | "\(.script) \(.kernels[0] | if any(.errors[]; .kind != "arguments") then "error"
+		elif .errors != [] then "changed" elif .fits then "ok" else "open" end)"' json | sort >ours
+	awk '{ print $2, $1 }' "$dir/verdicts" | sort | join ours - >both
+	measured "$1, as ours/DTrace's: $(cut -d' ' -f2,3 both | tr ' ' / | sort | uniq -c | xargs)"
+	equal "$(wc -l <both)" "$(count "$dir"/scripts/{,naming/}*.d)"
+	printf './%s.d changed ok\n' "${@:2}" >changed
+	equal "$(awk '$2 != "open" && $2 != $3' both | grep -vxFf changed)" ""
+	(($(grep -c ' ok ok$' both) > 100 && $(grep -c ' error error$' both) > 40))
+	((100 * $(grep -c ' open ' both) < 3 * $(wc -l <both)))
+}
+
+# These read arg0 and arg1 of all functions.
+STRESS=(suite-stress-fbtprovider-tst.basic suite-stress-fbtsafety-tst.{basename,cleanpath,dirname,index,strchr,strjoin,strstr,strtok})
+
+@test "DTrace lists the same probes for the staged 6.1 as in its guest" {
+	check_staged_probes 6.1 "$BATS_FILE_TMPDIR/6.1"
+}
+
+@test "DTrace lists the same probes for the staged 6.12 as in its guest" {
+	check_staged_probes 6.12 "$BATS_FILE_TMPDIR/6.12"
+}
+
+@test "DTrace lists the same probes for sid's staged kernel as in its guest" {
+	check_staged_probes sid "$BATS_FILE_TMPDIR/sid"
+}
+
+@test "on 6.1 each verdict is that of DTrace in the guest" {
+	check_verdicts 6.1 mkdir "${STRESS[@]}"
+}
+
+@test "on 6.12 each verdict is that of DTrace in the guest" {
+	check_verdicts 6.12
+}
+
+@test "on sid's kernel each verdict is that of DTrace in the guest" {
+	check_verdicts sid mkdir "${STRESS[@]}"
 }
 
 @test "in the guest, a script that names a module which is not loaded gets the size that pahole finds" {
@@ -61,16 +93,27 @@ setup_file() {
 	contains "$output" "(union sigval) {"
 }
 
-@test "on 6.12, a script for vfs_mkdir fits in one line, and is warned about for 6.1" {
+@test "on 6.12, a script for vfs_mkdir fits in one line, and does not fit 6.1" {
 	guest_part check
 	equal "$output" "$(release_of 6.12): fits
-$(release_of 6.1): fits, with 1 warning
-    warning: vfs_mkdir takes (struct user_namespace *, struct inode *, struct dentry *, umode_t), but (struct mnt_idmap *, struct inode *, struct dentry *, umode_t) on the running kernel"
+$(release_of 6.1): does not fit
+    error: arg0 of vfs_mkdir is 'struct user_namespace *mnt_userns', but 'struct mnt_idmap *idmap' on $(release_of 6.12)"
 }
 
 @test "for the running kernel, a probe of any provider that DTrace lacks is an error" {
 	guest_part running
-	contains "$output" "error: the probe fbt::__schedule:entry matches nothing"
+	contains "$output" "the probe fbt::__schedule:entry matches nothing"
 	contains "$output" "error: the probe syscall::opne:entry matches nothing"
 	lacks "$output" syscall::read
+}
+
+@test "there too, a module that the script names is taken as loaded" {
+	guest_part "running, and a module"
+	equal "$output" "$(release_of 6.12): fits"
+}
+
+@test "the running baseline's fields come from tracefs, also for an event that shares its class" {
+	guest_part "fields from tracefs"
+	equal "$output" "$(release_of 6.1): does not fit
+    error: arg3 of sdt:::kfree_skb is 'enum skb_drop_reason reason', but 'unsigned short protocol' on $(release_of 6.12)"
 }

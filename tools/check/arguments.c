@@ -8,6 +8,7 @@
 #include "tools/check/evidence.h"
 #include "tools/check/listing.h"
 #include "tools/check/signature.h"
+#include "tools/image/formats.h"
 
 /* A description with wildcards may match thousands. */
 #define MOST_FINDINGS 5
@@ -141,6 +142,19 @@ static void add_unknown(struct comparer *c, const struct probe *probe, const cha
 			    suffix_of(probe), why, kernel->release);
 }
 
+/* A baseline that cannot tell an event's fields has the same, if it has the very same BTF. */
+static bool has_same_fields(const struct evidence *evidence, const struct probe *probe)
+{
+	const struct kernel *kernel = evidence->there.kernel;
+	size_t size;
+
+	return probe->kind == PROBE_SDT &&
+	       hash_equal(&kernel->browser.source.vmlinux.key.btf,
+			  &evidence->baseline.kernel->browser.source.vmlinux.key.btf) &&
+	       formats_find(&kernel->vmlinux.inventory.events.formats, probe->module, probe->name,
+			    &size);
+}
+
 static int compare_probe(struct comparer *c, const struct probe *probe)
 {
 	const struct description *description = &c->clause->description;
@@ -152,6 +166,8 @@ static int compare_probe(struct comparer *c, const struct probe *probe)
 				       "neither tracefs nor an image gives its fields on" :
 				       "it has no prototype in the BTF of";
 
+	if (has_same_fields(c->evidence, probe))
+		return 0;
 	if (signatures_find(there, probe, &c->new) || signatures_find(baseline, probe, &c->old))
 		return -ENOMEM;
 	if (!c->new.count)

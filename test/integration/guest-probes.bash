@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# In a guest: leaves in /mnt what its kernel and the real DTrace show of its probes.
+save_probes() {
+	local file
+	dtrace -l >/tmp/probes
+	cat /proc/kallsyms >/tmp/kallsyms
+	grep -r --include=format field: /sys/kernel/tracing/events >/tmp/fields
+	for file in probes kallsyms fields; do
+		cp "/tmp/$file" /mnt/
+	done
+}
