@@ -66,7 +66,7 @@ STRESS=(suite-stress-fbtprovider-tst.basic suite-stress-fbtsafety-tst.{basename,
 }
 
 @test "on sid's kernel each verdict is that of DTrace in the guest" {
-	check_verdicts sid mkdir "${STRESS[@]}"
+	check_verdicts sid "${STRESS[@]}"
 }
 
 @test "in the guest, a script that names a module which is not loaded gets the size that pahole finds" {
