@@ -14,6 +14,8 @@
 #define PACKING "?(.gz|.xz|.zst|.lz4|.bz2|.efi)"
 /* What `make install`, editors and package managers append to a file that they set aside. */
 #define COPY "*@(.old|.bak|.orig|.backup|.save|.rpm*|.dpkg-*|~)"
+/* What a signer or a boot loader puts beside an image. */
+#define COMPANION "*.@(sig|asc|hmac|sha[0-9]*|md5|cfg|conf|config|map|txt)"
 
 enum naming {
 	BY_DIRECTORY,
@@ -67,6 +69,8 @@ static int add_image(struct installed *installed, const struct location *locatio
 
 	if (!path || stat(path, &st) || !S_ISREG(st.st_mode))
 		return !path && errno == ENOMEM ? -ENOMEM : 0;
+	if (fnmatch(COMPANION, inside, FNM_EXTMATCH) == 0)
+		return 0;
 	if (location->naming == AFTER_DASH && fnmatch(COPY "?(.*)", inside, FNM_EXTMATCH) == 0)
 		return 0;
 	take_release(inside, location->naming, image.release);

@@ -28,7 +28,8 @@ verdicts() {
 	rm -rf "$WORK/many" && mkdir "$WORK/many"
 	: >expected
 	while read -r verdict script; do
-		printf '%b\n' "$script" >"$WORK/many/$((++i)).d"
+		((++i))
+		printf '%b\n' "$script" >"$WORK/many/$i.d"
 		echo "many/$i.d $verdict" >>expected
 	done
 	in_sid env -u DTRACE_OPT_SYSLIBDIR sh -c 'cd /tmp/check; dtrace-cache check --json --root root "$@" many/*' sh "$@" >all.json || true
@@ -95,6 +96,7 @@ verdicts() {
 		fits sdt:::jbd2_end_commit { trace(arg1); }
 		arguments fbt::btf_struct_access:entry { trace(arg3); }
 		warning fbt::__io_cqring_overflow_flush:entry { trace(arg1); }
+		warning fbt::__zone_set_pageset_high_and_batch:entry { trace(arg1); }
 	EOT
 }
 
@@ -110,6 +112,16 @@ verdicts() {
 	contains "$output" "cannot be judged to its end"
 }
 
+@test "a wildcard does not pass a function that the baseline has, and only its BTF lacks" {
+	cp -r "$WORK/both" "$WORK/unlisted"
+	perl -0777 -pi -e 's/\0vfs_mkdir\0/\0vfs_mkdiR\0/g' "$WORK/unlisted/boot/vmlinuz-$(release_of 6.12)"
+	check 3 'fbt::vfs_mkdi*:entry { trace(arg0); }' --root unlisted --kernel "$(release_of 6.1)" --baseline "$(release_of 6.12)"
+	contains "$output" "it has no prototype in the BTF of $(release_of 6.12)"
+	perl -0777 -pe 's/\0vfs_mkdir\0/\0vfs_mkdiR\0/g' "$WORLD/capture/btf/vmlinux" >"$WORK/unlisted/btf"
+	in_work 3 'mount --bind unlisted/btf /sys/kernel/btf/vmlinux; dtrace-cache check --root root a.d'
+	check 0 'fbt::kfree_skb_reaso*:entry { trace(arg0); }'
+}
+
 @test "--baseline names the kernel that the script is written for, and then the running one needs no BTF" {
 	echo 'fbt::vfs_mkdir:entry, sdt:::sched_wakeup { trace(arg0); }' >"$WORK/a.d"
 	hidden='mount -t tmpfs none /sys/kernel/btf; dtrace-cache check --root both a.d "$@"'
@@ -119,6 +131,10 @@ verdicts() {
 	contains "$output" "for want of a --baseline: /sys/kernel/btf/vmlinux: the running kernel has no BTF"
 	in_work 2 "$hidden" --baseline 1.0
 	contains "$output" "the baseline: both: no kernel image of the release '1.0'"
+	echo 'BEGIN { trace(((struct inode *)arg0)->i_state); }' >"$WORK/a.d"
+	in_work 0 "$hidden"
+	in_work 3 "$hidden" --strict
+	contains "$output" "the members that it uses, for want of a --baseline"
 }
 
 @test "an error in a header is the script's own, and a crash of DTrace comes with its last words" {
@@ -169,8 +185,18 @@ verdicts() {
 @test "the probes of processes change no verdict" {
 	verdicts <<-'EOT'
 		fits pid$target::malloc:entry, pid1:::entry, myprov$target:::foo, myprov*:::foo { trace(arg0); }
+		fits myprov1234:::foo, myprov1:::foo, pid7:::entry {}
 		compile myprov*:::foo { trace(curthread->absent); }
 	EOT
+}
+
+@test "a provider that only ends in a number is not taken for a process's" {
+	verdicts --root /kernels/6.1 <<-'EOT'
+		probe nfsv4:::op-read-start {}
+		probe mac80211:::drv_start {}
+		warning #pragma D option zdefs\nnfsv3:::op-read-start { trace(arg0); }
+	EOT
+	contains "$output" "the probe nfsv4:::op-read-start matches nothing"
 }
 
 @test "the machine's own symbols and BPF change no verdict" {
@@ -220,6 +246,19 @@ verdicts() {
 	equal "$(grep -v '^ ' <<<"$output" | cut -d: -f1,3 | xargs -d '\n')" "wrong.d: does not fit wrong.d: does not fit open.d: cannot be judged to its end open.d: fits fits.d: fits fits.d: fits"
 	in_work 2 'dtrace-cache check --root root absent.d wrong.d'
 	contains "$output" "wrong.d: $(release_of 6.1): does not fit"
+	echo 'BEGIN { trace($1); }' | tee "$WORK/-1.d" >"$WORK/-2.d"
+	in_work 0 'dtrace-cache check --root root -- -1.d -2.d -- 7'
+	equal "${#lines[@]}" 2
+}
+
+@test "an image that cannot be read is trouble under any name, and a signature beside one is none" {
+	cp -al "$WORK/root" "$WORK/cut"
+	echo signature | tee "$WORK/cut/boot/vmlinuz-linux.sig" >"$WORK/cut/boot/vmlinuz-$(release_of 6.1).sig"
+	check 0 'BEGIN {}' --root cut
+	: >"$WORK/cut/boot/vmlinuz-linux"
+	check 2 'BEGIN {}' --root cut
+	contains "$output" "boot/vmlinuz-linux: is not checked"
+	contains "$output" ": fits"
 }
 
 @test "options and first lines are judged as DTrace and Linux judge them" {
@@ -227,6 +266,7 @@ verdicts() {
 		compile #pragma D option ctfpath=/x\nBEGIN {}
 		compile #pragma D option cpppath=/usr/bin/cpp\nBEGIN {}
 		compile #!/usr/bin/env -S dtrace -x no_such -s\nBEGIN {}
+		compile #!/usr/bin/env -S dtrace -s /etc/passwd -s\nBEGIN {}
 		compile #pragma D option quiet\r\nBEGIN {}
 		compile #pragma D option quiet\xc2\xa0\nBEGIN {}
 		warning #!/usr/sbin/dtrace -s\r\nBEGIN {}
@@ -241,7 +281,7 @@ verdicts() {
 	EOT
 	contains "$output" "'quiet\x0d': Invalid option name; \x0d is a carriage return"
 	contains "$output" "'quiet\xc2\xa0'"
-	in_work 0 'chmod +x many/*; for file in many/1{06,07,08,09,10,11}.d; do ! "./$file" || exit; done'
+	in_work 0 'chmod +x many/*; for file in many/1{07..12}.d; do ! "./$file" || exit; done'
 	check 0 $'\xef\xbb\xbfBEGIN {}' -- -C
 }
 
@@ -304,6 +344,8 @@ verdicts() {
 	echo 'BEGIN {}' >"$WORK/a.d"
 	in_work 0 'DTRACE_OPT_CTYPES=made-by-variable DTRACE_OPT_DTYPES=made-too dtrace-cache check --root root a.d'
 	equal "$(count "$WORK"/made-*)" 0
+	in_work 3 'DTRACE_OPT_CTFPATH=/x dtrace-cache check --root root a.d'
+	contains "$output" "the variable DTRACE_OPT_CTFPATH, which was left out"
 }
 
 @test "it finds the types of a module that is loaded, and of one that is named" {

@@ -37,9 +37,11 @@ check_verdicts() {
 	measured "$1, as ours/DTrace's: $(cut -d' ' -f2,3 both | tr ' ' / | sort | uniq -c | xargs)"
 	equal "$(wc -l <both)" "$(count "$dir"/scripts/{,naming/}*.d)"
 	printf './%s.d changed ok\n' "${@:2}" >changed
-	equal "$(awk '$2 != "open" && $2 != $3' both | grep -vxFf changed)" ""
+	equal "$(awk '$2 != $3' both | grep -vxFf changed)" ""
 	(($(grep -c ' ok ok$' both) > 100 && $(grep -c ' error error$' both) > 40))
-	((100 * $(grep -c ' open ' both) < 3 * $(wc -l <both)))
+	measured "$1: dtrace -e itself has compiled $(wc -l <"$dir/commands") of them"
+	(($(wc -l <"$dir/commands") > 5))
+	equal "$(grep -vxFf <(cut -d' ' -f1,2 "$dir/verdicts") "$dir/commands")" ""
 }
 
 # These read arg0 and arg1 of all functions.

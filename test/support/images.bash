@@ -104,7 +104,7 @@ traced_module() {
 symbol_image() {
 	local step=8 base=0xffff800008000000 pointer=".quad 0xffff800008000000 + \\to - start" part i
 	local header='.org 56; .ascii "ARM\x64"'
-	local names=(_text $(seq -f f%g 299) f300 __x64_sys_read __init_begin __init_end __start_mcount_loc __stop_mcount_loc
+	local names=(_text f{1..300} __x64_sys_read __init_begin __init_end __start_mcount_loc __stop_mcount_loc
 		__start_ftrace_events __stop_ftrace_events sys_call_table __start_BTF)
 	local -A tables=([5.14]='offsets base count names markers tokens' [6.2]='offsets base count names markers order tokens'
 		[6.4]='count names markers tokens offsets base order' [7.0]='count names markers tokens offsets order')

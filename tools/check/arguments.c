@@ -57,8 +57,8 @@ static enum change compare_slots(const struct signature *old, const struct signa
 		return UNCHANGED;
 	if (has_name(new, was->name) || has_name(old, is->name))
 		return CHANGED;
-	if (shape_speaks_for_itself(&is->shape) || strstr(was->name, is->name) ||
-	    strstr(is->name, was->name))
+	if (shape_speaks_for_itself(&is->shape) ||
+	    strcmp(was->name + strspn(was->name, "_"), is->name + strspn(is->name, "_")) == 0)
 		return UNCHANGED;
 	return RENAMED;
 }

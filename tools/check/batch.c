@@ -95,8 +95,9 @@ int batch_run(const struct batch *batch, struct error *err)
 {
 	const size_t count = batch->jobs < batch->count ? batch->jobs : batch->count;
 	auto_free struct job *jobs = calloc(count + 1, sizeof(*jobs));
-	cleanup(stage_close) struct stage stage = { 0 };
-	const struct kernel *kernel = batch->kernel;
+	auto_vector part_list usual = { 0 };
+	struct stage stage = { 0 };
+	struct kernel *kernel = batch->kernel;
 	int ret;
 
 	if (!jobs)
@@ -110,8 +111,17 @@ int batch_run(const struct batch *batch, struct error *err)
 				kernel->vmlinux.gap);
 		return 0;
 	}
-	ret = stage_open(&stage, batch->kernel, &batch->compiler->workspace, batch->cache_dir, err);
+	/* Reading the modules may take long, and until the workspace opens a signal ends us at
+	 * once. */
+	ret = kernel_gather(kernel, &(name_list){ 0 }, &usual, err);
+	if (!ret)
+		ret = workspace_open(&batch->compiler->workspace, err);
+	if (!ret)
+		ret = stage_open(&stage, kernel, &batch->compiler->workspace, batch->cache_dir,
+				 err);
 	if (!ret)
 		run_jobs(batch, &stage, jobs, count);
+	stage_close(&stage);
+	workspace_close(&batch->compiler->workspace);
 	return ret;
 }

@@ -187,6 +187,8 @@ int compiler_open(struct compiler *out, struct error *err)
 		return ret;
 	workspace_wait(&out->workspace);
 	ret = read_results(&version, err);
+	free(take_ptr(version.dir));
+	workspace_close(&out->workspace);
 	if (ret || find_anywhere(&version, NOTE_PRESENT))
 		return ret;
 	why = programs_why_out_of_reach(out->dtrace);

@@ -105,6 +105,9 @@ void judge_compilation(const struct evidence *evidence)
 		verdict_add(verdict, FINDING_NOT_JUDGED, "option",
 			    "the options that its #! line sets in the environment, which were left "
 			    "out");
+	if (script->withheld_variable)
+		verdict_add(verdict, FINDING_NOT_JUDGED, "option",
+			    "the variable %s, which was left out", script->withheld_variable);
 	for_each(note, &compilation->notes) {
 		if (note->kind == NOTE_WITHHELD_OPTION)
 			verdict_add(verdict, FINDING_NOT_JUDGED, "option",

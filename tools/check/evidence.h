@@ -12,6 +12,7 @@ struct evidence {
 	struct view there;
 	struct view baseline;	     /* its kernel is NULL if there is nothing to compare with */
 	const char *why_no_baseline; /* NULL too if the kernel is the baseline itself */
+	bool must_compare_members;
 	struct verdict *verdict;
 	struct error *err;
 };

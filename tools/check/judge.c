@@ -10,6 +10,7 @@ int judge_script(const struct script *script, const struct compilation *compilat
 	struct evidence evidence = { script, compilation, .verdict = out, .err = err };
 	int ret = view_open(&evidence.there, kernel, named, err);
 
+	evidence.must_compare_members = baseline->is_needed_for_warnings;
 	if (!baseline->kernel)
 		evidence.why_no_baseline = baseline->why_not.text;
 	else if (!ret && !kernel_is_same(kernel, baseline->kernel))

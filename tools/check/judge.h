@@ -9,6 +9,7 @@
 struct baseline {
 	struct kernel *kernel; /* NULL if the default one cannot be read */
 	struct error why_not;
+	bool is_needed_for_warnings; /* since they count as failures */
 };
 
 /* @named are the modules that the script names. It is a failure only if a kernel cannot be read. */

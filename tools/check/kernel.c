@@ -89,6 +89,7 @@ static void part_free(struct part *part)
 	reader_close(&part->btf);
 	inventory_free(&part->inventory);
 	vector_free(&part->index);
+	symbol_names_free(&part->symbols);
 	free(part->gap);
 }
 

@@ -9,6 +9,7 @@
 
 #include "cache/browse/browser.h"
 #include "tools/check/names.h"
+#include "tools/check/symbol_names.h"
 #include "tools/image/inventory.h"
 
 struct part {
@@ -19,6 +20,7 @@ struct part {
 	char *gap;		    /* why its probes are not all known; or NULL */
 	symbol_list index;	    /* its functions and tracepoints by name, once one is sought */
 	bool is_indexed, is_staged;
+	struct symbol_names symbols; /* once one is sought */
 };
 
 typedef VECTOR(struct part *) part_list;

@@ -97,10 +97,18 @@ int judge_members(const struct evidence *evidence)
 	int ret = 0;
 
 	for_each(note, &compilation->notes) {
-		if (!ret && evidence->baseline.kernel && note->kind == NOTE_MEMBER &&
-		    strchr(note->text, '.') && is_of_script(evidence, note) &&
-		    compilation_find(compilation, NOTE_MEMBER, note->text, false) == note)
+		if (ret || note->kind != NOTE_MEMBER || !strchr(note->text, '.') ||
+		    !is_of_script(evidence, note) ||
+		    compilation_find(compilation, NOTE_MEMBER, note->text, false) != note)
+			continue;
+		if (evidence->baseline.kernel) {
 			ret = judge_member(evidence, note->text);
+		} else if (evidence->why_no_baseline && evidence->must_compare_members) {
+			verdict_add(evidence->verdict, FINDING_NOT_JUDGED, "member",
+				    "the members that it uses, for want of a --baseline: %s",
+				    evidence->why_no_baseline);
+			break;
+		}
 	}
 	return ret;
 }

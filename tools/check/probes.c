@@ -27,7 +27,7 @@ static struct finding *add_missing(const struct evidence *evidence, const struct
 				   gap);
 	if (is_of_kind(evidence, note + 1, NOTE_NEAR_MISS))
 		error_set(&hint, "; did you mean %s?", note[1].text);
-	else if (!*description.module && strstr(description.provider, "fbt") &&
+	else if (!field_is_exact(description.module) && strstr(description.provider, "fbt") &&
 		 (field_matches(description.name, "entry") ||
 		  field_matches(description.name, "return")))
 		error_set(&hint, "; if it is in a module that is not loaded now, name that module");

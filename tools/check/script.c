@@ -79,7 +79,7 @@ static int take_first_line(struct script *script, struct first_line *line, word_
 		if (ret)
 			return ret;
 		runs_script |= letter == 's' && optarg == path;
-		if (letter != 's' && optarg != path && take_option(script, letter))
+		if (optarg != path && take_option(script, letter))
 			return fail_memory(err, script->path);
 	}
 	script->sets_options_by_env = line->sets_options_by_env;
@@ -137,6 +137,21 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 	return 0;
 }
 
+/* The stage takes the place of what these name. */
+static const char *find_withheld_variable(void)
+{
+	static const char *const variables[] = { "DTRACE_OPT_BTFPATH", "DTRACE_OPT_CTFPATH",
+						 "DTRACE_OPT_MODPATH" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i]);
+
+		if (value && *value)
+			return variables[i];
+	}
+	return NULL;
+}
+
 int script_load(struct script *out, const char *path, char **extra, struct error *err)
 {
 	int ret = file_load(path, SCRIPT_SIZE_LIMIT, &out->text, err);
@@ -151,6 +166,7 @@ int script_load(struct script *out, const char *path, char **extra, struct error
 	if (blob_append(&out->text, "", 1))
 		return fail_memory(err, path);
 	out->is_preprocessed = getenv("DTRACE_OPT_CPP");
+	out->withheld_variable = find_withheld_variable();
 	ret = take_arguments(out, extra, err);
 	/* The preprocessor takes the mark out. */
 	if (!ret && !out->is_preprocessed &&

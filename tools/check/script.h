@@ -13,6 +13,8 @@ struct script {
 	bool has_own_libraries, is_preprocessed;
 	struct error cannot_start; /* why its "#!" line would fail; or empty */
 	bool sets_options_by_env;
+	const char
+		*withheld_variable; /* one in our environment that DTrace does not get; or NULL */
 };
 
 /*

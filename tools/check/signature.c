@@ -114,6 +114,20 @@ static int add_prototype(const struct view *view, const struct probe *probe,
 	return 0;
 }
 
+/* BTF leaves out some functions, and a module may have none, so the symbols decide. */
+static int find_if_absent(const struct view *view, const struct probe *probe,
+			  struct signatures *out)
+{
+	const bool is_tracepoint = probe->kind == PROBE_RAWTP || probe->kind == PROBE_SDT;
+	char name[LIMIT_NAME_LENGTH];
+	int ret;
+
+	snprintf(name, sizeof(name), "%s%s", is_tracepoint ? "__tracepoint_" : "", probe->name);
+	ret = view_lacks_symbol(view, name);
+	out->is_absent = ret == 1;
+	return ret < 0 ? ret : 0;
+}
+
 /* A compiler's copy of a function, such as foo.isra.0, need not take what the function takes. */
 static int find_prototypes(const struct view *view, const struct probe *probe,
 			   struct signatures *out)
@@ -123,7 +137,8 @@ static int find_prototypes(const struct view *view, const struct probe *probe,
 	const struct symbol *symbols;
 	const int count = view_find(view, kind, probe->module, probe->name, &symbols);
 
-	out->is_absent = !count;
+	if (!count)
+		return find_if_absent(view, probe, out);
 	for (int i = 0; i < count; i++) {
 		if (add_prototype(view, probe, &symbols[i], out))
 			return -ENOMEM;
@@ -217,9 +232,10 @@ static int find_in_btf(const struct view *view, const struct probe *probe, struc
 	struct symbol record;
 	const int count = view_find(view, SYMBOL_TRACEPOINT, "", probe->name, &tracepoint);
 
-	out->is_absent = !count;
+	if (!count)
+		return find_if_absent(view, probe, out);
 	snprintf(name, sizeof(name), "trace_event_raw_%s", probe->name);
-	if (count <= 0 || !view_find_type(view, SYMBOL_STRUCT, tracepoint->module, name, &record))
+	if (count < 0 || !view_find_type(view, SYMBOL_STRUCT, tracepoint->module, name, &record))
 		return count < 0 ? count : 0;
 	t = reader_type(record.btf, record.id);
 	out->count = 1;
@@ -248,8 +264,9 @@ static int find_fields(const struct view *view, const struct probe *probe, struc
 	}
 	if (view->kernel->vmlinux.gap)
 		return find_in_btf(view, probe, out);
-	out->is_absent = true;
-	return view->kernel->is_running ? find_in_tracefs(probe, out) : 0;
+	if (view->kernel->is_running)
+		return find_in_tracefs(probe, out);
+	return find_if_absent(view, probe, out);
 }
 
 int signatures_find(const struct view *view, const struct probe *probe, struct signatures *out)

@@ -37,7 +37,7 @@ struct signature {
 struct signatures {
 	struct signature list[MOST_NAMESAKES];
 	size_t count;
-	bool is_absent; /* as far as its BTF tells; otherwise a count of 0 means unknown */
+	bool is_absent; /* for sure; otherwise a count of 0 means unknown */
 };
 
 /* Returns 0 or -ENOMEM. */

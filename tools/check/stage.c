@@ -62,19 +62,18 @@ static int add_ranges(const struct stage *stage, struct error *err)
 int stage_open(struct stage *out, struct kernel *kernel, const struct workspace *workspace,
 	       const char *cache_dir, struct error *err)
 {
-	auto_vector part_list usual = { 0 };
 	char btf[PATH_MAX];
-	int ret = kernel_gather(kernel, &(name_list){ 0 }, &usual, err);
+	int ret;
 
 	*out = (struct stage){ kernel, NULL, cache_dir };
-	if (ret || kernel->is_running)
-		return ret;
+	if (kernel->is_running)
+		return 0;
 	ret = workspace_add_directory(workspace, &out->dir, err);
 	if (ret)
 		return ret;
 	snprintf(btf, sizeof(btf), "%s/btf", out->dir);
 	ret = directory_make(btf, 0700, err);
-	for_each(part, &usual) {
+	for_each(part, &kernel->usual) {
 		if (!ret)
 			ret = add_btf(out, *part, err);
 		if (!ret)

@@ -20,7 +20,10 @@ struct stage {
 	const char *cache_dir;
 };
 
-/* @cache_dir is the running kernel's store, and may be NULL. Close @out in any case. */
+/*
+ * kernel_gather() must have found the usual parts. @cache_dir is the running kernel's store, and
+ * may be NULL. Close @out in any case.
+ */
 int stage_open(struct stage *out, struct kernel *kernel, const struct workspace *workspace,
 	       const char *cache_dir, struct error *err);
 void stage_close(struct stage *stage);

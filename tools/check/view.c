@@ -4,6 +4,10 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/functions/symbols.h"
+
 int view_open(struct view *out, struct kernel *kernel, const name_list *named, struct error *err)
 {
 	out->kernel = kernel;
@@ -92,6 +96,31 @@ bool view_find_type(const struct view *view, enum symbol_kind kind, const char *
 		}
 	}
 	return false;
+}
+
+static int read_symbols(const struct kernel *kernel, struct part *part)
+{
+	auto_blob struct blob running = { 0 };
+	struct error unused;
+
+	if (part->symbols.text)
+		return 0;
+	if (!kernel->is_running || part != &kernel->vmlinux)
+		return symbol_names_read(&part->symbols, &part->inventory.symbols);
+	if (file_load(KALLSYMS_PATH, LIMIT_UNPACKED_SIZE, &running, &unused))
+		running.size = 0;
+	return symbol_names_read(&part->symbols, &running);
+}
+
+int view_lacks_symbol(const struct view *view, const char *name)
+{
+	for_each(part, &view->parts) {
+		if (read_symbols(view->kernel, *part))
+			return -ENOMEM;
+		if (symbol_names_have(&(*part)->symbols, name))
+			return 0;
+	}
+	return view->kernel->vmlinux.symbols.list.count != 0;
 }
 
 static const char *next_field(char **rest)

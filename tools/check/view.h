@@ -23,6 +23,9 @@ int view_find(const struct view *view, enum symbol_kind kind, const char *module
 bool view_find_type(const struct view *view, enum symbol_kind kind, const char *module,
 		    const char *name, struct symbol *out);
 
+/* Returns 1 if it is sure that no part has the symbol, else 0; or -ENOMEM. */
+int view_lacks_symbol(const struct view *view, const char *name);
+
 /* A description, or the name of one probe. An empty field matches anything. */
 struct description {
 	const char *text, *provider, *module, *function, *name;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * The temporary directory of one `check`, and the programs that run in it. Nothing of either is
+ * The temporary directory of `check`, and the programs that run in it. Nothing of either is
  * left behind: a signal that would end the command waits until both are gone.
  */
 #pragma once

@@ -191,6 +191,17 @@ static int count_after_dashes(int argc, char **argv)
 	return 0;
 }
 
+/* As usual, "--" may also stand before the scripts. A second one then ends them. */
+static void split_scripts(struct options *options, int before_dashes)
+{
+	char **rest = options->operands + before_dashes;
+
+	while (!before_dashes && *rest && strcmp(*rest, "--") != 0)
+		rest++;
+	options->script_count = rest - options->operands;
+	options->dtrace_arguments = !before_dashes && *rest ? rest + 1 : rest;
+}
+
 static int check(const struct verb *verb, const struct options *options)
 {
 	const char *conflict = find_conflict(options->given);
@@ -253,7 +264,6 @@ int options_parse(const struct verb *verb, int argc, char **argv, struct options
 					   expected);
 	}
 	out->operands = argv + optind;
-	/* As usual, "--" may also stand before a script whose name starts with a dash. */
-	out->script_count = argc - optind > after_dashes ? argc - optind - after_dashes : 1;
+	split_scripts(out, argc - optind > after_dashes ? argc - optind - after_dashes : 0);
 	return out->given & OPTION(HELP) ? 0 : check(verb, out);
 }

@@ -68,8 +68,9 @@ struct options {
 	unsigned int kinds;
 	struct build_id build_id;
 	uint64_t jobs, keep, older_than, max_size;
-	char **operands;     /* ends with NULL */
-	size_t script_count; /* of SCRIPT_OPERANDS: those that are not DTrace's arguments */
+	char **operands;	 /* ends with NULL */
+	size_t script_count;	 /* of SCRIPT_OPERANDS: those that are not DTrace's arguments */
+	char **dtrace_arguments; /* the others, which end with NULL */
 };
 
 struct verb {

@@ -75,6 +75,7 @@ static FILE *open_list(const char *path, const char *name)
 static FILE *open_event(const char *path, const char *mode)
 {
 	static struct blob formats;
+	static bool has_formats;
 	auto_free char *system = strdup(strstr(path, "/events/") + strlen("/events/"));
 	char *file = system, *name;
 	const char *format;
@@ -84,10 +85,11 @@ static FILE *open_event(const char *path, const char *mode)
 		give_up("out of memory");
 	strsep(&file, "/");
 	name = strsep(&file, "/");
-	if (!formats.data && stage)
+	if (!has_formats && stage)
 		append_file(&formats, stage, STAGED_FORMATS);
-	if (appendix && !formats_find(&formats, system, name, &size))
+	if (!has_formats && appendix)
 		append_file(&formats, appendix, STAGED_FORMATS);
+	has_formats = true;
 	format = formats_find(&formats, system, name, &size);
 	if (!format)
 		return stage ? deny() : open_real(path, mode);

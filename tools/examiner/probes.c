@@ -4,12 +4,16 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cache/base/vector.h"
 #include "tools/examiner/hook.h"
 #include "tools/examiner/notes.h"
 #include "tools/examiner/watchdog.h"
+
+/* After a provider such as ext4, it keeps DTrace from seizing the process of that number. */
+#define AFTER_NUMBER " "
 
 /* DTrace makes their probes only on demand, or has none of them without tracefs. */
 static const char *const kernel_providers[] = { "fbt", "rawfbt", "rawtp", "sdt", "syscall" };
@@ -28,7 +32,8 @@ static char *copy(const char *text)
 
 static void note_probe(enum note_kind kind, const struct dtrace_probedesc *probe)
 {
-	note(kind, "%s:%s:%s:%s", probe->provider, probe->module, probe->function, probe->name);
+	note(kind, "%.*s:%s:%s:%s", (int)strcspn(probe->provider, AFTER_NUMBER), probe->provider,
+	     probe->module, probe->function, probe->name);
 }
 
 static int take_first(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe, void *first)
@@ -66,11 +71,31 @@ static void note_near_miss(struct dtrace_hdl *dtrace, const struct dtrace_probed
 		note_probe(NOTE_NEAR_MISS, found);
 }
 
-/* A process's provider ends in its id, for which a wildcard may stand. */
-static bool is_of_process(struct dtrace_hdl *dtrace, char *provider)
+static bool ends_in_digit(const char *text, size_t length)
 {
-	if (*provider && isdigit((unsigned char)provider[strlen(provider) - 1]))
+	return length && isdigit((unsigned char)text[length - 1]);
+}
+
+/*
+ * Names such as nfsv4 and i915 end in a number too. The processes 2 to 9 are the kernel's threads,
+ * and a subsystem's name is a slip for sdt:NAME. A number that a macro has given is an id.
+ */
+static bool has_id(struct dtrace_hdl *dtrace, const char *text, char *provider)
+{
+	const size_t length = strlen(provider);
+
+	if (strchr(text, '$') || fnmatch("pid+([0-9])", provider, FNM_EXTMATCH) == 0)
 		return true;
+	if (!ends_in_digit(provider, length - 1) && provider[length - 1] != '1')
+		return false;
+	return !first_match(dtrace, &(struct dtrace_probedesc){ 0, "sdt", provider, "", "" });
+}
+
+/* A process's provider ends in its id, for which a wildcard may stand. */
+static bool is_of_process(struct dtrace_hdl *dtrace, const char *text, char *provider)
+{
+	if (ends_in_digit(provider, strlen(provider)))
+		return has_id(dtrace, text, provider);
 	if (!strpbrk(provider, "*?["))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_providers); i++) {
@@ -89,11 +114,17 @@ static int parse_description(struct dtrace_hdl *dtrace, int last_field, const ch
 	if (ret || !argc)
 		return ret;
 	watchdog_relax();
-	if (is_of_process(dtrace, out->provider)) {
+	/* Only once that module is staged can its subsystem be seen. */
+	if (ends_in_digit(out->provider, strlen(out->provider)))
+		note(NOTE_MODULE, "%s", out->provider);
+	if (is_of_process(dtrace, text, out->provider)) {
 		*out = (struct dtrace_probedesc){ 0, copy(PROCESS_PROVIDER), copy(""), copy(""),
 						  copy(PROCESS_NAME) };
 		return 0;
 	}
+	if (ends_in_digit(out->provider, strlen(out->provider)) &&
+	    asprintf(&out->provider, "%s" AFTER_NUMBER, out->provider) < 0)
+		give_up("out of memory");
 	note(NOTE_MODULE, "%s", out->module);
 	if (vector_push(&pending,
 			(struct dtrace_probedesc){ 0, copy(out->provider), copy(out->module),

@@ -5,20 +5,21 @@
 #include "cache/browse/symbol.h"
 #include "tools/image/events.h"
 
-/* Of the structs and unions without names that a member may lie in. */
-#define DEEPEST 4
+/* These structs are small, even with the members of those without names that lie in them. */
+#define MOST_MEMBERS 256
 
 static struct event_member find_in(const struct btf_reader *btf, uint32_t id, const char *name,
-				   unsigned int depth)
+				   unsigned int *seen)
 {
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
 
-	for (uint32_t i = 0; depth < DEEPEST && btf_is_composite(t) && i < btf_vlen(t); i++) {
+	for (uint32_t i = 0; btf_is_composite(t) && i < btf_vlen(t) && ++*seen <= MOST_MEMBERS;
+	     i++) {
 		const struct member member = reader_member(btf, t, i);
 		struct event_member found = { 0 };
 
 		if (!*member.name)
-			found = find_in(btf, member.type, name, depth + 1);
+			found = find_in(btf, member.type, name, seen);
 		else if (strcmp(member.name, name) == 0)
 			found.bits = member.bits ? member.bits : 8 * reader_size(btf, member.type);
 		found.offset += member.offset;
@@ -30,7 +31,7 @@ static struct event_member find_in(const struct btf_reader *btf, uint32_t id, co
 
 static struct event_member find(const struct btf_reader *btf, uint32_t id, const char *name)
 {
-	return find_in(btf, id, name, 0);
+	return find_in(btf, id, name, &(unsigned int){ 0 });
 }
 
 static int take_flag(const struct symbol *symbol, void *arg)

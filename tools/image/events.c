@@ -219,7 +219,7 @@ static int read_syscall_table(struct reading *r, const struct kallsyms *symbols,
 		const struct kallsym *owner = kallsyms_at(symbols, address), *function;
 		const char *name;
 
-		if (!slot || owner->address != table)
+		if (!slot || !owner || owner->address != table)
 			break;
 		function = kallsyms_at(symbols, memory_pointer(r->memory, slot));
 		name = function ? strstr(function->name, "sys_") : NULL;

@@ -62,8 +62,8 @@ static void load_scripts(struct run *run)
 
 	for (size_t i = 0; i < options->script_count; i++) {
 		struct script script = { 0 };
-		int ret = script_load(&script, options->operands[i],
-				      options->operands + options->script_count, &err);
+		int ret =
+			script_load(&script, options->operands[i], options->dtrace_arguments, &err);
 
 		if (!ret && vector_push(&run->scripts, script))
 			ret = fail_memory(&err, script.path);
@@ -73,6 +73,19 @@ static void load_scripts(struct run *run)
 		if (strcmp(err.text, earlier.text) != 0)
 			complain("%s", err.text);
 		earlier = err;
+		run->has_trouble = true;
+	}
+}
+
+/* Such an image has no release under which its trouble could be told. */
+static void report_nameless_images(struct run *run)
+{
+	for_each(image, &run->installed.images) {
+		if (*image->release)
+			continue;
+		complain("%s: is not checked, since its release cannot be read; leave it out with "
+			 "--kernel",
+			 image->path);
 		run->has_trouble = true;
 	}
 }
@@ -91,6 +104,8 @@ static int list_releases(struct run *run, struct error *err)
 	ret = installed_scan(&run->installed, options->root, err);
 	if (!ret)
 		ret = installed_releases(&run->installed, &run->releases, err);
+	if (!ret)
+		report_nameless_images(run);
 	if (ret || run->releases.count)
 		return ret;
 	if (options->given & OPTION(ROOT))
@@ -179,6 +194,7 @@ static int open_baseline(struct run *run, struct error *err)
 		ret = 0;
 	if (ret && options->baseline)
 		return fail(err, -ret, "the baseline: %s", err->text);
+	run->baseline.is_needed_for_warnings = options->given & OPTION(STRICT_WARNINGS);
 	if (ret)
 		run->baseline.why_not = *err;
 	else
@@ -293,6 +309,8 @@ int verb_check(const struct options *options)
 	struct error err;
 
 	load_scripts(&run);
+	if (!options->script_count)
+		complain("check needs a script");
 	if (!run.scripts.count)
 		return EXIT_TROUBLE;
 	if (start(&run, &err)) {
@@ -305,7 +323,6 @@ int verb_check(const struct options *options)
 			run.has_trouble = true;
 		}
 	}
-	compiler_close(&run.compiler);
 	print_results(&run);
 	return exit_status(&run);
 }
