@@ -162,6 +162,9 @@ verdicts() {
 		probe fbt::__schedule:entry {}
 		probe fbt::vfs_read:enter {}
 		probe fbt::seq_printf:entry {}
+		probe seq_printf:entry {}
+		warning fbt::seq_p*:entry {}
+		fits rawfbt::seq_p*:entry {}
 		probe rawtp:::block_io_start {}
 		probe sdt:::block_io_start { trace(args[0]); }
 		probe ::block_io_start {}

@@ -35,28 +35,40 @@ static struct finding *add_missing(const struct evidence *evidence, const struct
 			   note->text, hint.text);
 }
 
-/* DTrace lists these functions for fbt and compiles their clauses, but then cannot attach. */
+/*
+ * DTrace lists some functions for fbt and compiles their clauses, but then cannot attach. The first
+ * of them stands for all. A wildcard is only warned of, since it may be meant just to list probes.
+ */
 static int judge_attaching(const struct evidence *evidence, const struct clause *clause)
 {
-	const struct description *description = &clause->description;
-	cleanup(arguments_free) struct arguments arguments = { 0 };
-	const struct symbol *function;
-	struct description probe;
-	int ret;
+	const bool is_named = field_is_exact(clause->description.function);
 
-	if (strcmp(description->provider, "fbt") != 0 || !field_is_exact(description->function) ||
-	    !evidence->there.kernel->vmlinux.inventory.has_fentry)
+	if (!evidence->there.kernel->vmlinux.inventory.has_fentry)
 		return 0;
-	description_split(clause->matches->text, &probe);
-	ret = view_find(&evidence->there, SYMBOL_FUNCTION, probe.module, probe.function, &function);
-	if (ret == 1)
-		ret = arguments_of(function, &arguments);
-	if (ret == -ENOMEM)
-		return fail_memory(evidence->err, evidence->script->path);
-	if (arguments.why_no_fbt)
-		verdict_add(evidence->verdict, FINDING_ERROR, "probe",
-			    "the probe %s needs the provider rawfbt, because %s", description->text,
-			    arguments.why_no_fbt);
+	for (const struct note *match = clause->matches; match < clause->end; match++) {
+		cleanup(arguments_free) struct arguments arguments = { 0 };
+		const struct symbol *function;
+		struct description probe;
+		int ret;
+
+		description_split(match->text, &probe);
+		if (strcmp(probe.provider, "fbt") != 0)
+			continue;
+		ret = view_find(&evidence->there, SYMBOL_FUNCTION, probe.module, probe.function,
+				&function);
+		if (ret == 1)
+			ret = arguments_of(function, &arguments);
+		if (ret == -ENOMEM)
+			return fail_memory(evidence->err, evidence->script->path);
+		if (arguments.why_no_fbt) {
+			verdict_add(evidence->verdict, is_named ? FINDING_ERROR : FINDING_WARNING,
+				    "probe",
+				    "the probe %s cannot start: %s needs the provider rawfbt, "
+				    "because %s",
+				    clause->description.text, probe.function, arguments.why_no_fbt);
+			break;
+		}
+	}
 	return 0;
 }
 
