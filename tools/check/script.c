@@ -62,24 +62,39 @@ static int take_operands(const word_list *words, const char *but, word_list *out
 	return 0;
 }
 
+static bool compiles_file(const word_list *words, const char *path)
+{
+	int letter;
+
+	optind = 0;
+	while ((letter = getopt((int)words->count, words->items, OPTIONS)) != -1) {
+		if (letter == 's' && optarg == path)
+			return true;
+	}
+	return false;
+}
+
 /* The kernel puts the script's path after the line's words, so the last option must be -s. */
 static int take_first_line(struct script *script, struct first_line *line, word_list *operands,
 			   struct error *err)
 {
 	char *const path = "SCRIPT";
-	bool runs_script = false;
+	bool runs_script;
 	int letter;
 
 	if (vector_push(&line->words, path))
 		return fail_memory(err, script->path);
+	runs_script = compiles_file(&line->words, path);
 	optind = 0;
 	while ((letter = getopt((int)line->words.count, line->words.items, OPTIONS)) != -1) {
 		const int ret = refuse_option(letter, script->path, err);
 
 		if (ret)
 			return ret;
-		runs_script |= letter == 's' && optarg == path;
-		if (optarg != path && take_option(script, letter))
+		/* Of -sq, Linux would make a script called q. That is said once, below. */
+		if (optarg == path || (letter == 's' && !runs_script))
+			continue;
+		if (take_option(script, letter))
 			return fail_memory(err, script->path);
 	}
 	script->sets_options_by_env = line->sets_options_by_env;
