@@ -29,6 +29,8 @@ struct dtrace_hdl *dtrace_open(int version, int flags, int *error)
 	if (!notes_are_open() || is_attached)
 		return NEXT(dtrace_open)(version, flags, error);
 	watchdog_start();
+	if (!imports_include(real.open, "ctf_lookup_by_name"))
+		give_up("its libdtrace has libctf linked statically");
 	kernel_attach();
 	is_opening = true;
 	dtrace = NEXT(dtrace_open)(version, flags, error);
