@@ -14,14 +14,15 @@
 #define PREPROCESSOR_MEMORY (2048 * (rlim_t)MIB)
 #define PREPROCESSOR_OUTPUT (256 * (rlim_t)MIB)
 
-/* NOLINTBEGIN(bugprone-signal-handler): DTrace is in waitpid(), and never runs again */
+/* DTrace is in waitpid(), and never runs again. */
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c) */
 static void end_group(int signal)
 {
 	if (signal == SIGALRM)
 		note(NOTE_OUT_OF_TIME, "%s", "");
 	kill(0, SIGKILL);
 }
-/* NOLINTEND(bugprone-signal-handler) */
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
 
 /* While it compiles, DTrace forks only to preprocess. */
 static void start_clock(void)

@@ -52,7 +52,7 @@ static uint64_t read_number(struct reading *r, uint64_t address, struct event_me
 	const uint8_t *bytes = bytes_of(r, address, member);
 	uint8_t word[sizeof(uint64_t)] = { 0 };
 
-	if (!bytes)
+	if (!bytes || !member.bits)
 		return 0;
 	memcpy(word, bytes, (member.offset % 8 + member.bits + 7) / 8);
 	return load_le64(word) >> member.offset % 8 & UINT64_MAX >> (64 - member.bits);
