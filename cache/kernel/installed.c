@@ -234,8 +234,8 @@ static int unknown_release(struct installed *installed, const char *release, str
 	if (ret)
 		return ret;
 	error_set(err,
-		  "%s: no kernel image of the release '%s'%s; name one with --image, or another "
-		  "root with --root. Releases found:%s",
+		  "%s: no kernel image of the release '%s'%s; --root names another place "
+		  "to look. Releases found:%s",
 		  installed->root, release,
 		  installed->incomplete ? " where this user may look" : "",
 		  releases.count ? "" : " none");

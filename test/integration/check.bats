@@ -95,6 +95,10 @@ verdicts() {
 		fits fbt::symtab_init:entry { trace(arg1); } fbt::misc_cg_uncharge:entry { trace(arg2); }
 		fits sdt:::jbd2_end_commit { trace(arg1); }
 		arguments fbt::btf_struct_access:entry { trace(arg3); }
+		arguments fbt::find_get_entries:entry { trace(arg1); }
+		arguments fbt::led_trigger_blink:entry { trace(arg1); }
+		arguments fbt::selinux_tun_dev_alloc_security:entry { trace(arg0); }
+		warning fbt::tcp_child_process:return { trace(arg1); }
 		warning fbt::__io_cqring_overflow_flush:entry { trace(arg1); }
 		warning fbt::__zone_set_pageset_high_and_batch:entry { trace(arg1); }
 	EOT
@@ -175,6 +179,9 @@ verdicts() {
 		warning #pragma D option zdefs\nfbt::no_such:entry {}
 		warning #!/usr/sbin/dtrace -Zs\nfbt::no_such:entry {}
 		fits fbt:rds:rds_sendmsg:entry {}
+		fits #pragma D depends_on module rds\nfbt::rds_sendmsg:entry {}
+		compile #pragma D depends_on module no_such\nBEGIN {}
+		probe fbt:no_such::entry {}
 		fits fbt::rds_sendmsg:entry { trace(sizeof(struct rds`rds_message)); }
 		fits rawtp:skb::kfree_skb, sdt:xfs::xfs_file_fsync, read:entry, fbt::vfs_statfs:entry {}
 		fits rawtp:::sched_switch { trace(args[1]->pid); } syscall::read:entry { trace(args[2] + `jiffies); }
@@ -183,6 +190,14 @@ verdicts() {
 		"fbt::no_such:entry matches nothing" "needs the provider rawfbt" "name that module"; do
 		contains "$output" "$words"
 	done
+	lacks "$output" "fbt:no_such::entry matches nothing;"
+}
+
+@test "a stable probe that rests on a function which has gone is a warning" {
+	echo 'sched:::tick, sched:::enqueue, proc:::exec, io:::start, profile-97, tick-1s {}' >"$WORK/a.d"
+	in_work 1 'dtrace-cache check --root both --strict --json a.d'
+	json '[.kernels[].warnings | length] | @csv' 0,1
+	contains "$output" "sched:::tick never fires, since DTrace builds it on fbt::scheduler_tick:entry"
 }
 
 @test "the probes of processes change no verdict" {
@@ -238,6 +253,20 @@ verdicts() {
 	truncate -s 1000 "$module"
 	check 2 'fbt:rds:rds_sendmsg:entry {}' --root odd
 	contains "$output" "rds.ko: "
+}
+
+@test "without any of its modules, a kernel leaves open what may be in one" {
+	mkdir "$WORK/bare" && cp -al "$WORK/root/boot" "$WORK/bare/"
+	verdicts --root bare <<-'EOT'
+		open fbt:rds:rds_sendmsg:entry {}
+		open fbt::xfs_file_fsync:entry {}
+		open BEGIN { trace(sizeof(struct rds`rds_message)); }
+		open BEGIN { trace(&rds`rds_sock_lock); }
+		open #pragma D depends_on module rds\nBEGIN {}
+		probe fbt:vmlinux:no_such:entry {}
+		compile BEGIN { trace(curthread->absent); }
+		fits fbt::vfs_read:entry { trace(arg0); }
+	EOT
 }
 
 @test "of many scripts each gets its own verdict, and the worst decides the status" {

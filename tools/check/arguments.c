@@ -15,7 +15,7 @@
 
 enum change {
 	UNCHANGED,
-	RENAMED, /* which may be all, or may be another thing of the same type */
+	DOUBTFUL, /* a new name, or an enum for a number: the values may be the same, or others */
 	CHANGED,
 };
 
@@ -46,21 +46,22 @@ static enum change compare_slots(const struct signature *old, const struct signa
 				 size_t index)
 {
 	const struct slot *was = slot_at(old, index), *is = slot_at(new, index);
-	bool are_named;
+	bool are_named, is_renamed;
 
 	if (!was || !is)
 		return was == is ? UNCHANGED : CHANGED;
 	are_named = *was->name && *is->name;
-	if (shapes_differ(&was->shape, &is->shape, are_named && strcmp(was->name, is->name) == 0))
+	is_renamed = are_named && strcmp(was->name, is->name) != 0;
+	if (shapes_differ(&was->shape, &is->shape, are_named && !is_renamed))
 		return CHANGED;
-	if (!are_named || strcmp(was->name, is->name) == 0)
-		return UNCHANGED;
-	if (has_name(new, was->name) || has_name(old, is->name))
+	if (is_renamed && (has_name(new, was->name) || has_name(old, is->name)))
 		return CHANGED;
-	if (shape_speaks_for_itself(&is->shape) ||
+	if (!*was->shape.enum_tag != !*is->shape.enum_tag)
+		return DOUBTFUL;
+	if (!is_renamed || shape_speaks_for_itself(&is->shape) ||
 	    strcmp(was->name + strspn(was->name, "_"), is->name + strspn(is->name, "_")) == 0)
 		return UNCHANGED;
-	return RENAMED;
+	return DOUBTFUL;
 }
 
 static const char *prefix_of(const struct probe *probe)
@@ -243,7 +244,7 @@ static int compare_all(struct comparer *c, const probe_list *probes)
 {
 	const struct description *description = &c->clause->description;
 	static const char *const counted[] = { [FINDING_ERROR] = "changes",
-					       [FINDING_WARNING] = "new names",
+					       [FINDING_WARNING] = "doubtful changes",
 					       [FINDING_NOT_JUDGED] = "probes" };
 	const char *gap = view_gap_for(&c->evidence->there, description);
 

@@ -34,6 +34,10 @@ static void job_start(struct job *job, const struct batch *batch, const struct s
 
 static int add_named_modules(struct job *job, const struct batch *batch, struct error *err)
 {
+	const char *required = message_required_module(&job->compilation.error);
+
+	if (required && name_list_add(&job->named, required))
+		return fail_memory(err, job->script->path);
 	for_each(note, &job->compilation.notes) {
 		if (note->kind == NOTE_MODULE && name_list_add(&job->named, note->text))
 			return fail_memory(err, job->script->path);

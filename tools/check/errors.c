@@ -30,6 +30,23 @@ static bool blames_unseen_probe(const struct evidence *evidence)
 	return view_gap_for(&evidence->there, &description);
 }
 
+/* Such a module is not staged at all, so DTrace lacks its types and its symbols too. */
+static bool names_missing_module(const struct evidence *evidence)
+{
+	const struct compilation *compilation = evidence->compilation;
+	const char *required = message_required_module(&compilation->error);
+
+	for_each(each, &evidence->there.parts) {
+		const struct part *part = *each;
+
+		if (part != &evidence->there.kernel->vmlinux && part->gap && !part->btf.types &&
+		    (compilation_find(compilation, NOTE_MODULE, part->name, false) ||
+		     (required && strcmp(required, part->name) == 0)))
+			return true;
+	}
+	return false;
+}
+
 static const char *why_not_judged(const struct evidence *evidence)
 {
 	const struct message *error = &evidence->compilation->error;
@@ -39,6 +56,8 @@ static const char *why_not_judged(const struct evidence *evidence)
 		return "args[] of a process's probe, whose types only the process has";
 	if (message_has_tag(error, "D_ARGS_MULTI") && blames_unseen_probe(evidence))
 		return "args[] of a probe that could not be seen";
+	if (names_missing_module(evidence))
+		return "what may need a module that is not installed or cannot be read";
 	if (message_has_tag(error, "D_ARGS_IDX") && strstr(error->words.text, " syscall:") &&
 	    kernel->layout.adds_syscall_fields && !kernel->is_running)
 		return "args[] past a system call's own, where this kernel may add some as it "

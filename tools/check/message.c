@@ -31,6 +31,17 @@ static const char *find_error(const char *printed)
 	return found;
 }
 
+static const char *last_line(const char *printed)
+{
+	const char *line = printed;
+
+	for (const char *at = printed; (at = strchr(at, '\n')); at++) {
+		if (at[1] && at[1] != '\n')
+			line = at + 1;
+	}
+	return line;
+}
+
 /* D is ASCII, so any other byte is likely the cause, and may be one that a terminal hides. */
 static void set_as_one_line(struct error *out, const char *text)
 {
@@ -90,11 +101,18 @@ bool message_read(const char *printed, const char *path, struct message *out)
 		add_preprocessor_error(printed, error, out);
 		return true;
 	}
-	set_as_one_line(&out->words, error ? error : printed);
+	set_as_one_line(&out->words, error ? error : last_line(printed));
 	return error && (starts_with(error, OPTION_FAILED) || starts_with(error, HANDLER_FAILED));
 }
 
 bool message_has_tag(const struct message *message, const char *tag)
 {
 	return strcmp(message->tag, tag) == 0;
+}
+
+const char *message_required_module(const struct message *message)
+{
+	const char *text = message->words.text;
+
+	return skip(&text, "program requires module ") ? text : NULL;
 }

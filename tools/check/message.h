@@ -18,3 +18,6 @@ struct message {
 bool message_read(const char *printed, const char *path, struct message *out);
 
 bool message_has_tag(const struct message *message, const char *tag);
+
+/* The module that a depends_on has asked for in vain, or NULL. No hook sees DTrace seek it. */
+const char *message_required_module(const struct message *message);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cache/base/parallel.h"
+#include "cache/base/reserved.h"
 #include "cache/kernel/installed.h"
 #include "tools/check/kernel.h"
 
@@ -58,6 +59,13 @@ static void read_module(void *readings, size_t i)
 	struct error err;
 	int ret;
 
+	/* Some distributions have the modules in a package of their own. */
+	if (!r->kernel->is_running && !r->kernel->files.count &&
+	    strcmp(r->part->name, VMLINUX_NAME) != 0) {
+		r->status = part_set_gap(r->part, "none of this kernel's modules are installed",
+					 &r->err);
+		return;
+	}
 	r->part->is_absent = !is_loaded && !file;
 	if (r->part->is_absent)
 		return;

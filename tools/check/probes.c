@@ -27,10 +27,13 @@ static struct finding *add_missing(const struct evidence *evidence, const struct
 				   gap);
 	if (is_of_kind(evidence, note + 1, NOTE_NEAR_MISS))
 		error_set(&hint, "; did you mean %s?", note[1].text);
-	else if (!field_is_exact(description.module) && strstr(description.provider, "fbt") &&
-		 (field_matches(description.name, "entry") ||
-		  field_matches(description.name, "return")))
-		error_set(&hint, "; if it is in a module that is not loaded now, name that module");
+	else if (strcmp(description.provider, "sdt") == 0 ||
+		 strcmp(description.provider, "rawtp") == 0 ||
+		 (!field_is_exact(description.module) && strstr(description.provider, "fbt") &&
+		  (field_matches(description.name, "entry") ||
+		   field_matches(description.name, "return"))))
+		error_set(&hint, "; if it is in a module that is not loaded now, name that module "
+				 "with #pragma D depends_on module");
 	return verdict_add(evidence->verdict, severity, "probe", "the probe %s matches nothing%s",
 			   note->text, hint.text);
 }
@@ -94,6 +97,18 @@ static int judge_clause(const struct evidence *evidence, const struct note *note
 	return ret ? ret : judge_arguments(evidence, &clause);
 }
 
+static void add_silent(const struct evidence *evidence, const char *probe, const char *sought)
+{
+	struct description description;
+
+	description_split(sought, &description);
+	if (view_gap_for(&evidence->there, &description))
+		return;
+	verdict_add(evidence->verdict, FINDING_WARNING, "probe",
+		    "the probe %s never fires, since DTrace builds it on %s, which matches nothing",
+		    probe, sought);
+}
+
 int judge_probes(const struct evidence *evidence)
 {
 	const struct compilation *compilation = evidence->compilation;
@@ -104,6 +119,9 @@ int judge_probes(const struct evidence *evidence)
 	for_each(note, &compilation->notes) {
 		if (note->kind == NOTE_CLAUSE && !ret) {
 			ret = judge_clause(evidence, note, &printed);
+		} else if (note->kind == NOTE_SILENT &&
+			   is_of_kind(evidence, note + 1, NOTE_SOUGHT)) {
+			add_silent(evidence, note->text, note[1].text);
 		} else if (note->kind == NOTE_UNMATCHED && message_has_tag(error, "D_PDESC_ZERO")) {
 			struct finding *finding = add_missing(evidence, note);
 

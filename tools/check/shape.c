@@ -154,9 +154,10 @@ void shape_of_field(const char *type, uint64_t size, bool is_signed, struct shap
 
 static bool may_stand_for(const struct shape *untyped, const struct shape *pointer)
 {
-	return *pointer->form == '*' &&
-	       (strcmp(untyped->form, "*void") == 0 ||
-		(strcmp(untyped->form, "i8") == 0 && untyped->sign == SIGN_UNSIGNED));
+	if (strcmp(untyped->form, "*void") == 0)
+		return starts_with(pointer->form, "*") && !starts_with(pointer->form, "**");
+	return strcmp(untyped->form, "i8") == 0 && untyped->sign == SIGN_UNSIGNED &&
+	       strcmp(pointer->form, "*void") == 0;
 }
 
 bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_name)

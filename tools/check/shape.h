@@ -34,7 +34,7 @@ bool shape_is_plain_char(const struct btf_reader *btf, uint32_t id);
 /* Spells the type without its outer typedefs, and with the sign of a char. False for no memory. */
 bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *out);
 
-/* A `void *` or an `unsigned long` may stand for any pointer, but only under the same name. */
+/* Under one name, `void *` may stand for an `unsigned long`, or a pointer to all but a pointer. */
 bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_name);
 
 /* True for a pointer whose type says what it is, whatever its name. */

@@ -9,6 +9,7 @@
 #include "tools/examiner/notes.h"
 #include "tools/examiner/options.h"
 #include "tools/examiner/probes.h"
+#include "tools/examiner/stable.h"
 #include "tools/examiner/types.h"
 #include "tools/examiner/watchdog.h"
 
@@ -71,8 +72,10 @@ void *dtrace_program_fcompile(struct dtrace_hdl *dtrace, FILE *file, unsigned in
 	if (!program && depth > 1 && fstat(fileno(file), &st) == 0)
 		note(NOTE_REFUSED_LIBRARY, FILE_ID_FORMAT, (uintmax_t)st.st_dev,
 		     (uintmax_t)st.st_ino);
-	if (program && depth == 1)
+	if (program && depth == 1) {
 		note(NOTE_COMPILED, "%s", "");
+		stable_compile(dtrace);
+	}
 	set_depth(depth - 1);
 	return program;
 }
@@ -92,5 +95,6 @@ void *dtrace_program_strcompile(struct dtrace_hdl *dtrace, const char *text, int
 void dtrace_close(struct dtrace_hdl *dtrace)
 {
 	probes_note_rest(dtrace);
+	stable_note_silent(dtrace);
 	NEXT(dtrace_close)(dtrace);
 }

@@ -10,7 +10,7 @@
 #include "libdtrace/adapter/real.h"
 
 static int fd = -1;
-static bool in_library;
+static bool in_library, is_muted;
 
 bool notes_open(void)
 {
@@ -36,6 +36,11 @@ void notes_set_in_library(bool is_in_library)
 	in_library = is_in_library;
 }
 
+void notes_mute(bool mutes)
+{
+	is_muted = mutes;
+}
+
 __attribute__((format(printf, 2, 0))) static void write_note(enum note_kind kind,
 							     const char *format, va_list args)
 {
@@ -52,6 +57,8 @@ void note(enum note_kind kind, const char *format, ...)
 {
 	va_list args;
 
+	if (is_muted)
+		return;
 	va_start(args, format);
 	write_note(kind, format, args);
 	va_end(args);

@@ -14,6 +14,9 @@ bool notes_are_open(void);
 
 void notes_set_in_library(bool is_in_library);
 
+/* For what the examiner itself has DTrace compile. */
+void notes_mute(bool mutes);
+
 /* It ends the program if it cannot write, since a lost note could turn a verdict. */
 void note(enum note_kind kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -10,6 +10,7 @@
 #include "cache/base/vector.h"
 #include "tools/examiner/hook.h"
 #include "tools/examiner/notes.h"
+#include "tools/examiner/stable.h"
 #include "tools/examiner/watchdog.h"
 
 /* After a provider such as ext4, it keeps DTrace from seizing the process of that number. */
@@ -56,10 +57,12 @@ static void note_near_miss(struct dtrace_hdl *dtrace, const struct dtrace_probed
 {
 	struct dtrace_probedesc wider = *description;
 	const struct dtrace_probedesc *found;
+	const bool has_own_name =
+		*wider.function || fnmatch("?(entry|return)", wider.name, FNM_EXTMATCH) != 0;
 	char copies[NAME_MAX];
 
 	wider.module = "";
-	found = *description->function || *description->name ? first_match(dtrace, &wider) : NULL;
+	found = has_own_name ? first_match(dtrace, &wider) : NULL;
 	if (!found && *wider.function && (!*wider.provider || strstr(wider.provider, "fbt"))) {
 		snprintf(copies, sizeof(copies), "%.*s.*", (int)strcspn(wider.function, "."),
 			 wider.function);
@@ -91,18 +94,22 @@ static bool has_id(struct dtrace_hdl *dtrace, const char *text, char *provider)
 	return !first_match(dtrace, &(struct dtrace_probedesc){ 0, "sdt", provider, "", "" });
 }
 
+static bool matches_kernel_provider(const char *provider)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_providers); i++) {
+		if (fnmatch(provider, kernel_providers[i], 0) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* A process's provider ends in its id, for which a wildcard may stand. */
 static bool is_of_process(struct dtrace_hdl *dtrace, const char *text, char *provider)
 {
 	if (ends_in_digit(provider, strlen(provider)))
 		return has_id(dtrace, text, provider);
-	if (!strpbrk(provider, "*?["))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(kernel_providers); i++) {
-		if (fnmatch(provider, kernel_providers[i], 0) == 0)
-			return false;
-	}
-	return !first_match(dtrace, &(struct dtrace_probedesc){ 0, provider, "", "", "" });
+	return strpbrk(provider, "*?[") && !matches_kernel_provider(provider) &&
+	       !first_match(dtrace, &(struct dtrace_probedesc){ 0, provider, "", "", "" });
 }
 
 /* A description of the script's has its macro arguments with it, and DTrace's own have none. */
@@ -111,6 +118,8 @@ static int parse_description(struct dtrace_hdl *dtrace, int last_field, const ch
 {
 	const int ret = real.xstr2desc(dtrace, last_field, text, argc, argv, out);
 
+	if (!ret && !argc)
+		stable_watch(dtrace, out);
 	if (ret || !argc)
 		return ret;
 	watchdog_relax();
@@ -144,22 +153,32 @@ static void drop_pending(const struct dtrace_probedesc *done)
 	}
 }
 
-static int note_match(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe, void *found)
+struct matches {
+	size_t count;
+	const struct dtrace_probedesc *last;
+};
+
+static int note_match(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *probe, void *arg)
 {
+	struct matches *matches = arg;
+
 	note_probe(NOTE_MATCH, probe);
-	*(bool *)found = true;
+	*matches = (struct matches){ matches->count + 1, probe };
 	return 0;
 }
 
 static int add_statement(struct dtrace_hdl *dtrace, void *program,
 			 struct dtrace_stmtdesc *statement)
 {
-	bool is_matched = false;
+	struct matches matches = { 0 };
 
 	note_probe(NOTE_CLAUSE, statement->probe);
-	real.probe_iter(dtrace, statement->probe, note_match, &is_matched);
-	if (!is_matched)
+	real.probe_iter(dtrace, statement->probe, note_match, &matches);
+	if (!matches.count)
 		note_near_miss(dtrace, statement->probe);
+	if (matches.count == 1 && !matches_kernel_provider(matches.last->provider) &&
+	    strcmp(matches.last->provider, PROCESS_PROVIDER) != 0)
+		stable_remember(matches.last);
 	drop_pending(statement->probe);
 	return real.stmt_add(dtrace, program, statement);
 }

@@ -47,6 +47,8 @@ enum note_kind {
 	NOTE_MATCH,	/* after that, each probe that it matches */
 	NOTE_UNMATCHED, /* a description that matches nothing, and has not compiled */
 	NOTE_NEAR_MISS, /* a probe that is like the description before, which matches nothing */
+	NOTE_SILENT,	/* a probe that rests on others, of which the kernel has none */
+	NOTE_SOUGHT,	/* after that, the description of the first of those */
 
 	NOTE_MODULE, /* a name that stands where a module's may */
 	NOTE_MEMBER, /* its module or nothing, and a path: "xfs`struct xfs_mount.m_sb" */
