@@ -26,7 +26,8 @@ setup_file() {
 	touch "$GUEST/first"
 }
 
-# check_verdicts KERNEL [SCRIPT...]: those scripts compile, but read arguments that differ from 6.12's.
+# check_verdicts KERNEL VERDICT SCRIPT...: those scripts compile, but get that verdict for the arguments
+# that they read: "changed" since 6.12, or "open".
 check_verdicts() {
 	local dir=$BATS_FILE_TMPDIR/$1 library=(env -u DTRACE_OPT_SYSLIBDIR)
 	[[ $1 != sid ]] || library=()
@@ -36,15 +37,15 @@ check_verdicts() {
 	awk '{ print $2, $1 }' "$dir/verdicts" | sort | join ours - >both
 	measured "$1, as ours/DTrace's: $(cut -d' ' -f2,3 both | tr ' ' / | sort | uniq -c | xargs)"
 	equal "$(wc -l <both)" "$(count "$dir"/scripts/{,naming/}*.d)"
-	printf './%s.d changed ok\n' "${@:2}" >changed
-	equal "$(awk '$2 != $3' both | grep -vxFf changed)" ""
+	printf "./%s.d $2 ok\n" "${@:3}" >exempt
+	equal "$(awk '$2 != $3' both | grep -vxFf exempt)" ""
 	(($(grep -c ' ok ok$' both) > 100 && $(grep -c ' error error$' both) > 40))
 	measured "$1: dtrace -e itself has compiled $(wc -l <"$dir/commands") of them"
 	(($(wc -l <"$dir/commands") > 5))
 	equal "$(grep -vxFf <(cut -d' ' -f1,2 "$dir/verdicts") "$dir/commands")" ""
 }
 
-# These read arg0 and arg1 of all functions.
+# These read arg0 and arg1 of all functions, some of which have no prototype in the BTF.
 STRESS=(suite-stress-fbtprovider-tst.basic suite-stress-fbtsafety-tst.{basename,cleanpath,dirname,index,strchr,strjoin,strstr,strtok})
 
 @test "DTrace lists the same probes for the staged 6.1 as in its guest" {
@@ -60,15 +61,15 @@ STRESS=(suite-stress-fbtprovider-tst.basic suite-stress-fbtsafety-tst.{basename,
 }
 
 @test "on 6.1 each verdict is that of DTrace in the guest" {
-	check_verdicts 6.1 mkdir "${STRESS[@]}"
+	check_verdicts 6.1 changed mkdir "${STRESS[@]}"
 }
 
 @test "on 6.12 each verdict is that of DTrace in the guest" {
-	check_verdicts 6.12
+	check_verdicts 6.12 open "${STRESS[@]}"
 }
 
 @test "on sid's kernel each verdict is that of DTrace in the guest" {
-	check_verdicts sid "${STRESS[@]}"
+	check_verdicts sid changed "${STRESS[@]}"
 }
 
 @test "in the guest, a script that names a module which is not loaded gets the size that pahole finds" {
