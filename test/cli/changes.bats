@@ -2,11 +2,6 @@
 # make each kind of change once.
 load setup
 
-needs_pahole() {
-	command -v pahole >/dev/null || skip "pahole is not installed"
-	[[ $(pahole --numeric_version) -ge 124 ]] || skip "pahole before 1.24 cuts enumerators to 32 bits"
-}
-
 # build gcc|clang|bpf SOURCE OBJECT
 build() {
 	if [[ $1 == bpf ]]; then

@@ -37,6 +37,11 @@ needs_btf() {
 	[[ -r /sys/kernel/btf/vmlinux ]] || skip "this kernel has no BTF"
 }
 
+needs_pahole() {
+	command -v pahole >/dev/null || skip "pahole is not installed"
+	[[ $(pahole --numeric_version) -ge 124 ]] || skip "pahole before 1.24 cuts enumerators to 32 bits"
+}
+
 needs_plain_build() {
 	[[ $TEST_CC != *-fsanitize* && $TEST_CC != *--coverage* ]] || skip "$1 needs a build without instruments"
 }

@@ -38,6 +38,35 @@ typedef struct {
 	equal "$(round_trip struct s pair <<<"$source struct s v; pair w;")" "$source"
 }
 
+@test "the printed C has the layout of packed, aligned and padded types, on any machine" {
+	needs_pahole
+	types=(small half wide_enum tight wide gap bits straddle holder some flexible)
+	cat >source.c <<-'EOT'
+		enum small { S = 200 } __attribute__((packed)); enum half { H } __attribute__((mode(HI)));
+		enum wide_enum { W } __attribute__((mode(DI)));
+		struct tight { short s; unsigned n; } __attribute__((packed));
+		struct wide { int x; } __attribute__((aligned(32)));
+		struct gap { char c; long long :64; long long :64; int z; long long late __attribute__((aligned(8))); };
+		struct bits { int a:3, :2, b:1, :5, c:1, :0, d:2; enum small e:8; enum half h; enum wide_enum w; };
+		struct straddle { int a:30, b:4; char rest[3]; } __attribute__((packed));
+		struct holder { char c; struct tight t; struct wide w; struct { char a; int b; } __attribute__((packed)) in; enum { X } __attribute__((packed)) x; };
+		union some { char c[3]; short s; } __attribute__((aligned(16)));
+		struct flexible { int n; char rest[]; } __attribute__((aligned(16)));
+	EOT
+	echo 'struct gap a; struct bits b; struct straddle c; struct holder d; union some e; struct flexible f; long word;' >uses.c
+	# clang writes BTF only for BPF, but pahole makes it of any machine's DWARF.
+	layouts_for() {
+		cat "$2" uses.c | clang -target "$1" -g -w -c -x c -o program.o - && pahole --btf_encode_detached "$2.btf" program.o &&
+			dtrace-cache type --btf "$2.btf" --json "${types[@]}" |
+			jq -c '.results[] | [.. | objects | select(.name // "" | test("_gap_") | not) | [.name, .offset, .bit, .size]]'
+	}
+	for machine in x86_64 aarch64 i386 armv7a; do
+		expected=$(layouts_for "$machine-linux-gnueabi" source.c)
+		dtrace-cache type --btf source.c.btf "${types[@]}" >printed.c
+		equal "$(layouts_for "$machine-linux-gnueabi" printed.c)" "$expected"
+	done
+}
+
 @test "a module is named with a backquote, and a bare tag is found too" {
 	equal "$(printed_size 'struct adapter')" 4
 	equal "$(printed_size 'struct alpha`adapter')" 8

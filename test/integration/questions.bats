@@ -24,6 +24,8 @@ setup_file() {
 	facts "$NEW" >theirs
 	cut -d' ' -f2 theirs | sort -u | ask --json --btf "$NEW" >answers
 	facts "$NEW" for-diff >after
+	grep -E '^(struct|union|enum|typedef) ' after | cut -d' ' -f1-3 >sizes
+	cut -d' ' -f2 sizes | sort -u | ask --kind type --btf "$NEW" >printed
 }
 
 @test "every named type, function and tracepoint has the size, members, values and prototype that bpftool dumps" {
@@ -95,40 +97,19 @@ setup_file() {
 	equal "$(answered <answers | comm -13 - rest | head -20)" ""
 }
 
-@test "the C of every type of vmlinux compiles, and has the kernel's size if no attribute shaped it" {
-	grep -E '^(struct|union|enum|typedef) ' "$BATS_FILE_TMPDIR/after" | cut -d' ' -f1-3 >sizes
-	cut -d' ' -f2 sizes | sort -u | ask --kind type --btf "$NEW" >printed
-	bpftool btf dump file "$NEW" format c >vmlinux.h
-	# Each definition gets a scope of its own, in which it hides the one of vmlinux.h.
-	perl -e '
-		my ($sizes, $header, $printed) = map { local (@ARGV, $/) = $_; <> } @ARGV;
-		my (%size, %is_shaped, $count);
-		sub name_of {
-			local $_ = shift =~ s{ */\*.*?\*/}{}gr;
-			return $1 if /\A((?:struct|union|enum) \w+) \{/;
-			return /^\S.*?\(\*(\w+)\).*;\s*\z/m || /(\w+)(?:\[\d*\])*;\s*\z/ ? $1 : "";
-		}
-		$size{ $_->[0] } = exists $size{ $_->[0] } ? "several" : $_->[1]
-			for map { [/^(?:typedef )?(.*) (\w+)$/] } split /\n/, $sizes;
-		# Some versions of bpftool forget that an enum is packed.
-		$header =~ s/^(enum \w+) \{.*?^\}\K;/($size{$1} \/\/ "") =~ m{^[12]$} ? " __attribute__((packed));" : ";"/gmse;
-		# bpftool imitates packed and aligned with an attribute, or with bit-fields that have no name.
-		$is_shaped{ name_of($_) } = /__attribute__|^\t+(?:char|short|int|long): \d+;/m for split /\n\n/, $header;
-		# It misses a transparent union, which has no members in BTF, and a packed one with its users.
-		$is_shaped{$_} = 1 for grep { /^release_pages_arg$| ec_response_get_next_| cros_ec_device$/ } keys %size;
-		print $header;
-		for (grep { length } split m{^/\* module vmlinux \*/\n}m, $printed) {
-			my $name = name_of($_);
-			# Of types with one name, bpftool renames all but the first, which may not be the one meant.
-			my $is_unsure = grep { ($size{$_} // "") eq "several" } /^ +(?:const )?(\w+ \w+) \w/mg;
-			s/\b(?:struct|union|enum) \w+\b(?! \{)/exists $is_shaped{$&} || !exists $is_shaped{"$&___2"} ? $& : "$&___2"/ge;
-			$_ .= "_Static_assert(sizeof($name) == $size{$name}, \"$name\");\n"
-				if ($size{$name} // "") =~ /^\d+$/ && !$is_shaped{$name} && !$is_unsure;
-			print "void scope_", ++$count, "(void) {\n$_}\n";
-		}' sizes vmlinux.h printed >all.c
-	measured "$(grep -c '^void scope_' all.c) definitions, $(grep -c ^_Static_assert all.c) with their size"
-	(($(grep -c '^void scope_' all.c) >= $(wc -l <sizes)))
-	(($(grep -c ^_Static_assert all.c) > 10000))
-	run gcc -fsyntax-only -w -fmax-errors=20 -DBPF_NO_PRESERVE_ACCESS_INDEX all.c
-	equal "$status: $output" "0: "
+# Of the facts on stdin, keeps each type's size, and the offset, width and size of its members.
+layouts() {
+	perl -lane 'next if $F[0] =~ /^(function|tracepoint)$/; s/___\d+//g for @F;
+		print join " ", @F[0 .. 2], sort grep { !/_gap_\d+:/ } map { /^([\w.]+):.*(:\d+:\d+:\w+)$/ ? "$1$2" : () } @F' | sort -u
+}
+
+@test "gcc gives the printed C of every type of vmlinux the kernel's sizes and offsets" {
+	"$BATS_TEST_DIRNAME/order-c.pl" "$BATS_FILE_TMPDIR/printed" >all.c
+	gcc -c -g -w -fmax-errors=20 -fno-eliminate-unused-debug-types all.c
+	pahole --btf_encode_detached all.btf all.o
+	facts all.btf | layouts >compiled
+	layouts <"$BATS_FILE_TMPDIR/theirs" >kernel
+	measured "$(grep -Ec '^(struct|union) ' kernel) structs and unions, and $(grep -Evc '^(struct|union) ' kernel) enums and typedefs"
+	(($(wc -l <kernel) > 10000))
+	equal "$(diff compiled kernel | cut -c -200 | head -20)" ""
 }

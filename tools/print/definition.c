@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "cache/base/bytes.h"
 #include "cache/browse/declarator.h"
 #include "tools/cli/output.h"
 #include "tools/print/clause.h"
+#include "tools/print/layout.h"
 #include "tools/print/values.h"
 
 #define COMMENT_COLUMN 56
@@ -13,7 +15,9 @@
 
 struct printer {
 	struct walk walk; /* its status is that of the printing too */
-	unsigned int depth, lines;
+	struct layouts layouts;
+	const char *owner; /* the name of what is printed, after which fillers are named */
+	unsigned int depth, lines, fillers;
 	unsigned int
 		aside_depth; /* from which on lines only show what is defined elsewhere; or 0 */
 	VECTOR(const struct btf_type *) enums; /* that have been defined, which C allows but once */
@@ -94,16 +98,53 @@ static struct comment comment_on_member(const struct row *row)
 	return comment;
 }
 
-static void print_gap(struct printer *p, const char *what, uint64_t bits)
+static struct comment comment_on_gap(const char *what, uint64_t bits)
 {
 	const uint64_t bytes = bits / 8, rest = bits % 8;
+	struct comment comment = { "" };
 
 	if (bytes && rest)
-		line(p, "", "/* %s: %" PRIu64 " %s and %" PRIu64 " %s */", what, bytes,
-		     plural(bytes, "byte", "bytes"), rest, plural(rest, "bit", "bits"));
-	else if (bits)
-		line(p, "", "/* %s: %" PRIu64 " %s%s */", what, bytes ?: rest,
-		     bytes ? "byte" : "bit", plural(bytes ?: rest, "", "s"));
+		remark(&comment, "%s: %" PRIu64 " %s and %" PRIu64 " %s", what, bytes,
+		       plural(bytes, "byte", "bytes"), rest, plural(rest, "bit", "bits"));
+	else if (bytes)
+		remark(&comment, "%s: %" PRIu64 " %s", what, bytes, plural(bytes, "byte", "bytes"));
+	else if (rest)
+		remark(&comment, "%s: %" PRIu64 " %s", what, rest, plural(rest, "bit", "bits"));
+	return comment;
+}
+
+/*
+ * Takes up the bits from @start to @end. Whole bytes get an array, since on arm64 a wide bit-field
+ * without a name would align the struct.
+ */
+static void print_filler(struct printer *p, const char *comment, uint64_t start, uint64_t end)
+{
+	const uint64_t next_byte = round_up(start, 8);
+
+	if (end >= next_byte + 8) {
+		line(p, comment, "char %s_gap_%u[%" PRIu64 "];", p->owner, ++p->fillers,
+		     (end - next_byte) / 8);
+		start = end - end % 8;
+		comment = "";
+	} else if (start < next_byte && next_byte < end) {
+		line(p, comment, "char :%" PRIu64 ";", next_byte - start);
+		start = next_byte;
+		comment = "";
+	}
+	if (start < end)
+		line(p, comment, "char :%" PRIu64 ";", end - start);
+}
+
+/* The gap ends at @end in the kernel, and would end at @compiled without a filler. */
+static void print_gap(struct printer *p, const char *what, uint64_t start, uint64_t end,
+		      uint64_t compiled)
+{
+	const struct comment comment = comment_on_gap(what, end > start ? end - start : 0);
+
+	if (!p->aside_depth && compiled != end && start <= end)
+		print_filler(p, comment.text, start, end);
+	else if (*comment.text)
+		line(p, "", "/* %s */", comment.text);
 }
 
 static void print_enumerator(struct printer *p, const struct btf_type *t, uint32_t index,
@@ -126,18 +167,39 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 static void print_members(struct printer *p, const struct row *outer)
 {
 	const struct btf_type *body = outer->body;
-	bool may_be_flexible = false;
+	const struct layout layout = layout_of(&p->layouts, body);
+	const uint64_t size = UINT64_C(8) * body->size;
+	bool may_be_flexible = false, is_c = true;
 	struct row row = { 0 };
 
-	while (row_next(outer, &row)) {
-		const bool is_last = btf_is_struct(body) && row.position == btf_vlen(body);
+	for (uint64_t end = 0; row_next(outer, &row); end = btf_is_struct(body) ? row.end : 0) {
+		const struct member member = reader_member(p->walk.btf, body, row.position - 1);
+		const bool is_last = btf_is_struct(body) && row.position == btf_vlen(body) &&
+				     layout_size(&p->layouts, layout, row.end) == size;
 		struct comment comment = comment_on_member(&row);
 
-		print_gap(p, "hole", row.hole);
+		is_c &= btf_is_struct(body) ? member.offset >= end : !member.offset;
+		is_c &= member.bits || member.offset % 8 == 0;
+		print_gap(p, "hole", end, member.offset,
+			  layout_place(&p->layouts, layout, &member, end));
 		declare(p, &row, "", is_last && may_be_flexible ? SPELL_FLEXIBLE : 0, &comment);
 		may_be_flexible |= *row.member.name || row.body;
 	}
-	print_gap(p, "padding", row_padding(outer, &row));
+	if (btf_is_struct(body))
+		print_gap(p, "padding", row.end, size, layout_size(&p->layouts, layout, row.end));
+	else if (!p->aside_depth && layout_size(&p->layouts, layout, row.end) < size)
+		print_filler(p, "the size of the union", 0, size);
+	/* Rust, for one, orders members as it likes. */
+	if (!is_c || row.end > size)
+		line(p, "", "_Static_assert(0, \"C cannot give these members their offsets\");");
+}
+
+/* What follows the closing brace of @body. */
+static const char *attribute_of(struct printer *p, const struct btf_type *body)
+{
+	if (btf_is_any_enum(body))
+		return layout_enum_attribute(p->walk.btf, body);
+	return layout_of(&p->layouts, body).is_packed ? " __attribute__((packed))" : "";
 }
 
 static void print_body(struct printer *p, const struct row *outer)
@@ -191,7 +253,8 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 		line(p, "", "%s%s%s{", prefix, spell_qualifiers(parts.qualifiers),
 		     spell_keyword(base));
 		print_body(p, row);
-		line(p, comment->text, "}%s%s%s;", *parts.text ? " " : "", parts.text, width);
+		line(p, comment->text, "}%s%s%s%s;", attribute_of(p, row->body),
+		     *parts.text ? " " : "", parts.text, width);
 		return;
 	}
 	if (btf_is_any_enum(base) && !base->name_off) {
@@ -217,7 +280,7 @@ static void print_type(struct printer *p, const struct answer *answer, const str
 		line(p, "", "%s%s%s {", spell_qualifiers(name->qualifiers[0]),
 		     symbol_keyword(symbol->kind), symbol->name);
 		print_body(p, row);
-		line(p, comment.text, "};");
+		line(p, comment.text, "}%s;", attribute_of(p, row->body));
 	} else if (!answer_is_derived(answer) && symbol->kind == SYMBOL_TYPEDEF &&
 		   !name->qualifiers[0]) {
 		declare(p, row, "typedef ", 0, &comment);
@@ -286,12 +349,16 @@ static void print_place(struct printer *p, const struct destination *place)
 
 int answer_print(const struct answer *answer)
 {
-	struct printer p = { .walk = answer_walk(answer) };
+	const char *name = answer->meaning->symbol.name;
+	struct printer p = { .walk = answer_walk(answer),
+			     .owner = is_identifier(name) ? name : "" };
 
+	p.layouts.btf = p.walk.btf;
 	if (answer->place)
 		print_place(&p, answer->place);
 	else
 		print_symbol(&p, answer);
 	vector_free(&p.enums);
-	return p.walk.status;
+	layouts_free(&p.layouts);
+	return p.walk.status ? p.walk.status : p.layouts.status;
 }
