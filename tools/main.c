@@ -38,12 +38,13 @@ static const struct verb verbs[] = {
 	  "print the path of the entry that covers the kernel",
 	  "Writes nothing. Exits 1 if there is no trusted, whole entry." },
 	{ "type", verb_type,
-	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(EVERY_MEANING),
+	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(CLAUSES) |
+		  OPTION(EVERY_MEANING),
 	  SOME_OPERANDS, " NAME...",
 	  "print a type, member, function, tracepoint, variable or enumerator",
 	  "NAME is such as 'struct inode', pid_t, vfs_read or bio.bi_iter.bi_sector.\n"
-	  "'struct xfs`xfs_mount' names a module. A function or a tracepoint, which may be\n"
-	  "given as a probe description, comes with a D clause for it." },
+	  "'struct xfs`xfs_mount' names a module. A function, a tracepoint, sdt:::kfree_skb\n"
+	  "or syscall::openat:entry comes with D clauses, and an enum with D for its names." },
 	{ "find", verb_find,
 	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(MEMBER) | OPTION(USES), OPTIONAL_OPERAND,
 	  " [PATTERN]", "list types, functions, tracepoints, variables and enumerators",

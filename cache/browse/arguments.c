@@ -5,11 +5,9 @@
 #include <stdio.h>
 
 #include "cache/base/reserved.h"
-#include "cache/browse/declarator.h"
 #include "cache/browse/outline.h"
 #include "cache/browse/walk.h"
 
-#define D_ARGUMENTS 10
 #define LARGEST_FOR_FBT 16
 #define MOST_FOR_FBT 12
 
@@ -19,13 +17,18 @@ static const char *const words_of_d[] = {
 	"string",  "stringof", "this",	   "translator", "userland", "xlate",
 };
 
-bool is_identifier(const char *name)
+bool is_plain_name(const char *name)
 {
 	const char *at = name;
 
 	while (isalnum((unsigned char)*at) || *at == '_')
 		at++;
-	return at > name && !*at && !isdigit((unsigned char)*name);
+	return at > name && !*at;
+}
+
+bool is_identifier(const char *name)
+{
+	return is_plain_name(name) && !isdigit((unsigned char)*name);
 }
 
 static bool is_word_of_d(const char *name)
@@ -52,9 +55,10 @@ static bool is_hidden(const struct btf_reader *btf, uint32_t id)
 	       (outline_fingerprint(&own, 0, &a) || outline_fingerprint(&first, 0, &b) || a != b);
 }
 
-static int cast_to(const char *type, unsigned int index, struct argument *out)
+int argument_cast_to(const char *type, unsigned int index, struct argument *out)
 {
-	if (asprintf(&out->in_d, "(%s)arg%u", type, index) >= 0)
+	out->cast = strdup(type);
+	if (out->cast && asprintf(&out->in_d, "(%s)arg%u", type, index) >= 0)
 		return 0;
 	out->in_d = NULL;
 	return -ENOMEM;
@@ -75,7 +79,32 @@ static int cast_to_scoped(const struct btf_reader *btf, const struct declarator 
 	}
 	if (type[length - 1] == ' ')
 		type[length - 1] = '\0';
-	return cast_to(type, index, out);
+	return argument_cast_to(type, index, out);
+}
+
+int argument_cast(const struct symbol *owner, const struct declarator *d, const char *plain,
+		  unsigned int index, struct argument *out)
+{
+	const struct btf_reader *btf = owner->btf;
+	const struct btf_type *base = reader_type(btf, d->base);
+	const char *name = d->base ? reader_name(btf, d->base) : "void";
+	auto_free char *text = NULL;
+	int ret;
+
+	if (d->base && is_identifier(name) && is_hidden(btf, d->base)) {
+		out->remark = "in D, the name of its type finds another type";
+		return argument_cast_to(plain, index, out);
+	}
+	/* D has no cast to a pointer to a function or an array, nor to a type without a name. */
+	if (strpbrk(d->text, "([") || !(is_identifier(name) || type_name_usual_spelling(name)))
+		return argument_cast_to(plain, index, out);
+	if (btf->base && d->base >= btf->first_id && !btf_is_fwd(base) &&
+	    symbol_kind_of(base) != SYMBOL_BASE)
+		return cast_to_scoped(btf, d, owner->module, index, out);
+	if (is_word_of_d(name))
+		return cast_to_scoped(btf, d, VMLINUX_NAME, index, out);
+	ret = declarator_spell(btf, d, &text);
+	return ret ? ret : argument_cast_to(text, index, out);
 }
 
 static int cast_to_own_type(const struct symbol *symbol, uint32_t type, unsigned int index,
@@ -83,31 +112,16 @@ static int cast_to_own_type(const struct symbol *symbol, uint32_t type, unsigned
 {
 	const struct btf_reader *btf = symbol->btf;
 	const struct btf_type *bare = reader_type(btf, reader_resolve(btf, type));
+	const bool is_signed =
+		btf_is_int(bare) ? btf_int_encoding(bare) & BTF_INT_SIGNED : btf_kflag(bare);
 	cleanup(declarator_free) struct declarator d = { 0 };
-	auto_free char *text = NULL;
-	const char *name;
-	int ret = declarator_make(btf, type, "", 0, &d);
+	const int ret = declarator_make(btf, type, "", 0, &d);
 
 	if (ret)
 		return ret;
-	name = d.base ? reader_name(btf, d.base) : "void";
-	if (d.base && is_identifier(name) && is_hidden(btf, d.base))
-		out->remark = "in D, the name of its type finds another type";
-	/* D has no cast to a pointer to a function or an array, nor to a type without a name. */
-	if (out->remark || strpbrk(d.text, "([") ||
-	    !(is_identifier(name) || type_name_usual_spelling(name))) {
-		const bool is_signed = btf_is_int(bare) ? btf_int_encoding(bare) & BTF_INT_SIGNED :
-							  btf_kflag(bare);
-
-		return cast_to(btf_is_ptr(bare) ? "void *" : spell_integer(bare->size, is_signed),
-			       index, out);
-	}
-	if (btf->base && d.base >= btf->first_id && !btf_is_fwd(reader_type(btf, d.base)) &&
-	    symbol_kind_of(reader_type(btf, d.base)) != SYMBOL_BASE)
-		return cast_to_scoped(btf, &d, symbol->module, index, out);
-	if (is_word_of_d(name))
-		return cast_to_scoped(btf, &d, VMLINUX_NAME, index, out);
-	return declarator_spell(btf, &d, &text) ?: cast_to(text, index, out);
+	return argument_cast(symbol, &d,
+			     btf_is_ptr(bare) ? "void *" : spell_integer(bare->size, is_signed),
+			     index, out);
 }
 
 /* Looks for the first integer, enum or pointer that fills all @size bytes of @outer. */
@@ -145,7 +159,7 @@ static int cast_small_struct(const struct symbol *symbol, uint32_t type, unsigne
 		return cast_to_own_type(symbol, member.type, index, out);
 	}
 	out->remark = "the bytes of a struct that is passed by value";
-	return cast_to(spell_integer(size, false), index, out);
+	return argument_cast_to(spell_integer(size, false), index, out);
 }
 
 /* Clears @in_order if this one may take other than one register. */
@@ -159,13 +173,12 @@ static int describe(const struct symbol *symbol, uint32_t type, unsigned int ind
 		size > 0 && size <= btf->pointer_size && !btf_is_float(t) && !btf_is_array(t);
 	int ret = spell_declaration(btf, type, "", 0, &out->type);
 
-	out->id = type;
 	if (!*in_order)
 		out->remark = "its register depends on how an earlier value is passed";
 	else if (!fits)
 		out->remark = "it is passed by value, and no cast reaches it";
 	else if (index >= D_ARGUMENTS)
-		out->remark = "D has only arg0 to arg9";
+		out->remark = PAST_D_ARGUMENTS;
 	/* The kernel hands a raw tracepoint each argument as one integer. */
 	*in_order &= fits || symbol->kind == SYMBOL_TRACEPOINT;
 	if (ret || out->remark)
@@ -220,6 +233,8 @@ int arguments_of(const struct symbol *symbol, struct arguments *out)
 	bool in_order = true;
 	int ret = 0;
 
+	if (symbol_is_untyped(symbol))
+		out->why_no_fbt = "the BTF lacks it";
 	if (!btf_is_func_proto(prototype))
 		return 0;
 	if (symbol->kind == SYMBOL_FUNCTION)
@@ -244,13 +259,18 @@ int arguments_of(const struct symbol *symbol, struct arguments *out)
 	return ret;
 }
 
+static void argument_free(struct argument *argument)
+{
+	free(argument->type);
+	free(argument->cast);
+	free(argument->variable);
+	free(argument->in_d);
+}
+
 void arguments_free(struct arguments *arguments)
 {
-	for_each(argument, &arguments->list) {
-		free(argument->type);
-		free(argument->in_d);
-	}
+	for_each(argument, &arguments->list)
+		argument_free(argument);
 	vector_free(&arguments->list);
-	free(arguments->result.type);
-	free(arguments->result.in_d);
+	argument_free(&arguments->result);
 }

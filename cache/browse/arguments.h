@@ -2,13 +2,18 @@
 /* How a D script reaches the arguments of a function or a tracepoint, which it gets as integers. */
 #pragma once
 
+#include "cache/browse/declarator.h"
 #include "cache/browse/symbol.h"
+
+#define D_ARGUMENTS 10
+#define PAST_D_ARGUMENTS "D has only arg0 to arg9"
 
 struct argument {
 	const char *name; /* empty if it has none */
-	uint32_t id;	  /* of its type */
 	char *type;
+	char *cast;	    /* the type that D gives it; or NULL */
 	char *in_d;	    /* such as "(struct bio *)arg0"; NULL if nothing reaches it */
+	char *variable;	    /* that a printed clause puts it in; or NULL */
 	const char *remark; /* why not, or why the cast is not to its own type; or NULL */
 	const char *member; /* what the cast gives, of a struct that is passed by value; or NULL */
 };
@@ -24,5 +29,16 @@ struct arguments {
 int arguments_of(const struct symbol *symbol, struct arguments *out);
 void arguments_free(struct arguments *arguments);
 
+/*
+ * Casts arg@index to the declarator @d of @owner's module, or to the type @plain if D cannot spell
+ * that. Both return 0, -ENOMEM or -ERR_LIMIT.
+ */
+int argument_cast(const struct symbol *owner, const struct declarator *d, const char *plain,
+		  unsigned int index, struct argument *out);
+int argument_cast_to(const char *type, unsigned int index, struct argument *out);
+
 /* True if D can write @name as an identifier. */
 bool is_identifier(const char *name);
+
+/* The same for the name of a probe or a module, which may start with a digit. */
+bool is_plain_name(const char *name);

@@ -6,6 +6,7 @@
 
 #include "cache/base/parallel.h"
 #include "cache/base/reserved.h"
+#include "cache/browse/symbol_table.h"
 #include "cache/kernel/installed.h"
 #include "cache/kernel/tree.h"
 
@@ -57,11 +58,16 @@ void browser_close(struct browser *browser)
 {
 	for_each(unit, &browser->modules) {
 		reader_close(&unit->btf);
+		blob_free(&unit->symbols);
 		free(unit->why);
 		free(unit->new_record);
 	}
 	vector_free(&browser->modules);
+	for_each(table, &browser->loaded)
+		blob_free(&table->symbols);
+	vector_free(&browser->loaded);
 	reader_close(&browser->vmlinux.btf);
+	blob_free(&browser->vmlinux.symbols);
 	index_free(&browser->index);
 	if (browser->stand_in.close)
 		browser->stand_in.close(browser->stand_in.state);
@@ -104,14 +110,32 @@ int browser_list(struct browser *browser, struct error *err)
 	return 0;
 }
 
-static int read_file(struct browser *browser, const char *path, struct blob *out, struct error *err)
+struct table_request {
+	struct blob *table;
+	int status;
+};
+
+static void take_symbols(void *arg, struct Elf *elf, const struct btf_object *object,
+			 const char *path)
+{
+	struct table_request *request = arg;
+
+	request->status = symbol_table_add_elf(request->table, elf);
+}
+
+static int read_file(struct browser *browser, struct unit *unit, struct blob *out,
+		     struct error *err)
 {
 	cleanup(parsed_btf_free) struct parsed_btf checked = { 0 };
-	struct module_btf btf = { 0 };
-	int ret = loader_read_module(&browser->loader, path, &btf, err);
+	struct table_request request = { .table = &unit->symbols };
+	struct module_btf btf = { .visitor = &(struct object_visitor){ take_symbols, &request } };
+	const int ret = loader_read_module(&browser->loader, unit->path, &btf, err);
 
 	*out = btf.bytes;
-	return ret ?: btf_check(out->data, out->size, &browser->checked, path, &checked, err);
+	if (request.status)
+		return fail_memory(err, unit->path);
+	return ret ? ret :
+		     btf_check(out->data, out->size, &browser->checked, unit->path, &checked, err);
 }
 
 /* Threads may do this for different units. */
@@ -126,7 +150,7 @@ static void read_unit(struct browser *browser, struct unit *unit)
 	if (browser->stand_in.read)
 		unit->error = browser->stand_in.read(browser, unit->name, bytes, &err);
 	else
-		unit->error = read_file(browser, unit->path, bytes, &err);
+		unit->error = read_file(browser, unit, bytes, &err);
 	if (!unit->error)
 		unit->error = reader_open(&unit->btf, bytes, vmlinux, vmlinux->pointer_size,
 					  unit->path, &err);
@@ -222,10 +246,12 @@ static void read_and_record(struct pass *pass, struct unit *unit)
 	if (!needs_record || (unit->error && unit->error != -ERR_NO_BTF))
 		return;
 	unit->record = unit->new_record =
-		index_record_make(unit->error ? NULL : &unit->btf, &stamp);
+		index_record_make(unit->error ? NULL : &unit->btf, &unit->symbols, &stamp);
 	match_unit(pass->choice, unit);
-	if (!unit->chosen)
+	if (!unit->chosen && !unit->error) {
 		reader_close(&unit->btf);
+		blob_free(&unit->symbols);
+	}
 }
 
 static void read_chosen(void *arg, size_t i)
@@ -334,14 +360,40 @@ int browser_visit_chosen(const struct browser *browser, unsigned int kinds, symb
 	return ret;
 }
 
+static bool has_types(const struct unit *unit)
+{
+	return unit->record ? index_record_has_btf(unit->record) : !unit->error;
+}
+
+bool browser_has_module_types(const struct browser *browser)
+{
+	for_each(unit, &browser->modules) {
+		if (has_types(unit))
+			return true;
+	}
+	return false;
+}
+
 const char *browser_blind_spot(const struct browser *browser, unsigned int kinds)
 {
 	if (browser->vmlinux.btf.is_from_entry && kinds & ~TYPE_KINDS)
 		return " (an entry holds no functions, no per-CPU variables and no enumerators "
-		       "past "
-		       "32 bits: name the kernel or its BTF)";
-	if (browser->source.vmlinux.running && !browser->settings.skips_modules)
+		       "past 32 bits: name the kernel or its BTF)";
+	if (browser->settings.skips_modules || !browser->is_listed)
+		return "";
+	if (browser->source.vmlinux.running && browser_has_module_types(browser))
 		return " (only loaded modules were searched: --kernel \"$(uname -r)\" searches "
 		       "all)";
+	if (browser->source.vmlinux.running)
+		return " (no loaded module has BTF, so none was searched: --kernel \"$(uname -r)\" "
+		       "searches the installed ones)";
+	if (!browser->modules.count)
+		return " (no module was searched: this source has none)";
+	if (!browser_has_module_types(browser))
+		return " (no module was searched: none has BTF that can be used)";
+	for_each(unit, &browser->modules) {
+		if (!has_types(unit))
+			return " (modules without BTF that can be used were not searched)";
+	}
 	return "";
 }

@@ -28,6 +28,7 @@ struct browser_settings {
 struct unit {
 	const char *name, *path;
 	struct btf_reader btf; /* its types are NULL while it is not read */
+	struct blob symbols;   /* see symbol_table.h; a module's come with its file's BTF */
 	int error;	       /* why it cannot be read, once that has been tried */
 	char *why;
 
@@ -47,6 +48,12 @@ struct stand_in {
 	void (*close)(void *state);
 };
 
+/* The symbols of a module of the running kernel, which need not have BTF. */
+struct loaded_table {
+	char module[MODULE_NAME_SIZE];
+	struct blob symbols;
+};
+
 struct browser {
 	struct browser_settings settings;
 	struct source source;
@@ -57,6 +64,14 @@ struct browser {
 	VECTOR(struct unit) modules; /* in order of name, after browser_list() */
 	struct index index;
 	bool is_listed, has_loaded_index;
+
+	/* For untyped.h. Once the browser is open, its user may set where its symbols come from. */
+	struct {
+		const char *(*get)(void *state); /* the text of /proc/kallsyms, or NULL */
+		void *state;
+	} symbol_lines;
+	VECTOR(struct loaded_table) loaded;
+	struct btf_reader no_types; /* stands for a module's */
 };
 
 /* A browser is to be closed whether or not it could be opened. A zeroed one may be closed too. */
@@ -95,6 +110,9 @@ static inline int unit_visit(const struct unit *unit, unsigned int kinds, symbol
 {
 	return symbols_visit(&unit->btf, unit->name, kinds, visit, arg);
 }
+
+/* False if there is no module, or if none has turned out to have BTF. */
+bool browser_has_module_types(const struct browser *browser);
 
 /* What to add to the message of a miss, about where nobody has looked; or "". */
 const char *browser_blind_spot(const struct browser *browser, unsigned int kinds);

@@ -126,13 +126,14 @@ static int spell(struct speller *s, uint32_t id, const char *name, char **out)
 static void add_function(struct speller *s, const struct btf_type *t)
 {
 	const bool has_names = s->spelling & SPELL_PARAMETER_NAMES;
+	const uint32_t first = s->spelling & SPELL_TRACEPOINT ? 1 : 0;
 
 	if (s->depth == MAX_DEPTH)
 		s->status = -ERR_LIMIT;
 	s->spelling &= SPELL_FOR_COMPILER;
 	bind_pointer(s);
-	append(s, btf_vlen(t) ? "(" : "(void");
-	for (uint32_t i = 0; !s->status && i < btf_vlen(t); i++) {
+	append(s, btf_vlen(t) > first ? "(" : "(void");
+	for (uint32_t i = first; !s->status && i < btf_vlen(t); i++) {
 		const struct btf_param *parameter = &btf_params(t)[i];
 		const char *name = has_names ? reader_string(s->btf, parameter->name_off) : "";
 		struct speller inner = { .btf = s->btf,
@@ -142,7 +143,7 @@ static void add_function(struct speller *s, const struct btf_type *t)
 
 		if (parameter->type || i + 1 < btf_vlen(t))
 			s->status = spell(&inner, parameter->type, name, &text);
-		append(s, i ? ", " : "");
+		append(s, i > first ? ", " : "");
 		append(s, text ?: "...");
 	}
 	append(s, ")");

@@ -4,11 +4,12 @@
 #include "cache/browse/namesakes.h"
 #include "cache/browse/path.h"
 #include "cache/browse/resolve.h"
+#include "cache/browse/untyped.h"
 
 struct comparer {
 	const struct comparison *comparison;
 	unsigned int overlooked;
-	const char *path;
+	const char *path;	/* NULL if all symbols are compared */
 	bool has_followed_path; /* to its end, in either kernel, from some meaning of the name */
 	bool has_retyped_step;	/* the last one that was compared */
 	size_t report_count;
@@ -95,6 +96,11 @@ static int make_outlines(const struct comparer *c, struct difference *d)
 		       outline_make(d->new, c->overlooked, &d->new_outline);
 }
 
+static bool has_type(const struct symbol *symbol)
+{
+	return symbol && !symbol_is_untyped(symbol);
+}
+
 /* Which base types a kernel has depends on its compiler, and each use of one counts by itself. */
 static int compare_pair(const struct symbol *old, const struct symbol *new, bool differ, void *arg)
 {
@@ -102,6 +108,8 @@ static int compare_pair(const struct symbol *old, const struct symbol *new, bool
 	cleanup(difference_free) struct difference d = { .old = old, .new = new };
 	int ret = 0;
 
+	if ((old && symbol_is_untyped(old)) || (new &&symbol_is_untyped(new)))
+		return c->path || has_type(old) || has_type(new) ? report(c, &d) : 0;
 	if (!differ || ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE))
 		return 0;
 	if (old && new)
@@ -266,7 +274,7 @@ static int collect_all(struct browser *browser, unsigned int kinds, symbol_list 
 	if (!ret && (unit_visit(&browser->vmlinux, kinds, collect, out) ||
 		     browser_visit_chosen(browser, kinds, collect, out)))
 		return fail_memory(err, "the comparison");
-	return ret;
+	return ret ? ret : untyped_add_all(browser, kinds, out, err);
 }
 
 int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err)
@@ -291,7 +299,7 @@ static bool is_beyond_ctf(const struct symbol *symbol)
 
 		return !enumerator_fits_ctf(&found, t);
 	}
-	return symbol->kind == SYMBOL_FUNCTION ||
+	return symbol->kind == SYMBOL_FUNCTION || symbol_is_untyped(symbol) ||
 	       (symbol->kind == SYMBOL_VARIABLE && reader_is_per_cpu(symbol->btf, symbol->id));
 }
 
@@ -337,26 +345,24 @@ static int explain_miss(const struct comparer *c, const struct question *questio
 			    "");
 }
 
-int difference_of_name(const struct comparison *comparison, const char *text, unsigned int kinds,
+int difference_of_name(const struct comparison *comparison, const struct question *question,
 		       bool everywhere, struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
 	cleanup(resolution_free) struct resolution old = { 0 }, new = { 0 };
 	struct comparer c = comparer_of(comparison, err);
-	int ret = question_parse(text, kinds, &question, err);
+	int ret = 0;
 
-	question.follows_each = true;
 	/* What one vmlinux has and the other lacks may have moved to a module, or from one. */
 	for (int round = everywhere; !ret && round <= 1; round++) {
-		ret = collect_named(&c, comparison->old, &question, round, &old) ?:
-			      collect_named(&c, comparison->new, &question, round, &new);
+		ret = collect_named(&c, comparison->old, question, round, &old) ?:
+			      collect_named(&c, comparison->new, question, round, &new);
 		if (kinds_in_vmlinux(&old.symbols) == kinds_in_vmlinux(&new.symbols))
 			break;
 	}
 	if (ret)
 		return ret;
 	if (!old.symbols.count && !new.symbols.count)
-		return explain_miss(&c, &question, old.reading ?: new.reading);
+		return explain_miss(&c, question, old.reading ?: new.reading);
 	c.path = (old.symbols.count ? old.reading : new.reading)->name.path;
 	if (!*c.path)
 		return namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_pair, &c,

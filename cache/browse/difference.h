@@ -7,6 +7,7 @@
 
 #include "cache/browse/browser.h"
 #include "cache/browse/outline.h"
+#include "cache/browse/question.h"
 
 enum field_change {
 	FIELD_ADDED = 1,
@@ -23,7 +24,7 @@ struct field_difference {
 };
 
 struct difference {
-	const struct symbol *old, *new; /* likewise; the rest is set only if both are there */
+	const struct symbol *old, *new; /* likewise; the rest is set only if both have a type */
 	struct outline old_outline, new_outline;
 	VECTOR(struct field_difference) fields;
 };
@@ -37,13 +38,16 @@ struct comparison {
 	void *arg;
 };
 
-/* Compares all symbols of these @kinds, in order of name. An enum with a name stands for its
- * enumerators. */
+/*
+ * Compares all symbols of these @kinds, in order of name. An enum with a name stands for its
+ * enumerators. What has a type in neither kernel (untyped.h) is left out.
+ */
 int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err);
 
 /*
- * Compares each meaning of the name @text among @kinds; or if it has a path, each step along that.
- * Modules are searched as resolve.h says. It is -ENOENT if neither kernel has the name.
+ * Compares each meaning of a name; or if it has a path, each step along that. The @question must
+ * follow each. Modules are searched as resolve.h says. It is -ENOENT if neither kernel has the
+ * name.
  */
-int difference_of_name(const struct comparison *comparison, const char *text, unsigned int kinds,
+int difference_of_name(const struct comparison *comparison, const struct question *question,
 		       bool everywhere, struct error *err);

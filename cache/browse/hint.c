@@ -4,18 +4,29 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "cache/base/text.h"
+
 #define MAX_LENGTH 128
 #define SHORTEST_WITH_SLIPS 3
 #define SHORTEST_AS_A_PART 5
 
-/* The kernel renames a member so that its users break, or moves it into a struct of its own. */
+/* Of structs within structs. tcp_sock reaches its skc_daddr through four. */
+#define MOST_LEVELS 6
+#define MOST_LEVELS_IF_MOVED 2
+
+/*
+ * The kernel renames a member so that its users break, or moves it into a struct of its own. There
+ * it may get that struct's prefix, and a macro keeps the old name alive.
+ */
 enum rank {
 	RANK_SAME = 1,	  /* a symbol of another kind */
 	RANK_UNDERSCORES, /* state and __state */
-	RANK_MOVED,	  /* bi_sector and bi_iter.bi_sector */
-	RANK_MOVED_DEEPER,
-	RANK_PART,  /* i_mtime and i_mtime_sec */
-	RANK_SLIPS, /* and one more for each slip of the hand */
+	RANK_MOVED,	  /* bi_sector and bi_iter.bi_sector; each further level adds one */
+	RANK_LIKE_PREFIX =
+		RANK_MOVED + MOST_LEVELS_IF_MOVED,    /* sk_daddr and __sk_common.skc_daddr */
+	RANK_PART = RANK_LIKE_PREFIX + MOST_LEVELS,   /* i_mtime and i_mtime_sec */
+	RANK_OTHER_PREFIX,			      /* inet_daddr and sk.__sk_common.skc_daddr */
+	RANK_SLIPS = RANK_OTHER_PREFIX + MOST_LEVELS, /* and one more for each slip of the hand */
 	RANK_FAR = UINT8_MAX
 };
 
@@ -129,6 +140,36 @@ int hints_consider_symbol(const struct symbol *symbol, void *arg)
 	return 0;
 }
 
+/* The kernel has its own names for some calls, such as newstat and sendfile64. */
+void hints_consider_syscall(struct hints *hints, const char *name)
+{
+	const char *bare = starts_with(name, "new") ? name + strlen("new") : name;
+	const char *rest = starts_with(bare, hints->wanted) ? bare + strlen(hints->wanted) : "?";
+
+	if (!*rest || strcmp(rest, "64") == 0)
+		consider(hints, RANK_UNDERSCORES, "", name);
+	else
+		consider(hints, rank_of(name, hints->wanted), "", name);
+}
+
+/* @name is a member of a struct that lies @levels within the one that was asked about. */
+static unsigned int rank_inside(const char *name, const char *wanted, unsigned int levels)
+{
+	const size_t prefix = strcspn(name, "_"), wanted_prefix = strcspn(wanted, "_");
+	const char *rest = wanted + wanted_prefix;
+
+	if (levels <= MOST_LEVELS_IF_MOVED && differs_in_underscores(name, wanted))
+		return RANK_MOVED + levels - 1;
+	if (!wanted_prefix || !*rest)
+		return RANK_FAR;
+	if (strcmp(name + prefix, rest) != 0)
+		return differs_in_underscores(name, rest) ? RANK_OTHER_PREFIX + levels - 1 :
+							    RANK_FAR;
+	if (prefix && strncmp(name, wanted, least(prefix, wanted_prefix)) == 0)
+		return RANK_LIKE_PREFIX + levels - 1;
+	return RANK_OTHER_PREFIX + levels - 1;
+}
+
 /* @levels counts the members with names that lead into @outer. */
 static void consider_rows(struct hints *hints, const struct row *outer, unsigned int levels)
 {
@@ -138,15 +179,17 @@ static void consider_rows(struct hints *hints, const struct row *outer, unsigned
 	{
 		const char *name = row.member.name;
 		const unsigned int inner_levels = levels + (*name != '\0');
-		unsigned int rank = *name ? rank_of(name, hints->wanted) : RANK_FAR;
+		unsigned int rank = RANK_FAR;
 
-		if (levels)
-			rank = rank <= RANK_UNDERSCORES ? RANK_MOVED + levels - 1 : RANK_FAR;
-		else if (rank > RANK_PART && has_part(name, hints->wanted))
+		if (*name && levels)
+			rank = rank_inside(name, hints->wanted, levels);
+		else if (*name)
+			rank = rank_of(name, hints->wanted);
+		if (!levels && rank > RANK_PART && has_part(name, hints->wanted))
 			rank = RANK_PART;
 		if (rank != RANK_FAR)
 			consider(hints, rank, "", row_path(&row, path));
-		if (RANK_MOVED + inner_levels - 1 <= RANK_MOVED_DEEPER)
+		if (inner_levels <= MOST_LEVELS)
 			consider_rows(hints, &row, inner_levels);
 	}
 }
@@ -164,7 +207,7 @@ void hints_append(const struct hints *hints, struct error *err)
 	const size_t count = least(hints->count, HINT_COUNT);
 
 	/* A name such as "lock" is in many a struct, and says nothing of where one has gone. */
-	if (hints->count > HINT_COUNT && hints->rank >= RANK_MOVED && hints->rank <= RANK_PART)
+	if (hints->count > HINT_COUNT && hints->rank >= RANK_MOVED && hints->rank < RANK_SLIPS)
 		return;
 	for (size_t i = 0; i < count; i++) {
 		const bool is_last = i + 1 == count;

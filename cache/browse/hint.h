@@ -21,6 +21,8 @@ bool hint_is_near(const char *name, const void *wanted);
 /* A symbol_visitor. */
 int hints_consider_symbol(const struct symbol *symbol, void *hints);
 
+void hints_consider_syscall(struct hints *hints, const char *name);
+
 /* Considers the members of @type, a struct or a union, and those of the structs within it. */
 void hints_consider_members(struct hints *hints, const struct btf_reader *btf, uint32_t type);
 

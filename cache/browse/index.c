@@ -7,13 +7,14 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/browse/outline.h"
+#include "cache/browse/symbol_table.h"
 #include "cache/browse/walk.h"
 #include "cache/store/files.h"
 #include "cache/store/publish.h"
 #include "cache/upkeep/prune.h"
 
 /* What a name or a fingerprint means may change with any version, so each has its own index. */
-#define WRITER "dtrace-cache " DTCACHE_VERSION
+#define WRITER "dtrace-cache names " DTCACHE_VERSION
 
 /* How long a file system's clock may stand still, in nanoseconds. */
 #define FINE_TICK INT64_C(20000000)
@@ -21,7 +22,8 @@
 
 struct index_record {
 	struct hash stamp;
-	uint32_t size;		   /* of the whole record, which is a multiple of 4 */
+	uint32_t size; /* of the whole record, which is a multiple of 4 */
+	uint32_t has_btf;
 	uint32_t ends[LIST_COUNT]; /* of each list within ->names */
 	char names[];		   /* each ends in NUL; a symbol's is followed by a digest */
 };
@@ -144,7 +146,7 @@ typedef VECTOR(const char *) name_list;
 
 struct recorder {
 	struct blob lists[LIST_COUNT];
-	name_list members, used_types;
+	name_list members, used_types, typed;
 	struct use_search uses;
 	bool has_failed;
 };
@@ -180,6 +182,8 @@ static int note_symbol(const struct symbol *symbol, void *arg)
 	int ret = outline_fingerprint(symbol, 0, &fingerprint);
 
 	note_row(recorder, &row);
+	if (!ret && (symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_VARIABLE))
+		ret = vector_push(&recorder->typed, symbol->name);
 	ret = ret ?: blob_append(list, symbol->name, strlen(symbol->name) + 1);
 	return ret ?: blob_append(list, &(digest_t){ fingerprint }, sizeof(digest_t));
 }
@@ -211,6 +215,7 @@ static void recorder_free(struct recorder *recorder)
 		blob_free(&recorder->lists[list]);
 	vector_free(&recorder->members);
 	vector_free(&recorder->used_types);
+	vector_free(&recorder->typed);
 	free(recorder->uses.known);
 }
 
@@ -223,13 +228,33 @@ static bool fill_lists(struct recorder *r, const struct btf_reader *btf)
 	       !add_each_once(&r->lists[LIST_USED_TYPES], &r->used_types);
 }
 
-struct index_record *index_record_make(const struct btf_reader *btf, const struct hash *stamp)
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool fill_untyped(struct recorder *r, const struct blob *symbols)
+{
+	vector_sort(&r->typed, compare_names);
+	for_each_entry(entry, symbols)
+	{
+		const char *name = entry + 1;
+
+		if (!vector_search(&r->typed, &name, compare_names) &&
+		    blob_append(&r->lists[LIST_UNTYPED], entry, strlen(entry) + 1))
+			return false;
+	}
+	return true;
+}
+
+struct index_record *index_record_make(const struct btf_reader *btf, const struct blob *symbols,
+				       const struct hash *stamp)
 {
 	cleanup(recorder_free) struct recorder recorder = { 0 };
 	struct index_record *record;
 	size_t size = sizeof(*record), end = 0;
 
-	if (btf && !fill_lists(&recorder, btf))
+	if ((btf && !fill_lists(&recorder, btf)) || !fill_untyped(&recorder, symbols))
 		return NULL;
 	for (int list = 0; list < LIST_COUNT; list++)
 		size += recorder.lists[list].size;
@@ -238,7 +263,7 @@ struct index_record *index_record_make(const struct btf_reader *btf, const struc
 	record = size < LIMIT_DICT_SIZE ? calloc(1, size) : NULL;
 	if (!record)
 		return NULL;
-	*record = (struct index_record){ .stamp = *stamp, .size = size };
+	*record = (struct index_record){ .stamp = *stamp, .size = size, .has_btf = btf != NULL };
 	for (int list = 0; list < LIST_COUNT; list++) {
 		if (recorder.lists[list].size)
 			memcpy(record->names + end, recorder.lists[list].data,
@@ -247,6 +272,11 @@ struct index_record *index_record_make(const struct btf_reader *btf, const struc
 		record->ends[list] = end;
 	}
 	return record;
+}
+
+bool index_record_has_btf(const struct index_record *record)
+{
+	return record->has_btf;
 }
 
 uint64_t index_record_match(const struct index_record *record, const struct wish *wish)

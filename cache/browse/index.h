@@ -15,6 +15,7 @@
 enum {
 	LIST_MEMBERS = SYMBOL_KIND_COUNT,
 	LIST_USED_TYPES,
+	LIST_UNTYPED, /* the entries of its symbol table (symbol_table.h) that its BTF lacks */
 	LIST_COUNT
 };
 
@@ -43,7 +44,10 @@ bool index_stamp(const char *path, struct hash *out);
 const struct index_record *index_find(const struct index *index, const struct hash *stamp);
 
 /* Returns a record on the heap, or NULL. @btf is NULL for a file without BTF. */
-struct index_record *index_record_make(const struct btf_reader *btf, const struct hash *stamp);
+struct index_record *index_record_make(const struct btf_reader *btf, const struct blob *symbols,
+				       const struct hash *stamp);
+
+bool index_record_has_btf(const struct index_record *record);
 
 /*
  * Returns 0 if the module has no such name. Otherwise the number is the same for two modules only

@@ -146,6 +146,11 @@ int path_start(struct browser *browser, const struct symbol *start, const char *
 	*out = (struct destination){
 		.rest = path, .container = *start, .member.name = "", .owner = *start
 	};
+	if (symbol_is_untyped(start))
+		return fail(err, ENOENT,
+			    "%s is a variable, but the BTF lacks its type: start the path from the "
+			    "struct that the kernel's source gives it",
+			    start->name);
 	ret = enter(browser, out, is_variable ? symbol_type(start) : start->id, err);
 	if (!*out->container.name) {
 		out->container.name = out->member.name = start->name;

@@ -10,9 +10,12 @@
 #define SPACES " \t\r\n"
 #define PROBE_FIELDS 4
 
-/* Patterns as for fnmatch() with FNM_EXTMATCH. The providers are DTrace's and bpftrace's. */
+/* Patterns as for fnmatch() with FNM_EXTMATCH. The providers are DTrace's, bpftrace's and libbpf's.
+ */
 #define FUNCTION_PROVIDER "@(fbt|rawfbt|kprobe|kretprobe|kfunc|kretfunc|fentry|fexit)"
-#define TRACEPOINT_PROVIDER "@(rawtp|sdt|tracepoint|rawtracepoint)"
+#define TRACEPOINT_PROVIDER \
+	"@(rawtp|sdt|tracepoint|t|tp|rawtracepoint|rt|raw_tracepoint|raw_tp|tp_btf|syscalls)"
+#define POINT "?(entry|return|\\*)"
 #define COMPILER_SUFFIX "+(.@(isra|constprop|part|llvm|lto_priv|cold|__uniq).+([0-9])|.cold)"
 
 struct parser {
@@ -91,21 +94,43 @@ static void add_literal(struct parser *p, const char *text, bool has_prefix,
 		add(p, &reading);
 }
 
+static void set_event(struct event_name *out, enum event_provider provider, const char *name)
+{
+	out->provider = *name ? provider : EVENT_NONE;
+	snprintf(out->name, sizeof(out->name), "%s", name);
+}
+
+/* tracefs has two events for each system call. */
+static void take_syscall_event(const char *name, struct event_name *out)
+{
+	if (matches("sys_@(enter|exit)_?*", name))
+		set_event(out, EVENT_SYSCALL, strchr(name + strlen("sys_"), '_') + 1);
+}
+
 /*
- * Reads "provider:module:function:name", or its end, into @out. Returns the name of the function or
- * the tracepoint; or NULL.
+ * Reads "provider:module:function:name", or its end, into @out. Returns the name of the function,
+ * the tracepoint or the system call; or NULL.
  */
-static char *take_probe(char *text, struct reading *out)
+static char *take_probe(char *text, struct reading *out, struct event_name *event)
 {
 	char *fields[PROBE_FIELDS];
 	size_t first = 0, count = 0;
 
 	while (text && count < PROBE_FIELDS)
-		fields[count++] = strsep(&text, ":");
+		fields[count++] = strsep(&text, ":/");
 	if (text || count < 2)
 		return NULL;
+	if (strcmp(fields[0], "syscall") == 0) {
+		count -= count > 2 && matches(POINT, fields[count - 1]);
+		out->kinds = 0;
+		set_event(event, EVENT_SYSCALL, fields[count - 1]);
+		return fields[count - 1];
+	}
 	if (matches(TRACEPOINT_PROVIDER, fields[0])) {
 		out->kinds = KINDS(TRACEPOINT);
+		if (strcmp(fields[0], "sdt") == 0)
+			set_event(event, EVENT_SDT, fields[count - 1]);
+		take_syscall_event(fields[count - 1], event);
 		return fields[count - 1];
 	}
 	if (matches(FUNCTION_PROVIDER, fields[0]))
@@ -113,7 +138,7 @@ static char *take_probe(char *text, struct reading *out)
 	else if (!matches("@(entry|return)", fields[count - 1]) ||
 		 (count == PROBE_FIELDS && *fields[0]))
 		return NULL;
-	if (count > first + 1 && matches("?(entry|return|\\*)", fields[count - 1]))
+	if (count > first + 1 && matches(POINT, fields[count - 1]))
 		count--;
 	if (count > first + 1 && *fields[count - 2] && !strpbrk(fields[count - 2], "*?["))
 		set_module(&out->name, fields[count - 2], strlen(fields[count - 2]));
@@ -147,14 +172,14 @@ static char *skip_to_frame(char *text)
 static bool add_as_traced(struct parser *p, char *text)
 {
 	struct reading reading = { .name.path = "", .kinds = KINDS(FUNCTION) };
-	const bool has_colon = strchr(text, ':');
+	const bool has_colon = strchr(text, ':') || (strchr(text, '/') && !strstr(text, "+0x"));
 	bool is_certain = cut_offset(text, &reading.name) || has_colon;
 	char *suffix;
 
 	text += strspn(text, SPACES "?");
 	text[strcspn(text, SPACES)] = '\0';
 	if (has_colon)
-		text = take_probe(text, &reading);
+		text = take_probe(text, &reading, &p->question->event);
 	if (!text)
 		return false;
 	suffix = strchr(text, '.');
@@ -174,6 +199,23 @@ static bool add_as_traced(struct parser *p, char *text)
 		add(p, &reading);
 	}
 	return is_certain && *reading.name.name;
+}
+
+/* perf writes a tracepoint as "skb:kfree_skb", tracefs as "skb/kfree_skb", and C as a call. */
+static void add_as_tracepoint(struct parser *p, const char *text)
+{
+	struct reading reading = { .name.path = "",
+				   .kinds = KINDS(TRACEPOINT),
+				   .is_last_resort = true };
+	const char *name = text + strcspn(text, ":/");
+
+	if (*name)
+		name++;
+	else if (starts_with(text, "trace_"))
+		name = text + strlen("trace_");
+	snprintf(reading.name.name, sizeof(reading.name.name), "%s", name);
+	add(p, &reading);
+	take_syscall_event(text, &p->question->event);
 }
 
 /* In `table[1].size` the brackets are an index. In `table[1]` they are, if that is a variable. */
@@ -200,7 +242,6 @@ int question_parse(const char *text, unsigned int kinds, struct question *out, s
 	struct parser p = { .question = out, .kinds = kinds };
 	auto_free char *copy = strdup(text), *unescaped = strdup(text);
 	struct reading as_c = { 0 };
-	bool is_traced;
 
 	if (!copy || !unescaped)
 		return fail_memory(err, text);
@@ -214,13 +255,17 @@ int question_parse(const char *text, unsigned int kinds, struct question *out, s
 			add_literal(&p, unescaped, has_prefix, &as_c);
 	}
 	out->likeliest = out->readings.count;
-	is_traced = add_as_traced(&p, skip_to_frame(copy));
-	if (is_traced) {
+	out->is_probe = add_as_traced(&p, skip_to_frame(copy));
+	if (out->is_probe) {
 		out->status = 0;
 	} else if (!out->status) {
 		out->likeliest = out->readings.count;
 		add_as_c(&p, text, &as_c);
 	}
+	if (!out->is_probe)
+		add_as_tracepoint(&p, text);
+	if (!(kinds & KINDS(TRACEPOINT)))
+		out->event.provider = EVENT_NONE;
 	return p.status ? fail_memory(err, text) : 0;
 }
 

@@ -6,6 +6,7 @@
 #include "cache/base/reserved.h"
 #include "cache/browse/hint.h"
 #include "cache/browse/outline.h"
+#include "cache/browse/untyped.h"
 
 struct search {
 	const struct reading *reading;
@@ -116,7 +117,7 @@ static int try_reading(struct browser *browser, const struct question *question,
 	if (!ret && (search.defined.count ? everywhere : in_modules))
 		ret = search_modules(browser, &search, err);
 	if (ret)
-		return ret == -ENOENT ? 0 : ret;
+		return ret == -ENOENT || ret == -ERR_NO_BTF ? 0 : ret;
 	if (search.defined.count) {
 		out->symbols.count = 0;
 		return take_in_order(&search, &search.defined, out, err) ?: 1;
@@ -126,20 +127,71 @@ static int try_reading(struct browser *browser, const struct question *question,
 	return 0;
 }
 
-int resolve_quietly(struct browser *browser, const struct question *question, bool everywhere,
-		    struct resolution *out, struct error *err)
+/* Returns 1 if @out has a definition. */
+static int find_typed(struct browser *browser, const struct question *question, bool everywhere,
+		      struct resolution *out, struct error *err)
 {
-	out->symbols.count = 0;
 	for (int in_modules = 0; in_modules <= 1; in_modules++) {
 		for_each(reading, &question->readings) {
-			int ret = try_reading(browser, question, reading, in_modules, everywhere,
-					      out, err);
+			int ret = 0;
 
+			if (in_modules || !reading->is_last_resort)
+				ret = try_reading(browser, question, reading, in_modules,
+						  everywhere, out, err);
 			if (ret)
-				return ret > 0 ? 0 : ret;
+				return ret;
+		}
+	}
+	return 0;
+}
+
+/* The symbol tables take long to read, so that is done only if they can change the answer. */
+static bool may_be_outranked(const struct resolution *found, bool everywhere)
+{
+	const struct symbol *first = found->symbols.items;
+
+	if (*found->reading->name.path)
+		return false;
+	return everywhere || (first->btf->base && !found->reading->name.has_module &&
+			      (first->kind == SYMBOL_FUNCTION || first->kind == SYMBOL_VARIABLE));
+}
+
+static int find_untyped(struct browser *browser, const struct question *question,
+			struct resolution *out, struct error *err)
+{
+	auto_vector symbol_list found = { 0 };
+
+	for_each(reading, &question->readings) {
+		const int ret =
+			untyped_add_named(browser, &reading->name, reading->kinds, &found, err);
+
+		if (ret)
+			return ret;
+		if (found.count) {
+			resolution_free(out);
+			*out = (struct resolution){ reading, found };
+			found.items = NULL;
+			break;
 		}
 	}
 	return out->symbols.count ? 0 : -ENOENT;
+}
+
+int resolve_quietly(struct browser *browser, const struct question *question, bool everywhere,
+		    struct resolution *out, struct error *err)
+{
+	int ret;
+
+	out->symbols.count = 0;
+	ret = find_typed(browser, question, everywhere, out, err);
+	if (ret < 0)
+		return ret;
+	if (!ret)
+		return find_untyped(browser, question, out, err);
+	if (!may_be_outranked(out, everywhere))
+		return 0;
+	return untyped_add_named(browser, &out->reading->name, out->reading->kinds, &out->symbols,
+				 err);
 }
 
 static void add_hints(struct browser *browser, const struct type_name *name,
@@ -158,7 +210,8 @@ static void add_hints(struct browser *browser, const struct type_name *name,
 	}
 	if (colon) {
 		error_set(err,
-			  "%s; of probes, only those of fbt, rawfbt and rawtp can be asked for",
+			  "%s; of probes, only those of fbt, rawfbt, rawtp, sdt and syscall can be "
+			  "asked for",
 			  err->text);
 		return;
 	}
@@ -192,7 +245,7 @@ int resolve_explain_miss(struct browser *browser, const struct question *questio
 		if (ret)
 			return ret;
 		where = module->name;
-	} else if (browser->settings.skips_modules) {
+	} else if (!browser_has_module_types(browser)) {
 		where = VMLINUX_NAME;
 	}
 	for (enum symbol_kind kind = 0; !name->tag && kind < SYMBOL_KIND_COUNT; kind++) {
@@ -201,6 +254,12 @@ int resolve_explain_miss(struct browser *browser, const struct question *questio
 	}
 	error_set(err, "no %s '%s%s' in %s", what, tag_keyword(name->tag), name->name, where);
 	add_hints(browser, name, module, err);
+	if (reading->kinds & KINDS(FUNCTION) && !browser->vmlinux.btf.is_from_entry &&
+	    !untyped_are_known(browser))
+		error_set(err,
+			  "%s; BTF lacks some functions and most variables, and the kernel's "
+			  "symbols are not at hand",
+			  err->text);
 	if (module && !module->btf.is_from_entry)
 		return -ENOENT;
 	return fail(err, ENOENT, "%s%s", err->text, browser_blind_spot(browser, reading->kinds));
@@ -273,7 +332,7 @@ int resolve_declaration(struct browser *browser, struct symbol *type, struct err
 			    keyword, type->name);
 	if (!meanings.count || !symbol_is_defined(&meanings.items[0].symbol))
 		return fail(err, ENOENT,
-			    "%s%s is only declared here, and has no definition anywhere%s", keyword,
+			    "%s%s is only declared here, and no definition was found%s", keyword,
 			    type->name, browser_blind_spot(browser, 0));
 	*type = meanings.items[0].symbol;
 	return 0;

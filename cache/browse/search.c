@@ -33,6 +33,7 @@ static const char *const helper_prefixes[] = {
 struct search {
 	const struct conditions *conditions;
 	const char *pattern;
+	struct reading probe;	   /* if the pattern is a probe description */
 	char module[NAME_MAX + 1]; /* a glob, or empty */
 	unsigned int kinds;
 	struct type_name used;
@@ -197,6 +198,26 @@ static void parse_pattern(struct search *search, const char *pattern)
 	search->pattern = quote ? quote + 1 : pattern;
 }
 
+/* Such as "fbt::tcp_*:entry" or "sdt:::sched_*". */
+static int parse_probe(struct search *search, struct error *err)
+{
+	cleanup(question_free) struct question question = { 0 };
+	const int ret = question_parse(search->pattern, ALL_KINDS, &question, err);
+
+	if (ret || !question.is_probe || !strchr(search->pattern, ':'))
+		return ret;
+	if (question.event.provider == EVENT_SYSCALL)
+		return fail(err, EINVAL,
+			    "%s: BTF has no system calls; ask 'type' for one by its name",
+			    search->pattern);
+	search->probe = question.readings.items[question.likeliest];
+	search->pattern = search->probe.name.name;
+	search->kinds &= search->probe.kinds;
+	if (search->probe.name.has_module)
+		memcpy(search->module, search->probe.name.module, sizeof(search->module));
+	return 0;
+}
+
 static int parse_used(struct search *search, struct browser *browser, struct error *err)
 {
 	cleanup(question_free) struct question question = { 0 };
@@ -264,6 +285,8 @@ int search_symbols(struct browser *browser, const struct conditions *conditions,
 
 	if (conditions->pattern)
 		parse_pattern(&search, conditions->pattern);
+	if (!ret && conditions->pattern)
+		ret = parse_probe(&search, err);
 	if (conditions->member)
 		search.kinds &= KINDS(STRUCT) | KINDS(UNION) | KINDS(TYPEDEF) | KINDS(VARIABLE);
 	if (conditions->uses)

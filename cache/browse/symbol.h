@@ -51,6 +51,12 @@ enum symbol_kind symbol_kind_of(const struct btf_type *t);
 /* Orders by name, then by kind, then by module with vmlinux first. */
 int symbol_compare(const struct symbol *a, const struct symbol *b);
 
+/* True for a function or a variable that the BTF lacks; see untyped.h. */
+static inline bool symbol_is_untyped(const struct symbol *symbol)
+{
+	return !symbol->id && symbol->kind != SYMBOL_BASE;
+}
+
 /* False for a type that is only declared. */
 bool symbol_is_defined(const struct symbol *symbol);
 

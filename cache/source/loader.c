@@ -36,8 +36,9 @@ int loader_parse_vmlinux(struct loader *loader, struct error *err)
 int loader_read_module(struct loader *loader, const char *path, struct module_btf *out,
 		       struct error *err)
 {
-	cleanup(object_free) struct btf_object object = { .visitor =
-								  loader->vmlinux->module_visitor };
+	cleanup(object_free) struct btf_object object = {
+		.visitor = out->visitor ? out->visitor : loader->vmlinux->module_visitor
+	};
 	int ret = object_load(path, loader->vmlinux->reader, &object, err);
 
 	/* That is how sysfs answers for a module that was unloaded after its file was opened. */

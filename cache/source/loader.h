@@ -18,6 +18,7 @@ struct loader {
 
 /* A module's BTF, as sysfs shows it or would show it. */
 struct module_btf {
+	const struct object_visitor *visitor; /* the caller may set it, in place of vmlinux's */
 	struct blob bytes;
 	struct hash hash;
 	char release[RELEASE_SIZE]; /* that its file was built for; empty if it does not say */

@@ -11,14 +11,14 @@ load setup
 		long f(const char *name, kuid_t count, struct two both, int n);
 		fbt::f:entry
 		{
-		 this->name = (const char *)arg0;
-		 this->count = (unsigned int)arg1; /* the member val of kuid_t */
+		 this->name__const_char_ptr = (const char *)arg0;
+		 this->count__unsigned_int = (unsigned int)arg1; /* the member val of kuid_t */
 		 /* both: it is passed by value, and no cast reaches it */
 		 /* n: its register depends on how an earlier value is passed */
 		}
 		fbt::f:return
 		{
-		 this->result = (long)arg1;
+		 this->result__long = (long)arg1;
 		}
 	EOT
 	run -0 dtrace-cache type --btf program.o --json g
@@ -26,6 +26,58 @@ load setup
 	run -0 dtrace-cache type --btf btf --json schedule
 	json '.results[0] | [.kind, .parameters[0].in_d, .result.type, .probe, .traceable] | @csv' \
 		'"function","(struct task *)arg0","int","fbt::schedule:entry",'
+}
+
+@test "no two types share a variable, whichever functions the clauses are of" {
+	compile program.o <<-EOT
+		struct file { int a; }; struct device { int a; }; struct net_device { int a; }; typedef struct other { long b; } file;
+		int f(struct file *file, struct net_device *dev, int _n, int n_, char *const *argv) { return 0; }
+		long g(const struct file *file, struct device *dev_net, long n, char **argv) { return 0; }
+		file *h(file *file, int result) { return 0; }
+		struct file *i(struct file **file, unsigned n) { return 0; }
+	EOT
+	run -0 dtrace-cache type --btf program.o --clauses --kind function f g h i
+	sed -n 's/.*this->\(\w*\) = (\(.*\))arg.*/\1 \2/p' <<<"$output" | sort -u >variables
+	equal "$(wc -l <variables)" 16
+	equal "$(cut -d' ' -f1 variables | uniq -d)" ""
+	run -0 dtrace-cache type --btf program.o --json f
+	json '[.results[0].parameters[].variable] | join(" ")' "file dev__net_device_p n__int arg3__int argv__char_ptr_const_ptr"
+}
+
+@test "an enum comes with D for its names, which a C compiler passes over" {
+	compile program.o <<<'typedef enum { LOW = -1, FIRST = -1, HIGH = 5 } level_t; enum big { BIG = 7 }; level_t a; enum big b; struct s { int x; } c;'
+	run -0 dtrace-cache type --btf program.o --clauses level_t big
+	equal "$(grep '] = "' <<<"$output" | xargs)" "level_t__table[-1] = LOW; level_t__table[5] = HIGH; big__table[7] = BIG;"
+	contains "$output" "inline string level_t__name[int32_t value]"
+	equal "$(dtrace-cache type --btf program.o --json level_t big | jq -j '.results[].clause')" "$output"
+	dtrace-cache type --btf program.o level_t big >printed.c
+	contains "$(<printed.c)" level_t__name
+	clang -fsyntax-only printed.c
+	make_btf twins twins 2
+	equal "$(dtrace-cache type --btf twins --all --clauses 'enum twin' | grep -o '^char .*uint64_t' | sort -u | wc -l)" 2
+	run -1 dtrace-cache type --btf program.o --clauses s
+	contains "$output" "this is a struct"
+}
+
+@test "from BTF alone, an sdt probe has the fields of its own struct, or none that are known" {
+	compile program.o <<-EOT
+		typedef void (*btf_trace_drop)(void *, long); btf_trace_drop p; typedef void (*btf_trace_shared)(void *, int); btf_trace_shared q;
+		struct trace_event_raw_drop { long ent; void *skbaddr; unsigned __data_loc_name; short protocol; char comm[16]; char __data[0]; } r;
+	EOT
+	shows sdt:::drop <<-EOT
+		sdt:::drop
+		{
+		 this->skbaddr__void_ptr = (void *)arg0;
+		 /* name: no argument reaches its data; use rawtp */
+		 this->protocol__short = (short)arg2;
+		 this->comm__char_ptr = (char *)arg3; /* char[16]: its address, which is good while the probe fires */
+		}
+	EOT
+	for name in sdt:::shared syscall::read:entry; do
+		run -1 dtrace-cache type --btf program.o $name
+		contains "$output" "program.o holds only types"
+	done
+	equal "$(dtrace-cache find --btf program.o 'sdt:::dr*' | xargs)" "tracepoint vmlinux drop"
 }
 
 @test "a module's function names its module, and no qualifier stands before a module's name" {
@@ -51,13 +103,13 @@ tracepoint() {
 
 @test "a tracepoint comes with a rawtp clause that has its arguments' names, types and numbers" {
 	tracepoint
-	for name in rq_done rawtp:::rq_done tracepoint:block:rq_done; do
+	for name in rq_done rawtp:::rq_done tracepoint:block:rq_done block:rq_done block/rq_done tp_btf/rq_done trace_rq_done; do
 		shows $name <<-EOT
 			void trace_rq_done(struct request *rq, int error); /* a tracepoint */
 			rawtp:::rq_done
 			{
-			 this->rq = (struct request *)arg0;
-			 this->error = (int)arg1;
+			 this->rq__request_p = (struct request *)arg0;
+			 this->error__int = (int)arg1;
 			}
 		EOT
 	done

@@ -130,3 +130,22 @@ changed function f
 	run -1 dtrace-cache diff old new v.id
 	contains "$output" "changed variable v"
 }
+
+@test "a tracepoint has the arguments of the probe that is asked about" {
+	compile old.o <<<'typedef void (*btf_trace_sent)(void *, long, int); btf_trace_sent p;
+		struct trace_event_raw_sent { long ent; int len, gone; short kind; char __data[0]; } r;'
+	compile new.o <<<'typedef void (*btf_trace_sent)(void *); btf_trace_sent p;
+		struct trace_event_raw_sent { long ent; long len; short kind; char __data[0]; } r;'
+	for name in sent rawtp:::sent net:sent; do
+		run -1 dtrace-cache diff old.o new.o $name
+		equal "$(tr -s ' ' <<<"$output" | paste -sd'|')" "changed tracepoint sent| was void (long, int)| is void (void)"
+	done
+	run -1 dtrace-cache diff --json old.o new.o sent
+	json '.results[0].old.type' "void (long, int)"
+	run -1 dtrace-cache diff old.o new.o sdt:::sent
+	equal "$(tr -s ' ' <<<"$output" | paste -sd'|')" "changed sdt sent| removed gone: int, as arg1| retyped len: int -> long| moved kind: arg2 -> arg1"
+	run -1 dtrace-cache diff --json old.o new.o sdt:::sent
+	json '.results[0].members[2] | [.name, .changes[], .old.position, .new.position] | @csv' '"kind","moved",2,1'
+	run -0 dtrace-cache diff old.o old.o sdt:::sent
+	run -2 dtrace-cache diff old.o new.o syscall::read:entry
+}

@@ -8,7 +8,7 @@ round_trip() {
 
 # printed_size NAME: the size that `type` prints for a type of the sample source.
 printed_size() {
-	dtrace-cache type --btf btf "$1" | sed -n '$s/.*size \([0-9]*\).*/\1/p'
+	dtrace-cache type --btf btf "$1" | sed -n 's/^[^ ].*size \([0-9]*\).*/\1/p'
 }
 
 @test "a member of an unnamed union shows its offset in the outer struct" {
@@ -236,6 +236,33 @@ typedef struct {
 	done
 	run -1 dtrace-cache type --btf program.o job.quite_other
 	lacks "$output" "did you mean"
+}
+
+@test "the hint for a macro's name leads to the member that has another prefix in an embedded struct" {
+	compile program.o <<-EOT
+		struct common { int skc_daddr, skc_prot; }; struct sock { struct common __sk_common; struct { int rmem_alloc; } sk_backlog; int sk_prot_creator; };
+		struct inet { struct sock sk; int inet_saddr; } v;
+	EOT
+	for pair in sock.sk_daddr:__sk_common.skc_daddr sock.sk_prot:__sk_common.skc_prot sock.sk_rmem_alloc:sk_backlog.rmem_alloc \
+		inet.inet_daddr:sk.__sk_common.skc_daddr; do
+		run -1 dtrace-cache type --btf program.o "${pair%:*}"
+		contains "$output" "did you mean '${pair#*:}'?"
+	done
+}
+
+@test "a miss speaks of modules only if some were searched" {
+	install_kernel root/boot/vmlinuz-1.0 root/lib/modules/1.0 1.0 c0ffee
+	contains "$(dtrace-cache type --kernel 1.0 --root root 'struct nobody' 2>&1)" "in vmlinux or any module"
+	rm root/lib/modules/1.0/kernel/beta.ko.xz
+	assemble all <<<'.byte 0' >root/lib/modules/1.0/kernel/fs/alpha.ko
+	# The last question is answered from the index.
+	for source in "--btf btf/vmlinux" "--image root/boot/vmlinuz-1.0" "--kernel 1.0 --root root" "--kernel 1.0 --root root"; do
+		read -ra options <<<"$source"
+		run -1 dtrace-cache type "${options[@]}" 'struct nobody'
+		contains "$output" "in vmlinux (no module was searched"
+		run -1 dtrace-cache find "${options[@]}" nobody
+		contains "$output" "no module was searched"
+	done
 }
 
 @test "--kind chooses among the meanings of a name" {

@@ -32,14 +32,12 @@ static int read_file(struct reading *r, const char *path, struct error *err)
 {
 	const struct btf_reader *base = &r->kernel->browser.vmlinux.btf;
 	const struct object_visitor visitor = { take_inventory, r };
-	struct vmlinux vmlinux = r->kernel->browser.source.vmlinux;
 	cleanup(loader_free) struct loader loader;
 	struct btf_reader *btf = &r->part->btf;
-	struct module_btf read = { 0 };
+	struct module_btf read = { .visitor = &visitor };
 	int ret;
 
-	vmlinux.module_visitor = &visitor;
-	loader_init(&loader, &vmlinux);
+	loader_init(&loader, &r->kernel->browser.source.vmlinux);
 	ret = loader_read_module(&loader, path, &read, err);
 	btf->owned[0] = read.bytes;
 	if (!ret)

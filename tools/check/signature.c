@@ -2,26 +2,23 @@
 #include "tools/check/signature.h"
 
 #include <glob.h>
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/base/text.h"
 #include "cache/browse/declarator.h"
+#include "tools/image/fields.h"
 #include "tools/image/formats.h"
 
-#define DATA_LOCATION "__data_loc"
-
 /* Returns NULL if the signature is full. */
-static struct slot *add_slot(struct signature *signature, const char *name, size_t length)
+static struct slot *add_slot(struct signature *signature, const char *name)
 {
 	struct slot *slot = &signature->slots[signature->count];
 
 	if (signature->count == MOST_SLOTS)
 		return NULL;
 	signature->count++;
-	snprintf(slot->name, sizeof(slot->name), "%.*s", (int)length, name);
+	snprintf(slot->name, sizeof(slot->name), "%.*s", (int)sizeof(slot->name) - 1, name);
 	slot->btf = NULL;
 	return slot;
 }
@@ -29,7 +26,7 @@ static struct slot *add_slot(struct signature *signature, const char *name, size
 static void add_typed_slot(struct signature *signature, const struct btf_reader *btf, uint32_t type,
 			   const char *name)
 {
-	struct slot *slot = add_slot(signature, name, strlen(name));
+	struct slot *slot = add_slot(signature, name);
 
 	if (!slot)
 		return;
@@ -146,44 +143,27 @@ static int find_prototypes(const struct view *view, const struct probe *probe,
 	return count < 0 ? count : 0;
 }
 
-/* @declaration is such as "char comm[16]" or "__data_loc char[] name". */
-static void add_field(struct signature *out, const char *declaration, uint64_t size, bool is_signed)
+static void add_fields(const field_list *fields, struct signatures *out)
 {
-	const size_t length = strlen(declaration);
-	const bool is_array = length && declaration[length - 1] == ']';
-	const char *end = is_array ? strchrnul(declaration, '[') : declaration + length,
-		   *name = end;
-	struct slot *slot;
+	out->count = 1;
+	out->list[0].count = 0;
+	for_each(field, fields) {
+		struct slot *slot = add_slot(&out->list[0], field->name);
 
-	while (name > declaration && !strchr(" *", name[-1]))
-		name--;
-	slot = starts_with(name, "common_") && !out->count ? NULL : add_slot(out, name, end - name);
-	if (!slot)
-		return;
-	snprintf(slot->declaration, sizeof(slot->declaration), "%s", declaration);
-	shape_of_field(declaration, size, is_signed, &slot->shape);
+		if (!slot)
+			return;
+		snprintf(slot->declaration, sizeof(slot->declaration), "%s", field->declaration);
+		shape_of_field(field->declaration, field->size, field->is_signed, &slot->shape);
+	}
 }
 
 static int add_format(const char *text, size_t size, struct signatures *out)
 {
-	auto_free char *lines = strndup(text, size);
-	char *rest;
+	auto_vector field_list fields = { 0 };
+	const int ret = fields_of_format(text, size, &fields);
 
-	if (!lines)
-		return -ENOMEM;
-	out->count = 1;
-	out->list[0].count = 0;
-	for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		const char *field_size = strstr(line, ";\tsize:");
-		const bool is_signed = strstr(line, ";\tsigned:1");
-
-		if (!starts_with(line, "\tfield:") || !field_size)
-			continue;
-		*strchr(line, ';') = '\0';
-		add_field(&out->list[0], line + strlen("\tfield:"),
-			  strtoull(field_size + strlen(";\tsize:"), NULL, 10), is_signed);
-	}
-	return 0;
+	add_fields(&fields, out);
+	return ret;
 }
 
 static int find_in_tracefs(const struct probe *probe, struct signatures *out)
@@ -201,49 +181,22 @@ static int find_in_tracefs(const struct probe *probe, struct signatures *out)
 	return add_format((const char *)text.data, text.size, out);
 }
 
-static int add_member(const struct btf_reader *btf, struct member member, struct signature *out)
-{
-	const struct btf_type *t = reader_type(btf, reader_resolve(btf, member.type));
-	auto_free char *declaration = NULL;
-	char location[NAME_MAX];
-
-	if (starts_with(member.name, DATA_LOCATION "_")) {
-		snprintf(location, sizeof(location), DATA_LOCATION " %s",
-			 member.name + strlen(DATA_LOCATION "_"));
-		add_field(out, location, 0, false);
-		return 0;
-	}
-	if (spell_declaration(btf, member.type, member.name, 0, &declaration))
-		return -ENOMEM;
-	add_field(out, declaration, reader_size(btf, member.type),
-		  btf_is_int(t) && btf_int_encoding(t) & BTF_INT_SIGNED);
-	return 0;
-}
-
-/*
- * BTF has a struct for each class of events, between a header and a trailer. It does not say which
- * class an event is of, so this serves only one that has a class of its own.
- */
 static int find_in_btf(const struct view *view, const struct probe *probe, struct signatures *out)
 {
 	const struct symbol *tracepoint;
 	char name[LIMIT_NAME_LENGTH];
-	const struct btf_type *t;
+	auto_vector field_list fields = { 0 };
 	struct symbol record;
 	const int count = view_find(view, SYMBOL_TRACEPOINT, "", probe->name, &tracepoint);
 
 	if (!count)
 		return find_if_absent(view, probe, out);
-	snprintf(name, sizeof(name), "trace_event_raw_%s", probe->name);
+	snprintf(name, sizeof(name), EVENT_RECORD_PREFIX "%s", probe->name);
 	if (count < 0 || !view_find_type(view, SYMBOL_STRUCT, tracepoint->module, name, &record))
 		return count < 0 ? count : 0;
-	t = reader_type(record.btf, record.id);
-	out->count = 1;
-	out->list[0].count = 0;
-	for (uint32_t i = 1; i + 1 < btf_vlen(t); i++) {
-		if (add_member(record.btf, reader_member(record.btf, t, i), &out->list[0]))
-			return -ENOMEM;
-	}
+	if (fields_of_record(record.btf, record.id, &fields))
+		return -ENOMEM;
+	add_fields(&fields, out);
 	return 0;
 }
 

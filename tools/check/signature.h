@@ -25,7 +25,7 @@ struct slot {
 	struct shape shape;
 	const struct btf_reader *btf; /* with the id of its type; or NULL, and then... */
 	uint32_t type;
-	char declaration[128]; /* ...as the format file has it */
+	char declaration[256]; /* ...as the format file has it */
 };
 
 struct signature {

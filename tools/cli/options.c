@@ -53,6 +53,7 @@ static const struct {
 	[OPTION_HOOK] = { "hook", NULL, .help = "do what the settings ask of a kernel hook" },
 	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
 			    .letter = 'e' },
+	[OPTION_CLAUSES] = { "clauses", NULL, .help = "print only the D, as a script" },
 	[OPTION_EVERY_MEANING] = { "all", NULL,
 				   .help = "every definition of the name, in every module",
 				   .letter = 'a' },
@@ -177,6 +178,8 @@ static const char *find_conflict(uint64_t given)
 		       "--hook";
 	if (given & OPTION(BUILD_ID) && !(given & (OPTION(BTF) | OPTION(IMAGE))))
 		return "--build-id goes with --btf or --image";
+	if (given & OPTION(CLAUSES) && given & OPTION(JSON))
+		return "--clauses and --json are two forms of output: choose one";
 	if (given & OPTION(ALL) && given & (OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE)))
 		return "--all leaves nothing for --keep, --older-than or --max-size to choose";
 	return NULL;

@@ -92,7 +92,7 @@ int target_open_browser(const struct options *options, const struct context *con
 			struct browser *browser, struct error *err)
 {
 	const struct browser_settings settings = target_browser_settings(options, context);
-	cleanup(source_free) struct source source = { 0 };
+	cleanup(source_free) struct source source = { .vmlinux.keeps_image = true };
 	struct options vmlinux_alone = *options;
 	int ret;
 

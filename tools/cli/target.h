@@ -16,8 +16,10 @@ int target_open_source(const struct options *options, struct source *source, str
 /* Lists the module files that --modules or --kernel names, even with --no-modules. */
 int target_list_modules(const struct options *options, module_list *out, struct error *err);
 
-/* As target_open_source(), but for questions, to which an entry is a source too, by whatever option
- * it is named. */
+/*
+ * As target_open_source(), but for questions, to which an entry is a source too, by whatever option
+ * it is named. An image is kept.
+ */
 int target_open_browser(const struct options *options, const struct context *context,
 			struct browser *browser, struct error *err);
 

@@ -4,20 +4,32 @@
 
 #include "cache/browse/path.h"
 #include "cache/browse/resolve.h"
-#include "cache/browse/traceable.h"
-#include "tools/cli/json.h"
+#include "tools/print/clause.h"
 
 struct answer {
 	const struct reading *reading;
 	const struct meaning *meaning;
 	const struct destination *place; /* if the name has a path */
-	struct traceable *traceable;	 /* if the kernel is the running one */
+	struct probe_lists *lists;
 	bool expand;
 };
 
 /* Both return 0, -ENOMEM, or -ERR_LIMIT for a type that would print without end. */
 int answer_print(const struct answer *answer);
 int answer_to_json(const struct answer *answer, json_object *to);
+
+static inline bool answer_is_traced(const struct answer *answer)
+{
+	const enum symbol_kind kind = answer->meaning->symbol.kind;
+
+	return kind == SYMBOL_FUNCTION || kind == SYMBOL_TRACEPOINT;
+}
+
+static inline int answer_clauses(const struct answer *answer, struct clauses *out)
+{
+	return clauses_of_symbol(&answer->meaning->symbol, answer->reading->suffix, answer->lists,
+				 out);
+}
 
 static inline struct walk answer_walk(const struct answer *answer)
 {

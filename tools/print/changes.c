@@ -14,7 +14,11 @@ static const char *verdict(const struct difference *difference)
 {
 	if (!difference->old)
 		return "added";
-	return difference->new ? "changed" : "removed";
+	if (!difference->new)
+		return "removed";
+	return symbol_is_untyped(difference->old) || symbol_is_untyped(difference->new) ?
+		       "unknown" :
+		       "changed";
 }
 
 void changes_print_heading(const struct difference *difference)
@@ -35,10 +39,15 @@ static char *spell_type(const struct symbol *owner, uint32_t type)
 	return text;
 }
 
-/* NULL for a symbol that is a type by itself. */
+/* NULL for a symbol that is a type by itself, and for one that has none. */
 static char *spell_type_of(const struct symbol *symbol)
 {
-	return symbol_type(symbol) == symbol->id ? NULL : spell_type(symbol, symbol_type(symbol));
+	char *text = NULL;
+
+	if (symbol_type(symbol) != symbol->id)
+		spell_declaration(symbol->btf, symbol_type(symbol), "",
+				  symbol->kind == SYMBOL_TRACEPOINT ? SPELL_TRACEPOINT : 0, &text);
+	return text;
 }
 
 /* "signed" or "unsigned" for an integer, with or without qualifiers; otherwise NULL. */
@@ -135,8 +144,34 @@ static void print_own_type(const struct difference *d)
 		print_hidden_change(d, symbol_type(d->old), symbol_type(d->new));
 }
 
-void changes_print_details(const struct difference *d)
+static void print_side(const char *label, const struct symbol *symbol,
+		       const struct clauses *clauses)
 {
+	auto_free char *type = spell_type_of(symbol);
+
+	if (!symbol_is_untyped(symbol))
+		print_line("    %-8s %s", label, type ? type : "...");
+	else if (symbol->kind == SYMBOL_VARIABLE)
+		print_line("    %-8s there, but the BTF lacks its type", label);
+	else if (clauses->probe)
+		print_line("    %-8s there as %s, but the BTF lacks its prototype", label,
+			   clauses->probe);
+	else
+		print_line("    %-8s there without a probe, but the BTF lacks its prototype",
+			   label);
+}
+
+static bool lacks_a_type(const struct difference *d)
+{
+	return (d->old && symbol_is_untyped(d->old)) || (d->new &&symbol_is_untyped(d->new));
+}
+
+void changes_print_details(const struct difference *d, const struct side_probes *probes)
+{
+	if (d->old && lacks_a_type(d))
+		print_side("was", d->old, &probes->old);
+	if (d->new &&lacks_a_type(d))
+		print_side("is", d->new, &probes->new);
 	if (d->old_outline.shape != d->new_outline.shape)
 		print_own_type(d);
 	if (d->old_outline.size != d->new_outline.size)
@@ -178,17 +213,22 @@ static void field_to_json(json_object *to, const char *key, const struct symbol 
 	}
 }
 
-static void side_to_json(json_object *to, const struct symbol *symbol)
+static void side_to_json(json_object *to, const struct symbol *symbol,
+			 const struct clauses *clauses)
 {
 	auto_free char *type = spell_type_of(symbol);
 
 	json_add_text(to, "module", symbol->module);
 	json_add_text(to, "type", type);
-	size_to_json(to, reader_size(symbol->btf, symbol_type(symbol)));
+	size_to_json(to, symbol_is_untyped(symbol) ? -1 :
+						     reader_size(symbol->btf, symbol_type(symbol)));
 	sign_to_json(to, symbol, symbol_type(symbol));
+	if (clauses->text)
+		json_add_text(to, "probe", clauses->probe);
 }
 
-void changes_to_json(const struct difference *difference, json_object *to)
+void changes_to_json(const struct difference *difference, const struct side_probes *probes,
+		     json_object *to)
 {
 	static const char *const names[] = { "added",	"removed", "moved",
 					     "retyped", "resized", "revalued" };
@@ -198,8 +238,8 @@ void changes_to_json(const struct difference *difference, json_object *to)
 	json_add_text(to, "change", verdict(difference));
 	if (!difference->old || !difference->new)
 		return;
-	side_to_json(json_add_object(to, "old"), difference->old);
-	side_to_json(json_add_object(to, "new"), difference->new);
+	side_to_json(json_add_object(to, "old"), difference->old, &probes->old);
+	side_to_json(json_add_object(to, "new"), difference->new, &probes->new);
 	fields = json_add_array(to, "members");
 	for_each(field, &difference->fields) {
 		json_object *object = json_add_object(fields, NULL), *changes;

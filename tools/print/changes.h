@@ -3,12 +3,18 @@
 #pragma once
 
 #include "cache/browse/difference.h"
-#include "tools/cli/json.h"
+#include "tools/print/clause.h"
+
+/* For each side that is a function without a prototype, its clauses, if they have been made. */
+struct side_probes {
+	struct clauses old, new;
+};
 
 /* One line, such as "changed struct bio". */
 void changes_print_heading(const struct difference *difference);
 
 /* What follows the heading: a line for each change. */
-void changes_print_details(const struct difference *difference);
+void changes_print_details(const struct difference *difference, const struct side_probes *probes);
 
-void changes_to_json(const struct difference *difference, json_object *to);
+void changes_to_json(const struct difference *difference, const struct side_probes *probes,
+		     json_object *to);

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tools/print/clause.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "tools/print/assignments.h"
+#include "tools/probes/traceable.h"
 
-#include "cache/browse/declarator.h"
-#include "tools/print/values.h"
-
-#define NAME_SIZE 32
-#define MODULE_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define NO_DESCRIPTION "No probe description can hold its name."
 
 struct writer {
 	FILE *stream;
@@ -17,67 +13,6 @@ struct writer {
 	bool names_module;
 	int status;
 };
-
-__attribute__((format(printf, 3, 4))) static void comment(struct writer *w, const char *indent,
-							  const char *format, ...)
-{
-	char text[COMMENT_SIZE], safe[SAFE_COMMENT_SIZE];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	fprintf(w->stream, "%s/* %s */\n", indent, comment_escape(safe, text));
-}
-
-static bool is_name_taken(const struct arguments *arguments, size_t count, const char *name)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (strcmp(arguments->list.items[i].name, name) == 0)
-			return true;
-	}
-	return false;
-}
-
-static void write_argument(struct writer *w, const char *variable, const struct argument *argument)
-{
-	if (!argument->in_d) {
-		comment(w, "    ", "%s: %s", variable, argument->remark);
-		return;
-	}
-	fprintf(w->stream, "    this->%s = %s;", variable, argument->in_d);
-	if (argument->remark)
-		comment(w, " ", "%s: %s", argument->type, argument->remark);
-	else if (argument->member)
-		comment(w, " ", "the member %s of %s", argument->member, argument->type);
-	else
-		fputc('\n', w->stream);
-}
-
-static void write_arguments(struct writer *w)
-{
-	const struct arguments *arguments = &w->out->arguments;
-
-	for (size_t i = 0; i < arguments->list.count; i++) {
-		const char *name = arguments->list.items[i].name;
-		char numbered[NAME_SIZE];
-
-		snprintf(numbered, sizeof(numbered), "arg%zu", i);
-		if (!is_identifier(name) ||
-		    (arguments->list.items[i].in_d && is_name_taken(arguments, i, name)))
-			name = numbered;
-		write_argument(w, name, &arguments->list.items[i]);
-	}
-}
-
-/* A variable has one type in all clauses, so the result may not take a parameter's name. */
-static void write_result(struct writer *w)
-{
-	const struct arguments *arguments = &w->out->arguments;
-	const bool is_taken = is_name_taken(arguments, arguments->list.count, "result");
-
-	write_argument(w, is_taken ? "return_value" : "result", &arguments->result);
-}
 
 static void open_clause(struct writer *w, const char *provider, const char *suffix,
 			const char *point)
@@ -115,15 +50,19 @@ static void write_function(struct writer *w, const char *suffix)
 	const char *provider = *suffix || arguments->why_no_fbt ? "rawfbt" : "fbt";
 
 	open_clause(w, provider, suffix, "entry");
-	if (keeps_prototype(suffix))
-		write_arguments(w);
+	if (!w->out->prototype)
+		write_comment(
+			w->stream, "    ",
+			"arg0, arg1 and so on hold the registers of its arguments, as integers.");
+	else if (keeps_prototype(suffix))
+		assignments_write(w->stream, &w->out->arguments);
 	else
-		comment(w, "    ",
-			"The compiler made this copy, and may have changed its arguments.");
+		write_comment(w->stream, "    ",
+			      "The compiler made this copy, and may have changed its arguments.");
 	fputs("}\n", w->stream);
 	if (arguments->result.type && keeps_prototype(suffix)) {
 		open_clause(w, provider, suffix, "return");
-		write_result(w);
+		assignments_write_result(w->stream, arguments);
 		fputs("}\n", w->stream);
 	}
 }
@@ -143,44 +82,47 @@ static void write_clauses(struct writer *w, const char *suffix, const struct tra
 	const char *why_no_fbt = w->out->arguments.why_no_fbt;
 
 	if (why_no_fbt)
-		comment(w, "", "Only rawfbt can trace it, because %s.", why_no_fbt);
+		write_comment(w->stream, "", "Only rawfbt can trace it, because %s.", why_no_fbt);
 	if (w->symbol->kind == SYMBOL_TRACEPOINT) {
 		open_clause(w, "rawtp", "", "");
-		write_arguments(w);
+		assignments_write(w->stream, &w->out->arguments);
 		fputs("}\n", w->stream);
 	} else if (!names || has_suffix(names, suffix)) {
 		write_function(w, suffix);
 	} else if (names->has_own) {
 		write_function(w, "");
 	} else {
-		comment(w, "", "The running kernel can trace it only under another name.");
+		write_comment(w->stream, "", "This kernel can trace it only under another name.");
 		for_each(known, &names->suffixes)
 			write_function(w, *known);
 	}
 }
 
-static void write_all(struct writer *w, const struct answer *answer)
+static void write_all(struct writer *w, const char *suffix, struct probe_lists *lists)
 {
 	cleanup(traced_names_free) struct traced_names names = { 0 };
 	const struct symbol *symbol = w->symbol;
 	struct error why;
+	const int ret = traceable_look_up(lists, symbol, &names, &why);
 
-	if (!is_identifier(symbol->name) ||
-	    symbol->module[strspn(symbol->module, MODULE_NAME_CHARACTERS)]) {
-		comment(w, "", "No probe description can hold its name.");
-	} else if (!answer->traceable) {
-		write_clauses(w, answer->reading->suffix, NULL);
-	} else if (traceable_look_up(answer->traceable, symbol, &names, &why)) {
-		comment(w, "", "Whether it can be traced is not known: %s.", why.text);
-		write_clauses(w, answer->reading->suffix, NULL);
+	if (symbol_is_untyped(symbol))
+		write_comment(w->stream, "", "%s is a function, but its prototype is unknown.",
+			      symbol->name);
+	if (!is_plain_name(symbol->name) || !is_plain_name(symbol->module)) {
+		write_comment(w->stream, "", NO_DESCRIPTION);
+	} else if (ret) {
+		if (ret != -ENODATA)
+			write_comment(w->stream, "", "Whether it can be traced is not known: %s.",
+				      why.text);
+		write_clauses(w, suffix, NULL);
 	} else if (names.has_own || names.suffixes.count) {
 		w->out->traceable = TRACEABLE_YES;
 		w->names_module |= names.has_namesake;
-		write_clauses(w, answer->reading->suffix, &names);
+		write_clauses(w, suffix, &names);
 	} else {
 		w->out->traceable = TRACEABLE_NO;
-		comment(w, "",
-			"It cannot be traced: DTrace has no probe for it on the running kernel.");
+		write_comment(w->stream, "",
+			      "It cannot be traced: DTrace has no probe for it on this kernel.");
 	}
 }
 
@@ -209,17 +151,19 @@ static int spell_tracepoint(const struct symbol *symbol, struct clauses *out)
 	return fclose(stream) ? -ENOMEM : ret;
 }
 
-int clauses_make(const struct answer *answer, struct clauses *out)
+int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct probe_lists *lists,
+		      struct clauses *out)
 {
-	const struct symbol *symbol = &answer->meaning->symbol;
 	/* A built-in driver may lend its functions its own name as their module. */
 	struct writer w = { .symbol = symbol, .out = out, .names_module = symbol->btf->base };
 	size_t size;
 	int ret = arguments_of(symbol, &out->arguments);
 
+	if (!ret)
+		ret = assignments_name(&out->arguments);
 	if (!ret && symbol->kind == SYMBOL_TRACEPOINT)
 		ret = spell_tracepoint(symbol, out);
-	else if (!ret)
+	else if (!ret && !symbol_is_untyped(symbol))
 		ret = spell_declaration(symbol->btf, symbol_type(symbol), symbol->name,
 					SPELL_PARAMETER_NAMES, &out->prototype);
 	if (ret)
@@ -227,8 +171,68 @@ int clauses_make(const struct answer *answer, struct clauses *out)
 	w.stream = open_memstream(&out->text, &size);
 	if (!w.stream)
 		return -ENOMEM;
-	write_all(&w, answer);
+	write_all(&w, suffix, lists);
 	return fclose(w.stream) ? -ENOMEM : w.status;
+}
+
+static void write_event(struct writer *w, const struct event *event)
+{
+	const struct arguments *arguments = &w->out->arguments;
+	const bool is_syscall = event->name->provider == EVENT_SYSCALL;
+	bool has_pointer = false;
+
+	for_each(argument, &arguments->list)
+		has_pointer |= strchr(argument->type, '*') != NULL;
+	if (is_syscall && has_pointer)
+		write_comment(w->stream, "",
+			      "Its pointers are the process's: read them with copyin() or "
+			      "copyinstr(), cast to uintptr_t.");
+	open_clause(w, event_provider_name(event->name->provider), "", "entry");
+	assignments_write(w->stream, arguments);
+	fputs("}\n", w->stream);
+	if (is_syscall) {
+		open_clause(w, "syscall", "", "return");
+		assignments_write_result(w->stream, arguments);
+		fputs("}\n", w->stream);
+	}
+}
+
+int clauses_of_event(const struct event *event, struct clauses *out)
+{
+	/* sdt's probes are named like tracepoints, and syscall's like functions. */
+	const struct symbol symbol = { event->name->name,
+				       .kind = event->name->provider == EVENT_SDT ?
+						       SYMBOL_TRACEPOINT :
+						       SYMBOL_FUNCTION };
+	struct writer w = { .symbol = &symbol, .out = out };
+	size_t size;
+	int ret = event_arguments(event, &out->arguments);
+
+	if (!ret)
+		ret = assignments_name(&out->arguments);
+	if (ret)
+		return ret;
+	out->traceable = event->is_listed ? TRACEABLE_YES : TRACEABLE_UNKNOWN;
+	w.stream = open_memstream(&out->text, &size);
+	if (!w.stream)
+		return -ENOMEM;
+	if (is_plain_name(symbol.name))
+		write_event(&w, event);
+	else
+		write_comment(w.stream, "", NO_DESCRIPTION);
+	return fclose(w.stream) ? -ENOMEM : w.status;
+}
+
+void clauses_to_json(const struct clauses *clauses, json_object *to)
+{
+	json_add_text(to, "prototype", clauses->prototype);
+	assignments_to_json(to, &clauses->arguments);
+	json_add_text(to, "probe", clauses->probe);
+	json_add_text(to, "clause", clauses->probe ? clauses->text : NULL);
+	if (clauses->traceable == TRACEABLE_UNKNOWN)
+		json_add_text(to, "traceable", NULL);
+	else
+		json_add_flag(to, "traceable", clauses->traceable == TRACEABLE_YES);
 }
 
 void clauses_free(struct clauses *clauses)

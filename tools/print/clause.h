@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* The D clauses that trace a function or a tracepoint, with what is known about their probes. */
+/* The D clauses that trace a function, a tracepoint or an event, and what is known of their probes.
+ */
 #pragma once
 
-#include "cache/browse/arguments.h"
-#include "tools/print/answer.h"
+#include "tools/cli/json.h"
+#include "tools/probes/event.h"
 
 struct clauses {
 	struct arguments arguments;
-	char *prototype;
-	char *text;  /* whole lines that can be pasted; only comments, if there is no probe */
-	char *probe; /* of the first clause; or NULL */
+	char *prototype; /* NULL if it is unknown, and for an event */
+	char *text;	 /* whole lines that can be pasted; only comments, if there is no probe */
+	char *probe;	 /* of the first clause; or NULL */
 	enum {
 		TRACEABLE_UNKNOWN,
 		TRACEABLE_YES,
@@ -17,6 +18,14 @@ struct clauses {
 	} traceable;
 };
 
-/* Fills a zeroed @out, which is to be freed in any case. Returns 0, -ENOMEM or -ERR_LIMIT. */
-int clauses_make(const struct answer *answer, struct clauses *out);
+/*
+ * Both fill a zeroed @out, which is to be freed in any case, and return 0, -ENOMEM or -ERR_LIMIT.
+ * @suffix is the compiler's, if one was asked for.
+ */
+int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct probe_lists *lists,
+		      struct clauses *out);
+int clauses_of_event(const struct event *event, struct clauses *out);
 void clauses_free(struct clauses *clauses);
+
+/* The manual page lists the fields. */
+void clauses_to_json(const struct clauses *clauses, json_object *to);

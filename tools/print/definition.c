@@ -6,7 +6,8 @@
 #include "cache/base/bytes.h"
 #include "cache/browse/declarator.h"
 #include "tools/cli/output.h"
-#include "tools/print/clause.h"
+#include "tools/print/answer.h"
+#include "tools/print/idioms.h"
 #include "tools/print/layout.h"
 #include "tools/print/values.h"
 
@@ -296,13 +297,28 @@ static void print_traced(struct printer *p, const struct answer *answer, const s
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
 
-	p->walk.status = clauses_make(answer, &clauses);
+	p->walk.status = answer_clauses(answer, &clauses);
 	if (answer->meaning->symbol.kind == SYMBOL_TRACEPOINT)
 		line(p, "a tracepoint", "%s;", clauses.prototype ?: "");
-	else
+	else if (clauses.prototype)
 		declare(p, row, "", SPELL_PARAMETER_NAMES, &(struct comment){ "" });
 	if (!p->walk.status)
 		fputs(clauses.text, stdout);
+}
+
+/* What is printed of a type stays C. `dtrace -C` defines that macro. */
+static void print_idiom(struct printer *p, const struct symbol *symbol)
+{
+	auto_free char *text = NULL;
+
+	if (!p->walk.status)
+		p->walk.status = idiom_of(symbol, &text);
+	if (p->walk.status || !text)
+		return;
+	if (symbol->kind == SYMBOL_VARIABLE)
+		fputs(text, stdout);
+	else
+		printf("#ifdef __SUNW_D\n%s#endif\n", text);
 }
 
 static void print_symbol(struct printer *p, const struct answer *answer)
@@ -318,6 +334,10 @@ static void print_symbol(struct printer *p, const struct answer *answer)
 		print_traced(p, answer, &row);
 		break;
 	case SYMBOL_VARIABLE:
+		if (symbol_is_untyped(symbol)) {
+			print_idiom(p, symbol);
+			break;
+		}
 		remark(&comment, "%svariable",
 		       reader_is_per_cpu(symbol->btf, symbol->id) ? "per-CPU " : "");
 		remark_size(&comment, &row, reader_size(symbol->btf, row.member.type));
@@ -333,6 +353,8 @@ static void print_symbol(struct printer *p, const struct answer *answer)
 		break;
 	default:
 		print_type(p, answer, &row);
+		if (!answer_is_derived(answer))
+			print_idiom(p, symbol);
 	}
 }
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Gives an answer as JSON. The manual page lists the fields. */
 #include "cache/browse/declarator.h"
-#include "tools/print/clause.h"
+#include "cache/browse/untyped.h"
+#include "tools/print/answer.h"
+#include "tools/print/idioms.h"
 #include "tools/print/values.h"
 
 /* An enumerator counts as a row, since an object of json-c takes ten times the memory of a line. */
@@ -68,38 +70,39 @@ static void add_member(json_object *to, const struct row *row)
 	add_contents(to, row);
 }
 
-static void add_argument(json_object *to, const struct argument *argument)
-{
-	json_add_text(to, "type", argument->type);
-	json_add_text(to, "in_d", argument->in_d);
-}
-
 static int add_traced(json_object *to, const struct answer *answer)
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
-	const struct arguments *arguments = &clauses.arguments;
-	int ret = clauses_make(answer, &clauses);
-	json_object *list;
+	const int ret = answer_clauses(answer, &clauses);
 
-	json_add_text(to, "prototype", clauses.prototype);
-	list = json_add_array(to, "parameters");
-	for_each(argument, &arguments->list) {
-		json_object *object = json_add_object(list, NULL);
-
-		json_add_text(object, "name", *argument->name ? argument->name : NULL);
-		add_argument(object, argument);
+	clauses_to_json(&clauses, to);
+	/* An empty list would say that it has none. */
+	if (symbol_is_untyped(&answer->meaning->symbol)) {
+		json_add_text(to, "parameters", NULL);
+		json_add_text(to, "variadic", NULL);
 	}
-	json_add_flag(to, "variadic", arguments->is_variadic);
-	if (arguments->result.type)
-		add_argument(json_add_object(to, "result"), &arguments->result);
-	else
-		json_add_text(to, "result", NULL);
-	json_add_text(to, "probe", clauses.probe);
-	json_add_text(to, "clause", clauses.probe ? clauses.text : NULL);
-	if (clauses.traceable == TRACEABLE_UNKNOWN)
-		json_add_text(to, "traceable", NULL);
-	else
-		json_add_flag(to, "traceable", clauses.traceable == TRACEABLE_YES);
+	return ret;
+}
+
+static int add_untyped_variable(json_object *to, const struct symbol *symbol)
+{
+	auto_free char *address = NULL;
+	const int ret = idiom_address_of(symbol, &address);
+
+	json_add_flag(to, "per_cpu", symbol->index & UNTYPED_PER_CPU);
+	json_add_text(to, "type", NULL);
+	json_add_text(to, "size", NULL);
+	json_add_text(to, "address_in_d", address);
+	return ret;
+}
+
+static int add_idiom(json_object *to, const struct symbol *symbol)
+{
+	auto_free char *text = NULL;
+	const int ret = idiom_of(symbol, &text);
+
+	if (text)
+		json_add_text(to, "clause", text);
 	return ret;
 }
 
@@ -133,8 +136,10 @@ static void add_symbol(struct walk *walk, json_object *to, const struct answer *
 	modules = json_add_array(to, "modules");
 	for_each(module, &answer->meaning->modules)
 		json_add_text(modules, NULL, *module);
-	if (symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_TRACEPOINT) {
+	if (answer_is_traced(answer)) {
 		walk->status = add_traced(to, answer);
+	} else if (symbol_is_untyped(symbol)) {
+		walk->status = add_untyped_variable(to, symbol);
 	} else if (symbol->kind == SYMBOL_VARIABLE) {
 		json_add_flag(to, "per_cpu", reader_is_per_cpu(symbol->btf, symbol->id));
 		add_contents(to, &row);
@@ -147,6 +152,8 @@ static void add_symbol(struct walk *walk, json_object *to, const struct answer *
 		json_add_text(to, "enum", *tag ? tag : NULL);
 	} else {
 		add_named_type(to, answer, &row);
+		if (!walk->status && !answer_is_derived(answer))
+			walk->status = add_idiom(to, symbol);
 	}
 }
 

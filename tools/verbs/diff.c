@@ -3,14 +3,17 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#include "cache/browse/untyped.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/print/changes.h"
+#include "tools/print/event_changes.h"
 #include "tools/verbs/verbs.h"
 
 struct run {
 	struct browser old, new;
+	struct probe_lists old_lists, new_lists;
 	struct comparison comparison;
 	bool details, differs, is_incomplete;
 	json_object *results; /* NULL unless JSON is asked for */
@@ -52,36 +55,95 @@ static int open_side(struct options options, const char *name, const struct cont
 	return open_as(&options, context, out, err);
 }
 
-/* A side without modules cannot say whether it has a module's symbol. */
-static bool is_out_of_sight(const struct run *run, const struct difference *difference)
+/* Why the side that lacks a symbol cannot say that its kernel does; or NULL. */
+static const char *blind_spot(struct run *run, const struct difference *difference)
 {
 	const struct symbol *symbol = difference->old ?: difference->new;
-	const struct browser *other = difference->old ? &run->new : &run->old;
+	struct browser *other = difference->old ? &run->new : &run->old;
 
-	return !(difference->old && difference->new) && symbol->btf->base && !other->modules.count;
+	if (difference->old && difference->new)
+		return NULL;
+	if (symbol->btf->base && !other->modules.count)
+		return "the other side has no modules";
+	if (symbol_is_untyped(symbol) && !untyped_are_known(other))
+		return "the BTF lacks it, and the other side has no symbols";
+	return NULL;
+}
+
+static int find_probe(const struct symbol *symbol, struct probe_lists *lists, struct clauses *out)
+{
+	if (!symbol || symbol->kind != SYMBOL_FUNCTION || !symbol_is_untyped(symbol))
+		return 0;
+	return clauses_of_symbol(symbol, "", lists, out);
 }
 
 static int show(const struct difference *difference, void *arg)
 {
+	const struct symbol *old = difference->old, *new = difference->new,
+			    *symbol = old ? old : new;
 	struct run *run = arg;
+	const char *why = blind_spot(run, difference);
+	struct side_probes probes = { 0 };
 
-	if (is_out_of_sight(run, difference)) {
-		const struct symbol *symbol = difference->old ?: difference->new;
-
+	if (why) {
 		run->is_incomplete =
-			complain("%s`%s cannot be compared: the other side has no modules",
-				 symbol->module, symbol->name);
+			complain("%s`%s cannot be compared: %s", symbol->module, symbol->name, why);
 		return 0;
 	}
+	if (old && new &&symbol_is_untyped(old) && symbol_is_untyped(new))
+		run->is_incomplete = complain(
+			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
+	if (run->details && (find_probe(old, &run->old_lists, &probes.old) ||
+			     find_probe(new, &run->new_lists, &probes.new)))
+		run->is_incomplete = complain("%s: out of memory", symbol->name);
 	run->differs = true;
 	if (run->results) {
-		changes_to_json(difference, json_add_object(run->results, NULL));
-		return 0;
+		changes_to_json(difference, &probes, json_add_object(run->results, NULL));
+	} else {
+		changes_print_heading(difference);
+		if (run->details)
+			changes_print_details(difference, &probes);
 	}
-	changes_print_heading(difference);
-	if (run->details)
-		changes_print_details(difference);
+	clauses_free(&probes.old);
+	clauses_free(&probes.new);
 	return 0;
+}
+
+static int compare_events(struct run *run, const struct event_name *name, struct error *err)
+{
+	cleanup(event_free) struct event old = { 0 }, new = { 0 };
+	const int in_old = event_find(&run->old_lists, name, &old, err);
+	const int in_new = in_old < 0 ? in_old : event_find(&run->new_lists, name, &new, err);
+	const struct browser *without = in_old ? &run->new : &run->old;
+
+	if (in_new < 0)
+		return in_new;
+	if (!in_old && !in_new)
+		return -ENOENT;
+	if (in_old != in_new && (in_old ? &old : &new)->owner.btf->base && !without->modules.count)
+		return fail(err, ENOENT, "%s cannot be compared: the other side has no modules",
+			    name->name);
+	run->differs |=
+		event_changes_show(in_old ? &old : NULL, in_new ? &new : NULL, run->results);
+	return 0;
+}
+
+static int compare_name(struct run *run, const struct options *options, const char *text,
+			struct error *err)
+{
+	cleanup(question_free) struct question question = { 0 };
+	int ret = question_parse(text, options->kinds ?: ALL_KINDS, &question, err);
+
+	if (ret)
+		return ret;
+	question.follows_each = true;
+	if (question_is_only_event(&question))
+		return compare_events(run, &question.event, err);
+	ret = difference_of_name(&run->comparison, &question,
+				 options->given & OPTION(EVERY_MEANING), err);
+	return ret == -ENOENT && question.event.provider ?
+		       compare_events(run, &question.event, err) :
+		       ret;
 }
 
 /* Otherwise every module of one side would seem to be added or removed. */
@@ -107,9 +169,7 @@ static bool compare_names(struct run *run, const struct options *options, char *
 		auto_free char *text = names_take(&operands);
 		struct error err;
 
-		if (text ? difference_of_name(&run->comparison, text, options->kinds ?: ALL_KINDS,
-					      options->given & OPTION(EVERY_MEANING), &err) :
-			   fail_memory(&err, "a name"))
+		if (text ? compare_name(run, options, text, &err) : fail_memory(&err, "a name"))
 			trouble = complain("%s", err.text);
 	}
 	return trouble;
@@ -126,6 +186,8 @@ int verb_diff(const struct options *options)
 		       open_side(*options, operands[0], &context, &run.old, &err) ||
 		       open_side(*options, operands[1], &context, &run.new, &err);
 
+	probe_lists_open(&run.old_lists, &run.old, &context);
+	probe_lists_open(&run.new_lists, &run.new, &context);
 	if (!trouble && options->given & OPTION(JSON))
 		run.results = json_add_array(document, "results");
 	if (!trouble && !operands[2])
@@ -136,6 +198,8 @@ int verb_diff(const struct options *options)
 	else
 		trouble = compare_names(&run, options, operands + 2);
 	json_finish(document, run.results);
+	probe_lists_close(&run.old_lists);
+	probe_lists_close(&run.new_lists);
 	browser_close(&run.old);
 	browser_close(&run.new);
 	return trouble || run.is_incomplete ? EXIT_TROUBLE : run.differs;

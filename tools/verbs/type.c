@@ -6,6 +6,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/print/answer.h"
+#include "tools/print/idioms.h"
 #include "tools/print/values.h"
 #include "tools/verbs/verbs.h"
 
@@ -13,9 +14,9 @@
 
 struct run {
 	struct browser browser;
-	struct traceable traceable;
+	struct probe_lists lists;
 	unsigned int kinds;
-	bool all, expand;
+	bool all, expand, only_d;
 	json_object *results; /* NULL unless JSON is asked for */
 };
 
@@ -37,6 +38,38 @@ static void print_modules(const struct run *run, const struct answer *answer)
 			   comment_escape(safe, names.text));
 }
 
+/* A script that lacks what was asked for is no success. */
+static int print_clauses(const struct clauses *clauses, const char *text, struct error *err)
+{
+	fputs(clauses->text, stdout);
+	return clauses->probe ? 0 : fail(err, ENOENT, "%s: DTrace has no probe for it", text);
+}
+
+static int print_only_d(const struct answer *answer, const char *text, struct error *err)
+{
+	cleanup(clauses_free) struct clauses clauses = { 0 };
+	auto_free char *idiom = NULL;
+	int ret = 0;
+
+	if (answer_is_traced(answer)) {
+		ret = answer_clauses(answer, &clauses);
+		return ret ? outline_explain(ret, text, err) : print_clauses(&clauses, text, err);
+	}
+	if (!answer->place)
+		ret = idiom_of(&answer->meaning->symbol, &idiom);
+	if (ret)
+		return fail_memory(err, text);
+	if (!idiom)
+		return fail(err, ENOENT,
+			    "%s: --clauses has D only for functions, probes and enums, and this is "
+			    "a %s",
+			    text,
+			    answer->place ? "member" :
+					    symbol_kind_name(answer->meaning->symbol.kind));
+	fputs(idiom, stdout);
+	return 0;
+}
+
 static int show(struct run *run, const char *text, struct answer answer, size_t meanings,
 		struct error *err)
 {
@@ -50,6 +83,8 @@ static int show(struct run *run, const char *text, struct answer answer, size_t 
 			return ret;
 		answer.place = &place;
 	}
+	if (run->only_d)
+		return print_only_d(&answer, text, err);
 	if (run->results) {
 		json_object *object = json_add_object(run->results, NULL);
 
@@ -63,24 +98,73 @@ static int show(struct run *run, const char *text, struct answer answer, size_t 
 	return ret ? outline_explain(ret, text, err) : 0;
 }
 
+static int answer_event(struct run *run, const char *text, const struct event_name *name,
+			struct error *err)
+{
+	cleanup(clauses_free) struct clauses clauses = { 0 };
+	cleanup(event_free) struct event event = { 0 };
+	char safe[SAFE_COMMENT_SIZE];
+	json_object *object;
+	int ret = event_find(&run->lists, name, &event, err);
+
+	if (ret != 1)
+		return ret ? ret : -ENOENT;
+	ret = clauses_of_event(&event, &clauses);
+	if (ret)
+		return outline_explain(ret, text, err);
+	if (!run->results) {
+		if (event.owner.btf->base)
+			print_line("/* module %s */", comment_escape(safe, event.owner.module));
+		return print_clauses(&clauses, text, err);
+	}
+	object = json_add_object(run->results, NULL);
+	json_add_text(object, "query", text);
+	json_add_number(object, "definitions", 1);
+	json_add_text(object, "name", name->name);
+	json_add_text(object, "kind", event_provider_name(name->provider));
+	json_add_text(object, "module", event.owner.module);
+	json_add_text(json_add_array(object, "modules"), NULL, event.owner.module);
+	clauses_to_json(&clauses, object);
+	return 0;
+}
+
+static int explain_miss(struct run *run, const struct question *question, const char *text,
+			struct error *err)
+{
+	cleanup(event_free) struct event event = { 0 };
+	struct event_name name = { .provider = EVENT_SYSCALL };
+	const int ret = resolve_explain_miss(&run->browser, question, err);
+	struct error unused;
+
+	snprintf(name.name, sizeof(name.name), "%s", text);
+	if (is_identifier(text) && event_find(&run->lists, &name, &event, &unused) == 1)
+		error_set(err, "'%s' is a system call: ask for syscall::%s:entry", text, text);
+	return ret;
+}
+
 static int answer_name(struct run *run, const char *text, struct error *err)
 {
 	cleanup(question_free) struct question question = { 0 };
 	cleanup(resolution_free) struct resolution found = { 0 };
 	cleanup(meanings_free) meaning_list meanings = { 0 };
-	struct answer answer = { .expand = run->expand };
+	struct answer answer = { .lists = &run->lists, .expand = run->expand };
 	size_t shown = 0;
 	int ret = question_parse(text, run->kinds, &question, err);
 
 	question.follows_each = run->all;
-	ret = ret ?: resolve(&run->browser, &question, run->all, &found, err);
+	if (!ret && question_is_only_event(&question))
+		return answer_event(run, text, &question.event, err);
+	ret = ret ?: resolve_quietly(&run->browser, &question, run->all, &found, err);
+	if (ret == -ENOENT && question.event.provider)
+		return answer_event(run, text, &question.event, err);
+	if (ret == -ENOENT)
+		return explain_miss(run, &question, text, err);
 	if (!ret && run->all)
 		path_tell_apart(&run->browser, &found.symbols, found.reading->name.path);
 	ret = ret ?: meanings_of(&found.symbols, &meanings, err);
 	if (ret)
 		return ret;
 	answer.reading = found.reading;
-	answer.traceable = run->browser.source.vmlinux.running ? &run->traceable : NULL;
 	for_each(meaning, &meanings) {
 		const bool is_first = meaning == meanings.items;
 		struct error later;
@@ -105,9 +189,9 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 int verb_type(const struct options *options)
 {
 	cleanup(context_free) struct context context = { 0 };
-	struct run run = { .traceable.context = &context,
-			   .kinds = options->kinds ?: ALL_KINDS,
+	struct run run = { .kinds = options->kinds ?: ALL_KINDS,
 			   .all = options->given & OPTION(EVERY_MEANING),
+			   .only_d = options->given & OPTION(CLAUSES),
 			   .expand = options->given & OPTION(EXPAND) };
 	struct error err;
 	const bool opened = !target_open_context(options, &context, &err) &&
@@ -115,6 +199,8 @@ int verb_type(const struct options *options)
 	int status = opened ? EXIT_SUCCESS : complain("%s", err.text);
 	json_object *document = json_start();
 
+	if (opened)
+		probe_lists_open(&run.lists, &run.browser, &context);
 	if (opened && options->given & OPTION(JSON))
 		run.results = json_add_array(document, "results");
 	for (char **operands = options->operands; opened && *operands && !ferror(stdout);) {
@@ -124,7 +210,7 @@ int verb_type(const struct options *options)
 			status = complain("%s", err.text);
 	}
 	json_finish(document, run.results);
-	traceable_free(&run.traceable);
+	probe_lists_close(&run.lists);
 	browser_close(&run.browser);
 	return status;
 }

@@ -1,34 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "cache/browse/traceable.h"
+#include "tools/probes/traceable.h"
 
-#include "cache/base/file.h"
-#include "cache/base/limits.h"
 #include "cache/base/text.h"
-#include "cache/kernel/running_list.h"
-
-#define EVENTS_LIST_NAME "available_events"
-
-static int read_list(const struct context *context, bool of_events, struct blob *out,
-		     struct error *err)
-{
-	cleanup(running_list_close) struct functions_request request;
-	struct context quiet = *context;
-	int ret = running_list_open(&request, &quiet, err);
-	char path[PATH_MAX];
-
-	if (ret)
-		return ret == -ENOENT ? fail(err, ENOENT, "tracefs has no list of functions here") :
-					ret;
-	if (of_events) {
-		kernel_list_sibling(&request.list, EVENTS_LIST_NAME, path);
-		return file_load(path, LIMIT_FUNCTIONS_SIZE, out, err);
-	}
-	quiet.log = silent_log;
-	if (functions_get(&request, out, err) == 0)
-		return 0;
-	blob_free(out);
-	return kernel_list_read_rest(&request.list, out, err);
-}
 
 /* @rest follows a function's name on its line: nothing, or " [module]". */
 static bool is_in_module(const char *rest, const struct symbol *symbol)
@@ -80,28 +53,20 @@ static int find_names(const char *text, const struct symbol *symbol, struct trac
 	return ret;
 }
 
-int traceable_look_up(struct traceable *traceable, const struct symbol *symbol,
+int traceable_look_up(struct probe_lists *lists, const struct symbol *symbol,
 		      struct traced_names *out, struct error *err)
 {
-	const bool is_event = symbol->kind == SYMBOL_TRACEPOINT;
-	struct traceable_list *list = is_event ? &traceable->events : &traceable->functions;
+	const char *text;
+	const int ret = symbol->kind == SYMBOL_TRACEPOINT ?
+				probe_lists_events(lists, symbol->module, &text, err) :
+				probe_lists_functions(lists, symbol->module, &text, err);
 
-	if (!list->is_tried) {
-		list->is_tried = true;
-		list->status = read_list(traceable->context, is_event, &list->text, &list->why);
-		if (!list->status && blob_append(&list->text, "", 1))
-			list->status = fail_memory(&list->why, "tracefs");
-	}
-	if (list->status) {
-		*err = list->why;
-		return list->status;
-	}
+	if (ret)
+		return ret;
 	/* DTrace makes no probes of these, though the kernel lists them. */
 	if (starts_with(symbol->name, "__traceiter_") || starts_with(symbol->name, "__probestub_"))
 		return 0;
-	return find_names((const char *)list->text.data, symbol, out) ?
-		       fail_memory(err, symbol->name) :
-		       0;
+	return find_names(text, symbol, out) ? fail_memory(err, symbol->name) : 0;
 }
 
 void traced_names_free(struct traced_names *names)
@@ -109,10 +74,4 @@ void traced_names_free(struct traced_names *names)
 	for_each(suffix, &names->suffixes)
 		free(*suffix);
 	vector_free(&names->suffixes);
-}
-
-void traceable_free(struct traceable *traceable)
-{
-	blob_free(&traceable->functions.text);
-	blob_free(&traceable->events.text);
 }

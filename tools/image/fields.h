@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The fields of a trace event, but for those that all events have. They are sdt's arg0, arg1, ...
+ */
+#pragma once
+
+#include "cache/browse/symbol.h"
+
+struct event_field {
+	char declaration[256]; /* such as "char comm[16]" or "__data_loc char[] name" */
+	char name[128];
+	char type[256]; /* the declaration without the name */
+	uint64_t offset, size;
+	bool is_signed, is_array;
+	bool is_location; /* it only says where its data lies, behind the fields */
+};
+
+typedef VECTOR(struct event_field) field_list;
+
+/* Adds those of a format file (formats.h). Returns 0 or -ENOMEM. */
+int fields_of_format(const char *text, size_t size, field_list *out);
+
+/*
+ * BTF has a struct for each class of events, but does not say which class an event is of. So it has
+ * the fields only of an event that has a class of its own, in the struct of this name and its own.
+ */
+#define EVENT_RECORD_PREFIX "trace_event_raw_"
+
+/* Adds those of that struct. Returns 0, -ENOMEM or -ERR_LIMIT. */
+int fields_of_record(const struct btf_reader *btf, uint32_t record, field_list *out);

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+#include "tools/print/idioms.h"
+
+#include <fnmatch.h>
+
+#include "cache/browse/untyped.h"
+#include "tools/print/assignments.h"
+
+/* A jump in BPF spans 16 bits, which the code of one clause may not outgrow. */
+#define NAMES_IN_A_CLAUSE 256
+
+/* DTrace leaves these out as it reads the kernel's symbols. */
+#define HIDDEN_FROM_D                                                                       \
+	"@(event|ftrace_event|types_|args_|__syscall_meta_|__p_syscall_meta_|__tracepoint|" \
+	"__initcall|__setup|__pci_fixup)_*"
+
+static bool is_first_with_its_value(const struct btf_reader *btf, const struct btf_type *t,
+				    uint32_t index)
+{
+	const uint64_t value = reader_enumerator(btf, t, index).value;
+
+	for (uint32_t i = 0; i < index; i++) {
+		if (reader_enumerator(btf, t, i).value == value)
+			return false;
+	}
+	return true;
+}
+
+static const char *key_type(const struct btf_reader *btf, const struct btf_type *t)
+{
+	bool is_signed = false;
+
+	for (uint32_t i = 0; i < btf_vlen(t); i++)
+		is_signed |= reader_enumerator(btf, t, i).is_negative;
+	if (t->size > sizeof(int32_t))
+		return is_signed ? "int64_t" : "uint64_t";
+	return is_signed ? "int32_t" : "uint32_t";
+}
+
+static void write_table(FILE *to, const char *stem, const struct btf_reader *btf,
+			const struct btf_type *t)
+{
+	unsigned int count = 0;
+
+	fputs("BEGIN\n{\n", to);
+	for (uint32_t i = 0; i < btf_vlen(t); i++) {
+		const struct enumerator enumerator = reader_enumerator(btf, t, i);
+		const bool is_unsigned = !enumerator.is_negative && enumerator.value > INT64_MAX;
+		char value[VALUE_TEXT_SIZE];
+
+		if (!is_identifier(enumerator.name) || !is_first_with_its_value(btf, t, i))
+			continue;
+		if (count && count % NAMES_IN_A_CLAUSE == 0)
+			fputs("}\nBEGIN\n{\n", to);
+		count++;
+		fprintf(to, "    %s__table[%s%s] = \"%s\";\n", stem,
+			spell_value(value, &enumerator), is_unsigned ? "U" : "", enumerator.name);
+	}
+	fputs("}\n", to);
+}
+
+/* Two enums of one name must not fill one table. */
+static int make_stem(const struct symbol *symbol, struct blob *out)
+{
+	const bool names_module = symbol->btf->base && is_plain_name(symbol->module);
+
+	if (blob_printf(out, "%s", is_identifier(symbol->name) ? symbol->name : "enum"))
+		return -ENOMEM;
+	if (names_module && blob_printf(out, "__%s", symbol->module))
+		return -ENOMEM;
+	if (is_identifier(symbol->name) &&
+	    symbols_find_first(symbol->btf, symbol->kind, symbol->name) == symbol->id)
+		return 0;
+	return blob_printf(out, "__%u", symbol->id);
+}
+
+/*
+ * The table holds pointers. A chain of ?: is too long for a jump if the enum is large, and a table
+ * of strings would make every dynamic variable of the script as large as a string.
+ */
+static int write_enum_names(FILE *to, const struct symbol *symbol, const struct btf_type *t)
+{
+	const char *key = key_type(symbol->btf, t), *stem;
+	auto_blob struct blob text = { 0 };
+
+	if (make_stem(symbol, &text))
+		return -ENOMEM;
+	stem = (const char *)text.data;
+	write_comment(to, "", "Paste this once, before its use, as in @[%s__name[arg0]] = count();",
+		      stem);
+	fprintf(to, "char *%s__table[%s];\n", stem, key);
+	write_table(to, stem, symbol->btf, t);
+	fprintf(to, "inline string %s__name[%s value] =\n", stem, key);
+	fprintf(to, "    %s__table[(%s)value] ?\n", stem, key);
+	fprintf(to, "    stringof(%s__table[(%s)value]) : lltostr((%s)value);\n", stem, key, key);
+	return 0;
+}
+
+int idiom_address_of(const struct symbol *variable, char **out)
+{
+	const char *module = variable->btf->base ? variable->module : "";
+
+	*out = NULL;
+	if (variable->index & UNTYPED_PER_CPU || !is_identifier(variable->name) ||
+	    (*module && !is_plain_name(module)) ||
+	    fnmatch(HIDDEN_FROM_D, variable->name, FNM_EXTMATCH) == 0)
+		return 0;
+	if (asprintf(out, "&%s`%s", module, variable->name) >= 0)
+		return 0;
+	*out = NULL;
+	return -ENOMEM;
+}
+
+static int write_variable(FILE *to, const struct symbol *symbol)
+{
+	auto_free char *address = NULL;
+
+	if (idiom_address_of(symbol, &address))
+		return -ENOMEM;
+	write_comment(to, "", "%s is a variable, but the BTF lacks it, so its type is unknown.",
+		      symbol->name);
+	if (!address) {
+		write_comment(to, "", "D cannot read it: %s.",
+			      symbol->index & UNTYPED_PER_CPU ?
+				      "it is per-CPU, or has no address" :
+				      "DTrace has no symbol by that name");
+		return 0;
+	}
+	if (symbol->index & UNTYPED_REPEATED)
+		write_comment(to, "",
+			      "Several variables have this name, and D finds only one of them.");
+	write_comment(to, "", "D takes %s for an unsigned long, whatever it is.", address + 1);
+	write_comment(to, "", "With the type from the kernel's source, *(TYPE *)%s reads it.",
+		      address);
+	return 0;
+}
+
+int idiom_of(const struct symbol *symbol, char **out)
+{
+	const struct btf_type *t =
+		reader_type(symbol->btf, reader_resolve(symbol->btf, symbol->id));
+	const bool is_enum = (symbol->kind == SYMBOL_ENUM || symbol->kind == SYMBOL_TYPEDEF) &&
+			     btf_is_any_enum(t) && btf_vlen(t);
+	FILE *stream;
+	size_t size;
+	int ret = 0;
+
+	*out = NULL;
+	if (!is_enum && !(symbol->kind == SYMBOL_VARIABLE && symbol_is_untyped(symbol)))
+		return 0;
+	stream = open_memstream(out, &size);
+	if (!stream)
+		return -ENOMEM;
+	if (is_enum)
+		ret = write_enum_names(stream, symbol, t);
+	else
+		ret = write_variable(stream, symbol);
+	return fclose(stream) ? -ENOMEM : ret;
+}

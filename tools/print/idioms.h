@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The D for what is no probe: the names of an enum's values, and a variable that the BTF lacks. */
+#pragma once
+
+#include "cache/browse/symbol.h"
+
+/* Sets @out to whole lines on the heap, or to NULL if @symbol is neither. Gives 0 or -ENOMEM. */
+int idiom_of(const struct symbol *symbol, char **out);
+
+/* Likewise, for such as "&`jiffies". It is NULL if D cannot reach that variable. */
+int idiom_address_of(const struct symbol *variable, char **out);
