@@ -145,6 +145,8 @@ running() {
 	run -0 running --json fill drain inlined rq_done
 	json '[.results[] | .traceable, .probe] | @csv' 'true,"fbt::fill:entry",true,"rawfbt::drain.isra.0:entry",false,,true,"rawtp:::rq_done"'
 	contains "$(running inlined)" "It cannot be traced"
+	echo fill.part.0 >>tracing/available_filter_functions
+	contains "$(running fill)" "copy, rawfbt::fill.part.0:entry"
 	echo 'fill [other]' >>tracing/available_filter_functions
 	contains "$(running fill)" fbt:vmlinux:fill:entry
 }

@@ -1,5 +1,6 @@
 # What `type` prints is pasted into scripts, which the real DTrace runs in guests.
-# SEED chooses the functions and tracepoints, and EVENTS the sdt probes whose code is looked at.
+# SEED chooses the functions and tracepoints, EVENTS the sdt probes whose code is looked at, and
+# PASTED_KERNELS the guests, among which 6.1 and 6.12 must be.
 load setup
 
 export LC_ALL=C
@@ -94,7 +95,7 @@ setup_file() {
 @test "the clause of a function that the BTF lacks fires" {
 	GUEST=$BATS_FILE_TMPDIR/6.12 guest_part untyped
 	contains "$output" "its prototype is unknown"
-	[[ $output =~ [0-9]+\ +vfs_statfs:entry ]]
+	[[ $output =~ [0-9]+\ +vfs_statfs[.a-z0-9]*:entry ]]
 }
 
 @test "the names of the largest enum load, and a value without a name is its number" {

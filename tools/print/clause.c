@@ -90,6 +90,11 @@ static void write_clauses(struct writer *w, const char *suffix, const struct tra
 	} else if (!names || has_suffix(names, suffix)) {
 		write_function(w, suffix);
 	} else if (names->has_own) {
+		for_each(known, &names->suffixes)
+			write_comment(w->stream, "",
+				      "Some calls may go straight to the compiler's copy, "
+				      "rawfbt::%s%s:entry.",
+				      w->symbol->name, *known);
 		write_function(w, "");
 	} else {
 		write_comment(w->stream, "", "This kernel can trace it only under another name.");
