@@ -9,7 +9,8 @@
 struct comparer {
 	const struct comparison *comparison;
 	unsigned int overlooked;
-	const char *path;	/* NULL if all symbols are compared */
+	const char *path;
+	bool has_only_untyped;	/* no meaning of the name has a type in either kernel */
 	bool has_followed_path; /* to its end, in either kernel, from some meaning of the name */
 	bool has_retyped_step;	/* the last one that was compared */
 	size_t report_count;
@@ -109,7 +110,7 @@ static int compare_pair(const struct symbol *old, const struct symbol *new, bool
 	int ret = 0;
 
 	if ((old && symbol_is_untyped(old)) || (new &&symbol_is_untyped(new)))
-		return c->path || has_type(old) || has_type(new) ? report(c, &d) : 0;
+		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
 	if (!differ || ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE))
 		return 0;
 	if (old && new)
@@ -332,6 +333,15 @@ static unsigned int kinds_in_vmlinux(const symbol_list *symbols)
 	return kinds;
 }
 
+static bool any_has_type(const symbol_list *symbols)
+{
+	for_each(symbol, symbols) {
+		if (has_type(symbol))
+			return true;
+	}
+	return false;
+}
+
 static int explain_miss(const struct comparer *c, const struct question *question,
 			const struct reading *found)
 {
@@ -364,6 +374,7 @@ int difference_of_name(const struct comparison *comparison, const struct questio
 	if (!old.symbols.count && !new.symbols.count)
 		return explain_miss(&c, question, old.reading ?: new.reading);
 	c.path = (old.symbols.count ? old.reading : new.reading)->name.path;
+	c.has_only_untyped = !any_has_type(&old.symbols) && !any_has_type(&new.symbols);
 	if (!*c.path)
 		return namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_pair, &c,
 				      err);

@@ -214,7 +214,8 @@ static void add_as_tracepoint(struct parser *p, const char *text)
 	else if (starts_with(text, "trace_"))
 		name = text + strlen("trace_");
 	snprintf(reading.name.name, sizeof(reading.name.name), "%s", name);
-	add(p, &reading);
+	if (name != text)
+		add(p, &reading);
 	take_syscall_event(text, &p->question->event);
 }
 

@@ -150,3 +150,31 @@ running() {
 	echo 'fill [other]' >>tracing/available_filter_functions
 	contains "$(running fill)" fbt:vmlinux:fill:entry
 }
+
+@test "a function or a variable that only the symbols have is known, and is not removed" {
+	needs_mounts
+	needs_btf
+	[[ -d /sys/kernel/tracing ]] || skip "this kernel has no place for tracefs"
+	compile old.o <<<'int lost(int a) { return 0; } int gone(int a) { return 0; } int fill(int level) { return 0; }'
+	compile program.o <<<'int fill(int level) { return 0; }'
+	mkdir tracing
+	printf '%s\n' fill lost.isra.0 'bare [plain]' >tracing/available_filter_functions
+	printf '0000000000000000 %b\n' 'A own_cpu' 'T fill' 't lost.isra.0' 'T in_assembler' 'D ticks' 'b twice' 'd twice' \
+		'd event_lock' 't bare\t[plain]' 'd level\t[plain]' >kallsyms
+	with_symbols() {
+		with_mounts "mount -t tmpfs none /sys/kernel/btf; cp program.o /sys/kernel/btf/vmlinux
+			mount --bind tracing /sys/kernel/tracing; mount --bind kallsyms /proc/kallsyms; dtrace-cache $*"
+	}
+	run -0 with_symbols type --json lost in_assembler bare
+	json '[.results[] | .prototype, .parameters, .probe] | @csv' ',,"rawfbt::lost.isra.0:entry",,,,,,"rawfbt:plain:bare:entry"'
+	run -0 with_symbols type --json ticks level own_cpu event_lock
+	json '[.results[].address_in_d] | @csv' '"&`ticks","&plain`level",,'
+	contains "$(with_symbols type twice)" "Several variables have this name"
+	run -1 with_symbols type ticks.count
+	contains "$output" "the BTF lacks its type"
+	run -1 with_symbols type --clauses in_assembler
+	run -1 with_symbols diff --kind function old.o running
+	equal "$output" $'removed function gone\nunknown function lost'
+	run -2 with_symbols diff old.o running in_assembler
+	contains "$output" "the other side has no symbols"
+}

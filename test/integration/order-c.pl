@@ -38,7 +38,7 @@ sub define {
 	return if $definition->{seen}{ $needs_size || !$is_alias }++;
 	my @lines = split /^/, $definition->{text};
 	for my $line (@lines) {
-		my $types = $line =~ s{/\*.*|//.*|^\}.*|^ *\} .*|\w+ \{| = .*}{}gr =~ s/\w+(?=(\[\d*\])*(:\d+)?;|\)[(\[]|\()//r;
+		my $types = $line =~ s{/\*.*|//.*|^\}.*|^ *\} .*|\w+ \{| = .*}{}gr =~ s/\b(?<!struct )(?<!union )\w+(?=(\[\d*\])*(:\d+)?;|\)[(\[]|\()//r;
 		my $by_value = $types =~ /\)\[/ || $types !~ /[*(]/ && ($needs_size || !$is_alias);
 		for my $name (grep { $definitions{$_} } $types =~ /((?:\b(?:struct|union|enum) )?\w+)/g) {
 			my $used = choose($name, $line);

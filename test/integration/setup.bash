@@ -41,7 +41,7 @@ small_root() {
 	for kernel in "${@:2}"; do
 		release=$(release_of "$kernel")
 		mkdir -p "$1"/{boot,"lib/modules/$release"}
-		unpack_image "$WORLD/kernels/$kernel/boot/vmlinuz-$release" >"$1/boot/vmlinuz-$release"
+		unpack_image "$(find "$WORLD/kernels/$kernel" -name 'vmlinuz*' -type f)" >"$1/boot/vmlinuz-$release"
 		cp "$WORLD/kernels/$kernel/lib/modules/$release"/kernel/{fs/xfs/xfs,net/rds/rds}.ko* "$1/lib/modules/$release/"
 	done
 }
