@@ -16,8 +16,7 @@ enum spelling {
 	SPELL_PARAMETER_NAMES = 1, /* of the outermost prototype */
 	SPELL_FOR_COMPILER = 2,	   /* no "{...}" for a parameter, and "[0]" for "[]" */
 	SPELL_FLEXIBLE = 4,	   /* the outermost array keeps its "[]" all the same */
-	SPELL_TRACEPOINT =
-		8, /* the outermost prototype loses its first parameter: the probe's data */
+	SPELL_TRACEPOINT = 8,	   /* the outermost prototype loses its first parameter */
 };
 
 /* @name may be empty. */

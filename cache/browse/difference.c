@@ -109,7 +109,7 @@ static int compare_pair(const struct symbol *old, const struct symbol *new, bool
 	cleanup(difference_free) struct difference d = { .old = old, .new = new };
 	int ret = 0;
 
-	if ((old && symbol_is_untyped(old)) || (new &&symbol_is_untyped(new)))
+	if (difference_lacks_a_type(&d))
 		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
 	if (!differ || ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE))
 		return 0;

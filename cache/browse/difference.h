@@ -32,6 +32,12 @@ struct difference {
 /* Gets each difference, which lasts for the call. Anything but 0 ends the comparison. */
 typedef int difference_visitor(const struct difference *difference, void *arg);
 
+static inline bool difference_lacks_a_type(const struct difference *d)
+{
+	return (d->old && symbol_is_untyped(d->old)) ||
+	       (d->new != NULL &&symbol_is_untyped(d->new));
+}
+
 struct comparison {
 	struct browser *old, *new;
 	difference_visitor *visit;

@@ -10,8 +10,7 @@
 #define SPACES " \t\r\n"
 #define PROBE_FIELDS 4
 
-/* Patterns as for fnmatch() with FNM_EXTMATCH. The providers are DTrace's, bpftrace's and libbpf's.
- */
+/* Patterns for fnmatch() with FNM_EXTMATCH. The providers are DTrace's, bpftrace's and libbpf's. */
 #define FUNCTION_PROVIDER "@(fbt|rawfbt|kprobe|kretprobe|kfunc|kretfunc|fentry|fexit)"
 #define TRACEPOINT_PROVIDER \
 	"@(rawtp|sdt|tracepoint|t|tp|rawtracepoint|rt|raw_tracepoint|raw_tp|tp_btf|syscalls)"

@@ -35,6 +35,8 @@ prepare_guest() {
 	printf '%s\n' "${names[@]}" vfs_statfs rtnl_fill_ifinfo schedule jiffies xfs_params | cat - <(head -100 functions) >names
 	echo "${EVENTS:-sdt:sunrpc::, sdt:block::, sdt:sched::, sdt:ras::, sdt:skb::}" >events
 	cp "$BATS_FILE_TMPDIR/largest.d" .
+	ln "../root/boot/vmlinuz-$(release_of "$1")" own-image
+	cp "$WORLD"/kernels/arm64/boot/vmlinuz-* other-image
 	cp "$BATS_TEST_DIRNAME/guest-pasted" script
 	touch first
 }
@@ -112,6 +114,14 @@ setup_file() {
 		ask type "$kernel" --json "${names[@]}" >installed.json
 		equal "$(jq '.results | length' installed.json)" "${#names[@]}"
 		equal "$(diff <(jq . installed.json) <(jq . "$BATS_FILE_TMPDIR/$kernel/running.json") | head -20)" ""
+	done
+}
+
+@test "a user who may not read tracefs gets root's answers from the running kernel's image, and from no other" {
+	for kernel in "${KERNELS[@]}"; do
+		GUEST=$BATS_FILE_TMPDIR/$kernel
+		equal "$(diff <(jq . "$GUEST/own-image.json") <(jq . "$GUEST/running.json") | head -20)" ""
+		equal "$(jq -c '[.results[].traceable] | unique' "$GUEST/other-image.json")" "[null]"
 	done
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The fields of a trace event, but for those that all events have. They are sdt's arg0, arg1, ...
- */
+/* The fields of a trace event, but for those that all events have. They are sdt's arguments. */
 #pragma once
 
 #include "cache/browse/symbol.h"

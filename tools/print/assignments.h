@@ -3,8 +3,8 @@
  * The lines of a clause that put arguments into variables.
  *
  * D gives a variable the type of its first use in the whole script, and cuts later values to that.
- *So a variable's name is made of the argument's name and its type, and of nothing else: any two
- *clauses then agree, whichever kernel or call they come from.
+ * So a variable's name is made of the argument's name and its type, and of nothing else: any two
+ * clauses then agree, whichever kernel or call they come from.
  *
  *	struct file *file	this->file
  *	struct sk_buff *skb	this->skb__sk_buff_p

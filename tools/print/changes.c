@@ -16,9 +16,7 @@ static const char *verdict(const struct difference *difference)
 		return "added";
 	if (!difference->new)
 		return "removed";
-	return symbol_is_untyped(difference->old) || symbol_is_untyped(difference->new) ?
-		       "unknown" :
-		       "changed";
+	return difference_lacks_a_type(difference) ? "unknown" : "changed";
 }
 
 void changes_print_heading(const struct difference *difference)
@@ -161,16 +159,11 @@ static void print_side(const char *label, const struct symbol *symbol,
 			   label);
 }
 
-static bool lacks_a_type(const struct difference *d)
-{
-	return (d->old && symbol_is_untyped(d->old)) || (d->new &&symbol_is_untyped(d->new));
-}
-
 void changes_print_details(const struct difference *d, const struct side_probes *probes)
 {
-	if (d->old && lacks_a_type(d))
+	if (difference_lacks_a_type(d) && d->old)
 		print_side("was", d->old, &probes->old);
-	if (d->new &&lacks_a_type(d))
+	if (difference_lacks_a_type(d) && d->new)
 		print_side("is", d->new, &probes->new);
 	if (d->old_outline.shape != d->new_outline.shape)
 		print_own_type(d);

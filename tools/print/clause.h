@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The D clauses that trace a function, a tracepoint or an event, and what is known of their probes.
- */
+/* The D clauses for a function, a tracepoint or an event, and what is known of their probes. */
 #pragma once
 
 #include "tools/cli/json.h"

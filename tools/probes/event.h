@@ -9,11 +9,10 @@
 
 struct event {
 	const struct event_name *name;
-	struct symbol
-		owner;	   /* only its module, and the BTF in which the fields' types are sought */
-	field_list fields; /* that are arguments */
-	bool has_record;   /* see EVENT_RECORD_PREFIX */
-	bool is_listed;	   /* otherwise the fields are the BTF's, and the probe may not exist */
+	struct symbol owner; /* only its module, and the BTF that has the fields' types */
+	field_list fields;   /* that are arguments */
+	bool has_record;     /* see EVENT_RECORD_PREFIX */
+	bool is_listed;	     /* otherwise the fields are the BTF's, and the probe may not exist */
 };
 
 /*

@@ -47,7 +47,6 @@ int probe_lists_functions(struct probe_lists *lists, const char *module, const c
 int probe_lists_events(struct probe_lists *lists, const char *module, const char **out,
 		       struct error *err);
 
-/* Adds the format file of @module's event @name to @out. Returns 1, 0 if it has none, or a failure.
- */
+/* Adds the format of @module's event @name to @out. Returns 1, 0 if it has none, or a failure. */
 int probe_lists_format(struct probe_lists *lists, const char *module, const char *name,
 		       struct blob *out, struct error *err);

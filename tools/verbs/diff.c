@@ -90,7 +90,7 @@ static int show(const struct difference *difference, void *arg)
 			complain("%s`%s cannot be compared: %s", symbol->module, symbol->name, why);
 		return 0;
 	}
-	if (old && new &&symbol_is_untyped(old) && symbol_is_untyped(new))
+	if (old && symbol_is_untyped(old) && new != NULL &&symbol_is_untyped(new))
 		run->is_incomplete = complain(
 			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
 	if (run->details && (find_probe(old, &run->old_lists, &probes.old) ||
