@@ -129,6 +129,8 @@ static char *take_probe(char *text, struct reading *out, struct event_name *even
 		out->kinds = KINDS(TRACEPOINT);
 		if (strcmp(fields[0], "sdt") == 0)
 			set_event(event, EVENT_SDT, fields[count - 1]);
+		if (count > 2)
+			snprintf(event->group, sizeof(event->group), "%s", fields[1]);
 		take_syscall_event(fields[count - 1], event);
 		return fields[count - 1];
 	}
@@ -264,8 +266,12 @@ int question_parse(const char *text, unsigned int kinds, struct question *out, s
 	}
 	if (!out->is_probe)
 		add_as_tracepoint(&p, text);
-	if (!(kinds & KINDS(TRACEPOINT)))
+	if (!(kinds & KINDS(TRACEPOINT))) {
+		if (question_is_only_event(out))
+			out->status = fail(&out->why, EINVAL,
+					   "%s is a trace event, which --kind leaves out", text);
 		out->event.provider = EVENT_NONE;
+	}
 	return p.status ? fail_memory(err, text) : 0;
 }
 

@@ -26,6 +26,7 @@ struct event_name {
 		EVENT_SYSCALL
 	} provider;
 	char name[LIMIT_NAME_LENGTH + 1]; /* such as "kfree_skb" or "openat" */
+	char group[NAME_MAX + 1];	  /* the second field of an sdt probe; or empty */
 };
 
 struct question {

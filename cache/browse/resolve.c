@@ -145,15 +145,32 @@ static int find_typed(struct browser *browser, const struct question *question, 
 	return 0;
 }
 
-/* The symbol tables take long to read, so that is done only if they can change the answer. */
-static bool may_be_outranked(const struct resolution *found, bool everywhere)
+/*
+ * The symbol tables take as long to read as the rest, so that is done only if the answer is a
+ * module's, and could be mistaken for a function or a variable of vmlinux.
+ */
+static bool may_be_outranked(const struct resolution *found)
 {
 	const struct symbol *first = found->symbols.items;
 
-	if (*found->reading->name.path)
-		return false;
-	return everywhere || (first->btf->base && !found->reading->name.has_module &&
-			      (first->kind == SYMBOL_FUNCTION || first->kind == SYMBOL_VARIABLE));
+	return first->btf->base && !found->reading->name.has_module &&
+	       !(1u << first->kind & (KINDS(STRUCT) | KINDS(UNION) | KINDS(TYPEDEF)));
+}
+
+static void put_vmlinux_first(symbol_list *symbols)
+{
+	size_t placed = 0;
+
+	for_each(symbol, symbols) {
+		const struct symbol moved = *symbol;
+		struct symbol *to = &symbols->items[placed];
+
+		if (moved.btf->base)
+			continue;
+		memmove(to + 1, to, (symbol - to) * sizeof(*to));
+		*to = moved;
+		placed++;
+	}
 }
 
 static int find_untyped(struct browser *browser, const struct question *question,
@@ -188,10 +205,13 @@ int resolve_quietly(struct browser *browser, const struct question *question, bo
 		return ret;
 	if (!ret)
 		return find_untyped(browser, question, out, err);
-	if (!may_be_outranked(out, everywhere))
+	if (*out->reading->name.path || !(everywhere || may_be_outranked(out)))
 		return 0;
-	return untyped_add_named(browser, &out->reading->name, out->reading->kinds, &out->symbols,
-				 err);
+	ret = untyped_add_named(browser, &out->reading->name, out->reading->kinds, &out->symbols,
+				err);
+	if (!everywhere)
+		put_vmlinux_first(&out->symbols);
+	return ret;
 }
 
 static void add_hints(struct browser *browser, const struct type_name *name,
@@ -210,8 +230,8 @@ static void add_hints(struct browser *browser, const struct type_name *name,
 	}
 	if (colon) {
 		error_set(err,
-			  "%s; of probes, only those of fbt, rawfbt, rawtp, sdt and syscall can be "
-			  "asked for",
+			  "%s; a probe must name one function, tracepoint or system call, of fbt, "
+			  "rawfbt, rawtp, sdt or syscall",
 			  err->text);
 		return;
 	}

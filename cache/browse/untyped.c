@@ -6,11 +6,59 @@
 #include "cache/base/reserved.h"
 #include "cache/browse/symbol_table.h"
 
-static char letter_of(char type)
+/*
+ * A symbol's letter does not always tell what it is: 7.2 for x86-64 gives its variables that of
+ * code, and only some kernels have one for per-CPU variables. So its place counts too. That is its
+ * address; or if the kernel hides those, the position of its line, which is in the same order.
+ */
+struct places {
+	const char *text;
+	bool has_addresses;
+	struct range {
+		uint64_t start, end;
+	} data, per_cpu;
+};
+
+static uint64_t place_of(const struct places *places, const char *line)
 {
-	if (strchr("tTwW", type))
-		return ENTRY_FUNCTION;
-	return type == 'a' || type == 'A' ? ENTRY_PER_CPU : ENTRY_VARIABLE;
+	return places->has_addresses ? strtoull(line, NULL, 16) : (uint64_t)(line - places->text);
+}
+
+/* Of the line that has this @ending; or 0. */
+static uint64_t find_place(const struct places *places, const char *ending)
+{
+	const char *line = strstr(places->text, ending);
+
+	while (line && line > places->text && line[-1] != '\n')
+		line--;
+	return line ? place_of(places, line) : 0;
+}
+
+static struct places places_in(const char *text)
+{
+	struct places places = { text, .has_addresses = true };
+
+	places.has_addresses = find_place(&places, " _stext\n") != 0;
+	places.data.start = find_place(&places, " _sdata\n");
+	places.data.end = find_place(&places, " _edata\n");
+	places.per_cpu.start = find_place(&places, " __per_cpu_start\n");
+	places.per_cpu.end = find_place(&places, " __per_cpu_end\n");
+	return places;
+}
+
+static bool is_within(struct range range, uint64_t place)
+{
+	return range.start && place >= range.start && place < range.end;
+}
+
+static char letter_of(const struct places *places, const char *line, char type)
+{
+	const uint64_t place = place_of(places, line);
+
+	if (type == 'a' || type == 'A' || is_within(places->per_cpu, place))
+		return ENTRY_PER_CPU;
+	return strchr("tTwW", type) && !is_within(places->data, place) ? ENTRY_FUNCTION :
+									 ENTRY_VARIABLE;
 }
 
 /* A module's lines come in one run. */
@@ -28,7 +76,7 @@ static struct blob *table_for(struct browser *browser, const char *module, size_
 }
 
 /* @line is such as "ffffffffc0a01000 t xfs_readsb\t[xfs]". */
-static int add_line(struct browser *browser, const char *line)
+static int add_line(struct browser *browser, const struct places *places, const char *line)
 {
 	const char *type = line + strcspn(line, " \n"), *name;
 	struct blob *table = &browser->vmlinux.symbols;
@@ -40,19 +88,24 @@ static int add_line(struct browser *browser, const char *line)
 	length = strcspn(name, "\t\n");
 	if (name[length] == '\t' && name[length + 1] == '[')
 		table = table_for(browser, name + length + 2, strcspn(name + length + 2, "]\n"));
-	return table ? symbol_table_add(table, letter_of(type[1]), name, length) : -ENOMEM;
+	return table ? symbol_table_add(table, letter_of(places, line, type[1]), name, length) :
+		       -ENOMEM;
 }
 
 static int read_lines(struct browser *browser)
 {
+	struct places places;
 	const char *line;
 
 	if (!browser->symbol_lines.get)
 		return 0;
 	line = browser->symbol_lines.get(browser->symbol_lines.state);
 	browser->symbol_lines.get = NULL;
-	for (; line && *line; line += *line == '\n') {
-		if (add_line(browser, line))
+	if (!line)
+		return 0;
+	places = places_in(line);
+	for (; *line; line += *line == '\n') {
+		if (add_line(browser, &places, line))
 			return -ENOMEM;
 		line = strchrnul(line, '\n');
 	}

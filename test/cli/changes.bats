@@ -32,9 +32,9 @@ check_changes() {
 		differs=0
 		[[ ! -s listing ]] || differs=1
 
-		run "-$differs" dtrace-cache diff old.o new.o
+		run --separate-stderr "-$differs" dtrace-cache diff old.o new.o
 		equal "$(tr -s ' ' <<<"$output" | sort)" "$(sort listing)"
-		run "-$differs" dtrace-cache diff old.o new.o "$name"
+		run --separate-stderr "-$differs" dtrace-cache diff old.o new.o "$name"
 		equal "$(first_words)" "$(<details)"
 	done
 }

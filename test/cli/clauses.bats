@@ -42,10 +42,13 @@ load setup
 	equal "$(cut -d' ' -f1 variables | uniq -d)" ""
 	run -0 dtrace-cache type --btf program.o --json f
 	json '[.results[0].parameters[].variable] | join(" ")' "file dev__net_device_p n__int arg3__int argv__char_ptr_const_ptr"
+	compile program.o <<<'int f(int arg1, int arg1_) { return 0; }'
+	run -0 dtrace-cache type --btf program.o --json f
+	json '[.results[0].parameters[].variable] | join(" ")' "arg1__int arg1_1__int"
 }
 
 @test "an enum comes with D for its names, which a C compiler passes over" {
-	compile program.o <<<'typedef enum { LOW = -1, FIRST = -1, HIGH = 5 } level_t; enum big { BIG = 7 }; level_t a; enum big b; struct s { int x; } c;'
+	compile program.o <<<'typedef enum { LOW = -1, FIRST = -1, HIGH = 5 } level_t; enum big { BIG = 7 }; level_t a; enum big b; struct s { enum { OPEN, SHUT } x; } c;'
 	run -0 dtrace-cache type --btf program.o --clauses level_t big
 	equal "$(grep '] = "' <<<"$output" | xargs)" "level_t__table[-1] = LOW; level_t__table[5] = HIGH; big__table[7] = BIG;"
 	contains "$output" "inline string level_t__name[int32_t value]"
@@ -53,10 +56,12 @@ load setup
 	dtrace-cache type --btf program.o level_t big >printed.c
 	contains "$(<printed.c)" level_t__name
 	clang -fsyntax-only printed.c
+	equal "$(dtrace-cache type --btf program.o --clauses BIG)" "$(dtrace-cache type --btf program.o --clauses big)"
+	contains "$(dtrace-cache type --btf program.o --clauses SHUT)" 'OPEN__table[1] = "SHUT"'
 	make_btf twins twins 2
 	equal "$(dtrace-cache type --btf twins --all --clauses 'enum twin' | grep -o '^char .*uint64_t' | sort -u | wc -l)" 2
 	run -1 dtrace-cache type --btf program.o --clauses s
-	contains "$output" "this is a struct"
+	contains "$output" "none for this struct"
 }
 
 @test "from BTF alone, an sdt probe has the fields of its own struct, or none that are known" {
@@ -161,20 +166,26 @@ running() {
 	printf '%s\n' fill lost.isra.0 'bare [plain]' >tracing/available_filter_functions
 	printf '0000000000000000 %b\n' 'A own_cpu' 'T fill' 't lost.isra.0' 'T in_assembler' 'D ticks' 'b twice' 'd twice' \
 		'd event_lock' 't bare\t[plain]' 'd level\t[plain]' >kallsyms
+	printf '000000000000%s\n' '0500 T _stext' '1000 D alias' '1000 D __per_cpu_start' '2000 T after' '2000 D __per_cpu_end' \
+		'2000 T _sdata' '3000 T _edata' >>kallsyms
 	with_symbols() {
 		with_mounts "mount -t tmpfs none /sys/kernel/btf; cp program.o /sys/kernel/btf/vmlinux
 			mount --bind tracing /sys/kernel/tracing; mount --bind kallsyms /proc/kallsyms; dtrace-cache $*"
 	}
 	run -0 with_symbols type --json lost in_assembler bare
 	json '[.results[] | .prototype, .parameters, .probe] | @csv' ',,"rawfbt::lost.isra.0:entry",,,,,,"rawfbt:plain:bare:entry"'
-	run -0 with_symbols type --json ticks level own_cpu event_lock
-	json '[.results[].address_in_d] | @csv' '"&`ticks","&plain`level",,'
+	run -0 with_symbols type --json ticks level own_cpu event_lock alias after
+	json '[.results[].address_in_d] | @csv' '"&`ticks","&plain`level",,,,"&`after"'
+	contains "$(with_symbols type lost)" "may have changed its arguments"
+	run -1 with_symbols type --clauses ticks
 	contains "$(with_symbols type twice)" "Several variables have this name"
 	run -1 with_symbols type ticks.count
 	contains "$output" "the BTF lacks its type"
 	run -1 with_symbols type --clauses in_assembler
 	run -1 with_symbols diff --kind function old.o running
 	equal "$output" $'removed function gone\nunknown function lost'
+	run -1 with_symbols diff old.o program.o lost
+	contains "$output" "program.o has no symbols"
 	run -2 with_symbols diff old.o running in_assembler
 	contains "$output" "the other side has no symbols"
 }

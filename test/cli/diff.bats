@@ -104,7 +104,7 @@ changed function f
 	cp -r btf newer
 	make_btf module other alpha 40
 	cp other/alpha newer/gamma
-	run -1 dtrace-cache diff btf newer
+	run --separate-stderr -1 dtrace-cache diff btf newer
 	equal "$(tr -s ' ' <<<"$output" | paste -sd,)" 'added variable gamma`alpha_count,added struct gamma`alpha_state,added function gamma`probe'
 }
 

@@ -113,3 +113,23 @@ layouts() {
 	(($(wc -l <kernel) > 10000))
 	equal "$(diff compiled kernel | cut -c -200 | head -20)" ""
 }
+
+@test "a module's enum does not hide a variable of vmlinux, and an event of two modules can be had of either" {
+	set -- --root "$WORLD/kernels/6.12" --kernel "$(release_of 6.12)"
+	run -0 dtrace-cache type "$@" system_state
+	contains "$output" "system_state is a variable"
+	contains "$output" ambiguous
+	run -0 dtrace-cache type "$@" sdt:::intel_cpu_fifo_underrun
+	contains "$output" ambiguous
+	run -0 dtrace-cache type "$@" sdt:xe::intel_cpu_fifo_underrun
+	contains "$output" 'enum xe`pipe'
+	lacks "$output" ambiguous
+}
+
+@test "jiffies is a variable in every kernel, and D is told of no address for a per-CPU one" {
+	for kernel in 6.1 6.12 sid arm64; do
+		image=$(find "$WORLD/kernels/$kernel" -name 'vmlinuz*' -type f)
+		run -0 dtrace-cache type --image "$image" --json jiffies init_task __per_cpu_start
+		equal "$(jq -r '[.results[] | .kind, .address_in_d] | join(" ")' <<<"$output")" 'variable &`jiffies variable &`init_task variable '
+	done
+}

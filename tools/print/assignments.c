@@ -93,10 +93,14 @@ int assignments_name(struct arguments *arguments)
 			continue;
 		if (has_name && name_variable(argument, argument->name))
 			return -ENOMEM;
+		/* A parameter may itself be called like another one's number. */
 		snprintf(numbered, sizeof(numbered), "arg%zu", i);
-		if ((!has_name || is_taken(arguments, i, argument->variable)) &&
-		    name_variable(argument, numbered))
-			return -ENOMEM;
+		for (unsigned int tries = 0;
+		     !argument->variable || is_taken(arguments, i, argument->variable);) {
+			if (name_variable(argument, numbered))
+				return -ENOMEM;
+			snprintf(numbered, sizeof(numbered), "arg%zu_%u", i, ++tries);
+		}
 	}
 	return arguments->result.cast ? name_variable(&arguments->result, "result") : 0;
 }

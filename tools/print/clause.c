@@ -50,15 +50,15 @@ static void write_function(struct writer *w, const char *suffix)
 	const char *provider = *suffix || arguments->why_no_fbt ? "rawfbt" : "fbt";
 
 	open_clause(w, provider, suffix, "entry");
-	if (!w->out->prototype)
-		write_comment(
-			w->stream, "    ",
-			"arg0, arg1 and so on hold the registers of its arguments, as integers.");
-	else if (keeps_prototype(suffix))
-		assignments_write(w->stream, &w->out->arguments);
-	else
+	if (!keeps_prototype(suffix))
 		write_comment(w->stream, "    ",
 			      "The compiler made this copy, and may have changed its arguments.");
+	else if (!w->out->prototype)
+		write_comment(w->stream, "    ",
+			      "arg0, arg1 and so on are its registers. The compiler may have "
+			      "dropped or moved arguments.");
+	else
+		assignments_write(w->stream, &w->out->arguments);
 	fputs("}\n", w->stream);
 	if (arguments->result.type && keeps_prototype(suffix)) {
 		open_clause(w, provider, suffix, "return");
@@ -146,8 +146,8 @@ static int spell_tracepoint(const struct symbol *symbol, struct clauses *out)
 	for_each(argument, &out->arguments.list) {
 		auto_free char *text = NULL;
 
-		ret = ret   ?:
-			      spell_declaration(symbol->btf, parameter++->type, argument->name,
+		if (!ret)
+			ret = spell_declaration(symbol->btf, parameter++->type, argument->name,
 						SPELL_FOR_COMPILER, &text);
 		fprintf(stream, "%s%s", argument == out->arguments.list.items ? "" : ", ",
 			text ?: "");

@@ -135,12 +135,26 @@ static int write_variable(FILE *to, const struct symbol *symbol)
 	return 0;
 }
 
+int idiom_of_enum_with(const struct symbol *enumerator, char **out)
+{
+	const struct btf_reader *btf = enumerator->btf;
+	struct symbol whole = *enumerator;
+
+	whole.name = reader_name(btf, whole.id);
+	if (*whole.name)
+		whole.kind = SYMBOL_ENUM;
+	else
+		whole.name = reader_enumerator(btf, reader_type(btf, whole.id), 0).name;
+	return idiom_of(&whole, out);
+}
+
 int idiom_of(const struct symbol *symbol, char **out)
 {
 	const struct btf_type *t =
 		reader_type(symbol->btf, reader_resolve(symbol->btf, symbol->id));
-	const bool is_enum = (symbol->kind == SYMBOL_ENUM || symbol->kind == SYMBOL_TYPEDEF) &&
-			     btf_is_any_enum(t) && btf_vlen(t);
+	const bool is_enum =
+		1u << symbol->kind & (KINDS(ENUM) | KINDS(TYPEDEF) | KINDS(ENUMERATOR)) &&
+		btf_is_any_enum(t) && btf_vlen(t);
 	FILE *stream;
 	size_t size;
 	int ret = 0;

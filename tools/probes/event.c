@@ -90,6 +90,13 @@ static int find_owner(struct browser *browser, struct event *out, struct error *
 	if (ret)
 		return ret == -ENOENT ? 0 : ret;
 	out->owner = found.symbols.items[0];
+	/* DTrace has an event's group in the place of the module, and most groups are named so. */
+	for_each(symbol, &found.symbols) {
+		if (strcmp(symbol->module, out->name->group) == 0)
+			out->owner = *symbol;
+	}
+	out->has_namesake =
+		found.symbols.count > 1 && strcmp(out->owner.module, out->name->group) != 0;
 	return 1;
 }
 

@@ -11,6 +11,7 @@ struct event {
 	const struct event_name *name;
 	struct symbol owner; /* only its module, and the BTF that has the fields' types */
 	field_list fields;   /* that are arguments */
+	bool has_namesake;   /* in another module, and the name does not choose */
 	bool has_record;     /* see EVENT_RECORD_PREFIX */
 	bool is_listed;	     /* otherwise the fields are the BTF's, and the probe may not exist */
 };

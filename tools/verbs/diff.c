@@ -16,7 +16,8 @@ struct run {
 	struct probe_lists old_lists, new_lists;
 	struct comparison comparison;
 	bool details, differs, is_incomplete;
-	json_object *results; /* NULL unless JSON is asked for */
+	const struct browser *bare_side; /* whose BTF lacks a function, and which has no symbols */
+	json_object *results;		 /* NULL unless JSON is asked for */
 };
 
 static int open_as(const struct options *options, const struct context *context,
@@ -70,6 +71,16 @@ static const char *blind_spot(struct run *run, const struct difference *differen
 	return NULL;
 }
 
+static void note_bare_side(struct run *run, const struct difference *difference)
+{
+	const struct symbol *symbol = difference->old ? difference->old : difference->new;
+	struct browser *other = difference->old ? &run->new : &run->old;
+
+	if (!(difference->old && difference->new) && symbol->kind == SYMBOL_FUNCTION &&
+	    !untyped_are_known(other))
+		run->bare_side = other;
+}
+
 static int find_probe(const struct symbol *symbol, struct probe_lists *lists, struct clauses *out)
 {
 	if (!symbol || symbol->kind != SYMBOL_FUNCTION || !symbol_is_untyped(symbol))
@@ -90,7 +101,8 @@ static int show(const struct difference *difference, void *arg)
 			complain("%s`%s cannot be compared: %s", symbol->module, symbol->name, why);
 		return 0;
 	}
-	if (old && symbol_is_untyped(old) && new != NULL &&symbol_is_untyped(new))
+	note_bare_side(run, difference);
+	if (difference->old && difference->new &&symbol_is_untyped(old) && symbol_is_untyped(new))
 		run->is_incomplete = complain(
 			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
 	if (run->details && (find_probe(old, &run->old_lists, &probes.old) ||
@@ -198,6 +210,9 @@ int verb_diff(const struct options *options)
 	else
 		trouble = compare_names(&run, options, operands + 2);
 	json_finish(document, run.results);
+	if (run.bare_side && fflush(stdout) == 0 && !output_is_closed())
+		complain("%s has no symbols, so its kernel may have a function that its BTF lacks",
+			 run.bare_side->source.vmlinux.path);
 	probe_lists_close(&run.old_lists);
 	probe_lists_close(&run.new_lists);
 	browser_close(&run.old);

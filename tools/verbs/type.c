@@ -48,6 +48,7 @@ static int print_clauses(const struct clauses *clauses, const char *text, struct
 static int print_only_d(const struct answer *answer, const char *text, struct error *err)
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
+	const struct symbol *symbol = &answer->meaning->symbol;
 	auto_free char *idiom = NULL;
 	int ret = 0;
 
@@ -55,17 +56,17 @@ static int print_only_d(const struct answer *answer, const char *text, struct er
 		ret = answer_clauses(answer, &clauses);
 		return ret ? outline_explain(ret, text, err) : print_clauses(&clauses, text, err);
 	}
-	if (!answer->place)
-		ret = idiom_of(&answer->meaning->symbol, &idiom);
+	if (symbol->kind == SYMBOL_ENUMERATOR)
+		ret = idiom_of_enum_with(symbol, &idiom);
+	else if (!answer->place && symbol->kind != SYMBOL_VARIABLE)
+		ret = idiom_of(symbol, &idiom);
 	if (ret)
 		return fail_memory(err, text);
 	if (!idiom)
 		return fail(err, ENOENT,
-			    "%s: --clauses has D only for functions, probes and enums, and this is "
-			    "a %s",
-			    text,
-			    answer->place ? "member" :
-					    symbol_kind_name(answer->meaning->symbol.kind));
+			    "%s: --clauses has D only for functions, probes and enums, and none "
+			    "for this %s",
+			    text, answer->place ? "member" : symbol_kind_name(symbol->kind));
 	fputs(idiom, stdout);
 	return 0;
 }
@@ -113,6 +114,9 @@ static int answer_event(struct run *run, const char *text, const struct event_na
 	if (ret)
 		return outline_explain(ret, text, err);
 	if (!run->results) {
+		if (event.has_namesake)
+			complain("'%s' is ambiguous: for another module's, ask for sdt:MODULE::%s",
+				 text, name->name);
 		if (event.owner.btf->base)
 			print_line("/* module %s */", comment_escape(safe, event.owner.module));
 		return print_clauses(&clauses, text, err);
