@@ -180,6 +180,8 @@ int browser_find_unit(struct browser *browser, const char *name, const struct un
 	*out = &browser->vmlinux;
 	if (strcmp(name, VMLINUX_NAME) == 0 || strcmp(name, PARENT_NAME) == 0)
 		return 0;
+	if (browser->settings.skips_modules)
+		return fail(err, ENOENT, "'%s' was not searched: --no-modules leaves it out", name);
 	ret = browser_list(browser, err);
 	if (ret)
 		return ret;

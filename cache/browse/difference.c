@@ -9,7 +9,7 @@
 struct comparer {
 	const struct comparison *comparison;
 	unsigned int overlooked;
-	const char *path;
+	const char *path;	/* NULL unless a name is compared */
 	bool has_only_untyped;	/* no meaning of the name has a type in either kernel */
 	bool has_followed_path; /* to its end, in either kernel, from some meaning of the name */
 	bool has_retyped_step;	/* the last one that was compared */
@@ -103,15 +103,21 @@ static bool has_type(const struct symbol *symbol)
 }
 
 /* Which base types a kernel has depends on its compiler, and each use of one counts by itself. */
-static int compare_pair(const struct symbol *old, const struct symbol *new, bool differ, void *arg)
+static int compare_pair(struct pair pair, void *arg)
 {
+	const struct symbol *old = pair.old, *new = pair.new;
 	struct comparer *c = arg;
-	cleanup(difference_free) struct difference d = { .old = old, .new = new };
+	cleanup(difference_free) struct difference d = { old, new,
+							 .is_one_of_several =
+								 pair.is_one_of_several };
 	int ret = 0;
 
 	if (difference_lacks_a_type(&d))
 		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
-	if (!differ || ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE))
+	d.is_alike = !pair.differ;
+	if (d.is_alike)
+		return c->path && symbol_is_traced(old) ? report(c, &d) : 0;
+	if ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE)
 		return 0;
 	if (old && new)
 		ret = outline_explain(make_outlines(c, &d) ?: compare_inside(&d, ""), old->name,
@@ -217,15 +223,14 @@ static int compare_starts(struct comparer *c, const struct symbol *old, const st
 				    c->overlooked, &is);
 	if (ret)
 		return outline_explain(ret, old->name, c->err);
-	return compare_pair(old, new, was.shape != is.shape, c);
+	return compare_pair((struct pair){ old, new, .differ = was.shape != is.shape }, c);
 }
 
-static int compare_paths(const struct symbol *old_start, const struct symbol *new_start,
-			 bool differ, void *arg)
+static int compare_paths(struct pair starts, void *arg)
 {
 	struct comparer *c = arg;
-	struct way old = { .browser = c->comparison->old, .start = old_start };
-	struct way new = { .browser = c->comparison->new, .start = new_start };
+	struct way old = { .browser = c->comparison->old, .start = starts.old };
+	struct way new = { .browser = c->comparison->new, .start = starts.new };
 	const size_t earlier_reports = c->report_count;
 	const int in_old = follow_to_end(c, &old);
 	const int in_new = in_old && in_old != -ENOENT ? in_old : follow_to_end(c, &new);
@@ -236,19 +241,20 @@ static int compare_paths(const struct symbol *old_start, const struct symbol *ne
 	if (in_old && in_new)
 		return 0;
 	c->has_followed_path = true;
-	if (!old_start || !new_start)
-		return compare_pair(old_start, new_start, true, c);
+	if (!starts.old || !starts.new)
+		return compare_pair(starts, c);
 	c->has_retyped_step = false;
-	ret = compare_starts(c, old_start, new_start) ?: compare_steps(c, &old, &new);
+	ret = compare_starts(c, starts.old, starts.new) ?: compare_steps(c, &old, &new);
 	if (!ret && !in_old && !in_new)
 		return compare_ends(c, &old.place, &new.place, c->report_count > earlier_reports);
 	if (ret || in_old == in_new || c->report_count > earlier_reports)
 		return ret;
 	/* In one kernel the path ends early, though no member on the way has changed. */
-	if (differ)
-		return compare_pair(old_start, new_start, true, c);
-	return compare_pair(in_old ? NULL : &old.place.owner, in_new ? NULL : &new.place.owner,
-			    true, c);
+	if (starts.differ)
+		return compare_pair(starts, c);
+	return compare_pair((struct pair){ in_old ? NULL : &old.place.owner,
+					   in_new ? NULL : &new.place.owner, .differ = true },
+			    c);
 }
 
 /* Compilers differ in what they call C's own types. */

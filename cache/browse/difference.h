@@ -24,7 +24,11 @@ struct field_difference {
 };
 
 struct difference {
-	const struct symbol *old, *new; /* likewise; the rest is set only if both have a type */
+	const struct symbol *old, *new; /* likewise */
+	bool is_one_of_several;		/* as in namesakes.h */
+	bool is_alike; /* but the probes, which the BTF does not show, may differ */
+
+	/* If both have a type: */
 	struct outline old_outline, new_outline;
 	VECTOR(struct field_difference) fields;
 };
@@ -52,8 +56,8 @@ int difference_of_all(const struct comparison *comparison, unsigned int kinds, s
 
 /*
  * Compares each meaning of a name; or if it has a path, each step along that. The @question must
- * follow each. Modules are searched as resolve.h says. It is -ENOENT if neither kernel has the
- * name.
+ * follow each. Modules are searched as resolve.h says. A function or a tracepoint is visited even
+ * if it is alike in both. It is -ENOENT if neither kernel has the name.
  */
 int difference_of_name(const struct comparison *comparison, const struct question *question,
 		       bool everywhere, struct error *err);

@@ -162,6 +162,8 @@ static unsigned int rank_inside(const char *name, const char *wanted, unsigned i
 		return RANK_MOVED + levels - 1;
 	if (!wanted_prefix || !*rest)
 		return RANK_FAR;
+	if (name[prefix] && strcmp(name + prefix + 1, wanted) == 0)
+		return RANK_LIKE_PREFIX + levels - 1;
 	if (strcmp(name + prefix, rest) != 0)
 		return differs_in_underscores(name, rest) ? RANK_OTHER_PREFIX + levels - 1 :
 							    RANK_FAR;

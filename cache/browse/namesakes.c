@@ -194,6 +194,24 @@ static void take_namesakes(struct pairing *p, struct side *side, const struct sy
 	p->status = p->status ?: vector_reserve(&side->sorted, side->items.count);
 }
 
+/* A namesake without a type may be any of those that have found no partner in its module. */
+static struct pair pair_of_single(const struct symbol *single, const struct side *other,
+				  bool is_old)
+{
+	const struct symbol *untyped = NULL;
+	bool has_namesake = false;
+
+	for_each(item, &other->items) {
+		if (strcmp(item->symbol->module, single->module) != 0)
+			continue;
+		has_namesake = true;
+		if (symbol_is_untyped(item->symbol))
+			untyped = item->symbol;
+	}
+	return (struct pair){ is_old ? single : untyped, is_old ? untyped : single, .differ = true,
+			      .is_one_of_several = has_namesake && !untyped };
+}
+
 static int visit_pairs(const struct pairing *p, pair_visitor *visit, void *arg)
 {
 	int ret = 0;
@@ -201,13 +219,16 @@ static int visit_pairs(const struct pairing *p, pair_visitor *visit, void *arg)
 	for_each(old, &p->old.items) {
 		const struct item *new = old->partner;
 
-		if (!ret && !old->is_repeat)
-			ret = visit(old->symbol, new ? new->symbol : NULL,
-				    !new || new->fingerprint != old->fingerprint, arg);
+		if (ret || old->is_repeat)
+			continue;
+		ret = visit(new ? (struct pair){ old->symbol, new->symbol,
+						 .differ = new->fingerprint != old->fingerprint } :
+				  pair_of_single(old->symbol, &p->new, true),
+			    arg);
 	}
 	for_each(new, &p->new.items) {
 		if (!ret && !new->is_repeat && !new->partner)
-			ret = visit(NULL, new->symbol, true, arg);
+			ret = visit(pair_of_single(new->symbol, &p->old, false), arg);
 	}
 	return ret;
 }

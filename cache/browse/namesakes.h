@@ -11,11 +11,14 @@
 
 #include "cache/browse/outline.h"
 
-/*
- * One of the two is NULL for a symbol that was added or removed. Anything but 0 ends the pairing.
- */
-typedef int pair_visitor(const struct symbol *old, const struct symbol *new, bool differ,
-			 void *arg);
+struct pair {
+	const struct symbol *old, *new; /* one is NULL for a symbol that was added or removed */
+	bool differ;
+	bool is_one_of_several; /* the module that lacks it has another of that name */
+};
+
+/* Anything but 0 ends the pairing. */
+typedef int pair_visitor(struct pair pair, void *arg);
 
 /* Sorts both lists, and visits the pairs in that order. Of equal pairs, only the first comes. */
 int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int overlooked, pair_visitor *visit,

@@ -119,6 +119,9 @@ static char *take_probe(char *text, struct reading *out, struct event_name *even
 		fields[count++] = strsep(&text, ":/");
 	if (text || count < 2)
 		return NULL;
+	if (count == PROBE_FIELDS && !matches(POINT, fields[count - 1]) &&
+	    !matches(TRACEPOINT_PROVIDER, fields[0]))
+		return NULL;
 	if (strcmp(fields[0], "syscall") == 0) {
 		count -= count > 2 && matches(POINT, fields[count - 1]);
 		out->kinds = 0;

@@ -231,7 +231,7 @@ static void add_hints(struct browser *browser, const struct type_name *name,
 	if (colon) {
 		error_set(err,
 			  "%s; a probe must name one function, tracepoint or system call, of fbt, "
-			  "rawfbt, rawtp, sdt or syscall",
+			  "rawfbt, rawtp, sdt or syscall, and only entry or return may follow that",
 			  err->text);
 		return;
 	}

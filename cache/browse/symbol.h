@@ -57,6 +57,11 @@ static inline bool symbol_is_untyped(const struct symbol *symbol)
 	return !symbol->id && symbol->kind != SYMBOL_BASE;
 }
 
+static inline bool symbol_is_traced(const struct symbol *symbol)
+{
+	return symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_TRACEPOINT;
+}
+
 /* False for a type that is only declared. */
 bool symbol_is_defined(const struct symbol *symbol);
 

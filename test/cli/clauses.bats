@@ -129,6 +129,10 @@ tracepoint() {
 		equal "${lines[0]}" "int drain(int budget);"
 	done
 	lacks "$(dtrace-cache type --btf program.o drain.isra.0)" arg0
+	for name in fbt::drain:enter syscall::openat:exit; do
+		run -1 dtrace-cache type --btf program.o $name
+		contains "$output" "only entry or return may follow"
+	done
 }
 
 # running ARG...: asks about program.o as the running kernel, whose tracefs is "tracing".

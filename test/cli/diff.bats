@@ -112,7 +112,7 @@ changed function f
 	make_btf twins old 50000
 	make_btf twins new 50001
 	run -1 bash -c 'ulimit -t 60; exec dtrace-cache diff old new --kind struct,enum'
-	equal "$(tr -s ' ' <<<"$output" | paste -sd,)" "added struct twin,added enum twin"
+	equal "$(tr -s ' ' <<<"$output" | paste -sd,)" "$(printf 'added %s twin (one of several of that name)\n' struct enum | paste -sd,)"
 }
 
 @test "a path reports an element that has moved, and a change behind its last member's typedef" {

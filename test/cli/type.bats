@@ -240,11 +240,11 @@ typedef struct {
 
 @test "the hint for a macro's name leads to the member that has another prefix in an embedded struct" {
 	compile program.o <<-EOT
-		struct common { int skc_daddr, skc_prot; }; struct sock { struct common __sk_common; struct { int rmem_alloc; } sk_backlog; int sk_prot_creator; };
+		struct common { int skc_daddr, skc_prot, skc_tw_next; }; struct sock { struct common __sk_common; struct { int rmem_alloc; } sk_backlog; int sk_prot_creator; };
 		struct inet { struct sock sk; int inet_saddr; } v;
 	EOT
 	for pair in sock.sk_daddr:__sk_common.skc_daddr sock.sk_prot:__sk_common.skc_prot sock.sk_rmem_alloc:sk_backlog.rmem_alloc \
-		inet.inet_daddr:sk.__sk_common.skc_daddr; do
+		inet.inet_daddr:sk.__sk_common.skc_daddr inet.tw_next:sk.__sk_common.skc_tw_next; do
 		run -1 dtrace-cache type --btf program.o "${pair%:*}"
 		contains "$output" "did you mean '${pair#*:}'?"
 	done
@@ -253,6 +253,7 @@ typedef struct {
 @test "a miss speaks of modules only if some were searched" {
 	install_kernel root/boot/vmlinuz-1.0 root/lib/modules/1.0 1.0 c0ffee
 	contains "$(dtrace-cache type --kernel 1.0 --root root 'struct nobody' 2>&1)" "in vmlinux or any module"
+	contains "$(dtrace-cache type --kernel 1.0 --root root --no-modules 'alpha`nobody' 2>&1)" "'alpha' was not searched"
 	rm root/lib/modules/1.0/kernel/beta.ko.xz
 	assemble all <<<'.byte 0' >root/lib/modules/1.0/kernel/fs/alpha.ko
 	# The last question is answered from the index.

@@ -150,11 +150,8 @@ setup_file() {
 	contains "$output" "rawfbt::vfs_statfs:entry"
 	run -2 dtrace-cache diff "$@" jiffies
 	run -1 dtrace-cache diff "$@" --kind function
-	awk '$1 == "removed" && $3 !~ /`/ { print $3 }' <<<"$output" | sort -u >removed
-	measured "$(wc -l <removed) functions of vmlinux are removed, and $(grep -c ^unknown <<<"$output") have a prototype in one kernel only"
+	awk '$1 == "removed" && $3 !~ /`/ && NF == 3 { print $3 }' <<<"$output" | sort -u >removed
+	measured "$(wc -l <removed) functions of vmlinux are removed, and $(grep ^unknown <<<"$output" | sort -u | wc -l) have a prototype in one kernel only"
 	contains "$output" "unknown function vfs_statfs"
-	# Of two functions with one name, one may be gone.
-	awk 'NF == 3 && $2 ~ /[tT]/ { sub(/\..*/, "", $3); print $3 }' "$WORLD/capture/kallsyms" | sort -u | comm -12 - removed >still-there
-	mapfile -t names <still-there
-	((${#names[@]} == 0)) || equal "$(ask type 6.1 --all --json --kind function "${names[@]}" | jq -r '.results[] | select(.definitions == 1 and (.modules | length) == 1) | .name')" ""
+	equal "$(awk 'NF == 3 && $2 ~ /[tT]/ { sub(/\..*/, "", $3); print $3 }' "$WORLD/capture/kallsyms" | sort -u | comm -12 - removed | head)" ""
 }

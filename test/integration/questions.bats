@@ -133,3 +133,27 @@ layouts() {
 		equal "$(jq -r '[.results[] | .kind, .address_in_d] | join(" ")' <<<"$output")" 'variable &`jiffies variable &`init_task variable '
 	done
 }
+
+@test "diff says when a named function has lost its probe, or is one of two" {
+	set -- "$WORLD"/kernels/{6.1,6.12}/boot/vmlinuz-*
+	equal "$(grep -Eow '(check_helper_call|do_fault)[.a-z0-9]*' "$WORLD/capture/kallsyms" | sort | xargs)" "check_helper_call.isra.0 do_fault"
+	run -1 dtrace-cache diff "$@" fbt::check_helper_call:entry default_idle
+	contains "$output" "fbt::check_helper_call:entry -> rawfbt::check_helper_call.isra.0:entry"
+	contains "$output" "fbt::default_idle:entry -> none"
+	run -0 dtrace-cache diff "$@" schedule sched_switch
+	run -1 dtrace-cache diff "$@" do_fault
+	equal "$(tr -s ' ' <<<"$output")" $'removed function do_fault (one of several of that name)\n was void (struct work_struct *)'
+	run -1 dtrace-cache diff "$@" --json do_fault elf_load
+	equal "$(jq -c '[.results[] | .change, .one_of_several]' <<<"$output")" '["removed",true,"unknown",null,"unknown",null]'
+	run -1 dtrace-cache diff "$@" sdt:::tcp_probe
+	contains "$output" "as arg15 (D has only arg0 to arg9)"
+}
+
+@test "a comment warns of a function's namesake, and of a prototype that may be assembly's" {
+	set -- --image "$WORLD"/kernels/6.1/boot/vmlinuz-*
+	contains "$(dtrace-cache type "$@" --clauses do_fault)" "Another function has this name"
+	contains "$(dtrace-cache type "$@" memcpy)" "in assembly"
+	equal "$(dtrace-cache type "$@" schedule vfs_read bmap | grep -E 'in assembly|Another function')" ""
+	run -1 dtrace-cache type "$@" sys_openat
+	contains "$output" "ask for syscall::openat:entry"
+}

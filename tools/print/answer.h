@@ -20,9 +20,7 @@ int answer_to_json(const struct answer *answer, json_object *to);
 
 static inline bool answer_is_traced(const struct answer *answer)
 {
-	const enum symbol_kind kind = answer->meaning->symbol.kind;
-
-	return kind == SYMBOL_FUNCTION || kind == SYMBOL_TRACEPOINT;
+	return symbol_is_traced(&answer->meaning->symbol);
 }
 
 static inline int answer_clauses(const struct answer *answer, struct clauses *out)

@@ -19,13 +19,27 @@ static const char *verdict(const struct difference *difference)
 	return difference_lacks_a_type(difference) ? "unknown" : "changed";
 }
 
+bool changes_probes_differ(const struct side_probes *probes)
+{
+	const char *old = probes->old.probe, *new = probes->new.probe;
+
+	if (probes->old.traceable == TRACEABLE_UNKNOWN ||
+	    probes->new.traceable == TRACEABLE_UNKNOWN)
+		return false;
+	if (!old || !new)
+		return old != new;
+	return strncmp(old, new, strcspn(old, ":") + 1) != 0 ||
+	       strcmp(strchr(strchr(old, ':') + 1, ':'), strchr(strchr(new, ':') + 1, ':')) != 0;
+}
+
 void changes_print_heading(const struct difference *difference)
 {
 	const struct symbol *symbol = difference->new ?: difference->old;
 	bool in_module = strcmp(symbol->module, VMLINUX_NAME) != 0;
 
-	print_line("%-7s %s %s%s%s", verdict(difference), symbol_kind_name(symbol->kind),
-		   in_module ? symbol->module : "", in_module ? "`" : "", symbol->name);
+	print_line("%-7s %s %s%s%s%s", verdict(difference), symbol_kind_name(symbol->kind),
+		   in_module ? symbol->module : "", in_module ? "`" : "", symbol->name,
+		   difference->is_one_of_several ? " (one of several of that name)" : "");
 }
 
 /* Returns NULL if the type is too large to print, or if memory runs out. */
@@ -161,10 +175,17 @@ static void print_side(const char *label, const struct symbol *symbol,
 
 void changes_print_details(const struct difference *d, const struct side_probes *probes)
 {
-	if (difference_lacks_a_type(d) && d->old)
+	const struct symbol *symbol = d->old ? d->old : d->new;
+	const bool shows_sides = difference_lacks_a_type(d) ||
+				 (d->is_one_of_several && symbol_type(symbol) != symbol->id);
+
+	if (shows_sides && d->old)
 		print_side("was", d->old, &probes->old);
-	if (difference_lacks_a_type(d) && d->new)
+	if (shows_sides && d->new)
 		print_side("is", d->new, &probes->new);
+	if (changes_probes_differ(probes))
+		print_line("    probe    %s -> %s", probes->old.probe ? probes->old.probe : "none",
+			   probes->new.probe ? probes->new.probe : "none");
 	if (d->old_outline.shape != d->new_outline.shape)
 		print_own_type(d);
 	if (d->old_outline.size != d->new_outline.size)
@@ -216,7 +237,7 @@ static void side_to_json(json_object *to, const struct symbol *symbol,
 	size_to_json(to, symbol_is_untyped(symbol) ? -1 :
 						     reader_size(symbol->btf, symbol_type(symbol)));
 	sign_to_json(to, symbol, symbol_type(symbol));
-	if (clauses->text)
+	if (clauses->text && (symbol_is_untyped(symbol) || clauses->traceable != TRACEABLE_UNKNOWN))
 		json_add_text(to, "probe", clauses->probe);
 }
 
@@ -229,6 +250,8 @@ void changes_to_json(const struct difference *difference, const struct side_prob
 
 	symbol_to_json(to, difference->new ?: difference->old);
 	json_add_text(to, "change", verdict(difference));
+	if (difference->is_one_of_several)
+		json_add_flag(to, "one_of_several", true);
 	if (!difference->old || !difference->new)
 		return;
 	side_to_json(json_add_object(to, "old"), difference->old, &probes->old);

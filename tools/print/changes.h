@@ -5,10 +5,13 @@
 #include "cache/browse/difference.h"
 #include "tools/print/clause.h"
 
-/* For each side that is a function without a prototype, its clauses, if they have been made. */
+/* For each side that is a function or a tracepoint, its clauses, if they have been made. */
 struct side_probes {
 	struct clauses old, new;
 };
+
+/* False if that is not known. Another module is no other probe. */
+bool changes_probes_differ(const struct side_probes *probes);
 
 /* One line, such as "changed struct bio". */
 void changes_print_heading(const struct difference *difference);

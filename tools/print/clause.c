@@ -103,6 +103,13 @@ static void write_clauses(struct writer *w, const char *suffix, const struct tra
 	}
 }
 
+/* Nothing in the BTF tells such a function from one that takes and returns nothing. */
+static bool may_be_assembly(const struct symbol *symbol, const struct arguments *arguments)
+{
+	return symbol->kind == SYMBOL_FUNCTION && !symbol_is_untyped(symbol) &&
+	       !arguments->list.count && !arguments->result.type;
+}
+
 static void write_all(struct writer *w, const char *suffix, struct probe_lists *lists)
 {
 	cleanup(traced_names_free) struct traced_names names = { 0 };
@@ -128,6 +135,10 @@ static void write_all(struct writer *w, const char *suffix, struct probe_lists *
 		w->out->traceable = TRACEABLE_NO;
 		write_comment(w->stream, "",
 			      "It cannot be traced: DTrace has no probe for it on this kernel.");
+		if (may_be_assembly(symbol, &w->out->arguments))
+			write_comment(w->stream, "",
+				      "BTF gives this prototype to any function in assembly, so it "
+				      "may be false.");
 	}
 }
 

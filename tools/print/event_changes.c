@@ -47,22 +47,30 @@ static bool is_retyped(const struct event_field *was, const struct event_field *
 	       !is_same_spelling(was->type, is->type);
 }
 
+static const char *out_of_reach(int position)
+{
+	return position < D_ARGUMENTS ? "" : " (" PAST_D_ARGUMENTS ")";
+}
+
 static void print_change(const struct change *c)
 {
 	const struct event_field *was = field_at(c->old, c->was_at),
 				 *is = field_at(c->new, c->is_at);
 
 	if (!was && is)
-		print_line("    added    %s: %s, as arg%d", is->name, is->type, c->is_at);
+		print_line("    added    %s: %s, as arg%d%s", is->name, is->type, c->is_at,
+			   out_of_reach(c->is_at));
 	if (was && !is)
-		print_line("    removed  %s: %s, as arg%d", was->name, was->type, c->was_at);
+		print_line("    removed  %s: %s, as arg%d%s", was->name, was->type, c->was_at,
+			   out_of_reach(c->was_at));
 	if (!was || !is)
 		return;
 	if (is_retyped(was, is))
 		print_line("    retyped  %s: %s -> %s%s", is->name, was->type, is->type,
 			   strcmp(was->type, is->type) == 0 ? ", with another size or sign" : "");
 	if (c->was_at != c->is_at)
-		print_line("    moved    %s: arg%d -> arg%d", is->name, c->was_at, c->is_at);
+		print_line("    moved    %s: arg%d -> arg%d%s", is->name, c->was_at, c->is_at,
+			   out_of_reach(c->was_at > c->is_at ? c->was_at : c->is_at));
 }
 
 static void field_to_json(json_object *to, const char *key, const struct event *event, int position)

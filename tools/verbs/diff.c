@@ -16,6 +16,7 @@ struct run {
 	struct probe_lists old_lists, new_lists;
 	struct comparison comparison;
 	bool details, differs, is_incomplete;
+	const char *suffix;		 /* the compiler's, in the name that is being compared */
 	const struct browser *bare_side; /* whose BTF lacks a function, and which has no symbols */
 	json_object *results;		 /* NULL unless JSON is asked for */
 };
@@ -81,11 +82,32 @@ static void note_bare_side(struct run *run, const struct difference *difference)
 		run->bare_side = other;
 }
 
-static int find_probe(const struct symbol *symbol, struct probe_lists *lists, struct clauses *out)
+static int find_probes(struct run *run, const struct difference *d, struct side_probes *out)
 {
-	if (!symbol || symbol->kind != SYMBOL_FUNCTION || !symbol_is_untyped(symbol))
+	const bool has_both = d->old && d->new;
+	int ret = 0;
+
+	if (!symbol_is_traced(d->old ? d->old : d->new) ||
+	    !(has_both || difference_lacks_a_type(d)))
 		return 0;
-	return clauses_of_symbol(symbol, "", lists, out);
+	if (d->old)
+		ret = clauses_of_symbol(d->old, run->suffix, &run->old_lists, &out->old);
+	if (!ret && d->new)
+		ret = clauses_of_symbol(d->new, run->suffix, &run->new_lists, &out->new);
+	return ret;
+}
+
+static void print_difference(struct run *run, const struct difference *difference,
+			     const struct side_probes *probes)
+{
+	run->differs = true;
+	if (run->results) {
+		changes_to_json(difference, probes, json_add_object(run->results, NULL));
+		return;
+	}
+	changes_print_heading(difference);
+	if (run->details)
+		changes_print_details(difference, probes);
 }
 
 static int show(const struct difference *difference, void *arg)
@@ -105,17 +127,10 @@ static int show(const struct difference *difference, void *arg)
 	if (difference->old && difference->new &&symbol_is_untyped(old) && symbol_is_untyped(new))
 		run->is_incomplete = complain(
 			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
-	if (run->details && (find_probe(old, &run->old_lists, &probes.old) ||
-			     find_probe(new, &run->new_lists, &probes.new)))
+	if (run->details && find_probes(run, difference, &probes))
 		run->is_incomplete = complain("%s: out of memory", symbol->name);
-	run->differs = true;
-	if (run->results) {
-		changes_to_json(difference, &probes, json_add_object(run->results, NULL));
-	} else {
-		changes_print_heading(difference);
-		if (run->details)
-			changes_print_details(difference, &probes);
-	}
+	if (!difference->is_alike || changes_probes_differ(&probes))
+		print_difference(run, difference, &probes);
 	clauses_free(&probes.old);
 	clauses_free(&probes.new);
 	return 0;
@@ -149,6 +164,9 @@ static int compare_name(struct run *run, const struct options *options, const ch
 	if (ret)
 		return ret;
 	question.follows_each = true;
+	run->suffix = question.likeliest < question.readings.count ?
+			      question.readings.items[question.likeliest].suffix :
+			      "";
 	if (question_is_only_event(&question))
 		return compare_events(run, &question.event, err);
 	ret = difference_of_name(&run->comparison, &question,

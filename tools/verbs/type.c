@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* type. */
 #include "cache/base/reserved.h"
+#include "cache/base/text.h"
 #include "cache/browse/outline.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
@@ -71,8 +72,22 @@ static int print_only_d(const struct answer *answer, const char *text, struct er
 	return 0;
 }
 
-static int show(struct run *run, const char *text, struct answer answer, size_t meanings,
-		struct error *err)
+/* Standard error is not pasted into a script, so this is said in a comment. */
+static void warn_of_namesake(const struct meaning *own, const meaning_list *meanings)
+{
+	for_each(other, meanings) {
+		if (other != own && own->symbol.kind == SYMBOL_FUNCTION &&
+		    other->symbol.kind == SYMBOL_FUNCTION &&
+		    strcmp(other->symbol.module, own->symbol.module) == 0) {
+			print_line("/* Another function has this name and other arguments. The "
+				   "probe may be that one's. */");
+			return;
+		}
+	}
+}
+
+static int show(struct run *run, const char *text, struct answer answer,
+		const meaning_list *meanings, struct error *err)
 {
 	const char *path = answer.reading->name.path;
 	struct destination place;
@@ -84,13 +99,15 @@ static int show(struct run *run, const char *text, struct answer answer, size_t 
 			return ret;
 		answer.place = &place;
 	}
+	if (!run->results)
+		warn_of_namesake(answer.meaning, meanings);
 	if (run->only_d)
 		return print_only_d(&answer, text, err);
 	if (run->results) {
 		json_object *object = json_add_object(run->results, NULL);
 
 		json_add_text(object, "query", text);
-		json_add_number(object, "definitions", meanings);
+		json_add_number(object, "definitions", meanings->count);
 		ret = answer_to_json(&answer, object);
 	} else {
 		print_modules(run, &answer);
@@ -140,9 +157,10 @@ static int explain_miss(struct run *run, const struct question *question, const 
 	const int ret = resolve_explain_miss(&run->browser, question, err);
 	struct error unused;
 
-	snprintf(name.name, sizeof(name.name), "%s", text);
+	snprintf(name.name, sizeof(name.name), "%s",
+		 starts_with(text, "sys_") ? text + strlen("sys_") : text);
 	if (is_identifier(text) && event_find(&run->lists, &name, &event, &unused) == 1)
-		error_set(err, "'%s' is a system call: ask for syscall::%s:entry", text, text);
+		error_set(err, "'%s' is a system call: ask for syscall::%s:entry", text, name.name);
 	return ret;
 }
 
@@ -174,7 +192,7 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 		struct error later;
 
 		answer.meaning = meaning;
-		ret = show(run, text, answer, meanings.count, is_first ? err : &later);
+		ret = show(run, text, answer, &meanings, is_first ? err : &later);
 		shown += !ret;
 		/* Only some of the definitions may have a member. */
 		if (ret && ret != -ENOENT && !is_first)
