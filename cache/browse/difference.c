@@ -116,8 +116,8 @@ static int compare_pair(struct pair pair, void *arg)
 		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
 	d.is_alike = !pair.differ;
 	if (d.is_alike)
-		return c->path && symbol_is_traced(old) ? report(c, &d) : 0;
-	if ((!old || !new) && (old ?: new)->kind == SYMBOL_BASE)
+		return c->path && old && symbol_is_traced(old) ? report(c, &d) : 0;
+	if ((old && !new && old->kind == SYMBOL_BASE) || (new && !old &&new->kind == SYMBOL_BASE))
 		return 0;
 	if (old && new)
 		ret = outline_explain(make_outlines(c, &d) ?: compare_inside(&d, ""), old->name,

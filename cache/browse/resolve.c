@@ -203,7 +203,7 @@ int resolve_quietly(struct browser *browser, const struct question *question, bo
 	ret = find_typed(browser, question, everywhere, out, err);
 	if (ret < 0)
 		return ret;
-	if (!ret)
+	if (!ret || !out->symbols.count)
 		return find_untyped(browser, question, out, err);
 	if (*out->reading->name.path || !(everywhere || may_be_outranked(out)))
 		return 0;

@@ -21,7 +21,9 @@ struct Elf;
 int symbol_table_add(struct blob *table, char letter, const char *name, size_t length);
 int symbol_table_add_elf(struct blob *table, struct Elf *elf);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
 #define for_each_entry(entry, table)                                                 \
 	for (const char *entry = (const char *)(table)->data;                        \
 	     (table)->size && (entry) < (const char *)(table)->data + (table)->size; \
 	     (entry) += strlen(entry) + 1)
+/* NOLINTEND(bugprone-macro-parentheses) */

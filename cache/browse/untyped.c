@@ -64,14 +64,17 @@ static char letter_of(const struct places *places, const char *line, char type)
 /* A module's lines come in one run. */
 static struct blob *table_for(struct browser *browser, const char *module, size_t length)
 {
-	struct loaded_table *last = browser->loaded.count ? vector_last(&browser->loaded) : NULL;
+	struct loaded_table *last;
 
-	if (!last || strlen(last->module) != length || memcmp(last->module, module, length) != 0) {
-		if (vector_push(&browser->loaded, (struct loaded_table){ 0 }))
-			return NULL;
+	if (browser->loaded.count) {
 		last = vector_last(&browser->loaded);
-		snprintf(last->module, sizeof(last->module), "%.*s", (int)length, module);
+		if (strlen(last->module) == length && memcmp(last->module, module, length) == 0)
+			return &last->symbols;
 	}
+	if (vector_push(&browser->loaded, (struct loaded_table){ 0 }))
+		return NULL;
+	last = vector_last(&browser->loaded);
+	snprintf(last->module, sizeof(last->module), "%.*s", (int)length, module);
 	return &last->symbols;
 }
 

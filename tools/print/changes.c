@@ -183,6 +183,8 @@ void changes_print_details(const struct difference *d, const struct side_probes 
 		print_side("was", d->old, &probes->old);
 	if (shows_sides && d->new)
 		print_side("is", d->new, &probes->new);
+	if (!d->old || !d->new)
+		return;
 	if (changes_probes_differ(probes))
 		print_line("    probe    %s -> %s", probes->old.probe ? probes->old.probe : "none",
 			   probes->new.probe ? probes->new.probe : "none");

@@ -19,9 +19,9 @@ static int find_partner(const struct event *own, int position, const struct even
 {
 	if (own->name->provider == EVENT_SYSCALL)
 		return position < (int)other->fields.count ? position : -1;
-	for_each(field, &other->fields) {
-		if (strcmp(field->name, own->fields.items[position].name) == 0)
-			return (int)(field - other->fields.items);
+	for (int i = 0; i < (int)other->fields.count; i++) {
+		if (strcmp(other->fields.items[i].name, own->fields.items[position].name) == 0)
+			return i;
 	}
 	return -1;
 }
