@@ -96,15 +96,16 @@ uint32_t symbol_type(const struct symbol *symbol)
 	return btf_is_typedef(t) || btf_is_func(t) || btf_is_var(t) ? t->type : symbol->id;
 }
 
-static int visit_enumerators(struct symbol symbol, symbol_visitor *visit, void *arg)
+static int visit_enumerators(struct symbol symbol, char initial, symbol_visitor *visit, void *arg)
 {
 	const struct btf_type *t = reader_type(symbol.btf, symbol.id);
 	int ret = 0;
 
 	symbol.kind = SYMBOL_ENUMERATOR;
 	for (symbol.index = 0; !ret && symbol.index < btf_vlen(t); symbol.index++) {
-		symbol.name = reader_enumerator(symbol.btf, t, symbol.index).name;
-		ret = visit(&symbol, arg);
+		symbol.name = reader_enumerator_name(symbol.btf, t, symbol.index);
+		if (!initial || *symbol.name == initial)
+			ret = visit(&symbol, arg);
 	}
 	return ret;
 }
@@ -142,7 +143,7 @@ int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsi
 		if (kinds >> symbol.kind & 1 && *name)
 			ret = visit(&symbol, arg);
 		if (!ret && symbol.kind == SYMBOL_ENUM && kinds & KINDS(ENUMERATOR))
-			ret = visit_enumerators(symbol, visit, arg);
+			ret = visit_enumerators(symbol, initial, visit, arg);
 		if (!ret && symbol.kind == SYMBOL_TYPEDEF && kinds & KINDS(TRACEPOINT))
 			ret = visit_tracepoint(symbol, visit, arg);
 	}

@@ -186,21 +186,18 @@ struct enumerator reader_enumerator(const struct btf_reader *reader, const struc
 				    uint32_t index)
 {
 	bool is_signed = btf_kflag(t), is_guessed = false;
-	uint32_t name;
 	int64_t value;
 
 	if (btf_is_enum64(t)) {
-		name = btf_enum64(t)[index].name_off;
 		value = (int64_t)btf_enum64_value(&btf_enum64(t)[index]);
 	} else {
-		name = btf_enum(t)[index].name_off;
 		value = btf_enum(t)[index].val;
 		is_guessed = !reader->has_signed_enums && value < 0;
 		is_signed |= is_guessed && value >= SMALLEST_LIKELY_NEGATIVE;
 		value = is_signed ? value : (uint32_t)value;
 	}
-	return (struct enumerator){ reader_string(reader, name), value, is_signed && value < 0,
-				    is_guessed };
+	return (struct enumerator){ reader_enumerator_name(reader, t, index), value,
+				    is_signed && value < 0, is_guessed };
 }
 
 bool reader_is_per_cpu(const struct btf_reader *reader, uint32_t variable)

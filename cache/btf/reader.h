@@ -86,6 +86,13 @@ struct enumerator {
 	bool sign_is_guessed; /* its top bit is set, and nothing says what that means */
 };
 
+static inline const char *reader_enumerator_name(const struct btf_reader *reader,
+						 const struct btf_type *t, uint32_t index)
+{
+	return reader_string(reader, btf_is_enum64(t) ? btf_enum64(t)[index].name_off :
+							btf_enum(t)[index].name_off);
+}
+
 struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t,
 				    uint32_t index);
 
