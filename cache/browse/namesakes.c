@@ -194,22 +194,33 @@ static void take_namesakes(struct pairing *p, struct side *side, const struct sy
 	p->status = p->status ?: vector_reserve(&side->sorted, side->items.count);
 }
 
+static int compare_with_item(const void *symbol, const void *item)
+{
+	return symbol_compare(symbol, ((const struct item *)item)->symbol);
+}
+
+static int compare_module_with_item(const void *symbol, const void *item)
+{
+	struct symbol key = *(const struct symbol *)symbol;
+
+	key.id = ((const struct item *)item)->symbol->id;
+	return compare_with_item(&key, item);
+}
+
 /* A namesake without a type may be any of those that have found no partner in its module. */
 static struct pair pair_of_single(const struct symbol *single, const struct side *other,
 				  bool is_old)
 {
-	const struct symbol *untyped = NULL;
-	bool has_namesake = false;
+	const struct symbol key = { single->name, single->kind, single->module, single->btf,
+				    .id = 0 };
+	const struct item *found = vector_search(&other->items, &key, compare_with_item);
+	const struct symbol *untyped =
+		found && symbol_is_untyped(found->symbol) ? found->symbol : NULL;
 
-	for_each(item, &other->items) {
-		if (strcmp(item->symbol->module, single->module) != 0)
-			continue;
-		has_namesake = true;
-		if (symbol_is_untyped(item->symbol))
-			untyped = item->symbol;
-	}
 	return (struct pair){ is_old ? single : untyped, is_old ? untyped : single, .differ = true,
-			      .is_one_of_several = has_namesake && !untyped };
+			      .is_one_of_several =
+				      !untyped && vector_search(&other->items, &key,
+								compare_module_with_item) };
 }
 
 static int visit_pairs(const struct pairing *p, pair_visitor *visit, void *arg)

@@ -18,11 +18,6 @@ struct answer {
 int answer_print(const struct answer *answer);
 int answer_to_json(const struct answer *answer, json_object *to);
 
-static inline bool answer_is_traced(const struct answer *answer)
-{
-	return symbol_is_traced(&answer->meaning->symbol);
-}
-
 static inline int answer_clauses(const struct answer *answer, struct clauses *out)
 {
 	return clauses_of_symbol(&answer->meaning->symbol, answer->reading->suffix, answer->lists,

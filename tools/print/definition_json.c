@@ -136,7 +136,7 @@ static void add_symbol(struct walk *walk, json_object *to, const struct answer *
 	modules = json_add_array(to, "modules");
 	for_each(module, &answer->meaning->modules)
 		json_add_text(modules, NULL, *module);
-	if (answer_is_traced(answer)) {
+	if (symbol_is_traced(symbol)) {
 		walk->status = add_traced(to, answer);
 	} else if (symbol_is_untyped(symbol)) {
 		walk->status = add_untyped_variable(to, symbol);

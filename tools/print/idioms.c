@@ -144,7 +144,7 @@ int idiom_of_enum_with(const struct symbol *enumerator, char **out)
 	if (*whole.name)
 		whole.kind = SYMBOL_ENUM;
 	else
-		whole.name = reader_enumerator(btf, reader_type(btf, whole.id), 0).name;
+		whole.name = reader_enumerator_name(btf, reader_type(btf, whole.id), 0);
 	return idiom_of(&whole, out);
 }
 

@@ -53,7 +53,7 @@ static int print_only_d(const struct answer *answer, const char *text, struct er
 	auto_free char *idiom = NULL;
 	int ret = 0;
 
-	if (answer_is_traced(answer)) {
+	if (symbol_is_traced(symbol)) {
 		ret = answer_clauses(answer, &clauses);
 		return ret ? outline_explain(ret, text, err) : print_clauses(&clauses, text, err);
 	}
