@@ -28,6 +28,7 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-pr
 COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNINGS) \
 	$(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
+LINK_SHARED = $(LINK) -shared -Wl,--gc-sections
 
 # libctf and libbz2 have no pkg-config files. `make setup` may have yet to install the others.
 LIBRARY_PACKAGES := libbpf libelf libxxhash inih
@@ -39,19 +40,16 @@ LIBRARY_LIBS = $(call ask,libs,$(LIBRARY_PACKAGES)) -lctf-nobfd -ldl
 COMMAND_LIBS = $(call ask,libs,$(COMMAND_PACKAGES)) -lbz2 -lctf-nobfd -ldl
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(1))))
-base = $(call objects,$(1:%=cache/base/%.c))
-# What the command has, and the library does not.
-EXTRA_OBJECTS := $(call objects,cache/kernel/*.c cache/verify/*.c cache/functions/*.c cache/browse/*.c \
-	cache/readback/*.c cache/btf/reader.c cache/entry/pack.c cache/update/build.c)
-CORE_OBJECTS := $(filter-out $(EXTRA_OBJECTS),$(call objects,cache/*/*.c))
-LIBRARY_OBJECTS := $(call objects,libdtrace/*.c) $(CORE_OBJECTS)
-EXAMPLE_MAIN := $(BUILD)/tools/example/type-size.o
-EXAMINER_OBJECTS := $(call objects,tools/examiner/*.c)
-COMMAND_OBJECTS := $(filter-out $(EXAMPLE_MAIN) $(EXAMINER_OBJECTS),$(call objects,tools/*.c tools/*/*.c)) \
-	$(EXTRA_OBJECTS) $(CORE_OBJECTS)
-ADAPTER_OBJECTS := $(call objects,libdtrace/adapter/*.c cache/functions/*.c) $(CORE_OBJECTS)
-FRONT_OBJECTS := $(call objects,libdtrace/front/*.c) $(call base,log quantity text)
-UNPACKER_OBJECTS := $(call objects,libdtrace/unpack/*.c cache/kernel/compression.c) $(call base,blob error)
+folders = $(call objects,$(1:%=%/*.c))
+
+# Each folder is linked whole. The linker drops the files that a library does not reach.
+LIBRARY_OBJECTS := $(call folders,libdtrace cache/*)
+ADAPTER_OBJECTS := $(call folders,libdtrace/adapter libdtrace/hook cache/*)
+FRONT_OBJECTS := $(call folders,libdtrace/front cache/base)
+UNPACKER_OBJECTS := $(call folders,libdtrace/unpack cache/base)
+COMMAND_OBJECTS := $(call folders,tools tools/* libdtrace/unpack cache/*)
+EXAMINER_OBJECTS := $(call folders,tools/check/examiner tools/tracefs libdtrace/hook cache/base)
+EXAMPLE_OBJECTS := $(call folders,example)
 
 COMMAND := $(BUILD)/dtrace-cache
 LIBRARY := $(BUILD)/$(SONAME)
@@ -104,31 +102,30 @@ $(COMMAND): $(COMMAND_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ $(COMMAND_LIBS) $(LDLIBS)
 
 $(LIBRARY): $(LIBRARY_OBJECTS) libdtrace/libdtrace-cache.map
-	$(call say,LD) $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=$(filter %.map,$^) -o $@ \
+	$(call say,LD) $(LINK_SHARED) -Wl,-soname,$(SONAME) -Wl,--version-script=$(filter %.map,$^) -o $@ \
 		$(filter %.o,$^) $(LIBRARY_LIBS) $(LDLIBS)
 
 $(BUILD)/libdtrace-cache.so: $(LIBRARY)
 	@ln -sf $(SONAME) $@
 
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
-	$(call say,LD) $(LINK) -shared -Wl,-soname,$(@F),--gc-sections -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
+	$(call say,LD) $(LINK_SHARED) -Wl,-soname,$(@F) -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
 		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
 		$(LIBRARY_LIBS) $(LDLIBS)
 
 $(UNPACKER): $(UNPACKER_OBJECTS)
-	$(call say,LD) $(LINK) -shared -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)
+	$(call say,LD) $(LINK_SHARED) -o $@ $^ $(call ask,libs,$(COMPRESSORS)) -lbz2 $(LDLIBS)
 
-$(EXAMINER): $(EXAMINER_OBJECTS) $(call objects,libdtrace/adapter/imports.c libdtrace/adapter/real.c \
-		tools/image/formats.c) $(call base,blob error file vector)
-	$(call say,LD) $(LINK) -shared -Wl,--gc-sections -o $@ $^ -lctf-nobfd -ldl $(LDLIBS)
+$(EXAMINER): $(EXAMINER_OBJECTS)
+	$(call say,LD) $(LINK_SHARED) -o $@ $^ -lctf-nobfd -ldl $(LDLIBS)
 
 # To need a library by a path, the front is linked with an empty one that has it for its soname.
 $(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map
 	@$(LINK) -w -shared -Wl,-soname,$(PLACEHOLDER) -o $(BUILD)/placeholder.so -x c /dev/null
-	$(call say,LD) $(LINK) -shared -Wl,-soname,libdtrace.so.2,--version-script=$(filter %.map,$^) -o $@ \
+	$(call say,LD) $(LINK_SHARED) -Wl,-soname,libdtrace.so.2,--version-script=$(filter %.map,$^) -o $@ \
 		$(filter %.o,$^) -Wl,--push-state,--no-as-needed $(BUILD)/placeholder.so -Wl,--pop-state -ldl $(LDLIBS)
 
-$(EXAMPLE): $(EXAMPLE_MAIN) $(LIBRARY)
+$(EXAMPLE): $(EXAMPLE_OBJECTS) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)
 
 include tools/packaging/install.mk

@@ -8,7 +8,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c test/fa
 	$(addprefix $(TEST_BUILD)/unit/adapter_test_,bufopen arcopen)
 HELPERS := $(addprefix $(TEST_BUILD)/helpers/,make_btf random_change random_program random_d)
 HARNESS := $(call objects,test/support/harness.c test/support/sample.c)
-PRODUCT := $(EXTRA_OBJECTS) $(LIBRARY_OBJECTS)
+PRODUCT := $(TEST_BUILD)/product.a
 TEST_DEFINES = -DTEST_COMMAND='"$(abspath $(COMMAND))"'
 
 $(TEST_BUILD)/%.o: private DEFINES += $(TEST_DEFINES)
@@ -18,17 +18,21 @@ $(TEST_BUILD)/needs: | $(BUILD)/checked
 
 $(call objects,test/*/*.c): | $(TEST_BUILD)/needs
 
+# A test takes from this archive whatever it calls.
+$(PRODUCT): $(LIBRARY_OBJECTS) $(call folders,tools/* libdtrace/unpack)
+	@mkdir -p $(@D) && rm -f $@
+	$(call say,AR) $(AR) qcsT $@ $^
+
 $(TEST_BUILD)/%_test: $(TEST_BUILD)/%_test.o $(HARNESS) $(PRODUCT)
-	$(call say,LD) $(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) $(call ask,libs,cmocka) $(COMMAND_LIBS)
+	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(PRODUCT) $(WRAPPED:%=-Wl,--wrap=%) $(call ask,libs,cmocka) $(COMMAND_LIBS)
 
 $(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/support/usage.o
-$(TEST_BUILD)/unit/listing_test: $(BUILD)/tools/check/listing.o
 $(TEST_BUILD)/unit/symbol_line_test: $(BUILD)/libdtrace/adapter/symbol_line.o
 $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
 
-$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/adapter/real.h $(BUILD)/checked | $(TEST_BUILD)/needs
+$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/hook/real.h $(BUILD)/checked | $(TEST_BUILD)/needs
 	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $(filter %.c,$^) -lelf \
 		$(if $(filter arcopen,$*),-lctf,-lctf-nobfd)
 
@@ -36,7 +40,7 @@ $(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/adapt
 DEBIAN_ADAPTER_TESTS := $(addprefix $(TEST_BUILD)/unit/,adapter_test ahead_test copy_test search_test)
 OTHER_ADAPTER_TESTS := $(addprefix $(TEST_BUILD)/unit/adapter_test_,bufopen arcopen)
 ADAPTER_TESTS := $(DEBIAN_ADAPTER_TESTS) $(OTHER_ADAPTER_TESTS)
-$(ADAPTER_TESTS): $(HARNESS) $(call objects,test/support/usage.c) $(call base,file blob error) $(ADAPTER) $(LIBRARY)
+$(ADAPTER_TESTS): $(HARNESS) $(call objects,test/support/usage.c) $(call folders,cache/base) $(ADAPTER) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) -Wl,-rpath,'$$ORIGIN/..:$$ORIGIN/../..' -L$(BUILD) \
 		-l:$(notdir $(ADAPTER)) $(filter $(TEST_BUILD)/libfake-%,$^) $(LIBRARY) $(call ask,libs,cmocka) $(LIBRARY_LIBS)
 $(DEBIAN_ADAPTER_TESTS): %: %.o $(TEST_BUILD)/libfake-debian.so
@@ -72,7 +76,7 @@ coverage:
 		VARIANT_FLAGS='--coverage -fprofile-update=atomic' check
 	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/coverage
 
-$(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT) $(call objects,tools/image/*.c)
+$(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
 
 fuzzers: $(patsubst %.c,$(BUILD)/%,$(wildcard test/fuzz/*_fuzzer.c))
@@ -99,16 +103,16 @@ $(BENCH): %: %.o
 	$(call say,LD) $(LINK) -o $@ $^ $(BENCH_LIBS)
 $(TEST_BUILD)/bench/only_parse: BENCH_LIBS := -lbpf
 $(TEST_BUILD)/bench/only_open: BENCH_LIBS := -lxxhash -lctf-nobfd
-$(TEST_BUILD)/bench/only_open: $(BUILD)/cache/base/hash.o
+$(TEST_BUILD)/bench/only_open: $(BUILD)/cache/source/hash.o
 $(TEST_BUILD)/bench/only_unpack: BENCH_LIBS = $(COMMAND_LIBS)
-$(TEST_BUILD)/bench/only_unpack: $(PRODUCT) $(BUILD)/tools/cli/heap.o
+$(TEST_BUILD)/bench/only_unpack: $(PRODUCT)
 $(TEST_BUILD)/bench/sessions: BENCH_LIBS := -Wl,-rpath,'$$ORIGIN/../..'
 $(TEST_BUILD)/bench/sessions: $(LIBRARY)
 
 bench: world $(BENCH) $(HELPERS)
 	@BUILD='$(abspath $(BUILD))' test/bench/run $(ROWS)
 
-C_FILES = $(shell find cache libdtrace tools test -name '*.[ch]')
+C_FILES = $(shell find cache libdtrace tools example test -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^.!/bin/' debian tools test) $(shell find tools test -name '*.ba[st][hs]')
 TIDY = clang-tidy --quiet
 TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES) $(PACKAGE_FLAGS)

@@ -6,7 +6,7 @@
 
 #include "cache/base/bytes.h"
 #include "cache/base/cleanup.h"
-#include "cache/base/type_name.h"
+#include "cache/lookup/type_name.h"
 
 #define SPACES " \t\r\n\v\f"
 

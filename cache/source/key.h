@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "cache/base/hash.h"
+#include "cache/source/hash.h"
 
 #define BUILD_ID_MAX 64
 #define RELEASE_SIZE 96

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A source is a vmlinux and its modules: the running kernel, a file, or a directory like
- * /sys/kernel/btf. cache/kernel/ makes sources of kernel images too.
+ * /sys/kernel/btf. tools/kernel/ makes sources of kernel images too.
  *
  * Opening a source reads nothing. Modules are listed when first asked for, so that a lookup in
  * vmlinux does not pay for thousands of them.

@@ -2,7 +2,7 @@
 /* What every step of an update is given: the stores, the settings, the log and the threads. */
 #pragma once
 
-#include "cache/base/settings.h"
+#include "cache/store/settings.h"
 #include "cache/store/store.h"
 
 struct context {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cache/base/reserved.h"
-#include "libdtrace/adapter/imports.h"
+#include "libdtrace/hook/imports.h"
 #include "libdtrace/lock.h"
 
 #define EMPTY_NAME_SERIAL 0

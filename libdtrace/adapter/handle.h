@@ -9,8 +9,8 @@
 #include <limits.h>
 
 #include "cache/base/vector.h"
-#include "libdtrace/adapter/real.h"
 #include "libdtrace/dtrace-cache.h"
+#include "libdtrace/hook/real.h"
 
 struct served_module {
 	char *name;

@@ -2,6 +2,6 @@
 /* The calls of libdtrace that come to us. Each table is in the file of its name. */
 #pragma once
 
-#include "libdtrace/adapter/imports.h"
+#include "libdtrace/hook/imports.h"
 
 extern const struct redirection libc_redirections[], libctf_redirections[], search_redirections[];

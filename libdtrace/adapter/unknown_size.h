@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "libdtrace/adapter/real.h"
+#include "libdtrace/hook/real.h"
 
 /* Stands in for ctf_type_size(). */
 ssize_t unknown_size_of(ctf_dict_t *dict, ctf_id_t id);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/unpack/unpack.h"
 
-#include "cache/kernel/compression.h"
+#include "libdtrace/unpack/compression.h"
 
 int dtcache_unpack_bytes(const struct blob *packed, size_t limit, const char *path,
 			 struct blob *out, struct error *err)

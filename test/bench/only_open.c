@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cache/base/hash.h"
 #include "cache/entry/format.h"
+#include "cache/source/hash.h"
 
 /* Before Linux 6.16 the kernel's BTF cannot be mapped. */
 static const uint8_t *load(const char *path, size_t *size)

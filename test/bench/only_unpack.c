@@ -5,9 +5,9 @@
 #include "cache/base/bytes.h"
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/kernel/compression.h"
-#include "cache/kernel/tree.h"
+#include "libdtrace/unpack/compression.h"
 #include "tools/cli/heap.h"
+#include "tools/kernel/tree.h"
 
 /* In a bzImage the payload comes after the setup code. */
 static size_t payload_offset(const struct blob *file)

@@ -3,13 +3,13 @@
 #include <glob.h>
 #include <zlib.h>
 
-#include "cache/entry/pack.h"
-#include "cache/kernel/installed.h"
-#include "cache/update/build.h"
-#include "cache/verify/verify.h"
 #include "test/fault/inject.h"
 #include "test/support/harness.h"
 #include "test/support/usage.h"
+#include "tools/build/build.h"
+#include "tools/build/pack.h"
+#include "tools/kernel/installed.h"
+#include "tools/verify/verify.h"
 
 enum start {
 	EMPTY_STORE,

@@ -11,8 +11,8 @@
 #include "cache/btf/parse.h"
 #include "cache/convert/convert.h"
 #include "cache/lookup/dicts.h"
-#include "cache/verify/compare.h"
 #include "test/fuzz/target.h"
+#include "tools/verify/compare.h"
 
 static void die(void *arg, const char *module, const char *message)
 {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Names of types, as the library and each of the command's questions get them. */
-#include "cache/browse/declarator.h"
-#include "cache/browse/path.h"
-#include "cache/browse/resolve.h"
-#include "cache/browse/search.h"
 #include "libdtrace/dtrace-cache.h"
 #include "test/fuzz/target.h"
+#include "tools/browse/declarator.h"
+#include "tools/browse/path.h"
+#include "tools/browse/resolve.h"
+#include "tools/browse/search.h"
 
 static struct dtcache_session *session;
 static const struct stores no_stores;

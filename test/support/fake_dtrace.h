@@ -12,7 +12,7 @@
 #include <ctf-api.h>
 #include <stdbool.h>
 
-#include "libdtrace/adapter/real.h"
+#include "libdtrace/hook/real.h"
 
 /* vmlinux, a module, or DTrace's own "C" or "D". One without a dictionary is loaded on demand. */
 struct fake_object {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The comparison must see each sort of mistake, or its silence proves nothing. */
-#include "cache/verify/compare.h"
 #include "test/support/harness.h"
+#include "tools/verify/compare.h"
 
 enum mistake {
 	NONE,

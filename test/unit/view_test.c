@@ -3,8 +3,8 @@
 #include "cache/btf/parse.h"
 #include "cache/convert/convert.h"
 #include "cache/lookup/view.h"
-#include "cache/verify/compare.h"
 #include "test/support/harness.h"
+#include "tools/verify/compare.h"
 
 static void a_view_has_every_type_and_name_of_its_dictionary(void **state)
 {

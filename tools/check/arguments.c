@@ -8,7 +8,7 @@
 #include "tools/check/evidence.h"
 #include "tools/check/listing.h"
 #include "tools/check/signature.h"
-#include "tools/image/formats.h"
+#include "tools/tracefs/formats.h"
 
 /* A description with wildcards may match thousands. */
 #define MOST_FINDINGS 5

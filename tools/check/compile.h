@@ -3,10 +3,10 @@
  */
 #pragma once
 
+#include "tools/check/examiner/protocol.h"
 #include "tools/check/message.h"
 #include "tools/check/script.h"
 #include "tools/check/stage.h"
-#include "tools/examiner/protocol.h"
 
 struct compiler {
 	char *dtrace;

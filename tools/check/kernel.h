@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "cache/browse/browser.h"
+#include "tools/browse/browser.h"
 #include "tools/check/names.h"
 #include "tools/check/symbol_names.h"
 #include "tools/image/inventory.h"

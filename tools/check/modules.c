@@ -4,8 +4,8 @@
 
 #include "cache/base/parallel.h"
 #include "cache/base/reserved.h"
-#include "cache/kernel/installed.h"
 #include "tools/check/kernel.h"
+#include "tools/kernel/installed.h"
 
 /* One module, which a thread reads. */
 struct reading {

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "cache/base/text.h"
-#include "cache/browse/declarator.h"
+#include "tools/browse/declarator.h"
 
 /* Of pointers, arrays and wrapping structs. Only a type that contains itself has more. */
 #define MOST_LEVELS 32

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "cache/btf/reader.h"
+#include "tools/btf/reader.h"
 
 struct shape {
 	char form[128];

@@ -6,9 +6,9 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/browse/declarator.h"
+#include "tools/browse/declarator.h"
 #include "tools/image/fields.h"
-#include "tools/image/formats.h"
+#include "tools/tracefs/formats.h"
 
 /* Returns NULL if the signature is full. */
 static struct slot *add_slot(struct signature *signature, const char *name)

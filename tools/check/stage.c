@@ -5,9 +5,9 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/kernel/installed.h"
 #include "libdtrace/adapter/protocol.h"
-#include "tools/examiner/protocol.h"
+#include "tools/check/examiner/protocol.h"
+#include "tools/kernel/installed.h"
 
 static int add_inventory(const char *dir, const struct inventory *inventory, struct error *err)
 {

@@ -4,7 +4,7 @@
  *
  *	btf/vmlinux, btf/MODULE	the types, for DTrace's option btfpath
  *	store/			where the first compilation leaves them converted for the others
- *	kallsyms, ...		the inventories of the usual parts (tools/examiner/protocol.h)
+ *	kallsyms, ...		the inventories of the usual parts (tools/check/examiner/protocol.h)
  *
  * The modules that only one script meets go into an appendix of its own. The running kernel needs
  * no stage, but may have an appendix.

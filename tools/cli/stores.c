@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/cli/stores.h"
 
-#include "cache/base/settings.h"
+#include "cache/store/settings.h"
 #include "tools/cli/output.h"
 
 int open_stores(const struct options *options, struct stores *stores)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tools/cli/target.h"
 
-#include "cache/kernel/image.h"
-#include "cache/kernel/tree.h"
-#include "cache/readback/readback.h"
 #include "tools/cli/output.h"
+#include "tools/kernel/image.h"
+#include "tools/kernel/tree.h"
+#include "tools/readback/readback.h"
 
 int target_open_context(const struct options *options, struct context *context, struct error *err)
 {

@@ -2,10 +2,10 @@
 /* The kernel that the options name, and the context to work on it in. */
 #pragma once
 
-#include "cache/browse/browser.h"
-#include "cache/kernel/installed.h"
 #include "cache/update/context.h"
+#include "tools/browse/browser.h"
 #include "tools/cli/options.h"
+#include "tools/kernel/installed.h"
 
 /* Whatever is wrong with the settings goes to stderr. */
 int target_open_context(const struct options *options, struct context *context, struct error *err);

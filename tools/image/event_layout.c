@@ -2,7 +2,7 @@
 /* The part of events.h that reads BTF. */
 #include <string.h>
 
-#include "cache/browse/symbol.h"
+#include "tools/browse/symbol.h"
 #include "tools/image/events.h"
 
 /* These structs are small, even with the members of those without names that lie in them. */

@@ -6,7 +6,7 @@
 #include "cache/base/bytes.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
-#include "tools/image/formats.h"
+#include "tools/tracefs/formats.h"
 
 #define MOST_FIELDS 1024
 #define MOST_SYSCALLS 4096

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "cache/btf/reader.h"
+#include "tools/btf/reader.h"
 #include "tools/image/kallsyms.h"
 
 struct events {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cache/base/text.h"
-#include "cache/browse/declarator.h"
+#include "tools/browse/declarator.h"
 
 #define FIELD "\tfield:"
 #define OFFSET ";\toffset:"

@@ -2,7 +2,7 @@
 /* The fields of a trace event, but for those that all events have. They are sdt's arguments. */
 #pragma once
 
-#include "cache/browse/symbol.h"
+#include "tools/browse/symbol.h"
 
 struct event_field {
 	char declaration[256]; /* such as "char comm[16]" or "__data_loc char[] name" */

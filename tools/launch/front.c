@@ -9,8 +9,8 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/kernel/root.h"
 #include "cache/store/publish.h"
+#include "tools/kernel/root.h"
 #include "tools/launch/child.h"
 #include "tools/launch/versions.h"
 

@@ -8,7 +8,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/kernel/root.h"
+#include "tools/kernel/root.h"
 
 /* Lists the directories that a file names before @goal. Returns 1 if it names that, else 0. */
 static int read_until(const char *root, const char *path, const char *goal, struct position *out)

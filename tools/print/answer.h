@@ -2,8 +2,8 @@
 /* What `type` has found for one name, and the two ways to print it. */
 #pragma once
 
-#include "cache/browse/path.h"
-#include "cache/browse/resolve.h"
+#include "tools/browse/path.h"
+#include "tools/browse/resolve.h"
 #include "tools/print/clause.h"
 
 struct answer {

@@ -15,7 +15,7 @@
 
 #include <stdio.h>
 
-#include "cache/browse/arguments.h"
+#include "tools/browse/arguments.h"
 #include "tools/cli/json.h"
 
 /* Whatever the text holds, it stays within the comment. */

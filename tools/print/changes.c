@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "cache/base/reserved.h"
-#include "cache/browse/declarator.h"
+#include "tools/browse/declarator.h"
 #include "tools/cli/output.h"
 #include "tools/print/values.h"
 

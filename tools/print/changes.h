@@ -2,7 +2,7 @@
 /* Prints what has changed in one symbol between two kernels. */
 #pragma once
 
-#include "cache/browse/difference.h"
+#include "tools/browse/difference.h"
 #include "tools/print/clause.h"
 
 /* For each side that is a function or a tracepoint, its clauses, if they have been made. */

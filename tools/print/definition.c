@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 #include "cache/base/bytes.h"
-#include "cache/browse/declarator.h"
+#include "tools/browse/declarator.h"
 #include "tools/cli/output.h"
 #include "tools/print/answer.h"
 #include "tools/print/idioms.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Gives an answer as JSON. The manual page lists the fields. */
-#include "cache/browse/declarator.h"
-#include "cache/browse/untyped.h"
+#include "tools/browse/declarator.h"
+#include "tools/browse/untyped.h"
 #include "tools/print/answer.h"
 #include "tools/print/idioms.h"
 #include "tools/print/values.h"

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "cache/browse/untyped.h"
+#include "tools/browse/untyped.h"
 #include "tools/print/assignments.h"
 
 /* A jump in BPF spans 16 bits, which the code of one clause may not outgrow. */

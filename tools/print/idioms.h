@@ -2,7 +2,7 @@
 /* The D for what is no probe: the names of an enum's values, and a variable that the BTF lacks. */
 #pragma once
 
-#include "cache/browse/symbol.h"
+#include "tools/browse/symbol.h"
 
 /* Sets @out to whole lines on the heap, or to NULL if @symbol is neither. Gives 0 or -ENOMEM. */
 int idiom_of(const struct symbol *symbol, char **out);

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "cache/btf/reader.h"
+#include "tools/btf/reader.h"
 
 /* Set the reader, and zero the rest. */
 struct layouts {

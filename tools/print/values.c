@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "cache/browse/declarator.h"
+#include "tools/browse/declarator.h"
 
 char *comment_escape(char out[SAFE_COMMENT_SIZE], const char *text)
 {

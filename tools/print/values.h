@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cache/base/text.h"
-#include "cache/browse/symbol.h"
+#include "tools/browse/symbol.h"
 #include "tools/cli/json.h"
 
 #define COMMENT_SIZE 512

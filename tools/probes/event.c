@@ -5,8 +5,8 @@
 
 #include "cache/base/reserved.h"
 #include "cache/base/text.h"
-#include "cache/browse/hint.h"
-#include "cache/browse/resolve.h"
+#include "tools/browse/hint.h"
+#include "tools/browse/resolve.h"
 
 #define SYSCALL_LINE "syscalls:sys_enter_"
 

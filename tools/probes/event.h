@@ -2,8 +2,8 @@
 /* An sdt or a syscall probe, whose arguments are the fields of one of the kernel's trace events. */
 #pragma once
 
-#include "cache/browse/arguments.h"
-#include "cache/browse/question.h"
+#include "tools/browse/arguments.h"
+#include "tools/browse/question.h"
 #include "tools/image/fields.h"
 #include "tools/probes/lists.h"
 

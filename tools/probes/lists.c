@@ -8,8 +8,8 @@
 #include "cache/base/limits.h"
 #include "cache/base/reserved.h"
 #include "cache/functions/symbols.h"
-#include "cache/kernel/installed.h"
-#include "tools/image/formats.h"
+#include "tools/kernel/installed.h"
+#include "tools/tracefs/formats.h"
 
 static bool is_running(const struct probe_lists *lists)
 {

@@ -9,9 +9,9 @@
  */
 #pragma once
 
-#include "cache/browse/browser.h"
-#include "cache/kernel/running_list.h"
+#include "tools/browse/browser.h"
 #include "tools/image/inventory.h"
+#include "tools/kernel/running_list.h"
 
 struct listed_part {
 	const char *module; /* or "vmlinux" */

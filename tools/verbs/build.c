@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* build, rebuild and path. */
-#include "cache/update/build.h"
+#include "tools/build/build.h"
 
 #include "cache/base/file.h"
-#include "cache/entry/pack.h"
 #include "cache/source/modules_dep.h"
+#include "tools/build/pack.h"
+#include "tools/build/pieces.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/image/inventory.h"
-#include "tools/verbs/build_pieces.h"
 #include "tools/verbs/verbs.h"
 
 struct run {

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-#include "cache/browse/untyped.h"
+#include "tools/browse/untyped.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"

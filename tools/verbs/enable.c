@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "cache/base/file.h"
-#include "cache/base/settings.h"
-#include "cache/kernel/root.h"
 #include "cache/store/claim.h"
+#include "cache/store/settings.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
+#include "tools/kernel/root.h"
 #include "tools/launch/child.h"
 #include "tools/launch/front.h"
 #include "tools/launch/programs.h"

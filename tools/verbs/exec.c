@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* exec. This process becomes the program, so nothing stands between. */
-#include "cache/base/settings.h"
+#include "cache/store/settings.h"
 #include "tools/cli/output.h"
 #include "tools/launch/launch.h"
 #include "tools/verbs/verbs.h"

@@ -2,9 +2,9 @@
 /* find. */
 #include <inttypes.h>
 
-#include "cache/browse/declarator.h"
-#include "cache/browse/outline.h"
-#include "cache/browse/search.h"
+#include "tools/browse/declarator.h"
+#include "tools/browse/outline.h"
+#include "tools/browse/search.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/print/values.h"

@@ -5,10 +5,10 @@
 #include <fcntl.h>
 
 #include "cache/base/quantity.h"
-#include "cache/kernel/installed.h"
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
+#include "tools/kernel/installed.h"
 #include "tools/verbs/verbs.h"
 
 #define CHOICES \

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "cache/base/quantity.h"
-#include "cache/kernel/running_list.h"
-#include "cache/update/build.h"
 #include "cache/upkeep/catalog.h"
 #include "cache/upkeep/usage.h"
+#include "tools/build/build.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
+#include "tools/kernel/running_list.h"
 #include "tools/print/entries.h"
 #include "tools/print/start.h"
 #include "tools/verbs/verbs.h"

@@ -2,7 +2,7 @@
 /* type. */
 #include "cache/base/reserved.h"
 #include "cache/base/text.h"
-#include "cache/browse/outline.h"
+#include "tools/browse/outline.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"

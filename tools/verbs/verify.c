@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* verify. */
-#include "cache/verify/verify.h"
+#include "tools/verify/verify.h"
 
 #include <inttypes.h>
 
 #include "cache/base/file.h"
 #include "cache/update/locate.h"
-#include "cache/verify/pieces.h"
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/cli/target.h"
 #include "tools/image/inventory.h"
 #include "tools/verbs/verbs.h"
+#include "tools/verify/pieces.h"
 
 #define MAX_SHOWN 100
 #define MAX_NAMED 5

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+#include "tools/browse/declarator.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/browse/symbol.h"
+
+/* Prototypes among the parameters of prototypes. */
+#define MAX_DEPTH 64
+#define MAX_TEXT (4 * MIB)
+
+/* A declarator grows outwards from its name, so the left side is kept backwards. */
+struct speller {
+	const struct btf_reader *btf;
+	struct blob left, right;
+	unsigned int qualifiers; /* that wait for their type */
+	unsigned int depth;
+	unsigned int spelling; /* what is still to come */
+	int status;
+};
+
+static int finish(struct speller *s, uint32_t id, struct declarator *out);
+
+const char *spell_qualifiers(unsigned int qualifiers)
+{
+	static const char *const texts[] = {
+		"",	     "const ",		"volatile ",	      "const volatile ",
+		"restrict ", "const restrict ", "volatile restrict ", "const volatile restrict "
+	};
+
+	return texts[qualifiers];
+}
+
+const char *spell_keyword(const struct btf_type *t)
+{
+	return symbol_keyword(symbol_kind_of(t));
+}
+
+const char *spell_integer(int64_t size, bool is_signed)
+{
+	if (size == 1)
+		return is_signed ? "signed char" : "unsigned char";
+	if (size == 2)
+		return is_signed ? "short" : "unsigned short";
+	if (size <= 4)
+		return is_signed ? "int" : "unsigned int";
+	return is_signed ? "long long" : "unsigned long long";
+}
+
+char *spell_value(char out[VALUE_TEXT_SIZE], const struct enumerator *enumerator)
+{
+	snprintf(out, VALUE_TEXT_SIZE, "%s%" PRIu64, enumerator->is_negative ? "-" : "",
+		 enumerator->is_negative ? -enumerator->value : enumerator->value);
+	return out;
+}
+
+static void append(struct speller *s, const char *text)
+{
+	if (!s->status && s->right.size > MAX_TEXT)
+		s->status = -ERR_LIMIT;
+	if (!s->status)
+		s->status = blob_append(&s->right, text, strlen(text));
+}
+
+static void prepend(struct speller *s, const char *text)
+{
+	for (size_t i = strlen(text); i && !s->status; i--)
+		s->status = blob_append(&s->left, &text[i - 1], 1);
+}
+
+static void add_pointer(struct speller *s)
+{
+	prepend(s, spell_qualifiers(s->qualifiers));
+	prepend(s, "*");
+	s->qualifiers = 0;
+}
+
+static void bind_pointer(struct speller *s)
+{
+	if (s->left.size && s->left.data[s->left.size - 1] == '*') {
+		prepend(s, "(");
+		append(s, ")");
+	}
+}
+
+static void add_array(struct speller *s, uint32_t count)
+{
+	char length[16] = "[]";
+
+	if (count || (s->spelling & (SPELL_FOR_COMPILER | SPELL_FLEXIBLE)) == SPELL_FOR_COMPILER)
+		snprintf(length, sizeof(length), "[%u]", count);
+	s->spelling &= ~SPELL_FLEXIBLE;
+	bind_pointer(s);
+	append(s, length);
+}
+
+static int join(const struct declarator *d, const char *keyword, const char *base, char **out)
+{
+	if (asprintf(out, "%s%s%s%s%s", spell_qualifiers(d->qualifiers), keyword, base,
+		     *d->text ? " " : "", d->text) >= 0)
+		return 0;
+	*out = NULL;
+	return -ENOMEM;
+}
+
+static int spell(struct speller *s, uint32_t id, const char *name, char **out)
+{
+	cleanup(declarator_free) struct declarator d = { 0 };
+	const struct btf_type *base;
+	int ret;
+
+	append(s, name);
+	ret = finish(s, id, &d);
+	if (ret)
+		return ret;
+	base = reader_type(s->btf, d.base);
+	if (!(s->spelling & SPELL_FOR_COMPILER) || base->name_off || !*spell_keyword(base))
+		return declarator_spell(s->btf, &d, out);
+	if (btf_is_any_enum(base))
+		return declarator_spell_as_integer(s->btf, &d, out);
+	return join(&d, spell_keyword(base), "{ /* ... */ }", out);
+}
+
+static void add_function(struct speller *s, const struct btf_type *t)
+{
+	const bool has_names = s->spelling & SPELL_PARAMETER_NAMES;
+	const uint32_t first = s->spelling & SPELL_TRACEPOINT ? 1 : 0;
+
+	if (s->depth == MAX_DEPTH)
+		s->status = -ERR_LIMIT;
+	s->spelling &= SPELL_FOR_COMPILER;
+	bind_pointer(s);
+	append(s, btf_vlen(t) > first ? "(" : "(void");
+	for (uint32_t i = first; !s->status && i < btf_vlen(t); i++) {
+		const struct btf_param *parameter = &btf_params(t)[i];
+		const char *name = has_names ? reader_string(s->btf, parameter->name_off) : "";
+		struct speller inner = { .btf = s->btf,
+					 .depth = s->depth + 1,
+					 .spelling = s->spelling };
+		auto_free char *text = NULL;
+
+		if (parameter->type || i + 1 < btf_vlen(t))
+			s->status = spell(&inner, parameter->type, name, &text);
+		append(s, i > first ? ", " : "");
+		append(s, text ?: "...");
+	}
+	append(s, ")");
+}
+
+/* Returns false if @id is the base; otherwise moves it to what it is derived from. */
+static bool add_derivation(struct speller *s, uint32_t *id)
+{
+	const struct btf_type *t = reader_type(s->btf, *id);
+
+	switch (info_kind(t->info)) {
+	case BTF_KIND_CONST:
+		s->qualifiers |= QUALIFIER_CONST;
+		break;
+	case BTF_KIND_VOLATILE:
+		s->qualifiers |= QUALIFIER_VOLATILE;
+		break;
+	case BTF_KIND_RESTRICT:
+		s->qualifiers |= QUALIFIER_RESTRICT;
+		break;
+	case BTF_KIND_TYPE_TAG:
+		break;
+	case BTF_KIND_PTR:
+		add_pointer(s);
+		break;
+	case BTF_KIND_ARRAY:
+		add_array(s, btf_array(t)->nelems);
+		*id = btf_array(t)->type;
+		return true;
+	case BTF_KIND_FUNC_PROTO:
+		add_function(s, t);
+		break;
+	default:
+		return false;
+	}
+	*id = t->type;
+	return true;
+}
+
+static int finish(struct speller *s, uint32_t id, struct declarator *out)
+{
+	size_t length;
+
+	for (uint32_t steps = 0; !s->status && add_derivation(s, &id); steps++) {
+		if (steps > s->btf->end_id)
+			s->status = -ERR_LIMIT;
+	}
+	length = s->left.size + s->right.size;
+	*out = (struct declarator){ id, s->qualifiers, calloc(1, length + 1) };
+	for (size_t i = 0; out->text && i < length; i++)
+		out->text[i] = (char)(i < s->left.size ? s->left.data[s->left.size - 1 - i] :
+							 s->right.data[i - s->left.size]);
+	blob_free(&s->left);
+	blob_free(&s->right);
+	return s->status ?: out->text ? 0 : -ENOMEM;
+}
+
+int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
+		    unsigned int spelling, struct declarator *out)
+{
+	struct speller s = { .btf = btf, .spelling = spelling };
+
+	append(&s, name);
+	return finish(&s, id, out);
+}
+
+void declarator_free(struct declarator *declarator)
+{
+	free(declarator->text);
+}
+
+int declarator_spell(const struct btf_reader *btf, const struct declarator *d, char **out)
+{
+	const char *base = d->base ? reader_name(btf, d->base) : "void";
+
+	return join(d, spell_keyword(reader_type(btf, d->base)), *base ? base : "{...}", out);
+}
+
+int declarator_spell_as_integer(const struct btf_reader *btf, const struct declarator *d,
+				char **out)
+{
+	const struct btf_type *base = reader_type(btf, d->base);
+
+	return join(d, "", spell_integer(base->size, btf_kflag(base)), out);
+}
+
+int spell_declaration(const struct btf_reader *btf, uint32_t id, const char *name,
+		      unsigned int spelling, char **out)
+{
+	return spell(&(struct speller){ .btf = btf, .spelling = spelling }, id, name, out);
+}
+
+int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name,
+		  char **out)
+{
+	struct speller s = { .btf = btf };
+	int ret;
+
+	for (unsigned int i = 0; i < name->dimensions; i++)
+		add_array(&s, name->lengths[i]);
+	for (unsigned int i = name->pointers; i; i--) {
+		s.qualifiers = name->qualifiers[i];
+		add_pointer(&s);
+	}
+	s.qualifiers = name->qualifiers[0];
+	ret = spell(&s, id, "", out);
+	if (!ret && (*out)[strlen(*out) - 1] == ' ')
+		(*out)[strlen(*out) - 1] = '\0';
+	return ret;
+}

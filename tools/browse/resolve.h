@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds what a name stands for, and reads no more of the kernel than that takes. */
+#pragma once
+
+#include "tools/browse/browser.h"
+#include "tools/browse/question.h"
+
+struct resolution {
+	const struct reading *reading; /* the first that has found something */
+
+	/*
+	 * In order of kind, and then vmlinux before the modules. They are all definitions, or else
+	 * all declarations.
+	 */
+	symbol_list symbols;
+};
+
+/*
+ * Fills @out afresh, or fails with -ENOENT; resolve_explain_miss() then gives the message. A name
+ * that vmlinux defines opens no module, unless @everywhere is set.
+ */
+int resolve_quietly(struct browser *browser, const struct question *question, bool everywhere,
+		    struct resolution *out, struct error *err);
+int resolve_explain_miss(struct browser *browser, const struct question *question,
+			 struct error *err);
+
+/* Both of those. */
+int resolve(struct browser *browser, const struct question *question, bool everywhere,
+	    struct resolution *out, struct error *err);
+void resolution_free(struct resolution *resolution);
+
+/* One meaning of a name. Several modules may define the very same thing. */
+struct meaning {
+	struct symbol symbol; /* in the first of them */
+	uint64_t fingerprint;
+	VECTOR(const char *) modules;
+};
+
+typedef VECTOR(struct meaning) meaning_list;
+
+/* Fills the zeroed @out. */
+int meanings_of(const symbol_list *symbols, meaning_list *out, struct error *err);
+void meanings_free(meaning_list *meanings);
+
+/* Replaces the declaration @type by the definition of that name, wherever it is. */
+int resolve_declaration(struct browser *browser, struct symbol *type, struct error *err);

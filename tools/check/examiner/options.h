@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Keeps from DTrace the options that start programs, write files, or would take the place of the
+ * kernel that is checked. DTrace still refuses those that it would refuse.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "libdtrace/hook/real.h"
+
+void options_attach(struct dtrace_hdl *dtrace);
+
+/* While a script is compiled, options come from its pragmas. */
+void options_set_compiling(bool is_compiling);

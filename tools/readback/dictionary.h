@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns a stored dictionary back into BTF. What CTF lacks stays lacking:
+ * functions, per-CPU variables, wide enumerators and the signs of enums.
+ */
+#pragma once
+
+#include "cache/entry/entry.h"
+#include "tools/btf/reader.h"
+
+/* @dictionary has its data. @parent reads what this made of the parent; NULL for that itself. */
+int dictionary_to_btf(const struct dictionary *dictionary, const struct btf_reader *parent,
+		      const char *file, struct blob *out, struct error *err);

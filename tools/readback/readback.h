@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* Lets an entry stand in for a kernel in questions. Nothing in tools/browse/ depends on this. */
+#pragma once
+
+#include "tools/browse/browser.h"
+
+/*
+ * Opens @browser, which has its settings, on the entry @path and the add-ons that lie beside it.
+ * If @path is an add-on, its entry must lie there.
+ */
+int readback_open(struct browser *browser, const char *path, struct error *err);
