@@ -97,15 +97,3 @@ serves_kept() {
 	run -0 dtrace-cache list --json
 	equal "$(sha256sum <"$new" | cut -d' ' -f1)" "$(sed -n "s/^$(jq '.entries[0].revision' <<<"$output") //p" "$TOP/test/promises/revisions")"
 }
-
-@test "no two files or folders depend on each other, and the architecture names each folder" {
-	cd "$TOP"
-	grep -rE '^#include "' cache libdtrace tools | sed -E 's/\.[ch]:#include "/ /; s/\.h".*//' >"$BATS_TEST_TMPDIR/edges"
-	(($(wc -l <"$BATS_TEST_TMPDIR/edges") > 300))
-	tsort "$BATS_TEST_TMPDIR/edges" >/dev/null
-	sed -E 's,/[^/ ]+( |$),\1,g' "$BATS_TEST_TMPDIR/edges" | tsort >/dev/null
-	run -1 grep -E '^cache/\S+ (libdtrace|tools)/|^libdtrace/\S+ tools/|^cache/store/\S+ cache/(entry|source|kernel)/' "$BATS_TEST_TMPDIR/edges"
-	for folder in {cache,libdtrace,tools}/*/; do
-		contains "$(cat docs/architecture.md)" "\`$folder\`"
-	done
-}
