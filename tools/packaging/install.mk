@@ -49,16 +49,11 @@ install-link = umask 022 && mkdir -p "$$(dirname "$(DESTDIR)$3")" && \
 uninstall-copy = rm -f "$(DESTDIR)$3"
 uninstall-fill = $(uninstall-copy)
 uninstall-link = $(uninstall-copy)
-# Up to 1.1, every installation gave its hooks the plain name. Each names its own command.
-REMOVE_PLAIN_HOOKS = for hook in "$(DESTDIR)$(DEBIAN_HOOK_DIR)"/post*.d/dtrace-cache; do \
-	! grep -qsF "'$(BINDIR)/dtrace-cache'" "$$hook" || rm "$$hook"; done
 LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_WIDE),-/sbin/ldconfig))
 
 .PHONY: install uninstall dist
 
 install: all
-	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
-	@rm -rf "$(DESTDIR)$(PRIVATE_DIR)/bin" "$(DESTDIR)$(PRIVATE_DIR)/dtrace-cache-launcher"
 	@$(call INSTALLED,install)
 	$(LDCONFIG)
 	$(if $(DESTDIR),,@echo "Installed. To have every start of dtrace use the cache: sudo $(BINDIR)/dtrace-cache enable")
@@ -70,7 +65,6 @@ uninstall:
 	elif [ -x /usr/bin/dtrace-cache ] && ! [ /usr/bin/dtrace-cache -ef "$(BINDIR)/dtrace-cache" ]; then \
 		/usr/bin/dtrace-cache enable; \
 	else "$(BINDIR)/dtrace-cache" disable; fi
-	@$(if $(DEBIAN_HOOK_DIR),$(REMOVE_PLAIN_HOOKS))
 	@$(call INSTALLED,uninstall)
 	@rmdir "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
 	$(LDCONFIG)
