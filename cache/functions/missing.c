@@ -47,7 +47,7 @@ static int find_files(struct work *work, struct error *err)
 {
 	cleanup(modules_dep_close) struct modules_dep dep = { 0 };
 	char tree[PATH_MAX];
-	int ret = modules_dep_open(&dep, modules_running_tree(tree), err);
+	int ret = modules_dep_open(&dep, modules_running_tree(tree), MODULES_DEP, err);
 
 	if (ret)
 		return ret;

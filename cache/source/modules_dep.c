@@ -9,12 +9,15 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 
-int modules_dep_open(struct modules_dep *out, const char *tree, struct error *err)
+int modules_dep_open(struct modules_dep *out, const char *tree, const char *name, struct error *err)
 {
-	auto_free char *path = path_join(tree, "modules.dep");
-	int ret = path ? file_load(path, 64 * MIB, &out->text, err) : fail_memory(err, tree);
+	auto_free char *path = path_join(tree, name);
+	int ret;
 
+	if (!path)
+		return fail_memory(err, tree);
 	out->tree = tree;
+	ret = file_load(path, 64 * MIB, &out->text, err);
 	if (ret)
 		return ret;
 	if (blob_append(&out->text, "", 1))
@@ -22,8 +25,9 @@ int modules_dep_open(struct modules_dep *out, const char *tree, struct error *er
 	for (char *rest = (char *)out->text.data; rest;) {
 		char *line = strsep(&rest, "\n");
 
-		*strchrnul(line, ':') = '\0';
-		if (vector_push(&out->files, (struct modules_dep_file){ line, basename(line) }))
+		line[strcspn(line, ":\r")] = '\0';
+		if (*line &&
+		    vector_push(&out->files, (struct modules_dep_file){ line, basename(line) }))
 			return fail_memory(err, path);
 	}
 	return 0;

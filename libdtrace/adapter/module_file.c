@@ -16,7 +16,8 @@ bool module_file_find(const struct handle *handle, const char *module, char path
 	char tree[PATH_MAX];
 	struct error unused;
 
-	return modules_dep_open(&dep, handle_module_tree(handle, tree), &unused) == 0 &&
+	return modules_dep_open(&dep, handle_module_tree(handle, tree), MODULES_DEP, &unused) ==
+		       0 &&
 	       modules_dep_find(&dep, module, path);
 }
 

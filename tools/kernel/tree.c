@@ -10,7 +10,8 @@
 #include <string.h>
 
 #include "cache/base/file.h"
-#include "cache/base/limits.h"
+#include "cache/base/text.h"
+#include "cache/source/modules_dep.h"
 #include "tools/kernel/image.h"
 #include "tools/kernel/root.h"
 
@@ -22,25 +23,21 @@ enum rank {
 	RANK_WEAK
 };
 
-/* The paths with which the lines of a file start, sorted, and cut after ".ko". */
-struct path_index {
-	struct blob text;
-	VECTOR(const char *) paths;
-};
-
 struct walk {
 	module_list *list;
 	const char *root;
 	size_t root_length;
-	struct path_index chosen;    /* modules.dep */
-	struct path_index in_tree;   /* modules.order */
+	struct modules_dep chosen;   /* modules.dep */
+	struct modules_dep in_tree;  /* modules.order */
 	VECTOR(struct stat) entered; /* the directories on the way here */
 	struct error *err;
 };
 
 static int compare_paths(const void *left, const void *right)
 {
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
+	const struct modules_dep_file *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
 }
 
 static void cut_after_ko(char *path)
@@ -51,52 +48,41 @@ static void cut_after_ko(char *path)
 		suffix[strlen(".ko")] = '\0';
 }
 
-/* A file that cannot be read is as good as none. Returns 0 or -ENOMEM. */
-static int index_read(struct path_index *index, const char *dir, const char *name)
+/*
+ * Reads the file @name and sorts its paths for is_listed(). They lose the compressor's suffix,
+ * which modules.order never has. A file that cannot be read lists nothing. Returns 0 or -ENOMEM.
+ */
+static int read_sorted(struct modules_dep *out, const char *dir, const char *name)
 {
-	auto_free char *path = path_join(dir, name);
 	struct error unused;
-	int ret = path ? file_load(path, 64 * MIB, &index->text, &unused) : -ENOMEM;
-	char *rest;
 
-	if (ret || blob_append(&index->text, "", 1))
-		return !ret || ret == -ENOMEM ? -ENOMEM : 0;
-	for (rest = (char *)index->text.data; rest;) {
-		char *line = strsep(&rest, "\n");
-
-		line[strcspn(line, ":\r")] = '\0';
-		cut_after_ko(line);
-		if (*line && vector_push(&index->paths, line))
-			return -ENOMEM;
-	}
-	vector_sort(&index->paths, compare_paths);
+	if (modules_dep_open(out, dir, name, &unused) == -ENOMEM)
+		return -ENOMEM;
+	for_each(file, &out->files)
+		cut_after_ko(file->path);
+	vector_sort(&out->files, compare_paths);
 	return 0;
 }
 
-static bool index_has(const struct path_index *index, const char *inside)
+static bool is_listed(const struct modules_dep *sorted, const char *inside)
 {
-	char cut[PATH_MAX];
-	const char *key = cut;
+	char path[PATH_MAX];
+	const struct modules_dep_file wanted = { .path = path };
 
-	snprintf(cut, sizeof(cut), "%s", inside);
-	cut_after_ko(cut);
-	return vector_search(&index->paths, &key, compare_paths);
-}
-
-static bool is_below(const char *inside, const char *dir)
-{
-	return strncmp(inside, dir, strlen(dir)) == 0;
+	snprintf(path, sizeof(path), "%s", inside);
+	cut_after_ko(path);
+	return vector_search(&sorted->files, &wanted, compare_paths);
 }
 
 static enum rank rank_of(const struct walk *walk, const char *inside)
 {
-	if (index_has(&walk->chosen, inside))
+	if (is_listed(&walk->chosen, inside))
 		return RANK_CHOSEN;
-	if (is_below(inside, "updates/"))
+	if (starts_with(inside, "updates/"))
 		return RANK_UPDATES;
-	if (is_below(inside, "extra/"))
+	if (starts_with(inside, "extra/"))
 		return RANK_EXTRA;
-	return is_below(inside, "weak-updates/") ? RANK_WEAK : RANK_OTHER;
+	return starts_with(inside, "weak-updates/") ? RANK_WEAK : RANK_OTHER;
 }
 
 /*
@@ -105,9 +91,9 @@ static enum rank rank_of(const struct walk *walk, const char *inside)
  */
 static bool is_named_by_kbuild(const struct walk *walk, const char *inside)
 {
-	if (walk->in_tree.paths.count)
-		return index_has(&walk->in_tree, inside);
-	return is_below(inside, "kernel/") && strstr(basename(inside), ".ko.");
+	if (walk->in_tree.files.count)
+		return is_listed(&walk->in_tree, inside);
+	return starts_with(inside, "kernel/") && strstr(basename(inside), ".ko.");
 }
 
 static int add_module(struct walk *walk, const char *path, const char *inside)
@@ -191,10 +177,8 @@ static int walk_directory(struct walk *walk, const char *dir, const char *inside
 
 static void walk_free(struct walk *walk)
 {
-	blob_free(&walk->chosen.text);
-	vector_free(&walk->chosen.paths);
-	blob_free(&walk->in_tree.text);
-	vector_free(&walk->in_tree.paths);
+	modules_dep_close(&walk->chosen);
+	modules_dep_close(&walk->in_tree);
 	vector_free(&walk->entered);
 }
 
@@ -207,8 +191,8 @@ int tree_list_modules(module_list *list, const char *root, const char *dir, stru
 
 	while (walk.root_length && root[walk.root_length - 1] == '/')
 		walk.root_length--;
-	if (index_read(&walk.chosen, dir, "modules.dep") ||
-	    index_read(&walk.in_tree, dir, "modules.order"))
+	if (read_sorted(&walk.chosen, dir, MODULES_DEP) ||
+	    read_sorted(&walk.in_tree, dir, MODULES_ORDER))
 		return fail_memory(err, dir);
 	ret = walk_directory(&walk, dir, "");
 	module_list_settle(list);
