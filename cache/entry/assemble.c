@@ -5,6 +5,7 @@
 
 #include "cache/base/bytes.h"
 #include "cache/base/reserved.h"
+#include "cache/entry/checksum.h"
 #include "cache/entry/format.h"
 
 static int compare_dictionaries(const void *left, const void *right)
@@ -122,7 +123,7 @@ int entry_assemble(const struct entry_contents *contents, struct assembly *out)
 	}
 
 	fill_index(index, contents, count, head_end, out->size - ctf);
-	index->checksum = hash_bytes(out->head + CHECKED_FROM, head_end - CHECKED_FROM);
+	checksum_write(index, head_end - sizeof(struct elf_prefix));
 	elf_prefix_make((struct elf_prefix *)out->head, index);
 	add_part(out, contents->type_ids->ids, le64toh(index->type_ids_size));
 	out->name = (struct file_name){ .key = *contents->key,

@@ -8,6 +8,7 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/reserved.h"
+#include "cache/entry/checksum.h"
 #include "cache/entry/format.h"
 
 static const struct index_header *index_of(const struct entry *entry)
@@ -39,13 +40,12 @@ static const char *name_of(const struct entry *entry, uint32_t index)
 
 static int damaged(const struct entry *entry, const char *cause, struct error *err)
 {
-	return fail(err, ERR_DAMAGED, "%s: damaged: %s", entry_label(entry), cause);
+	return fail_damaged(err, entry_label(entry), cause);
 }
 
 static int check_envelope(const struct entry *entry, struct error *err)
 {
 	const struct index_header *index;
-	struct hash checksum;
 	uint64_t head_end;
 
 	if (entry->bytes.size < ctf_section_offset(0))
@@ -57,13 +57,9 @@ static int check_envelope(const struct entry *entry, struct error *err)
 		return damaged(entry, "it has no index", err);
 	if (head_end < ctf_section_offset(0) || head_end > entry->bytes.size)
 		return damaged(entry, "its index is cut short", err);
-	checksum = hash_bytes(entry->bytes.data + CHECKED_FROM, head_end - CHECKED_FROM);
-	if (!hash_equal(&checksum, &index->checksum))
+	if (!checksum_is_valid(index, head_end - sizeof(struct elf_prefix)))
 		return damaged(entry, "the checksum of its index does not hold", err);
-	if (le32toh(index->version) > FORMAT_VERSION)
-		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u",
-			    entry_label(entry), le32toh(index->version));
-	return 0;
+	return check_format_version(le32toh(index->version), entry_label(entry), err);
 }
 
 static bool archive_is_sound(const struct entry *entry)

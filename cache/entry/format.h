@@ -25,7 +25,7 @@ struct elf_prefix {
 };
 
 struct index_header {
-	/* Every format version starts with these, so that a later one can be told from damage. */
+	/* A struct checksum_header. Every format version has the fields up to head_end. */
 	char magic[8];
 	struct hash checksum; /* from the next field to head_end */
 	uint32_t version;
@@ -56,6 +56,7 @@ _Static_assert(sizeof(struct elf_prefix) == 424, "the ELF prefix has no padding"
 _Static_assert(sizeof(struct index_header) == 256, "the index header has no padding");
 _Static_assert(sizeof(struct index_record) == 48, "an index record has no padding");
 
+/* The file offset at which the bytes that the index's checksum covers start. */
 #define CHECKED_FROM (sizeof(struct elf_prefix) + offsetof(struct index_header, version))
 #define DICTIONARY_ALIGNMENT 8
 

@@ -7,13 +7,12 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/reserved.h"
+#include "cache/entry/checksum.h"
 
 #define MAGIC "DTPIECE"
 
 struct header {
-	char magic[8];
-	struct hash checksum; /* of all that follows it */
-	uint32_t version;
+	struct checksum_header start;
 	uint32_t build_id_size;
 	uint8_t build_id[BUILD_ID_MAX];
 	char release[RELEASE_SIZE];
@@ -105,17 +104,10 @@ bool piece_lines_equal(const struct piece *a, const struct piece *b)
 	return a->size == b->size && (!a->size || memcmp(a->lines, b->lines, a->size) == 0);
 }
 
-static struct hash checksum_of(const struct blob *bytes)
-{
-	const size_t start = offsetof(struct header, version);
-
-	return hash_bytes(bytes->data + start, bytes->size - start);
-}
-
 int pieces_encode(const struct pieces *pieces, struct blob *out, struct hash *checksum)
 {
-	struct header header = { .magic = MAGIC,
-				 .version = htole32(FORMAT_VERSION),
+	struct header header = { .start.magic = MAGIC,
+				 .start.version = htole32(FORMAT_VERSION),
 				 .build_id_size = htole32(pieces->kernel.size) };
 
 	memcpy(header.build_id, pieces->kernel.bytes, pieces->kernel.size);
@@ -134,8 +126,7 @@ int pieces_encode(const struct pieces *pieces, struct blob *out, struct hash *ch
 		    blob_append(out, piece->lines, piece->size))
 			return -ENOMEM;
 	}
-	*checksum = checksum_of(out);
-	memcpy(out->data + offsetof(struct header, checksum), checksum, sizeof(*checksum));
+	*checksum = checksum_write(out->data, out->size);
 	return 0;
 }
 
@@ -168,33 +159,27 @@ static bool decode_piece(const struct blob *bytes, size_t *at, struct piece *out
 	return decode_build_id(record.build_id, le32toh(record.build_id_size), &out->id.build_id);
 }
 
-static int damaged(const char *path, const char *why, struct error *err)
-{
-	return fail(err, ERR_DAMAGED, "%s: damaged: %s", path, why);
-}
-
 static int decode_header(const struct blob *bytes, const char *path, const struct file_name *name,
 			 struct pieces *out, struct error *err)
 {
 	struct header header;
-	struct hash checksum;
+	int ret;
 
 	if (bytes->size < sizeof(header) || memcmp(bytes->data, MAGIC, sizeof(MAGIC)) != 0)
-		return damaged(path, "it has no header of pieces", err);
+		return fail_damaged(err, path, "it has no header of pieces");
 	memcpy(&header, bytes->data, sizeof(header));
-	checksum = checksum_of(bytes);
-	if (!hash_equal(&checksum, &header.checksum))
-		return damaged(path, "its checksum is wrong", err);
-	if (le32toh(header.version) > FORMAT_VERSION)
-		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u", path,
-			    le32toh(header.version));
-	if (le32toh(header.version) != FORMAT_VERSION ||
+	if (!checksum_is_valid(bytes->data, bytes->size))
+		return fail_damaged(err, path, "its checksum is wrong");
+	ret = check_format_version(le32toh(header.start.version), path, err);
+	if (ret)
+		return ret;
+	if (le32toh(header.start.version) != FORMAT_VERSION ||
 	    header.release[sizeof(header.release) - 1] ||
 	    !decode_build_id(header.build_id, le32toh(header.build_id_size), &out->kernel))
-		return damaged(path, "its header is malformed", err);
+		return fail_damaged(err, path, "its header is malformed");
 	if (name && !build_id_equal(&out->kernel, &name->key.build_id))
-		return damaged(path, "it holds the pieces of another kernel than its name says",
-			       err);
+		return fail_damaged(err, path,
+				    "it holds the pieces of another kernel than its name says");
 	memcpy(out->release, header.release, sizeof(out->release));
 	return 0;
 }
@@ -212,7 +197,7 @@ int pieces_decode(struct blob *bytes, const char *path, const struct file_name *
 
 		if (!decode_piece(&owned, &at, &piece) ||
 		    (out->list.count && compare_name(piece.id.name, vector_last(&out->list)) <= 0))
-			return damaged(path, "a piece is malformed", err);
+			return fail_damaged(err, path, "a piece is malformed");
 		if (vector_push(&out->list, piece))
 			return fail_memory(err, path);
 	}

@@ -81,10 +81,7 @@ static int choose_new(const struct context *context, const struct pieces *pieces
 	return 0;
 }
 
-/*
- * Encodes the store's file @name with the pieces of @fresh added. A damaged or untrusted file is
- * simply replaced. One that cannot be read just now would lose its pieces.
- */
+/* Encodes the store's file @name with the pieces of @fresh added. */
 static int merge(const struct store *store, int dir, const struct file_name *name,
 		 const struct pieces *fresh, struct blob *out, struct error *err)
 {
@@ -93,11 +90,10 @@ static int merge(const struct store *store, int dir, const struct file_name *nam
 	struct hash checksum;
 	int ret = catalog_read_pieces(store, dir, file_name_format(file, name), name, &all, err);
 
-	if (ret == -ERR_LATER_FORMAT)
-		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
-	if (ret == -ENOENT || ret == -EACCES || ret == -ERR_DAMAGED || ret == -ERR_UNTRUSTED)
+	if (ret)
 		pieces_free(&all);
-	else if (ret)
+	ret = catalog_check_replaceable(ret, err);
+	if (ret)
 		return ret;
 	all.kernel = fresh->kernel;
 	if (*fresh->release)

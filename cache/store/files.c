@@ -42,6 +42,18 @@ int store_open_file(int dir, const char *name, const char *path, struct error *e
 	return check_file(&st, path, err) ?: take_fd(fd);
 }
 
+bool store_try_read(const struct store *store, const char *name, size_t limit, struct blob *out)
+{
+	struct error unused;
+	auto_close int dir = store_open(store, &unused);
+	auto_close int fd = -1;
+
+	if (dir < 0)
+		return false;
+	fd = store_open_file(dir, name, name, &unused);
+	return fd >= 0 && file_read(fd, name, limit, out, &unused) == 0;
+}
+
 static int compare_names(const void *left, const void *right)
 {
 	return strcmp(((const struct stored_file *)left)->name,

@@ -4,11 +4,15 @@
 
 #include <sys/stat.h>
 
+#include "cache/base/blob.h"
 #include "cache/base/vector.h"
 #include "cache/store/store.h"
 
 /* Opens @name, if it is a trusted regular file. @path is for messages. */
 int store_open_file(int dir, const char *name, const char *path, struct error *err);
+
+/* Reads the trusted file @name of @store, which need not be open. Returns false on any failure. */
+bool store_try_read(const struct store *store, const char *name, size_t limit, struct blob *out);
 
 struct stored_file {
 	char name[NAME_MAX + 1];

@@ -109,10 +109,7 @@ static int adopt_file(struct plan *plan, int fd, const char *path, const struct 
 	return 0;
 }
 
-/*
- * A damaged or untrusted entry is simply replaced. One that cannot be read now would lose its
- * modules.
- */
+/* Maps the entry that is about to be replaced. Leaves @old NULL if there is no usable one. */
 static int map_replaced(const struct plan *plan, const struct writer *writer, struct entry **old,
 			struct error *err)
 {
@@ -121,11 +118,7 @@ static int map_replaced(const struct plan *plan, const struct writer *writer, st
 	int ret = catalog_map(writer->store, writer->dir, file_name_format(text, &name), &name, old,
 			      err);
 
-	if (ret == -ERR_LATER_FORMAT)
-		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
-	return ret == -ENOENT || ret == -EACCES || ret == -ERR_DAMAGED || ret == -ERR_UNTRUSTED ?
-		       0 :
-		       ret;
+	return catalog_check_replaceable(ret, err);
 }
 
 static struct file_contents contents_of(const struct assembly *assembly)

@@ -34,13 +34,9 @@ static void load_from(struct refusals *refusals, const struct store *store, cons
 	auto_blob struct blob text = { 0 };
 	char heading[HEADING_SIZE];
 	size_t length = make_heading(heading);
-	struct error unused;
-	auto_close int dir = store_open(store, &unused);
-	auto_close int fd = dir < 0 ? -1 : store_open_file(dir, name, name, &unused);
 
-	if (fd >= 0 && file_read(fd, name, 2 * MAX_SIZE, &text, &unused) == 0 &&
-	    text.size > length && memcmp(text.data, heading, length) == 0 &&
-	    text.data[text.size - 1] == '\n')
+	if (store_try_read(store, name, 2 * MAX_SIZE, &text) && text.size > length &&
+	    memcmp(text.data, heading, length) == 0 && text.data[text.size - 1] == '\n')
 		blob_append(&refusals->lines, text.data + length, text.size - length);
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cache/base/file.h"
+#include "cache/entry/checksum.h"
 #include "cache/source/notes.h"
 #include "cache/source/source.h"
 #include "cache/store/claim.h"
@@ -46,6 +47,21 @@ int catalog_read_pieces(const struct store *store, int dir, const char *file_nam
 	return fd < 0 ? fd : pieces_read(fd, path, name, out, err);
 }
 
+int catalog_check_replaceable(int read_result, struct error *err)
+{
+	switch (read_result) {
+	case -ENOENT:
+	case -EACCES:
+	case -ERR_DAMAGED:
+	case -ERR_UNTRUSTED:
+		return 0;
+	case -ERR_LATER_FORMAT:
+		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
+	default:
+		return read_result;
+	}
+}
+
 static void item_free(struct item *item)
 {
 	entry_unref(&item->entry);
@@ -67,11 +83,10 @@ static int open_pieces(struct item *item, int dir, struct error *err)
 
 static int open_item(struct item *item, int dir, struct error *err)
 {
-	int ret;
+	int ret = check_format_version(item->name.version, item->path, err);
 
-	if (item->name.version > FORMAT_VERSION)
-		return fail(err, ERR_LATER_FORMAT, "%s: has the later format version %u",
-			    item->path, item->name.version);
+	if (ret)
+		return ret;
 	if (item->name.kind == FILE_PIECES)
 		return open_pieces(item, dir, err);
 	if (!file_kind_holds_types(item->name.kind))

@@ -62,5 +62,12 @@ int catalog_map(const struct store *store, int dir, const char *file_name,
 int catalog_read_pieces(const struct store *store, int dir, const char *file_name,
 			const struct file_name *name, struct pieces *out, struct error *err);
 
+/*
+ * Takes the result of either, with its message in @err, and returns 0 if a writer may replace that
+ * file. A missing, damaged or untrusted file may be replaced. One of a later format may not, and
+ * neither may one that cannot be read just now, since what it holds would be lost.
+ */
+int catalog_check_replaceable(int read_result, struct error *err);
+
 /* With sudo, HOME may be another user's. That their store gives @error is no failure. */
 bool store_is_foreign(const struct store *store, int error);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* The file is a struct trailer after the records, all in this machine's byte order. */
 #include "tools/browse/index.h"
 
 #include <time.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/entry/checksum.h"
 #include "cache/store/files.h"
 #include "cache/store/publish.h"
 #include "cache/upkeep/prune.h"
@@ -13,8 +13,8 @@
 #include "tools/browse/symbol_table.h"
 #include "tools/browse/walk.h"
 
-/* What a name or a fingerprint means may change with any version, so each has its own index. */
-#define WRITER "dtrace-cache names " DTCACHE_VERSION
+#define INDEX_MAGIC "DTNAMES"
+#define INDEX_VERSION 2
 
 /* How long a file system's clock may stand still, in nanoseconds. */
 #define FINE_TICK INT64_C(20000000)
@@ -30,10 +30,28 @@ struct index_record {
 
 typedef uint64_t digest_t;
 
-struct trailer {
-	char writer[32];
-	struct hash checksum; /* of the records */
+struct header {
+	struct checksum_header start;
+	/* What a name or a fingerprint means may change with any version of the program. */
+	char program_version[20];
 };
+
+static struct header make_header(void)
+{
+	return (struct header){ .start.magic = INDEX_MAGIC,
+				.start.version = htole32(INDEX_VERSION),
+				.program_version = DTCACHE_VERSION };
+}
+
+static bool has_valid_header(const struct blob *bytes)
+{
+	struct header expected = make_header();
+
+	if (bytes->size < sizeof(expected) || !checksum_is_valid(bytes->data, bytes->size))
+		return false;
+	expected.start.checksum = ((const struct header *)bytes->data)->start.checksum;
+	return memcmp(bytes->data, &expected, sizeof(expected)) == 0;
+}
 
 static char *format_name(char out[FILE_NAME_SIZE], const struct key *key)
 {
@@ -57,21 +75,14 @@ static bool is_whole(const struct index_record *record, size_t room)
 
 static void load_file(struct index *index, const struct store *store, const char *name)
 {
-	struct error unused;
-	auto_close int dir = store_open(store, &unused);
-	auto_close int fd = dir < 0 ? -1 : store_open_file(dir, name, name, &unused);
 	auto_blob struct blob bytes = { 0 };
-	struct trailer expected = { .writer = WRITER };
 	const uint8_t *at, *end;
 
-	if (fd < 0 || file_read(fd, name, LIMIT_DICT_SIZE, &bytes, &unused) ||
-	    bytes.size < sizeof(expected))
+	if (!store_try_read(store, name, LIMIT_DICT_SIZE, &bytes) || !has_valid_header(&bytes) ||
+	    vector_push(&index->files, bytes))
 		return;
-	at = bytes.data;
-	end = at + bytes.size - sizeof(expected);
-	expected.checksum = hash_bytes(at, end - at);
-	if (memcmp(&expected, end, sizeof(expected)) != 0 || vector_push(&index->files, bytes))
-		return;
+	at = bytes.data + sizeof(struct header);
+	end = bytes.data + bytes.size;
 	blob_take(&bytes);
 	while (is_whole((const struct index_record *)at, end - at) &&
 	       vector_push(&index->records, (const struct index_record *)at) == 0)
@@ -301,25 +312,26 @@ uint64_t index_record_match(const struct index_record *record, const struct wish
 void index_save(const struct index_record *const *records, size_t count,
 		const struct stores *stores, const struct key *key, uint64_t max_size)
 {
-	struct trailer trailer = { .writer = WRITER };
+	const struct header header = make_header();
 	auto_blob struct blob bytes = { 0 };
 	char name[FILE_NAME_SIZE];
 	const struct store *store;
 	struct error unused;
 	auto_close int dir = stores_open_writable(stores, &store, &unused), fd = -1;
 
-	for (size_t i = 0; dir >= 0 && i < count; i++) {
+	if (dir < 0 || blob_append(&bytes, &header, sizeof(header)))
+		return;
+	for (size_t i = 0; i < count; i++) {
 		if (blob_append(&bytes, records[i], records[i]->size))
 			return;
 	}
-	if (dir < 0 || bytes.size > max_size)
+	if (bytes.size - sizeof(header) > max_size)
 		return;
-	trailer.checksum = hash_bytes(bytes.data, bytes.size);
+	checksum_write(bytes.data, bytes.size);
 	publish_remove_leftovers(store, dir, format_name(name, key));
 	fd = publish(dir, name, store->path,
-		     &(struct file_contents){ (struct iovec[]){ { bytes.data, bytes.size },
-								{ &trailer, sizeof(trailer) } },
-					      2, .mode = 0644, .skip_fsync = true },
+		     &(struct file_contents){ &(struct iovec){ bytes.data, bytes.size }, 1,
+					      .mode = 0644, .skip_fsync = true },
 		     &unused);
 	close_descriptor(&fd);
 	prune_indexes(store, dir, max_size);
