@@ -199,22 +199,27 @@ void entry_unref(struct entry **reference)
 	free(entry);
 }
 
+struct wanted_name {
+	const struct entry *entry;
+	const char *name;
+};
+
+static int compare_with_row(const void *key, const void *row)
+{
+	const struct wanted_name *wanted = key;
+	const uint32_t index = (const ctf_archive_modent_t *)row - table_of(wanted->entry);
+
+	return strcmp(wanted->name, name_of(wanted->entry, index));
+}
+
 int entry_find(const struct entry *entry, const char *name)
 {
-	uint32_t low = 0, high = entry->dictionary_count;
+	const struct wanted_name wanted = { entry, name };
+	const ctf_archive_modent_t *table = table_of(entry);
+	const ctf_archive_modent_t *row =
+		bsearch(&wanted, table, entry->dictionary_count, sizeof(*table), compare_with_row);
 
-	while (low < high) {
-		uint32_t middle = low + (high - low) / 2;
-		int order = strcmp(name, name_of(entry, middle));
-
-		if (!order)
-			return (int)middle;
-		if (order < 0)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return -ENOENT;
+	return row ? (int)(row - table) : -ENOENT;
 }
 
 void entry_describe(const struct entry *entry, uint32_t index, struct dictionary *out)

@@ -6,6 +6,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/base/lower_bound.h"
 #include "cache/base/reserved.h"
 
 void module_name_normalize(char *name)
@@ -122,19 +123,16 @@ int module_list_read(module_list *list, const char *dir, struct error *err)
 	return 0;
 }
 
+static bool sorts_up_to(const void *files, size_t i, const void *name)
+{
+	return strcmp(((const struct module_file *)files)[i].name, name) <= 0;
+}
+
 const struct module_file *module_list_after(const module_list *list, const char *name)
 {
-	size_t low = 0, high = list->count;
+	const size_t next = lower_bound(list->items, list->count, name, sorts_up_to);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strcmp(list->items[middle].name, name) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < list->count ? &list->items[low] : NULL;
+	return next < list->count ? &list->items[next] : NULL;
 }
 
 const struct module_file *module_list_find(const module_list *list, const char *name)

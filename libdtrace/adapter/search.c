@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "cache/base/lower_bound.h"
 #include "cache/base/reserved.h"
 #include "cache/lookup/lookup.h"
 #include "libdtrace/adapter/copy.h"
@@ -25,22 +26,25 @@ static bool defines(struct dtrace_hdl *dtrace, const char *object, const char *n
 	       is_definition(found.dict, found.id);
 }
 
+static const char *module_name_at(const void *session, size_t i)
+{
+	return dtcache_module_name((struct dtcache_session *)session, i) ?: "";
+}
+
+static bool sorts_before(const void *session, size_t i, const void *module)
+{
+	return strcmp(module_name_at(session, i), module) < 0;
+}
+
 static bool has_btf(struct dtcache_session *session, const char *module)
 {
-	int low = 0, high = dtcache_module_count(session);
+	const int count = dtcache_module_count(session);
+	size_t i;
 
-	while (low < high) {
-		int middle = low + (high - low) / 2,
-		    order = strcmp(dtcache_module_name(session, middle) ?: "", module);
-
-		if (!order)
-			return true;
-		if (order < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return false;
+	if (count < 0)
+		return false;
+	i = lower_bound(session, count, module, sorts_before);
+	return i < (size_t)count && strcmp(module_name_at(session, i), module) == 0;
 }
 
 struct question {

@@ -5,6 +5,7 @@
 
 #include "cache/base/bytes.h"
 #include "cache/base/limits.h"
+#include "cache/base/lower_bound.h"
 #include "cache/btf/header.h"
 
 #define ANCHOR "__start_BTF"
@@ -301,20 +302,15 @@ uint64_t kallsyms_address(const struct kallsyms *symbols, const char *name)
 	return symbol ? symbol->address : 0;
 }
 
+static bool is_at_or_before(const void *symbols, size_t i, const void *address)
+{
+	return ((const struct kallsym *)symbols)[i].address <= *(const uint64_t *)address;
+}
+
 /* The number of symbols at or before @address. */
 static size_t count_up_to(const struct kallsyms *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->list.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (symbols->list.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return lower_bound(symbols->list.items, symbols->list.count, &address, is_at_or_before);
 }
 
 const struct kallsym *kallsyms_at(const struct kallsyms *symbols, uint64_t address)
