@@ -12,6 +12,15 @@
 
 #define MODULES_PATH "/proc/modules"
 
+/* A built-in module may have a directory in /sys/module too, but never this file. */
+bool module_is_loaded(const char *module)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/sys/module/%s/initstate", module);
+	return access(path, F_OK) == 0;
+}
+
 static int read_build_id(struct loaded_module *module, struct error *err)
 {
 	char path[PATH_MAX];

@@ -17,6 +17,9 @@ typedef VECTOR(struct loaded_module) loaded_module_list;
 /* Gives the loaded modules in the order of loading, without the hashes of their symbols. */
 int loaded_modules_read(loaded_module_list *out, struct error *err);
 
+/* Asks about one module, in one system call. False for a module that is built in. */
+bool module_is_loaded(const char *module);
+
 struct kernel_state {
 	struct build_id build_id;
 	uint64_t function_count;

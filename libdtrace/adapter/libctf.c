@@ -11,6 +11,7 @@
 
 #include "cache/base/log.h"
 #include "cache/base/reserved.h"
+#include "cache/functions/state.h"
 #include "cache/lookup/lookup.h"
 #include "libdtrace/adapter/alignment.h"
 #include "libdtrace/adapter/archive_name.h"

@@ -7,6 +7,7 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/log.h"
+#include "cache/functions/state.h"
 #include "cache/source/modules_dep.h"
 #include "libdtrace/adapter/unpacker.h"
 
@@ -58,14 +59,6 @@ static ctf_dict_t *read_types(struct handle *handle, const char *module, const c
 	if (!dict)
 		error_set(err, "%s", dtcache_errmsg());
 	return dict;
-}
-
-bool module_is_loaded(const char *module)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "/sys/module/%s/initstate", module);
-	return access(path, F_OK) == 0;
 }
 
 ctf_dict_t *module_file_types(struct handle *handle, const char *module, const char *path)

@@ -7,8 +7,6 @@
 
 #include "libdtrace/adapter/handle.h"
 
-bool module_is_loaded(const char *module);
-
 /* Looks in the modules.dep of the tree that DTrace uses. */
 bool module_file_find(const struct handle *handle, const char *module, char path[PATH_MAX]);
 
