@@ -42,6 +42,14 @@ static inline uint32_t info_vlen(uint32_t info)
 	return info & 0xffffff;
 }
 
+/* The string offset of the name of an enumerator of @t, which is an ENUM or an ENUM64. */
+static inline uint32_t enumerator_name_offset(const struct btf_type *t, uint32_t index)
+{
+	if (info_kind(t->info) == BTF_KIND_ENUM64)
+		return ((const struct btf_enum64 *)(t + 1))[index].name_off;
+	return ((const struct btf_enum *)(t + 1))[index].name_off;
+}
+
 /* The bytes that follow a record's struct btf_type: a fixed part, and a part for each item. */
 extern const struct btf_tail {
 	uint8_t fixed, each;

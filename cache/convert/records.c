@@ -71,25 +71,22 @@ uint32_t write_float(struct converter *c, uint32_t id, const struct btf_type *t)
 }
 
 /* False if CTF's signed 32 bits cannot hold the value. A narrow enum keeps its bit pattern. */
-static bool enumerator_value(const struct btf_type *t, uint32_t index, uint32_t *name,
-			     int32_t *value)
+static bool enumerator_value(const struct btf_type *t, uint32_t index, int32_t *value)
 {
 	int64_t wide;
 
 	if (btf_is_enum(t)) {
-		*name = btf_enum(t)[index].name_off;
 		*value = btf_enum(t)[index].val;
 		return t->size <= 4 || btf_kflag(t) || *value >= 0;
 	}
 	wide = (int64_t)btf_enum64_value(&btf_enum64(t)[index]);
-	*name = btf_enum64(t)[index].name_off;
 	*value = (int32_t)wide;
 	return wide == *value && (btf_kflag(t) || wide >= 0);
 }
 
 uint32_t write_enum(struct converter *c, uint32_t id, const struct btf_type *t)
 {
-	uint32_t kept = 0, name, slice;
+	uint32_t kept = 0, slice;
 	ctf_enum_t *out;
 	int32_t value;
 
@@ -98,13 +95,13 @@ uint32_t write_enum(struct converter *c, uint32_t id, const struct btf_type *t)
 		return c->dict.last_id;
 	}
 	for (uint32_t i = 0; i < btf_vlen(t); i++)
-		kept += enumerator_value(t, i, &name, &value);
+		kept += enumerator_value(t, i, &value);
 	c->omitted_enumerators += btf_vlen(t) - kept;
 
 	out = add_named(c, id, t, CTF_K_ENUM, kept, t->size, kept * sizeof(*out));
 	for (uint32_t i = 0; out && i < btf_vlen(t); i++) {
-		if (enumerator_value(t, i, &name, &value)) {
-			dict_set_name(&c->dict, &out->cte_name, name);
+		if (enumerator_value(t, i, &value)) {
+			dict_set_name(&c->dict, &out->cte_name, enumerator_name_offset(t, i));
 			out++->cte_value = value;
 		}
 	}

@@ -12,6 +12,7 @@
 #include "cache/functions/list.h"
 #include "cache/functions/symbols.h"
 #include "cache/source/modules.h"
+#include "cache/source/section.h"
 
 #define MCOUNT_SECTION "__mcount_loc"
 #define PATCHABLE_SECTION "__patchable_function_entries"
@@ -67,18 +68,15 @@ static int damaged(const struct module *m)
 static int read_sections(struct module *m)
 {
 	const char *site_table = m->is_arm64 ? PATCHABLE_SECTION : MCOUNT_SECTION;
-	size_t count, names;
+	size_t count;
 
-	if (elf_getshdrnum(m->elf, &count) || elf_getshdrstrndx(m->elf, &names) ||
-	    count >= SHN_LORESERVE)
+	if (elf_getshdrnum(m->elf, &count) || count >= SHN_LORESERVE)
 		return damaged(m);
 	for (size_t i = 0; i < count; i++) {
 		const uint64_t code = SHF_ALLOC | SHF_EXECINSTR;
-		const char *name = NULL;
 		GElf_Shdr header;
+		const char *name = section_read_header(m->elf, elf_getscn(m->elf, i), &header);
 
-		if (gelf_getshdr(elf_getscn(m->elf, i), &header))
-			name = elf_strptr(m->elf, names, header.sh_name);
 		if (!name)
 			return damaged(m);
 		if (vector_push(&m->sections,

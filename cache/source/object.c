@@ -11,6 +11,7 @@
 #include "cache/base/reserved.h"
 #include "cache/btf/header.h"
 #include "cache/source/notes.h"
+#include "cache/source/section.h"
 
 static void end_elf(Elf **elf)
 {
@@ -92,9 +93,7 @@ static int read_sections(Elf *elf, const char *path, struct btf_object *out, str
 	for (Elf_Scn *section = elf_nextscn(elf, NULL); !ret && section;
 	     section = elf_nextscn(elf, section)) {
 		GElf_Shdr header;
-		const char *name = gelf_getshdr(section, &header) ?
-					   elf_strptr(elf, names, header.sh_name) :
-					   NULL;
+		const char *name = section_read_header(elf, section, &header);
 
 		if (!name)
 			return bad_elf(path, err);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cache/base/file.h"
+#include "cache/source/section.h"
 
 struct own_ctf {
 	Elf *elf;
@@ -14,14 +15,11 @@ struct own_ctf {
 
 static const Elf_Data *find_section(Elf *elf)
 {
-	GElf_Shdr header;
-	size_t names;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		const char *name = section_read_header(elf, section, &header);
 
-	if (!elf || elf_getshdrstrndx(elf, &names))
-		return NULL;
-	for (Elf_Scn *section = NULL;
-	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		if (strcmp(elf_strptr(elf, names, header.sh_name) ?: "", ".ctf") == 0)
+		if (name && strcmp(name, ".ctf") == 0)
 			return elf_rawdata(section, NULL);
 	}
 	return NULL;

@@ -4,6 +4,7 @@
 #include <gelf.h>
 
 #include "cache/base/text.h"
+#include "cache/source/section.h"
 
 /* The kernel's build makes these by the hundred thousand. */
 static const char *const generated[] = {
@@ -48,15 +49,12 @@ int symbol_table_add(struct blob *table, char letter, const char *name, size_t l
 
 static char letter_of(Elf *elf, const GElf_Sym *symbol)
 {
-	const char *name = NULL;
-	GElf_Shdr section;
-	size_t names;
+	const char *name;
+	GElf_Shdr header;
 
 	if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
 		return ENTRY_FUNCTION;
-	if (gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
-	    !elf_getshdrstrndx(elf, &names))
-		name = elf_strptr(elf, names, section.sh_name);
+	name = section_read_header(elf, elf_getscn(elf, symbol->st_shndx), &header);
 	return name && starts_with(name, ".data..percpu") ? ENTRY_PER_CPU : ENTRY_VARIABLE;
 }
 

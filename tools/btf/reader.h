@@ -89,8 +89,7 @@ struct enumerator {
 static inline const char *reader_enumerator_name(const struct btf_reader *reader,
 						 const struct btf_type *t, uint32_t index)
 {
-	return reader_string(reader, btf_is_enum64(t) ? btf_enum64(t)[index].name_off :
-							btf_enum(t)[index].name_off);
+	return reader_string(reader, enumerator_name_offset(t, index));
 }
 
 struct enumerator reader_enumerator(const struct btf_reader *reader, const struct btf_type *t,

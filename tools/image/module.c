@@ -6,6 +6,7 @@
 #include "cache/base/bytes.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
+#include "cache/source/section.h"
 
 #define FIRST_ADDRESS UINT64_C(0xffffffffc0000000)
 #define SECTION_GAP 64
@@ -30,7 +31,7 @@ static bool stays_in_memory(const struct module_section *section)
 int module_image_open(Elf *elf, const char *path, struct module_image *out, struct error *err)
 {
 	uint64_t used = 0;
-	size_t count, names;
+	size_t count;
 	GElf_Ehdr file;
 
 	out->elf = elf;
@@ -39,13 +40,12 @@ int module_image_open(Elf *elf, const char *path, struct module_image *out, stru
 	    (file.e_machine != EM_X86_64 && file.e_machine != EM_AARCH64))
 		return fail(err, ERR_UNSUPPORTED, "%s: is neither for x86-64 nor for arm64", path);
 	out->memory.is_arm64 = file.e_machine == EM_AARCH64;
-	if (elf_getshdrnum(elf, &count) || elf_getshdrstrndx(elf, &names) || count >= SHN_LORESERVE)
+	if (elf_getshdrnum(elf, &count) || count >= SHN_LORESERVE)
 		return damaged(path, err);
 	for (size_t i = 0; i < count; i++) {
 		struct module_section section = { 0 };
 
-		if (gelf_getshdr(elf_getscn(elf, i), &section.header))
-			section.name = elf_strptr(elf, names, section.header.sh_name);
+		section.name = section_read_header(elf, elf_getscn(elf, i), &section.header);
 		if (!section.name)
 			return damaged(path, err);
 		section.header.sh_addr = 0;

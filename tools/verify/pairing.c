@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cache/btf/header.h"
 #include "cache/lookup/lookup.h"
 
 __attribute__((format(printf, 2, 3))) static bool differ(struct pairing *p, const char *format, ...)
@@ -71,9 +72,8 @@ static bool same_int(struct pairing *p, const struct btf_type *t, ctf_id_t id)
 }
 
 /* The value of an enumerator, and whether CTF's 32 bits can stand for it. */
-static bool enumerator(const struct btf_type *t, uint32_t index, uint32_t *name, long long *value)
+static bool enumerator(const struct btf_type *t, uint32_t index, long long *value)
 {
-	*name = btf_is_enum(t) ? btf_enum(t)[index].name_off : btf_enum64(t)[index].name_off;
 	*value = btf_is_enum(t) ? btf_enum(t)[index].val :
 				  (long long)btf_enum64_value(&btf_enum64(t)[index]);
 	if (btf_is_enum(t) && t->size <= 4)
@@ -89,10 +89,10 @@ static bool same_enumerators(struct pairing *p, const struct btf_type *t, ctf_id
 
 	id = lookup_unsliced(p->dict, id);
 	for (uint32_t i = 0; same && i < btf_vlen(t); i++) {
+		const uint32_t name = enumerator_name_offset(t, i);
 		long long value;
-		uint32_t name;
 
-		if (enumerator(t, i, &name, &value))
+		if (enumerator(t, i, &value))
 			same = same_name(p, name, ctf_enum_next(p->dict, id, &next, &found)) &&
 			       same_number(p, "the value", btf__name_by_offset(p->btf, name), value,
 					   found);
