@@ -13,51 +13,9 @@
 /* Each may hold a whole unpacked module, and more would only wait for the largest. */
 #define MAX_THREADS 4
 
-struct reading {
-	struct blob text;
-	size_t position;
-};
-
 bool function_list_is_at(const char *path)
 {
 	return strcmp(basename(path), KERNEL_LIST_NAME) == 0;
-}
-
-static ssize_t read_text(void *cookie, char *buffer, size_t size)
-{
-	struct reading *reading = cookie;
-	const size_t left = reading->text.size - reading->position;
-
-	if (size > left)
-		size = left;
-	memcpy(buffer, reading->text.data + reading->position, size);
-	reading->position += size;
-	return (ssize_t)size;
-}
-
-static int seek_text(void *cookie, off64_t *offset, int whence)
-{
-	struct reading *reading = cookie;
-
-	if (whence == SEEK_CUR)
-		*offset += (off64_t)reading->position;
-	/* The kernel's file has no end to count from either. */
-	if (whence == SEEK_END || *offset < 0 || (size_t)*offset > reading->text.size) {
-		errno = EINVAL;
-		return -1;
-	}
-	reading->position = *offset;
-	return 0;
-}
-
-static int free_text(void *cookie)
-{
-	struct reading *reading = cookie;
-
-	if (reading)
-		blob_free(&reading->text);
-	free(reading);
-	return 0;
 }
 
 static int read_compressed(struct blob *bytes, const char *path, struct btf_object *out,
@@ -97,24 +55,36 @@ static int get_text(const struct kernel_list *list, struct blob *out, struct err
 	return functions_get(&request, out, err);
 }
 
+/*
+ * libdtrace closes the stream without telling us, so the buffer must be one that fmemopen() has
+ * allocated and fclose() frees. It has a spare byte for the NUL that follows what is written, which
+ * is never read back.
+ */
+static FILE *open_copy(const struct blob *text)
+{
+	FILE *stream = fmemopen(NULL, text->size + 1, "w+");
+
+	if (!stream)
+		return NULL;
+	if (fwrite(text->data, 1, text->size, stream) != text->size || fseek(stream, 0, SEEK_SET)) {
+		fclose(stream);
+		return NULL;
+	}
+	return stream;
+}
+
 FILE *function_list_read(const char *path, FILE *file)
 {
-	const cookie_io_functions_t calls = { .read = read_text,
-					      .seek = seek_text,
-					      .close = free_text };
+	auto_blob struct blob text = { 0 };
 	struct error err = { "out of memory" };
-	struct reading *reading;
 	FILE *stream = NULL;
 
 	if (!file)
 		return NULL;
-	reading = calloc(1, sizeof(*reading));
-	if (reading &&
-	    get_text(&(struct kernel_list){ fileno(file), path }, &reading->text, &err) == 0)
-		stream = fopencookie(reading, "r", calls);
+	if (get_text(&(struct kernel_list){ fileno(file), path }, &text, &err) == 0)
+		stream = open_copy(&text);
 	if (!stream) {
 		log_debug(&default_log, "traceable functions: left to DTrace: %s", err.text);
-		free_text(reading);
 		return file;
 	}
 	fclose(file);
