@@ -8,8 +8,5 @@
 /* The kernel proper. */
 #define VMLINUX_NAME "vmlinux"
 
-/* What version 1.2 has left in stores: its copy of the list of traceable functions. */
-#define OLD_FUNCTIONS_FILE_NAME "traceable-functions.v1"
-
 /* The ELF section that only our entries have. */
 #define INDEX_SECTION_NAME ".dtrace_cache"

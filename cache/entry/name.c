@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cache/base/reserved.h"
-
 #define NO_BUILD_ID "nobuildid"
 
 static const char *const suffixes[] = { [FILE_ENTRY] = ".ctfa",
@@ -98,10 +96,6 @@ static bool take_version(const char **text, uint32_t *out)
 const char *file_name_parse(const char *text, struct file_name *out)
 {
 	*out = (struct file_name){ .kind = FILE_ENTRY };
-	if (skip(&text, OLD_FUNCTIONS_FILE_NAME)) {
-		*out = (struct file_name){ .kind = FILE_OLD_FUNCTIONS, .version = FORMAT_VERSION };
-		return text;
-	}
 	if (!take_build_id(&text, &out->key.build_id))
 		return NULL;
 	if (out->key.build_id.size && *text != '-')

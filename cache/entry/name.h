@@ -8,12 +8,11 @@
 #define FILE_NAME_SIZE 224
 
 enum file_kind {
-	FILE_ENTRY,	    /* KEY.v1.ctfa */
-	FILE_ADD_ON,	    /* KEY+ID.v1.ctfa */
-	FILE_REFUSALS,	    /* KEY.v1.refused */
-	FILE_NAMES,	    /* KEY.v1.names */
-	FILE_PIECES,	    /* BUILDID.v1.functions, or BUILDID+ID.v1.functions beside an add-on */
-	FILE_OLD_FUNCTIONS, /* OLD_FUNCTIONS_FILE_NAME, which has no key and is never formatted */
+	FILE_ENTRY,    /* KEY.v1.ctfa */
+	FILE_ADD_ON,   /* KEY+ID.v1.ctfa */
+	FILE_REFUSALS, /* KEY.v1.refused */
+	FILE_NAMES,    /* KEY.v1.names */
+	FILE_PIECES,   /* BUILDID.v1.functions, or BUILDID+ID.v1.functions beside an add-on */
 };
 
 struct file_name {

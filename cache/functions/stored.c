@@ -2,7 +2,6 @@
 #include "cache/functions/stored.h"
 
 #include "cache/base/file.h"
-#include "cache/base/reserved.h"
 #include "cache/store/publish.h"
 #include "cache/upkeep/prune.h"
 
@@ -148,7 +147,6 @@ static int save(const struct context *context, const struct pieces *pieces, enum
 	if (dir < 0)
 		return dir;
 	prune_leftovers(store, dir, &context->log);
-	unlinkat(dir, OLD_FUNCTIONS_FILE_NAME, 0);
 	ret = merge(store, dir, &name, &fresh, &bytes, err);
 	if (ret)
 		return ret;

@@ -37,8 +37,6 @@ static const char *judge_soundness(const struct policy *policy, const struct ite
 		return "left by a writer";
 	if (policy->everything)
 		return "asked for";
-	if (item->name.kind == FILE_OLD_FUNCTIONS)
-		return "no longer used";
 	if (item->state == ITEM_UNTRUSTED)
 		return "not trusted";
 	if (item->state == ITEM_DAMAGED ||
