@@ -35,11 +35,18 @@ static int copy_opts(struct dtcache_opts *copy, const struct dtcache_opts *opts,
 	return 0;
 }
 
+static const char *choose_btfpath(const struct dtcache_opts *opts)
+{
+	if (opts->btfpath)
+		return opts->btfpath;
+	return secure_getenv("DTRACE_OPT_BTFPATH") ?: "";
+}
+
 static int attach(struct dtcache_session *session, const struct dtcache_opts *opts,
 		  acquirer *acquire, struct error *err)
 {
-	const char *btfpath = opts->btfpath ?: secure_getenv("DTRACE_OPT_BTFPATH") ?: "";
-	struct acquisition got = { .origin = DTCACHE_ORIGIN_NONE, .reason = { "btfpath is none" } };
+	const char *btfpath = choose_btfpath(opts);
+	struct acquisition got = { .origin = DTCACHE_ORIGIN_NONE, .reason = "btfpath is none" };
 	char reason[TEXT_ESCAPED_SIZE(sizeof(got.reason))];
 	struct log log;
 	int ret;
@@ -47,16 +54,19 @@ static int attach(struct dtcache_session *session, const struct dtcache_opts *op
 	session->callback = (struct callback){ opts->log, opts->log_arg };
 	log = callback_log(&session->callback);
 	ret = context_init(&session->context, opts->cache_dir, &log, err);
-	if (!ret && strcmp(btfpath, "none") != 0) {
-		ret = source_open(&session->source, *btfpath ? btfpath : NULL, err);
-		ret = ret ?: acquire(&session->source, &session->context, &got, err);
-	}
 	if (ret)
 		return ret;
+	if (strcmp(btfpath, "none") != 0) {
+		ret = source_open(&session->source, *btfpath ? btfpath : NULL, err);
+		if (ret)
+			return ret;
+		ret = acquire(&session->source, &session->context, &got, err);
+		if (ret)
+			return ret;
+	}
 	session->shared = got.shared;
 	session->origin = got.origin;
-	session->reason =
-		strdup(text_escape(reason, sizeof(reason), got.reason.text, TEXT_TERMINAL));
+	session->reason = strdup(text_escape(reason, sizeof(reason), got.reason, TEXT_TERMINAL));
 	return session->reason ? 0 : fail_memory(err, "a session");
 }
 
@@ -67,7 +77,9 @@ static struct dtcache_session *open_session(const struct dtcache_opts *opts, acq
 	struct error err;
 	int ret = session ? copy_opts(&copy, opts, &err) : fail_memory(&err, "a session");
 
-	if (public_result(ret ?: attach(session, &copy, acquire, &err), &err) == 0)
+	if (!ret)
+		ret = attach(session, &copy, acquire, &err);
+	if (public_result(ret, &err) == 0)
 		return session;
 	dtcache_close(session);
 	return NULL;

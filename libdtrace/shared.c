@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "libdtrace/shared.h"
 
+#include <stdio.h>
+
 #include "cache/update/locate.h"
 #include "cache/upkeep/usage.h"
 #include "libdtrace/lock.h"
@@ -58,48 +60,64 @@ static int publish_types(struct shared_types **fresh, struct shared_types **out,
 	return 0;
 }
 
-/* What is done about a miss, whose reason is in @out. */
+/* What is done if no store has an entry. @miss says why none has. */
 typedef int miss_handler(struct entry_set *set, struct source *source,
-			 const struct context *context, struct provenance *out, struct error *err);
+			 const struct context *context, const char *miss, struct acquisition *out,
+			 struct error *err);
 
 static int convert_on_miss(struct entry_set *set, struct source *source,
-			   const struct context *context, struct provenance *out, struct error *err)
+			   const struct context *context, const char *miss, struct acquisition *out,
+			   struct error *err)
 {
+	struct serve_result result = { 0 };
 	struct deferred deferred;
 	int ret = source_list_modules(source, err);
 
+	if (ret)
+		return ret;
 	deferred_start(&deferred, context);
-	ret = ret   ?:
-		      serve_base(set, &deferred.context, &source->vmlinux, &source->modules, out,
-				 err);
+	log_debug(&deferred.context.log, "miss: %s", miss);
+	ret = serve_base(set, &deferred.context, &source->vmlinux, &source->modules, &result, err);
 	deferred_finish(&deferred);
-	return ret;
+	if (ret)
+		return ret;
+
+	out->origin = result.converted ? DTCACHE_ORIGIN_CONVERTED : DTCACHE_ORIGIN_MAPPED;
+	if (!result.converted)
+		snprintf(out->reason, REASON_SIZE,
+			 "another process stored the entry while this one waited");
+	else if (*result.not_stored.text && context->stores.count)
+		snprintf(out->reason, REASON_SIZE, "%s; not stored: %s", miss,
+			 result.not_stored.text);
+	else
+		snprintf(out->reason, REASON_SIZE, "%s", miss);
+	return 0;
 }
 
 static int fail_on_miss(struct entry_set *set, struct source *source, const struct context *context,
-			struct provenance *out, struct error *err)
+			const char *miss, struct acquisition *out, struct error *err)
 {
-	return fail(err, ENOENT, "%s: %s", source->vmlinux.path, out->reason.text);
+	return fail(err, ENOENT, "%s: %s", source->vmlinux.path, miss);
 }
 
 static int create(struct source *source, const struct context *context, miss_handler *on_miss,
 		  struct acquisition *out, struct error *err)
 {
 	cleanup(destroy) struct shared_types *fresh = calloc(1, sizeof(*fresh));
-	struct provenance provenance = { 0 };
-	int ret = 0;
+	struct error miss;
 
 	if (!fresh)
 		return fail_memory(err, source->vmlinux.path);
 	fresh->set.key = source->vmlinux.key;
-	if (locate_base(&fresh->set, context, &provenance.reason))
-		error_set(&provenance.reason, "a store has a trusted entry for this kernel");
-	else
-		ret = on_miss(&fresh->set, source, context, &provenance, err);
-	if (ret)
-		return ret;
-	out->origin = provenance.converted ? DTCACHE_ORIGIN_CONVERTED : DTCACHE_ORIGIN_MAPPED;
-	out->reason = provenance.reason;
+	if (locate_base(&fresh->set, context, &miss)) {
+		out->origin = DTCACHE_ORIGIN_MAPPED;
+		snprintf(out->reason, REASON_SIZE, "a store has a trusted entry for this kernel");
+	} else {
+		int ret = on_miss(&fresh->set, source, context, miss.text, out, err);
+
+		if (ret)
+			return ret;
+	}
 
 	fresh->cache_off = context->settings.off_by;
 	fresh->in_sysfs = vmlinux_is_in_sysfs(&source->vmlinux);
@@ -119,7 +137,7 @@ static int acquire(struct source *source, const struct context *context, miss_ha
 	bool cache_off = context->settings.off_by;
 
 	*out = (struct acquisition){ .origin = DTCACHE_ORIGIN_SHARED,
-				     .reason = { "another session of this process has them" } };
+				     .reason = "another session of this process has them" };
 	if (vmlinux_is_in_sysfs(&source->vmlinux))
 		out->shared = find_and_ref(&source->vmlinux, cache_off);
 	if (!out->shared) {
@@ -177,7 +195,9 @@ int shared_types_serve_modules(struct shared_types *shared, const struct context
 	dtcache_lock();
 	deferred_finish(&deferred);
 	merged = entry_set_merge(&shared->set, &own, &merging);
-	if (merged && !ret)
+	if (ret)
+		return ret;
+	if (merged)
 		*err = merging;
-	return ret ?: merged;
+	return merged;
 }

@@ -21,10 +21,14 @@ struct shared_types {
 	struct shared_types *next;
 };
 
+/* Room for two messages of errors, and for the words between them. */
+#define REASON_SIZE (2 * sizeof(struct error) + 32)
+
+/* The types that a session has got, and where they came from. */
 struct acquisition {
 	struct shared_types *shared;
 	enum dtcache_origin origin;
-	struct error reason;
+	char reason[REASON_SIZE]; /* for dtcache_info */
 };
 
 /*

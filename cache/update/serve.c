@@ -24,8 +24,9 @@ static enum commit_kind choose_kind(const struct plan *plan, const struct writer
 	}
 	for_each(module, &plan->modules)
 		size += module->converted.size;
-	return !stored || (own && own->bytes.size + size < MAX_REWRITTEN) ? COMMIT_ENTRY :
-									    COMMIT_ADD_ON_OF_NEW;
+	if (!stored || (own && own->bytes.size + size < MAX_REWRITTEN))
+		return COMMIT_ENTRY;
+	return COMMIT_ADD_ON_OF_NEW;
 }
 
 /* If what is converted is not stored, @why_not says why; otherwise it is left alone. */
@@ -40,7 +41,9 @@ static int update(struct plan *plan, struct error *why_not, struct error *err)
 	writer_open(&writer, context, &plan->set->key);
 	locate_all(plan->set, context, &silent_log);
 	ret = plan_compare(plan, err);
-	ret = ret ?: convert_missing(plan, NULL, err);
+	if (ret)
+		return ret;
+	ret = convert_missing(plan, NULL, err);
 	if (ret)
 		return ret;
 	commit_refusals(plan, &writer);
@@ -56,29 +59,22 @@ static int update(struct plan *plan, struct error *why_not, struct error *err)
 }
 
 int serve_base(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,
-	       const module_list *modules, struct provenance *out, struct error *err)
+	       const module_list *modules, struct serve_result *out, struct error *err)
 {
 	cleanup(plan_free) struct plan plan = { 0 };
-	struct error why_not = { "" };
 	int ret = plan_init(&plan, context, vmlinux, modules, set, err);
 
-	log_debug(&context->log, "miss: %s", out->reason.text);
+	if (ret)
+		return ret;
 	/* Parsing comes first, so that a bad file leaves no trace in the store. */
-	ret = ret ?: loader_parse_vmlinux(&plan.loader, err);
-	ret = ret ?: update(&plan, &why_not, err);
+	ret = loader_parse_vmlinux(&plan.loader, err);
+	if (ret)
+		return ret;
+	ret = update(&plan, &out->not_stored, err);
 	if (ret)
 		return ret;
 	out->converted = plan.vmlinux.dict.size;
-	if (!out->converted)
-		error_set(&out->reason, "another process stored the entry while this one waited");
-	else if (*why_not.text && context->stores.count)
-		error_set(&out->reason, "%s; not stored: %s", out->reason.text, why_not.text);
 	return 0;
-}
-
-static int check_wanted(const struct planned_module *module, struct error *err)
-{
-	return module && module->error ? fail(err, -module->error, "%s", module->why) : 0;
 }
 
 int serve_modules(struct entry_set *set, const struct context *context,
@@ -87,16 +83,25 @@ int serve_modules(struct entry_set *set, const struct context *context,
 {
 	cleanup(plan_free) struct plan plan = { 0 };
 	int ret = plan_init(&plan, context, vmlinux, modules, set, err);
-	const struct planned_module *module = wanted ? plan_find(&plan, wanted) : NULL;
-	struct error why_not;
+	const struct planned_module *module;
+	struct error unused;
 
-	locate_all(set, context, &silent_log);
-	ret = ret ?: plan_compare(&plan, err);
 	if (ret)
 		return ret;
-	if (plan_count(&plan, MODULE_MISSING) && !(module && module->error))
-		ret = update(&plan, &why_not, err);
-	else
+	module = wanted ? plan_find(&plan, wanted) : NULL;
+	locate_all(set, context, &silent_log);
+	ret = plan_compare(&plan, err);
+	if (ret)
+		return ret;
+
+	if (plan_count(&plan, MODULE_MISSING) && !(module && module->error)) {
+		ret = update(&plan, &unused, err);
+		if (ret)
+			return ret;
+	} else {
 		convert_log_left_out(&plan);
-	return ret ?: check_wanted(module, err);
+	}
+	if (module && module->error)
+		return fail(err, -module->error, "%s", module->why);
+	return 0;
 }

@@ -10,21 +10,22 @@
 #include "cache/source/source.h"
 #include "cache/update/context.h"
 
-struct provenance {
-	bool converted; /* by this call, and not by a process that it waited for */
-	struct error reason;
+struct serve_result {
+	bool converted;		 /* by this call, and not by a process that it waited for */
+	struct error not_stored; /* why the new entry is only in memory; empty if it was stored */
 };
 
 /*
- * Gives @set a base, after locate_base() has left its reason in @out: converts the loaded
- * @vmlinux and @modules, unless another writer is just doing so.
+ * For a @set in which locate_base() has found no entry. Converts the loaded @vmlinux and @modules,
+ * unless another writer is doing so already, and makes the entry the set's base. Zero @out first.
  */
 int serve_base(struct entry_set *set, const struct context *context, const struct vmlinux *vmlinux,
-	       const module_list *modules, struct provenance *out, struct error *err);
+	       const module_list *modules, struct serve_result *out, struct error *err);
 
 /*
- * Has @set, which has a base, hold each of @modules that can be converted. If @wanted names one of
- * them, it is a failure that this one cannot; and where that is known beforehand, no more is done.
+ * Adds to @set, which has a base, each of @modules that can be converted. @wanted may name one of
+ * them: the call then fails if that module cannot be converted. If that is already on record, it
+ * fails without converting the others.
  */
 int serve_modules(struct entry_set *set, const struct context *context,
 		  const struct vmlinux *vmlinux, const module_list *modules, const char *wanted,
