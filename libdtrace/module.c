@@ -148,17 +148,21 @@ static int convert_lacking(struct dtcache_session *session, const char *name, co
 	int ret;
 
 	source_expire_modules(&session->source);
-	ret = source_list_modules(&session->source, err) ?:
-		      module_list_add(&lacking, name, strlen(name), path, 0, err);
+	ret = source_list_modules(&session->source, err);
+	if (ret)
+		return ret;
+	ret = module_list_add(&lacking, name, strlen(name), path, 0, err);
+	if (ret)
+		return ret;
 	for_each(file, &session->source.modules) {
-		if (!ret && !entry_set_find_name(&session->shared->set, file->name))
-			ret = module_list_add(&lacking, file->name, strlen(file->name), file->path,
-					      1, err);
+		if (entry_set_find_name(&session->shared->set, file->name))
+			continue;
+		ret = module_list_add(&lacking, file->name, strlen(file->name), file->path, 1, err);
+		if (ret)
+			return ret;
 	}
 	module_list_settle(&lacking);
-	return ret   ?:
-		       shared_types_serve_modules(session->shared, &session->context, &lacking,
-						  name, err);
+	return shared_types_serve_modules(session->shared, &session->context, &lacking, name, err);
 }
 
 static int find_current(struct dtcache_session *session, struct module *module,
@@ -167,12 +171,13 @@ static int find_current(struct dtcache_session *session, struct module *module,
 	cleanup(reading_free) struct reading reading = { 0 };
 	struct entry_set *set = &session->shared->set;
 	struct version *version = module->current;
-	int ret = version && (version->dictionary.data || version->refusal) ?
-			  0 :
-			  read_current(session, module, &reading, err);
+	int ret;
 
-	if (ret)
-		return ret;
+	if (!version || (!version->dictionary.data && !version->refusal)) {
+		ret = read_current(session, module, &reading, err);
+		if (ret)
+			return ret;
+	}
 	*out = version = module->current;
 	if (version->refusal)
 		return fail(err, -version->refusal, "%s", version->why);
@@ -187,7 +192,9 @@ static int find_current(struct dtcache_session *session, struct module *module,
 	ret = convert_lacking(session, module->name, reading.path, err);
 	if (error_is_refusal(ret) && !version->why && (version->why = strdup(err->text)))
 		version->refusal = ret;
-	return ret ?: hold(set, module, version, err);
+	if (ret)
+		return ret;
+	return hold(set, module, version, err);
 }
 
 static int find_version(struct dtcache_session *session, const char *name, struct version **out,
@@ -282,15 +289,19 @@ int module_dict_of_file(struct dtcache_session *session, const char *name, const
 {
 	const struct parsed_btf *parsed;
 	struct module *module;
-	int ret = module_name_is_valid(name) ? find_or_add(session, name, &module, err) :
-					       fail(err, EINVAL, "'%s' is no module's name", name);
+	int ret;
 
+	if (!module_name_is_valid(name))
+		return fail(err, EINVAL, "'%s' is no module's name", name);
+	ret = find_or_add(session, name, &module, err);
 	if (ret)
 		return ret;
 	module->file = path;
 	module->current = NULL;
 	/* The BTF is parsed now, since the file may be gone by the time that it is asked for. */
-	ret = module_btf(session, name, &parsed, err) ?: module_dict(session, name, out, err);
+	ret = module_btf(session, name, &parsed, err);
+	if (!ret)
+		ret = module_dict(session, name, out, err);
 	module->file = NULL;
 	if (ret)
 		module->current = NULL;

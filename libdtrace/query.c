@@ -15,8 +15,9 @@ static int check_types(const struct dtcache_session *session, struct error *err)
 {
 	if (!session)
 		return fail(err, ENOENT, "there is no session");
-	return session->shared ? 0 :
-				 fail(err, ENOENT, "btfpath is none, so there are no kernel types");
+	if (!session->shared)
+		return fail(err, ENOENT, "btfpath is none, so there are no kernel types");
+	return 0;
 }
 
 ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module)
@@ -24,10 +25,11 @@ ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module)
 	LOCK_SCOPE();
 	struct dtcache_type found = { 0 };
 	struct error err;
+	int ret = check_types(session, &err);
 
-	public_result(check_types(session, &err) ?:
-			      module_dict(session, module ?: VMLINUX_NAME, &found, &err),
-		      &err);
+	if (!ret)
+		ret = module_dict(session, module ?: VMLINUX_NAME, &found, &err);
+	public_result(ret, &err);
 	return found.dict;
 }
 
@@ -36,10 +38,11 @@ ctf_dict_t *dtcache_empty_dict(struct dtcache_session *session, const char *modu
 	LOCK_SCOPE();
 	struct dtcache_type found = { 0 };
 	struct error err;
+	int ret = check_types(session, &err);
 
-	public_result(check_types(session, &err) ?:
-			      module_empty_dict(session, module ?: VMLINUX_NAME, &found, &err),
-		      &err);
+	if (!ret)
+		ret = module_empty_dict(session, module ?: VMLINUX_NAME, &found, &err);
+	public_result(ret, &err);
 	return found.dict;
 }
 
@@ -49,11 +52,11 @@ ctf_dict_t *dtcache_dict_of_file(struct dtcache_session *session, const char *mo
 	LOCK_SCOPE();
 	struct dtcache_type found = { 0 };
 	struct error err;
+	int ret = check_types(session, &err);
 
-	public_result(
-		check_types(session, &err) ?:
-			module_dict_of_file(session, module ?: VMLINUX_NAME, path, &found, &err),
-		&err);
+	if (!ret)
+		ret = module_dict_of_file(session, module ?: VMLINUX_NAME, path, &found, &err);
+	public_result(ret, &err);
 	return found.dict;
 }
 
@@ -102,10 +105,13 @@ static int find_anywhere(struct dtcache_session *session, lookup_fn *lookup, con
 	char module[NAME_MAX + 1] = "";
 
 	/* The list may change at each step, so the place in it is kept by name. */
-	while (!ret && !is_defined(out) && !(ret = source_list_modules(&session->source, err))) {
-		const struct module_file *next =
-			module_list_after(&session->source.modules, module);
+	while (!ret && !is_defined(out)) {
+		const struct module_file *next;
 
+		ret = source_list_modules(&session->source, err);
+		if (ret)
+			return ret;
+		next = module_list_after(&session->source.modules, module);
 		if (!next)
 			break;
 		snprintf(module, sizeof(module), "%s", next->name);
@@ -151,9 +157,10 @@ const struct btf *dtcache_btf(struct dtcache_session *session, const char *modul
 	LOCK_SCOPE();
 	const struct parsed_btf *parsed = NULL;
 	struct error err;
-	int ret = check_types(session, &err) ?:
-			  module_btf(session, module ?: VMLINUX_NAME, &parsed, &err);
+	int ret = check_types(session, &err);
 
+	if (!ret)
+		ret = module_btf(session, module ?: VMLINUX_NAME, &parsed, &err);
 	public_result(ret, &err);
 	return ret ? NULL : parsed->btf;
 }
@@ -196,10 +203,14 @@ int dtcache_module_count(struct dtcache_session *session)
 {
 	LOCK_SCOPE();
 	struct error err;
-	int ret = session ? source_list_modules(&session->source, &err) :
-			    fail(&err, ENOENT, "there is no session");
+	int ret;
 
-	return public_result(ret ?: (int)session->source.modules.count, &err);
+	if (!session)
+		return public_result(fail(&err, ENOENT, "there is no session"), &err);
+	ret = source_list_modules(&session->source, &err);
+	if (ret)
+		return public_result(ret, &err);
+	return (int)session->source.modules.count;
 }
 
 const char *dtcache_module_name(struct dtcache_session *session, size_t index)

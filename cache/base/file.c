@@ -176,6 +176,14 @@ const struct dirent *directory_next(DIR *dir)
 	return found;
 }
 
+/* Returns 0, or -1 with errno set. Another process may have just made it, which is no failure. */
+static int make_one(const char *path, mode_t mode)
+{
+	if (mkdir(path, mode) == 0)
+		return chmod(path, mode);
+	return errno == EEXIST ? 0 : -1;
+}
+
 int directory_make(const char *path, mode_t mode, struct error *err)
 {
 	auto_free char *partial = strdup(path);
@@ -188,8 +196,7 @@ int directory_make(const char *path, mode_t mode, struct error *err)
 		end += strspn(path + end, "/");
 		end += strcspn(path + end, "/");
 		partial[end] = '\0';
-		if (stat(partial, &st) &&
-		    (mkdir(partial, mode) ? errno != EEXIST : chmod(partial, mode) != 0))
+		if (stat(partial, &st) && make_one(partial, mode))
 			return fail_errno(err, "%s: cannot make the directory", partial);
 		partial[end] = path[end];
 	}

@@ -19,7 +19,12 @@ static size_t decode(const unsigned char *text, uint32_t *code)
 		return 1;
 	if (text[0] < 0xc0 || text[0] >= 0xf8)
 		return 0;
-	length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+	if (text[0] >= 0xf0)
+		length = 4;
+	else if (text[0] >= 0xe0)
+		length = 3;
+	else
+		length = 2;
 	*code &= 0x7fu >> length;
 	for (size_t i = 1; i < length; i++) {
 		if ((text[i] & 0xc0) != 0x80)

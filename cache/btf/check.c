@@ -151,6 +151,7 @@ static int check_record(const struct checker *c, const uint8_t *record)
 	const uint8_t *tail = record + sizeof(struct btf_type);
 	uint32_t info = word(c, record, 1);
 	uint32_t size_or_type = word(c, record, 2);
+	int ret;
 
 	if (check_name(c, word(c, record, 0)))
 		return -ERR_MALFORMED;
@@ -163,8 +164,10 @@ static int check_record(const struct checker *c, const uint8_t *record)
 	case BTF_KIND_FLOAT:
 		return size_or_type > 32 ? refuse(c, "is a float of %u bytes", size_or_type) : 0;
 	case BTF_KIND_ARRAY:
-		return check_reference(c, word(c, tail, 0), OBJECT_TYPE) ?:
-			       check_reference(c, word(c, tail, 1), OBJECT_TYPE);
+		ret = check_reference(c, word(c, tail, 0), OBJECT_TYPE);
+		if (ret)
+			return ret;
+		return check_reference(c, word(c, tail, 1), OBJECT_TYPE);
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
 		c->out->name_count += info_vlen(info);
@@ -180,8 +183,10 @@ static int check_record(const struct checker *c, const uint8_t *record)
 	case BTF_KIND_FUNC:
 		return check_reference(c, size_or_type, KIND_BIT(BTF_KIND_FUNC_PROTO));
 	case BTF_KIND_FUNC_PROTO:
-		return check_reference(c, size_or_type, OBJECT_TYPE) ?:
-			       check_items(c, tail, info, true);
+		ret = check_reference(c, size_or_type, OBJECT_TYPE);
+		if (ret)
+			return ret;
+		return check_items(c, tail, info, true);
 	case BTF_KIND_VAR:
 		return check_reference(c, size_or_type, OBJECT_TYPE);
 	case BTF_KIND_DATASEC:

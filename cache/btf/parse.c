@@ -66,25 +66,40 @@ static struct btf *new_split(const void *data, size_t size, struct btf *base, co
 }
 #endif
 
+static int load_with_libbpf(const struct blob *raw, const struct parsed_btf *base, const char *file,
+			    struct parsed_btf *out, struct error *err)
+{
+	auto_blob struct blob simple = { 0 };
+	int ret;
+
+	if (btf_needs_simplifying(out)) {
+		if (btf_simplify(raw->data, out, &simple))
+			return fail_memory(err, file);
+		raw = &simple;
+	}
+	if (base)
+		out->btf = new_split(raw->data, raw->size, base->btf, file);
+	else
+		out->btf = btf__new(raw->data, raw->size);
+	if (out->btf)
+		return 0;
+
+	ret = fail_errno(err, "%s: libbpf cannot read the BTF", file);
+	if (ret == -EINVAL)
+		return -ERR_MALFORMED;
+	if (ret == -ENOTSUP)
+		return -ERR_UNSUPPORTED;
+	return ret;
+}
+
 static int parse(const struct blob *raw, const struct parsed_btf *base, const char *file,
 		 struct parsed_btf *out, struct error *err)
 {
-	auto_blob struct blob simple = { 0 };
 	int ret = btf_check(raw->data, raw->size, base, file, out, err);
 
 	if (ret)
 		return ret;
-	if (btf_needs_simplifying(out)) {
-		ret = btf_simplify(raw->data, out, &simple) ? fail_memory(err, file) : 0;
-		raw = &simple;
-	}
-	if (!ret) {
-		out->btf = base ? new_split(raw->data, raw->size, base->btf, file) :
-				  btf__new(raw->data, raw->size);
-		ret = out->btf ? 0 : fail_errno(err, "%s: libbpf cannot read the BTF", file);
-		if (ret == -EINVAL || ret == -ENOTSUP)
-			ret = ret == -EINVAL ? -ERR_MALFORMED : -ERR_UNSUPPORTED;
-	}
+	ret = load_with_libbpf(raw, base, file, out, err);
 	if (ret) {
 		parsed_btf_free(out);
 		return ret;
@@ -119,19 +134,25 @@ static int list_data_ids(struct parsed_btf *parsed, const char *file, struct err
 int btf_parse_vmlinux(const struct blob *raw, const char *file, struct parsed_btf *out,
 		      struct error *err)
 {
-	return parse(raw, NULL, file, out, err) ?: list_data_ids(out, file, err);
+	int ret = parse(raw, NULL, file, out, err);
+
+	if (ret)
+		return ret;
+	return list_data_ids(out, file, err);
 }
 
 #if LIBBPF_AT_LEAST(5)
 int btf_relocate(struct blob *raw, const struct blob *distilled, const struct parsed_btf *base,
 		 const char *file, struct error *err)
 {
-	cleanup(parsed_btf_free) struct parsed_btf stand_in = { 0 }, module = { 0 };
-	int ret = parse(distilled, NULL, file, &stand_in, err);
+	cleanup(parsed_btf_free) struct parsed_btf own_base = { 0 }, module = { 0 };
+	int ret = parse(distilled, NULL, file, &own_base, err);
 	const void *bytes;
 	uint32_t size;
 
-	ret = ret ?: parse(raw, &stand_in, file, &module, err);
+	if (ret)
+		return ret;
+	ret = parse(raw, &own_base, file, &module, err);
 	if (ret)
 		return ret;
 	ret = btf__relocate(module.btf, base->btf);

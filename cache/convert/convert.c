@@ -73,13 +73,13 @@ static uint32_t source_of(const struct btf_type *t, uint32_t index)
 	case BTF_KIND_FWD:
 		return NO_SOURCE;
 	case BTF_KIND_ARRAY:
-		return index == 0 ? btf_array(t)->type :
-		       index == 1 ? btf_array(t)->index_type :
-				    NO_SOURCE;
+		if (index == 0)
+			return btf_array(t)->type;
+		return index == 1 ? btf_array(t)->index_type : NO_SOURCE;
 	case BTF_KIND_FUNC_PROTO:
-		return index == 0	    ? t->type :
-		       index <= btf_vlen(t) ? btf_params(t)[index - 1].type :
-					      NO_SOURCE;
+		if (index == 0)
+			return t->type;
+		return index <= btf_vlen(t) ? btf_params(t)[index - 1].type : NO_SOURCE;
 	default:
 		return index == 0 ? t->type : NO_SOURCE;
 	}
@@ -112,8 +112,9 @@ static uint32_t write_derived(struct order *o, uint32_t id, const struct btf_typ
 		return write_function(c, t);
 
 	/* A module gets its own copy of a prototype of vmlinux that the parent left out. */
-	target = ctf_id_of(c, t->type) ?:
-					 write_function(c, btf__type_by_id(c->parsed->btf, t->type));
+	target = ctf_id_of(c, t->type);
+	if (!target)
+		target = write_function(c, btf__type_by_id(c->parsed->btf, t->type));
 	switch (btf_kind(t)) {
 	case BTF_KIND_PTR:
 		return pointer_to(o, target);
@@ -235,7 +236,9 @@ static int convert(struct converter *c, const char *name, struct conversion *out
 		return ret;
 	ret = dict_start(&c->dict, c->parsed, name, c->parent ? PARENT_NAME : NULL,
 			 variables.count);
-	ret = ret ? explain(c, ret) : write_types(c);
+	if (ret)
+		return explain(c, ret);
+	ret = write_types(c);
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < variables.count; i++) {

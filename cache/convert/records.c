@@ -58,15 +58,19 @@ uint32_t write_int(struct converter *c, uint32_t id, const struct btf_type *t)
 	return c->dict.last_id;
 }
 
+static uint32_t float_format(uint32_t size)
+{
+	if (size <= 4)
+		return CTF_FP_SINGLE;
+	return size == 8 ? CTF_FP_DOUBLE : CTF_FP_LDOUBLE;
+}
+
 uint32_t write_float(struct converter *c, uint32_t id, const struct btf_type *t)
 {
 	uint32_t *data = add_named(c, id, t, CTF_K_FLOAT, 0, t->size, sizeof(*data));
-	uint32_t format = t->size <= 4 ? CTF_FP_SINGLE :
-			  t->size == 8 ? CTF_FP_DOUBLE :
-					 CTF_FP_LDOUBLE;
 
 	if (data)
-		*data = CTF_FP_DATA(format, 0, t->size * 8);
+		*data = CTF_FP_DATA(float_format(t->size), 0, t->size * 8);
 	return c->dict.last_id;
 }
 

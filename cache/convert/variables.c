@@ -17,9 +17,11 @@ static int compare_names(const void *left, const void *right)
 static int compare_variables(const void *left, const void *right)
 {
 	const struct variable *a = left, *b = right;
+	const int order = compare_names(a, b);
 
-	return compare_names(a, b) ?:
-		       (a->name_offset > b->name_offset) - (a->name_offset < b->name_offset);
+	if (order)
+		return order;
+	return (a->name_offset > b->name_offset) - (a->name_offset < b->name_offset);
 }
 
 static int add(variable_list *out, const struct btf *btf, const struct btf_type *t, uint32_t type)

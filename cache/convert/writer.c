@@ -39,8 +39,9 @@ int dict_start(struct dict_writer *dict, const struct parsed_btf *parsed, const 
 		.last_id = parent_name ? DICT_CHILD_BIT : 0,
 		.big_endian = parsed->extent.big_endian,
 	};
-	dict->status = blob_reserve(&dict->body, parsed->extent.size + 256) ?:
-			       vector_reserve(&dict->uses, parsed->name_count + 1ul);
+	dict->status = blob_reserve(&dict->body, parsed->extent.size + 256);
+	if (!dict->status)
+		dict->status = vector_reserve(&dict->uses, parsed->name_count + 1ul);
 	if (extend(dict, sizeof(header) + header.cth_typeoff))
 		memcpy(dict->body.data, &header, sizeof(header));
 	return dict->status;
@@ -173,7 +174,8 @@ int dict_finish(struct dict_writer *dict, struct blob *out)
 {
 	size_t words = dict->body.size / sizeof(uint32_t);
 
-	dict->status = dict->status ?: sort_uses(&dict->uses);
+	if (!dict->status)
+		dict->status = sort_uses(&dict->uses);
 	if (!dict->status)
 		add_strings(dict);
 	if (dict->status)

@@ -179,7 +179,9 @@ int entry_open(const char *path, struct entry **out, struct error *err)
 	struct file_name name;
 	const char *rest = file_name_parse(basename(path), &name);
 
-	return fd < 0 ? fd : entry_map(fd, path, rest && !*rest ? &name : NULL, out, err);
+	if (fd < 0)
+		return fd;
+	return entry_map(fd, path, rest && !*rest ? &name : NULL, out, err);
 }
 
 struct entry *entry_ref(struct entry *entry)

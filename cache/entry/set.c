@@ -20,7 +20,9 @@ static int add_base(struct entry_set *set, struct entry **entry, struct error *e
 		return fail(err, ERR_MISMATCH, "%s: is an add-on, and has no entry to belong to",
 			    entry_label(base));
 	ret = entry_dictionary(base, entry_find(base, PARENT_NAME), &set->parent, err);
-	ret = ret ?: entry_type_ids(base, &set->type_ids, err);
+	if (ret)
+		return ret;
+	ret = entry_type_ids(base, &set->type_ids, err);
 	if (ret)
 		return ret;
 	if (vector_push(&set->entries, base))

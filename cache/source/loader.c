@@ -16,11 +16,14 @@ static int parse_vmlinux(struct loader *loader, struct error *err)
 {
 	const struct vmlinux *vmlinux = loader->vmlinux;
 	auto_blob struct blob again = { 0 };
+	int ret;
 
 	if (vmlinux->btf.size || !vmlinux->running)
 		return btf_parse_vmlinux(&vmlinux->btf, vmlinux->path, &loader->parsed, err);
-	return vmlinux_reread(vmlinux, &again, err) ?:
-		       btf_parse_vmlinux(&again, vmlinux->path, &loader->parsed, err);
+	ret = vmlinux_reread(vmlinux, &again, err);
+	if (ret)
+		return ret;
+	return btf_parse_vmlinux(&again, vmlinux->path, &loader->parsed, err);
 }
 
 int loader_parse_vmlinux(struct loader *loader, struct error *err)
@@ -44,14 +47,16 @@ int loader_read_module(struct loader *loader, const char *path, struct module_bt
 	/* That is how sysfs answers for a module that was unloaded after its file was opened. */
 	if (ret == -ENODEV)
 		return -ENOENT;
-	if (!ret && object.distilled_base.size) {
-		ret = loader_parse_vmlinux(loader, err);
-		ret = ret   ?:
-			      btf_relocate(&object.btf, &object.distilled_base, &loader->parsed,
-					   path, err);
-	}
 	if (ret)
 		return ret;
+	if (object.distilled_base.size) {
+		ret = loader_parse_vmlinux(loader, err);
+		if (ret)
+			return ret;
+		ret = btf_relocate(&object.btf, &object.distilled_base, &loader->parsed, path, err);
+		if (ret)
+			return ret;
+	}
 	out->hash = hash_bytes(object.btf.data, object.btf.size);
 	memcpy(out->release, object.release, RELEASE_SIZE);
 	out->bytes = blob_take(&object.btf);
@@ -61,8 +66,11 @@ int loader_read_module(struct loader *loader, const char *path, struct module_bt
 int loader_parse_module(struct loader *loader, const struct module_btf *btf, const char *path,
 			struct parsed_btf *out, struct error *err)
 {
-	return loader_parse_vmlinux(loader, err) ?:
-		       btf_parse_module(&btf->bytes, &loader->parsed, path, out, err);
+	int ret = loader_parse_vmlinux(loader, err);
+
+	if (ret)
+		return ret;
+	return btf_parse_module(&btf->bytes, &loader->parsed, path, out, err);
 }
 
 void module_btf_free(struct module_btf *btf)

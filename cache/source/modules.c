@@ -56,8 +56,13 @@ static int compare_names(const void *left, const void *right)
 static int compare_files(const void *left, const void *right)
 {
 	const struct module_file *a = left, *b = right;
+	const int order = compare_names(a, b);
 
-	return compare_names(a, b) ?: (int)a->rank - (int)b->rank ?: strcmp(a->path, b->path);
+	if (order)
+		return order;
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+	return strcmp(a->path, b->path);
 }
 
 void module_list_settle(module_list *list)

@@ -179,6 +179,7 @@ int object_load(const char *path, object_reader *other, struct btf_object *out, 
 	uint8_t magic[SELFMAG];
 	size_t size = 0;
 	ssize_t got = 1;
+	int ret;
 
 	if (fd < 0)
 		return fd;
@@ -200,11 +201,16 @@ int object_load(const char *path, object_reader *other, struct btf_object *out, 
 			err, ERR_UNSUPPORTED,
 			"%s: is compressed, which only the dtrace-cache command reads: unpack it",
 			path);
-	if (!other || btf_has_magic(magic, size))
-		return file_read(fd, path, LIMIT_BTF_SIZE, &out->btf, err) ?:
-			       object_check_container(&out->btf, path, err);
-	return file_read(fd, path, LIMIT_UNPACKED_SIZE, &bytes, err) ?:
-								       other(&bytes, path, out, err);
+	if (!other || btf_has_magic(magic, size)) {
+		ret = file_read(fd, path, LIMIT_BTF_SIZE, &out->btf, err);
+		if (ret)
+			return ret;
+		return object_check_container(&out->btf, path, err);
+	}
+	ret = file_read(fd, path, LIMIT_UNPACKED_SIZE, &bytes, err);
+	if (ret)
+		return ret;
+	return other(&bytes, path, out, err);
 }
 
 void object_free(struct btf_object *object)

@@ -28,7 +28,9 @@ int source_open(struct source *source, const char *path, struct error *err)
 	} else {
 		vmlinux->path = strdup(path);
 	}
-	return vmlinux->path ? 0 : fail_memory(err, path ?: RUNNING_BTF_DIR);
+	if (!vmlinux->path)
+		return fail_memory(err, path ?: RUNNING_BTF_DIR);
+	return 0;
 }
 
 void source_free(struct source *source)
@@ -46,14 +48,15 @@ static struct timespec settled_time(const struct source *source)
 {
 	struct timespec now;
 	struct stat st;
-	double age;
+	double age, tick;
 
 	if (source->vmlinux.running || stat(source->module_dir, &st) ||
 	    clock_gettime(CLOCK_REALTIME, &now))
 		return (struct timespec){ 0 };
 	age = (double)(now.tv_sec - st.st_ctim.tv_sec) +
 	      (double)(now.tv_nsec - st.st_ctim.tv_nsec) / 1e9;
-	return age > (st.st_ctim.tv_nsec ? 0.05 : 2) ? st.st_ctim : (struct timespec){ 0 };
+	tick = st.st_ctim.tv_nsec ? 0.05 : 2;
+	return age > tick ? st.st_ctim : (struct timespec){ 0 };
 }
 
 int source_list_modules(struct source *source, struct error *err)

@@ -39,7 +39,9 @@ int store_open_file(int dir, const char *name, const char *path, struct error *e
 		openat(dir, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
 	if (fd < 0 || fstat(fd, &st))
 		return fail_errno(err, "%s", path);
-	return check_file(&st, path, err) ?: take_fd(fd);
+	if (check_file(&st, path, err))
+		return -ERR_UNTRUSTED;
+	return take_fd(fd);
 }
 
 bool store_try_read(const struct store *store, const char *name, size_t limit, struct blob *out)

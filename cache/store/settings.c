@@ -127,7 +127,10 @@ static int read_file(struct reading *reading, struct error *err)
 		return fd == -ENOENT ? 0 : fd;
 	if (fstat(fd, &st))
 		return fail_errno(err, "%s", path);
-	ret = file_check_trust(&st, path, err) ?: file_read(fd, path, MIB, &text, err);
+	ret = file_check_trust(&st, path, err);
+	if (ret)
+		return ret;
+	ret = file_read(fd, path, MIB, &text, err);
 	if (ret)
 		return ret;
 	if (memchr(text.data, '\0', text.size))

@@ -60,8 +60,9 @@ static bool add_writable(struct stores *stores, const char *dir)
 int stores_init(struct stores *stores, const char *dir, struct error *err)
 {
 	*stores = (struct stores){ 0 };
-	if (add_writable(stores, dir ?: secure_getenv("DTRACE_CACHE_DIR")) &&
-	    add(stores, PLACE_PACKAGED, strdup(PACKAGED_STORE)) &&
+	if (!dir)
+		dir = secure_getenv("DTRACE_CACHE_DIR");
+	if (add_writable(stores, dir) && add(stores, PLACE_PACKAGED, strdup(PACKAGED_STORE)) &&
 	    add(stores, PLACE_PACKAGED, strdup(PREFIX_STORE)))
 		return 0;
 	stores_free(stores);
@@ -95,7 +96,9 @@ int store_open(const struct store *store, struct error *err)
 	}
 	if (dir < 0 || fstat(dir, &st))
 		return fail_errno(err, "%s", store->path);
-	return file_check_trust(&st, store->path, err) ?: take_fd(dir);
+	if (file_check_trust(&st, store->path, err))
+		return -ERR_UNTRUSTED;
+	return take_fd(dir);
 }
 
 /* Whether a missing store can be made: that is up to the nearest directory above it. */
@@ -150,8 +153,11 @@ static int open_for_writing(const struct store *store, bool *usable, struct erro
 static int make(const struct store *store, struct error *err)
 {
 	int ret = directory_make(store->path, store->place == PLACE_USER ? 0700 : 0755, err);
-	int dir = ret ?: store_open(store, err);
+	int dir;
 
+	if (ret)
+		return ret;
+	dir = store_open(store, err);
 	if (dir >= 0)
 		tag(dir);
 	return dir;
@@ -184,8 +190,11 @@ static int first_writable(const struct stores *stores, bool may_make, const stru
 int stores_open_writable(const struct stores *stores, const struct store **store, struct error *err)
 {
 	int dir = -1;
+	int ret = first_writable(stores, true, store, &dir, err);
 
-	return first_writable(stores, true, store, &dir, err) ?: dir;
+	if (ret)
+		return ret;
+	return dir;
 }
 
 const struct store *stores_find_writable(const struct stores *stores, struct error *err)

@@ -51,6 +51,19 @@ static int carry_over(const struct plan *plan, const struct entry *old, dictiona
 	return 0;
 }
 
+static int add_planned(const struct plan *plan, enum commit_kind kind, dictionary_list *modules)
+{
+	for_each(module, &plan->modules) {
+		const bool is_included =
+			module->state == MODULE_CONVERTED ||
+			(module->state == MODULE_STORED && kind != COMMIT_ADD_ON_OF_NEW);
+
+		if (is_included && vector_push(modules, module->dictionary))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 /* @old is the entry that will be replaced, or NULL. */
 static int assemble(const struct plan *plan, enum commit_kind kind, const struct entry *old,
 		    struct assembly *out, struct error *err)
@@ -70,23 +83,21 @@ static int assemble(const struct plan *plan, enum commit_kind kind, const struct
 	};
 	struct hash parent_id =
 		parent_id_of(&contents.parent->checksum, &contents.type_ids->checksum);
-	int ret = 0;
 
 	if (!*contents.release && (old || base))
 		contents.release = old ? old->release : base->release;
-	for_each(module, &plan->modules) {
-		if (module->state == MODULE_CONVERTED ||
-		    (module->state == MODULE_STORED && kind != COMMIT_ADD_ON_OF_NEW))
-			ret = ret ?: vector_push(&modules, module->dictionary);
-	}
-	if (old && hash_equal(&old->parent_id, &parent_id))
-		ret = ret ?: carry_over(plan, old, &modules);
-	if (!ret && contents.is_add_on && !modules.count)
+	if (add_planned(plan, kind, &modules))
+		return fail_memory(err, vmlinux->path);
+	if (old && hash_equal(&old->parent_id, &parent_id) && carry_over(plan, old, &modules))
+		return fail_memory(err, vmlinux->path);
+	if (contents.is_add_on && !modules.count)
 		return fail(err, ERR_NO_BTF, "%s: no module with BTF is there to make an add-on of",
 			    vmlinux->path);
 	contents.modules = modules.items;
 	contents.module_count = modules.count;
-	return ret || entry_assemble(&contents, out) ? fail_memory(err, vmlinux->path) : 0;
+	if (entry_assemble(&contents, out))
+		return fail_memory(err, vmlinux->path);
+	return 0;
 }
 
 /* Maps the file that was just published as @fd, which it takes, or passes on the failure. */
@@ -95,13 +106,22 @@ static int adopt_file(struct plan *plan, int fd, const char *path, const struct 
 {
 	auto_close int owned = fd;
 	cleanup(entry_unref) struct entry *entry = NULL;
-	int ret = owned < 0 ? owned : entry_map(owned, path, NULL, &entry, err);
-	const struct entry *mapped = entry;
+	const struct entry *mapped;
+	int ret;
 
+	if (owned < 0)
+		return owned;
+	ret = entry_map(owned, path, NULL, &entry, err);
+	if (ret)
+		return ret;
 	/* An add-on that is built by itself needs a base to join. */
-	if (!ret && entry->is_add_on && !plan->set->base)
+	if (entry->is_add_on && !plan->set->base) {
 		ret = commit_to_memory(plan, err);
-	ret = ret ?: entry_set_add(plan->set, &entry, err);
+		if (ret)
+			return ret;
+	}
+	mapped = entry;
+	ret = entry_set_add(plan->set, &entry, err);
 	if (ret)
 		return ret;
 	*out = mapped;
@@ -153,8 +173,12 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 		*err = writer->why_not;
 		return writer->dir;
 	}
-	ret = kind == COMMIT_ENTRY ? map_replaced(plan, writer, &old, err) : 0;
-	ret = ret ?: assemble(plan, kind, old, &assembly, err);
+	if (kind == COMMIT_ENTRY) {
+		ret = map_replaced(plan, writer, &old, err);
+		if (ret)
+			return ret;
+	}
+	ret = assemble(plan, kind, old, &assembly, err);
 	if (ret)
 		return ret;
 	path = path_join(writer->store->path, file_name_format(name, &assembly.name));
@@ -202,10 +226,14 @@ int commit_to_memory(struct plan *plan, struct error *err)
 		return 0;
 	ret = assemble(plan, plan->set->base ? COMMIT_ADD_ON_OF_NEW : COMMIT_ENTRY, NULL, &assembly,
 		       err);
-	if (!ret && assembly_flatten(&assembly, &bytes))
-		ret = fail_memory(err, plan->loader.vmlinux->path);
-	ret = ret ?: entry_adopt(&bytes, NULL, &assembly.name, &entry, err);
-	return ret ?: entry_set_add(plan->set, &entry, err);
+	if (ret)
+		return ret;
+	if (assembly_flatten(&assembly, &bytes))
+		return fail_memory(err, plan->loader.vmlinux->path);
+	ret = entry_adopt(&bytes, NULL, &assembly.name, &entry, err);
+	if (ret)
+		return ret;
+	return entry_set_add(plan->set, &entry, err);
 }
 
 void commit_refusals(struct plan *plan, const struct writer *writer)

@@ -14,7 +14,9 @@ static int convert_parent(struct plan *plan, struct error *err)
 	const struct conversion *result = &plan->vmlinux;
 	int ret = loader_parse_vmlinux(&plan->loader, err);
 
-	ret = ret ?: convert_vmlinux(&plan->loader.parsed, vmlinux->path, &plan->vmlinux, err);
+	if (ret)
+		return ret;
+	ret = convert_vmlinux(&plan->loader.parsed, vmlinux->path, &plan->vmlinux, err);
 	if (ret)
 		return ret;
 	plan->parent = dictionary_of(PARENT_NAME, &result->dict, result->omitted_enumerators,
@@ -63,8 +65,12 @@ static int convert_one(struct plan *plan, struct planned_module *module, void *a
 	module->hashed = true;
 
 	ret = loader_parse_module(&plan->loader, &btf, file->path, &parsed, err);
-	ret = ret ?: prepare_parent(plan, batch, err);
-	ret = ret ?: convert_module(&parsed, &batch->parent, file->name, file->path, &result, err);
+	if (ret)
+		return ret;
+	ret = prepare_parent(plan, batch, err);
+	if (ret)
+		return ret;
+	ret = convert_module(&parsed, &batch->parent, file->name, file->path, &result, err);
 	if (ret)
 		return ret;
 	if (batch->compress && batch->compress(&result.dict))
@@ -89,10 +95,17 @@ void convert_log_left_out(const struct plan *plan)
 int convert_missing(struct plan *plan, ctf_compressor *compress, struct error *err)
 {
 	struct batch batch = { .compress = compress, .mutex = PTHREAD_MUTEX_INITIALIZER };
-	int ret = plan->set->base ? 0 : convert_parent(plan, err);
+	int ret;
 
-	batch.type_ids = plan->set->base ? &plan->set->type_ids : &plan->type_ids;
-	ret = ret ?: plan_for_each_module(plan, convert_one, &batch, err);
+	if (plan->set->base) {
+		batch.type_ids = &plan->set->type_ids;
+	} else {
+		ret = convert_parent(plan, err);
+		if (ret)
+			return ret;
+		batch.type_ids = &plan->type_ids;
+	}
+	ret = plan_for_each_module(plan, convert_one, &batch, err);
 	names_free(&batch.parent.names);
 	pthread_mutex_destroy(&batch.mutex);
 	if (ret)

@@ -31,6 +31,13 @@ static enum accepted_name get_accepted(void)
 	return accepted;
 }
 
+static void set_accepted(enum accepted_name name)
+{
+	LOCK_SCOPE();
+
+	accepted = name;
+}
+
 /*
  * libdtrace may remember that a file was denied, and never ask for it again. So each name is tried
  * on a handle of its own, which is closed afterwards.
@@ -67,13 +74,14 @@ static enum accepted_name find_out(int version, int flags)
 
 bool archive_name_learn(int version, int flags)
 {
-	const enum accepted_name found = get_accepted() ?: find_out(version, flags);
-	LOCK_SCOPE();
+	enum accepted_name found = get_accepted();
 
+	if (found == ARCHIVE_UNKNOWN)
+		found = find_out(version, flags);
 	/* Without privileges no handle opens, so the next call asks again. */
 	if (found == ARCHIVE_UNKNOWN)
 		return false;
-	accepted = found;
+	set_accepted(found);
 	return true;
 }
 
@@ -111,17 +119,20 @@ bool archive_name_parse(const char *path, uint64_t *serial)
 	return false;
 }
 
-/* The empty name does not tell which handle asks, but @error is a field of that handle. */
+static bool is_asker(const struct handle *handle, uint64_t serial, const int *error)
+{
+	if (serial != EMPTY_NAME_SERIAL)
+		return serial == handle->serial;
+	/* The empty name does not tell which handle asks, but @error is a field of that handle. */
+	return (uintptr_t)error - (uintptr_t)handle->dtrace < malloc_usable_size(handle->dtrace);
+}
+
 struct handle *archive_name_find_asker(uint64_t serial, const int *error)
 {
 	LOCK_SCOPE();
 
 	for_each_handle(handle) {
-		if (!handle->steered)
-			continue;
-		if (serial == EMPTY_NAME_SERIAL ? (uintptr_t)error - (uintptr_t)handle->dtrace <
-							  malloc_usable_size(handle->dtrace) :
-						  serial == handle->serial)
+		if (handle->steered && is_asker(handle, serial, error))
 			return handle;
 	}
 	return NULL;

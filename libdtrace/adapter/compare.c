@@ -113,8 +113,11 @@ static bool are_compatible(struct origin a, struct origin b)
 
 int compare_compatible(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id)
 {
-	return ctf_type_compat(left, left_id, right, right_id) ?:
-		       are_compatible(resolve(left, left_id), resolve(right, right_id));
+	const int answer = ctf_type_compat(left, left_id, right, right_id);
+
+	if (answer)
+		return answer;
+	return are_compatible(resolve(left, left_id), resolve(right, right_id));
 }
 
 /* DTrace makes a new pointer each time that it finds none, and may make it of the bare type. */

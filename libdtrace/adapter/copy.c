@@ -32,8 +32,9 @@ static int compare_origins(const void *left, const void *right)
 {
 	const struct copy *a = left, *b = right;
 
-	return COMPARE(a->origin.id, b->origin.id) ?:
-		       COMPARE((uintptr_t)a->owner, (uintptr_t)b->owner);
+	if (a->origin.id != b->origin.id)
+		return COMPARE(a->origin.id, b->origin.id);
+	return COMPARE((uintptr_t)a->owner, (uintptr_t)b->owner);
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -126,9 +127,9 @@ static ctf_id_t add_function(struct target *target, ctf_dict_t *from, ctf_id_t i
 			return CTF_ERR;
 	}
 	function.ctc_return = copy(target, from, function.ctc_return);
-	return function.ctc_return == CTF_ERR ?
-		       CTF_ERR :
-		       ctf_add_function(target->dict, CTF_ADD_NONROOT, &function, parameters);
+	if (function.ctc_return == CTF_ERR)
+		return CTF_ERR;
+	return ctf_add_function(target->dict, CTF_ADD_NONROOT, &function, parameters);
 }
 
 static ctf_id_t add_reference(struct target *target, ctf_dict_t *from, ctf_id_t id,
@@ -136,7 +137,9 @@ static ctf_id_t add_reference(struct target *target, ctf_dict_t *from, ctf_id_t 
 {
 	ctf_id_t inner = copy(target, from, ctf_type_reference(from, id));
 
-	switch (inner == CTF_ERR ? CTF_K_UNKNOWN : ctf_type_kind(from, id)) {
+	if (inner == CTF_ERR)
+		return CTF_ERR;
+	switch (ctf_type_kind(from, id)) {
 	case CTF_K_POINTER:
 		return ctf_add_pointer(target->dict, CTF_ADD_NONROOT, inner);
 	case CTF_K_TYPEDEF:
@@ -168,8 +171,9 @@ static ctf_id_t add(struct target *target, ctf_dict_t *from, ctf_id_t id)
 	case CTF_K_FLOAT:
 		if (ctf_type_encoding(from, id, &encoding))
 			return CTF_ERR;
-		return (kind == CTF_K_FLOAT ? ctf_add_float : ctf_add_integer)(to, CTF_ADD_NONROOT,
-									       name, &encoding);
+		if (kind == CTF_K_FLOAT)
+			return ctf_add_float(to, CTF_ADD_NONROOT, name, &encoding);
+		return ctf_add_integer(to, CTF_ADD_NONROOT, name, &encoding);
 	case CTF_K_STRUCT:
 		return ctf_add_struct_sized(to, CTF_ADD_NONROOT, name, ctf_type_size(from, id));
 	case CTF_K_UNION:
@@ -223,17 +227,18 @@ static ctf_id_t copy(struct target *target, ctf_dict_t *from, ctf_id_t id)
 static bool add_last_bits(struct target *target, ctf_id_t to, const char *name,
 			  const struct origin *slice, size_t offset)
 {
-	ctf_id_t whole = copy(target, slice->dict, ctf_type_reference(slice->dict, slice->id)),
-		 stand_in;
+	ctf_id_t whole = copy(target, slice->dict, ctf_type_reference(slice->dict, slice->id));
 	const ctf_snapshot_id_t before = ctf_snapshot(target->dict);
+	ctf_id_t placeholder;
 
-	stand_in = whole == CTF_ERR ? CTF_ERR :
-				      ctf_add_slice(target->dict, CTF_ADD_NONROOT, whole,
-						    &(ctf_encoding_t){ .cte_bits = 1 });
-	return stand_in != CTF_ERR &&
-	       ctf_add_member_offset(target->dict, to, name, stand_in, offset) == 0 &&
+	if (whole == CTF_ERR)
+		return false;
+	placeholder = ctf_add_slice(target->dict, CTF_ADD_NONROOT, whole,
+				    &(ctf_encoding_t){ .cte_bits = 1 });
+	return placeholder != CTF_ERR &&
+	       ctf_add_member_offset(target->dict, to, name, placeholder, offset) == 0 &&
 	       ctf_rollback(target->dict, before) == 0 &&
-	       add_slice(target, slice->dict, slice->id) == stand_in;
+	       add_slice(target, slice->dict, slice->id) == placeholder;
 }
 
 /* libctf puts a struct's first member at 0, even if unnamed bits come before it. */
@@ -291,10 +296,10 @@ static bool complete(struct target *target, ctf_id_t id)
 	struct copy *found;
 	bool filled;
 
-	while (id = ctf_type_resolve(target->dict, id),
-	       ctf_type_kind(target->dict, id) == CTF_K_ARRAY &&
-		       ctf_array_info(target->dict, id, &array) == 0)
-		id = array.ctr_contents;
+	id = ctf_type_resolve(target->dict, id);
+	while (ctf_type_kind(target->dict, id) == CTF_K_ARRAY &&
+	       ctf_array_info(target->dict, id, &array) == 0)
+		id = ctf_type_resolve(target->dict, array.ctr_contents);
 	found = find_copy(target, id);
 	if (!found || !found->is_shell)
 		return true;
@@ -327,10 +332,11 @@ ctf_id_t copy_lookup(ctf_dict_t *dict, const char *name)
 {
 	ctf_id_t id = ctf_lookup_by_name(dict, name);
 	const char *star = strchr(name, '*');
-	auto_free char *base = id == CTF_ERR && star && star > name && !star[1] ?
-				       strndup(name, star - name) :
-				       NULL;
+	auto_free char *base = NULL;
 
+	if (id != CTF_ERR || !star || star == name || star[1])
+		return id;
+	base = strndup(name, star - name);
 	if (!base)
 		return id;
 	id = ctf_lookup_by_name(dict, base);

@@ -25,12 +25,16 @@ static bool find_true_value(const struct origin *origin, const char *name, int64
 {
 	const char *module, *tag = ctf_type_name_raw(origin->dict, origin->id) ?: "";
 	const struct handle *handle = handle_of_dict(origin->dict, &module);
-	const struct btf *btf =
-		handle ? dtcache_btf(handle->session,
-				     ctf_type_isparent(origin->dict, origin->id) ? NULL : module) :
-			 NULL;
+	const struct btf *btf;
 
-	for (uint32_t id = btf ? btf__type_cnt(btf) - 1 : 0; id; id--) {
+	if (!handle)
+		return false;
+	if (ctf_type_isparent(origin->dict, origin->id))
+		module = NULL;
+	btf = dtcache_btf(handle->session, module);
+	if (!btf)
+		return false;
+	for (uint32_t id = btf__type_cnt(btf) - 1; id; id--) {
 		const struct btf_type *t = btf__type_by_id(btf, id);
 
 		if (btf_is_enum64(t) && strcmp(btf__name_by_offset(btf, t->name_off), tag) == 0 &&

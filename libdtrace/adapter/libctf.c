@@ -107,7 +107,8 @@ static void find_dict(struct handle *handle, struct served_module *module)
 {
 	if (strcmp(module->name, PARENT_NAME) != 0)
 		find_types(handle, module);
-	module->dict = module->dict ?: dtcache_empty_dict(handle->session, module->name);
+	if (!module->dict)
+		module->dict = dtcache_empty_dict(handle->session, module->name);
 }
 
 static ctf_dict_t *hand_out(struct handle *handle, struct served_module *module)
@@ -128,6 +129,7 @@ static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *na
 	struct handle *handle = handle_of_archive(archive);
 	const struct served_module *earlier;
 	struct served_module module = { 0 };
+	ctf_dict_t *dict;
 
 	if (!handle)
 		return ctf_arc_open_by_name(archive, name, error);
@@ -145,7 +147,10 @@ static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *na
 	module.name = strdup(name);
 	if (module.name)
 		find_dict(handle, &module);
-	return hand_out(handle, &module) ?: refuse(error, ENOMEM);
+	dict = hand_out(handle, &module);
+	if (!dict)
+		return refuse(error, ENOMEM);
+	return dict;
 }
 
 /* The session lasts until dtrace_close() returns, when DTrace has closed every dictionary. */

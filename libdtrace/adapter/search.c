@@ -72,7 +72,9 @@ static bool may_be_defined(struct dtrace_hdl *dtrace, const char *name)
 	    defines(dtrace, DTRACE_OBJ_DDEFS, name) || defines(dtrace, VMLINUX_NAME, name))
 		return true;
 	ret = dtcache_find_type(handle->session, NULL, name, &found);
-	if (ret ? ret != -ENOENT : is_definition(found.dict, found.id))
+	if (ret && ret != -ENOENT)
+		return true;
+	if (!ret && is_definition(found.dict, found.id))
 		return true;
 	/* vmlinux lacks the name, but a module has a forward declaration of it. */
 	if (!ret && strcmp(found.module, VMLINUX_NAME) != 0)
@@ -117,9 +119,9 @@ static int search_type(struct dtrace_hdl *dtrace, const char *object, const char
 		return search_module(dtrace, object, name, out);
 	if (object != DTRACE_OBJ_EVERY || may_be_defined(dtrace, name))
 		return real.lookup_by_type(dtrace, object, name, out);
-	return real.lookup_by_type(dtrace, VMLINUX_NAME, name, out) ?
-		       real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, name, out) :
-		       0;
+	if (real.lookup_by_type(dtrace, VMLINUX_NAME, name, out) == 0)
+		return 0;
+	return real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, name, out);
 }
 
 const struct redirection search_redirections[] = {

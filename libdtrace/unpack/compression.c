@@ -257,8 +257,10 @@ static enum unpacking unpack_lzop(const uint8_t *data, size_t *size, struct outp
 		lzo_uint made = plain;
 
 		at += (2 + __builtin_popcount(sums)) * sizeof(uint32_t);
-		if (ret || !range_fits(at, packed, *size))
-			return ret ?: ENDS_EARLY;
+		if (ret)
+			return ret;
+		if (!range_fits(at, packed, *size))
+			return ENDS_EARLY;
 		if (packed == plain)
 			memcpy(out->bytes.data + out->bytes.size, data + at, plain);
 		else if (lzo1x_decompress_safe(data + at, packed, out->bytes.data + out->bytes.size,
@@ -350,7 +352,9 @@ int compression_unpack(const uint8_t *data, size_t size, size_t limit, const cha
 
 	/* Untouched room costs nothing, and growing may copy. */
 	ret = make_room(&output, 8 * (size < FIRST_GUESS_MAX ? size : FIRST_GUESS_MAX));
-	switch (ret ?: unpack_streams(compressor, data, size, &output)) {
+	if (ret == UNPACKED)
+		ret = unpack_streams(compressor, data, size, &output);
+	switch (ret) {
 	case UNPACKED:
 		*out = blob_take(&output.bytes);
 		return 0;

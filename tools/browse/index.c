@@ -193,10 +193,14 @@ static int note_symbol(const struct symbol *symbol, void *arg)
 	int ret = outline_fingerprint(symbol, 0, &fingerprint);
 
 	note_row(recorder, &row);
-	if (!ret && (symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_VARIABLE))
-		ret = vector_push(&recorder->typed, symbol->name);
-	ret = ret ?: blob_append(list, symbol->name, strlen(symbol->name) + 1);
-	return ret ?: blob_append(list, &(digest_t){ fingerprint }, sizeof(digest_t));
+	if (ret)
+		return ret;
+	if ((symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_VARIABLE) &&
+	    vector_push(&recorder->typed, symbol->name))
+		return -ENOMEM;
+	if (blob_append(list, symbol->name, strlen(symbol->name) + 1))
+		return -ENOMEM;
+	return blob_append(list, &(digest_t){ fingerprint }, sizeof(digest_t));
 }
 
 /* BTF holds each string once, so equal names mostly have one address. */

@@ -69,9 +69,9 @@ static int index_types(struct btf_reader *reader, const struct blob *raw,
 	for (size_t at = 0; at < extent->types_size; at += size) {
 		const struct btf_type *t = (const struct btf_type *)(reader->types + at);
 
-		size = extent->types_size - at < sizeof(*t) ?
-			       0 :
-			       btf_record_size(raw->data, extent, t->info);
+		if (extent->types_size - at < sizeof(*t))
+			return -ERR_MALFORMED;
+		size = btf_record_size(raw->data, extent, t->info);
 		if (!size || size > extent->types_size - at)
 			return -ERR_MALFORMED;
 		if (info_kind(t->info) == BTF_KIND_DATASEC &&
@@ -112,12 +112,14 @@ int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf
 		ret = -ERR_MALFORMED;
 	else if (extent.big_endian != HOST_IS_BIG_ENDIAN)
 		ret = swap_types(out, extent.types_size);
-	ret = ret ?: index_types(out, raw, &extent);
+	if (!ret)
+		ret = index_types(out, raw, &extent);
 	if (!ret)
 		return 0;
 	out->types = NULL;
-	return ret == -ENOMEM ? fail_memory(err, file) :
-				fail(err, ERR_MALFORMED, "%s: the BTF is malformed", file);
+	if (ret == -ENOMEM)
+		return fail_memory(err, file);
+	return fail(err, ERR_MALFORMED, "%s: the BTF is malformed", file);
 }
 
 void reader_close(struct btf_reader *reader)

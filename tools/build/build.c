@@ -8,12 +8,17 @@ static int start(struct build *build, const struct context *context, struct sour
 		 const struct build_request *request, struct error *err)
 {
 	static const module_list none;
-	int ret = request->no_modules ? 0 : source_list_modules(source, err);
+	const module_list *modules = &none;
 
 	build->set.key = source->vmlinux.key;
-	return ret   ?:
-		       plan_init(&build->plan, context, &source->vmlinux,
-				 request->no_modules ? &none : &source->modules, &build->set, err);
+	if (!request->no_modules) {
+		int ret = source_list_modules(source, err);
+
+		if (ret)
+			return ret;
+		modules = &source->modules;
+	}
+	return plan_init(&build->plan, context, &source->vmlinux, modules, &build->set, err);
 }
 
 static int check_left_out(const struct plan *plan, const struct build_request *request,
@@ -38,8 +43,11 @@ static int check_left_out(const struct plan *plan, const struct build_request *r
 
 static int convert(struct build *build, const struct build_request *request, struct error *err)
 {
-	return convert_missing(&build->plan, request->compress, err) ?:
-		       check_left_out(&build->plan, request, err);
+	int ret = convert_missing(&build->plan, request->compress, err);
+
+	if (ret)
+		return ret;
+	return check_left_out(&build->plan, request, err);
 }
 
 /* An entry of bare BTF has no release. It gains one as soon as a source tells it. */
@@ -93,20 +101,28 @@ int build_missing(struct build *build, const struct context *context, struct sou
 	int ret = start(build, context, source, request, err);
 
 	locate_all(&build->set, context, &context->log);
-	ret = ret ?: plan_compare(plan, err);
-	if (!ret && !request->add_on && find_covering(build, request)) {
+	if (ret)
+		return ret;
+	ret = plan_compare(plan, err);
+	if (ret)
+		return ret;
+	if (!request->add_on && find_covering(build, request)) {
 		convert_log_left_out(plan);
 		return check_left_out(plan, request, err);
 	}
 	/* Parsing comes first, so that a bad file leaves no trace in the store. */
-	if (!ret && !build->set.base)
+	if (!build->set.base) {
 		ret = loader_parse_vmlinux(&plan->loader, err);
-	if (ret)
-		return ret;
+		if (ret)
+			return ret;
+	}
 
 	writer_open(&writer, context, &build->set.key);
 	locate_all(&build->set, context, &silent_log);
-	ret = plan_compare(plan, err) ?: convert(build, request, err);
+	ret = plan_compare(plan, err);
+	if (ret)
+		return ret;
+	ret = convert(build, request, err);
 	if (ret)
 		return ret;
 	commit_refusals(plan, &writer);
@@ -119,8 +135,11 @@ int build_afresh(struct build *build, const struct context *context, struct sour
 		 const struct build_request *request, struct error *err)
 {
 	cleanup(writer_close) struct writer writer = WRITER_NONE;
-	int ret = start(build, context, source, request, err) ?: convert(build, request, err);
+	int ret = start(build, context, source, request, err);
 
+	if (ret)
+		return ret;
+	ret = convert(build, request, err);
 	if (ret)
 		return ret;
 	writer_open(&writer, context, &build->set.key);
@@ -148,8 +167,10 @@ static int check_no_input(struct source *source, const char *path, struct error 
 
 	if (stat(path, &output) || S_ISDIR(output.st_mode))
 		return 0;
-	ret = check_other_file(source->vmlinux.path, path, &output, err) ?:
-		      source_list_modules(source, err);
+	ret = check_other_file(source->vmlinux.path, path, &output, err);
+	if (ret)
+		return ret;
+	ret = source_list_modules(source, err);
 	for (size_t i = 0; !ret && i < source->modules.count; i++)
 		ret = check_other_file(source->modules.items[i].path, path, &output, err);
 	return ret;
@@ -160,12 +181,16 @@ int build_to_path(struct build *build, const struct context *context, struct sou
 {
 	int ret = check_no_input(source, path, err);
 
-	ret = ret ?: start(build, context, source, request, err);
-	ret = ret ?: convert(build, request, err);
-	if (!ret)
-		commit_to_path(&build->plan, path, kind_of(request), &build->entry,
-			       &build->why_not);
-	return ret;
+	if (ret)
+		return ret;
+	ret = start(build, context, source, request, err);
+	if (ret)
+		return ret;
+	ret = convert(build, request, err);
+	if (ret)
+		return ret;
+	commit_to_path(&build->plan, path, kind_of(request), &build->entry, &build->why_not);
+	return 0;
 }
 
 int build_survey(struct build *build, const struct context *context, struct source *source,
@@ -179,10 +204,14 @@ int build_survey(struct build *build, const struct context *context, struct sour
 	if (!locate_base(&build->set, context, &build->why_not))
 		return loader_parse_vmlinux(&build->plan.loader, err);
 	locate_all(&build->set, context, &context->log);
-	ret = plan_compare(&build->plan, err) ?: convert(build, &request, err);
-	if (!ret)
-		find_covering(build, NULL);
-	return ret;
+	ret = plan_compare(&build->plan, err);
+	if (ret)
+		return ret;
+	ret = convert(build, &request, err);
+	if (ret)
+		return ret;
+	find_covering(build, NULL);
+	return 0;
 }
 
 void build_free(struct build *build)

@@ -105,9 +105,10 @@ static int unwrap_zboot(struct blob *image, const char *path, struct error *err)
 	memcpy(compressor, image->data + ZBOOT_COMPRESSOR, sizeof(compressor) - 1);
 	ret = unpack(image, load_le32(image->data + ZBOOT_PAYLOAD_OFFSET),
 		     load_le32(image->data + ZBOOT_PAYLOAD_SIZE), path, err);
-	return ret == -ERR_UNSUPPORTED ? fail(err, ERR_UNSUPPORTED, "%s (its header says '%s')",
-					      err->text, compressor) :
-					 ret;
+	if (ret == -ERR_UNSUPPORTED)
+		return fail(err, ERR_UNSUPPORTED, "%s (its header says '%s')", err->text,
+			    compressor);
+	return ret;
 }
 
 /* Returns -ENOENT, with no message, for what is not a UKI: a kernel with an EFI stub is PE too. */
@@ -228,10 +229,12 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 	bool has_banner;
 	int ret = 0;
 
-	for (int depth = 0; !ret; depth++)
-		ret = depth > MAX_WRAPPERS ? fail(err, ERR_CYCLE, "%s: wrapped more than %d times",
-						  path, MAX_WRAPPERS) :
-					     unwrap(bytes, path, err);
+	for (int depth = 0; !ret; depth++) {
+		if (depth > MAX_WRAPPERS)
+			return fail(err, ERR_CYCLE, "%s: wrapped more than %d times", path,
+				    MAX_WRAPPERS);
+		ret = unwrap(bytes, path, err);
+	}
 	if (ret != -ENOENT)
 		return ret;
 
@@ -254,27 +257,31 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 			   "vmlinux, a bzImage, a zImage, an arm64 or s390 image, an EFI zboot "
 			   "image or a UKI",
 			   path);
-	return ret == -ERR_NO_BTF ?
-		       fail(err, ERR_NO_BTF, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y",
-			    err->text) :
-		       ret;
+	if (ret == -ERR_NO_BTF)
+		return fail(err, ERR_NO_BTF, "%s: build the kernel with CONFIG_DEBUG_INFO_BTF=y",
+			    err->text);
+	return ret;
 }
 
 int image_read_compressed(struct blob *bytes, const char *path, struct btf_object *out,
 			  struct error *err)
 {
-	int ret = compression_name(bytes->data, bytes->size) ?
-			  unpack(bytes, 0, bytes->size, path, err) :
-			  0;
+	int ret;
 
-	ret = ret ?: object_check_container(bytes, path, err);
-	if (!ret && !object_is_elf(bytes->data, bytes->size) &&
-	    !btf_has_magic(bytes->data, bytes->size) &&
+	if (compression_name(bytes->data, bytes->size)) {
+		ret = unpack(bytes, 0, bytes->size, path, err);
+		if (ret)
+			return ret;
+	}
+	ret = object_check_container(bytes, path, err);
+	if (ret)
+		return ret;
+	if (!object_is_elf(bytes->data, bytes->size) && !btf_has_magic(bytes->data, bytes->size) &&
 	    (has_text(bytes, 0, "MZ") || has_text(bytes, BZ_MAGIC, "HdrS") ||
 	     has_text(bytes, ARM64_MAGIC, "ARM\x64") || unpacks_itself(bytes)))
 		return fail(err, ERR_MALFORMED,
 			    "%s: not BTF, but a kernel image: name it with --image", path);
-	return ret ?: read_object(bytes, path, out, err);
+	return read_object(bytes, path, out, err);
 }
 
 int image_load(struct vmlinux *vmlinux, const char *path, struct error *err)
@@ -289,10 +296,13 @@ int image_load(struct vmlinux *vmlinux, const char *path, struct error *err)
 	if (!vmlinux->path)
 		return fail_memory(err, path);
 	ret = file_load(path, LIMIT_UNPACKED_SIZE, &bytes, err);
-	ret = ret ?: image_read(&bytes, path, &object, vmlinux->release, err);
-	if (!ret)
-		vmlinux_adopt(vmlinux, &object);
-	if (!ret && vmlinux->keeps_image)
+	if (ret)
+		return ret;
+	ret = image_read(&bytes, path, &object, vmlinux->release, err);
+	if (ret)
+		return ret;
+	vmlinux_adopt(vmlinux, &object);
+	if (vmlinux->keeps_image)
 		vmlinux->image = blob_take(&bytes);
-	return ret;
+	return 0;
 }

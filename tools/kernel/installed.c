@@ -212,9 +212,10 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 				continue;
 			read_once(image);
 			has_image |= *release && strcmp(image->release, release) == 0;
-			if (image->state == IMAGE_READ ?
-				    key_matches(&image->key, key) :
-				    *release && strcmp(image->release, release) == 0)
+			if (image->state == IMAGE_READ && key_matches(&image->key, key))
+				return true;
+			if (image->state != IMAGE_READ && *release &&
+			    strcmp(image->release, release) == 0)
 				return true;
 		}
 	}
@@ -228,20 +229,22 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 
 static int unknown_release(struct installed *installed, const char *release, struct error *err)
 {
+	const char *user_note = installed->incomplete ? " where this user may look" : "";
 	auto_vector release_list releases = { 0 };
+	auto_blob struct blob found = { 0 };
 	int ret = installed_releases(installed, &releases, err);
 
 	if (ret)
 		return ret;
-	error_set(err,
-		  "%s: no kernel image of the release '%s'%s; --root names another place "
-		  "to look. Releases found:%s",
-		  installed->root, release,
-		  installed->incomplete ? " where this user may look" : "",
-		  releases.count ? "" : " none");
-	for_each(each, &releases)
-		error_set(err, "%s %s", err->text, *each);
-	return -ENOENT;
+	for_each(each, &releases) {
+		if (blob_printf(&found, " %s", *each))
+			return fail_memory(err, installed->root);
+	}
+	return fail(err, ENOENT,
+		    "%s: no kernel image of the release '%s'%s; --root names another place "
+		    "to look. Releases found:%s",
+		    installed->root, release, user_note,
+		    found.size ? (const char *)found.data : " none");
 }
 
 int installed_load(struct installed *installed, const char *release, struct vmlinux *out,
@@ -252,8 +255,9 @@ int installed_load(struct installed *installed, const char *release, struct vmli
 		for_each(image, &installed->images) {
 			int ret;
 
-			if (named ? strcmp(image->release, release) != 0 :
-				    image->is_named_rightly || image->state != IMAGE_UNREAD)
+			if (named && strcmp(image->release, release) != 0)
+				continue;
+			if (!named && (image->is_named_rightly || image->state != IMAGE_UNREAD))
 				continue;
 			ret = load(image, out, err);
 			if (strcmp(image->release, release) == 0)
@@ -271,7 +275,7 @@ int installed_list_modules(const struct installed *installed, const char *releas
 
 	if (dir)
 		return tree_list_modules(out, installed->root, dir, err);
-	return errno == ENOENT ? 0 :
-				 fail_errno(err, "%s: cannot look for the modules of '%s'",
-					    installed->root, release);
+	if (errno == ENOENT)
+		return 0;
+	return fail_errno(err, "%s: cannot look for the modules of '%s'", installed->root, release);
 }

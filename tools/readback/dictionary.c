@@ -22,10 +22,17 @@ struct translation {
 	int status;
 };
 
+/* Keeps the first failure. */
+static void set_status(struct translation *t, int status)
+{
+	if (!t->status)
+		t->status = status;
+}
+
 static uint32_t take(struct translation *t)
 {
 	if (t->end - t->at < (ptrdiff_t)sizeof(uint32_t)) {
-		t->status = t->status ?: -ERR_DAMAGED;
+		set_status(t, -ERR_DAMAGED);
 		return 0;
 	}
 	t->at += sizeof(uint32_t);
@@ -34,7 +41,8 @@ static uint32_t take(struct translation *t)
 
 static void put(struct translation *t, uint32_t word)
 {
-	t->status = t->status ?: vector_push(&t->words, word);
+	if (!t->status)
+		t->status = vector_push(&t->words, word);
 }
 
 static uint32_t take_name(struct translation *t)
@@ -61,7 +69,8 @@ static void put_head(struct translation *t, uint32_t name, uint32_t info, uint32
 static void put_composite(struct translation *t, uint32_t name, uint32_t kind, uint32_t count,
 			  uint32_t size)
 {
-	t->status = t->status ?: vector_push(&t->composites, t->words.count);
+	if (!t->status)
+		t->status = vector_push(&t->composites, t->words.count);
 	put_head(t, name, INFO(kind, 0, count), size);
 	for (; count && !t->status; count--) {
 		uint32_t offset;
@@ -152,7 +161,7 @@ static uint8_t put_type(struct translation *t)
 		return sizes_enum ? 0 : size;
 	default:
 		if (kind >= ARRAY_SIZE(references) || !references[kind])
-			t->status = t->status ?: -ERR_DAMAGED;
+			set_status(t, -ERR_DAMAGED);
 		else
 			put_head(t, name, INFO(references[kind], 0, 0), id_of(t, size));
 	}
@@ -202,7 +211,8 @@ static int translate(const uint8_t *ctf, const uint8_t *body, const struct btf_r
 	while (!t.status && t.at < t.end) {
 		uint8_t width = put_type(&t);
 
-		t.status = t.status ?: vector_push(&t.widths, width);
+		if (!t.status)
+			t.status = vector_push(&t.widths, width);
 	}
 	if (!t.status)
 		mark_bitfields(&t);

@@ -9,10 +9,14 @@ static int add_file(struct entry_set *set, const char *dir, const char *name, st
 {
 	auto_free char *path = path_join(dir, name);
 	struct entry *entry = NULL;
+	int ret;
 
 	if (!path)
 		return fail_memory(err, dir);
-	return entry_open(path, &entry, err) ?: entry_set_add(set, &entry, err);
+	ret = entry_open(path, &entry, err);
+	if (ret)
+		return ret;
+	return entry_set_add(set, &entry, err);
 }
 
 static void add_neighbours(struct entry_set *set, const char *dir, const struct log *log)
@@ -80,6 +84,7 @@ static int read_module(const struct browser *browser, const char *name, struct b
 	const struct entry_set *set = browser->stand_in.state;
 	const struct entry *latest = NULL;
 	struct dictionary dictionary;
+	int ret;
 
 	for_each(entry, &set->entries) {
 		if ((!latest || (*entry)->st.st_ctime >= latest->st.st_ctime) &&
@@ -88,9 +93,10 @@ static int read_module(const struct browser *browser, const char *name, struct b
 	}
 	if (!latest)
 		return fail(err, ENOENT, "no module '%s'", name);
-	return entry_dictionary(latest, entry_find(latest, name), &dictionary, err) ?:
-		       dictionary_to_btf(&dictionary, &browser->vmlinux.btf, entry_label(latest),
-					 out, err);
+	ret = entry_dictionary(latest, entry_find(latest, name), &dictionary, err);
+	if (ret)
+		return ret;
+	return dictionary_to_btf(&dictionary, &browser->vmlinux.btf, entry_label(latest), out, err);
 }
 
 static void close_files(void *set)
@@ -111,11 +117,15 @@ int readback_open(struct browser *browser, const char *path, struct error *err)
 	if (!set || !browser->source.vmlinux.path)
 		return fail_memory(err, path);
 	ret = open_files(set, path, browser->settings.log, err);
-	ret = ret ?: list_modules(set, &browser->source.modules, err);
-	ret = ret ?: dictionary_to_btf(&set->parent, NULL, path, &vmlinux->owned[0], err);
-	ret = ret   ?:
-		      reader_open(vmlinux, &vmlinux->owned[0], NULL, set->base->pointer_size, path,
-				  err);
+	if (ret)
+		return ret;
+	ret = list_modules(set, &browser->source.modules, err);
+	if (ret)
+		return ret;
+	ret = dictionary_to_btf(&set->parent, NULL, path, &vmlinux->owned[0], err);
+	if (ret)
+		return ret;
+	ret = reader_open(vmlinux, &vmlinux->owned[0], NULL, set->base->pointer_size, path, err);
 	vmlinux->is_from_entry = true;
 	return ret;
 }

@@ -31,18 +31,24 @@ struct walk {
 static int compare_names(const void *left, const void *right)
 {
 	const struct named *a = left, *b = right;
+	const int order = strcmp(a->name, b->name);
 
-	return strcmp(a->name, b->name) ?: strcmp(a->prefix, b->prefix);
+	if (order)
+		return order;
+	return strcmp(a->prefix, b->prefix);
 }
 
 /* Among equal names, the one that the name should find comes first. */
 static int compare_named(const void *left, const void *right)
 {
 	const struct named *a = left, *b = right;
+	const int order = compare_names(a, b);
 
-	return compare_names(a, b)		 ?:
-		       a->declared - b->declared ?:
-						   (a->id > b->id) - (a->id < b->id);
+	if (order)
+		return order;
+	if (a->declared != b->declared)
+		return a->declared - b->declared;
+	return (a->id > b->id) - (a->id < b->id);
 }
 
 static const struct named *search(const name_list *names, const struct named *wanted)
@@ -97,6 +103,20 @@ static int list_btf_names(struct walk *w)
 	return ret;
 }
 
+static const char *prefix_of_kind(int kind)
+{
+	switch (kind) {
+	case CTF_K_STRUCT:
+		return "struct ";
+	case CTF_K_UNION:
+		return "union ";
+	case CTF_K_ENUM:
+		return "enum ";
+	default:
+		return "";
+	}
+}
+
 static int list_ctf_names(struct walk *w)
 {
 	ctf_dict_t *dict = w->pairing.dict;
@@ -105,13 +125,11 @@ static int list_ctf_names(struct walk *w)
 	int ret = 0;
 
 	while (!ret && (id = ctf_type_next(dict, &next, NULL, true)) != CTF_ERR) {
-		int kind = ctf_type_kind_forwarded(dict, id);
-		struct named named = { kind == CTF_K_STRUCT ? "struct " :
-				       kind == CTF_K_UNION  ? "union " :
-				       kind == CTF_K_ENUM   ? "enum " :
-							      "",
-				       ctf_type_name_raw(dict, lookup_unsliced(dict, id)), false,
-				       id };
+		const struct named named = {
+			.prefix = prefix_of_kind(ctf_type_kind_forwarded(dict, id)),
+			.name = ctf_type_name_raw(dict, lookup_unsliced(dict, id)),
+			.id = id,
+		};
 
 		if (named.name && *named.name && !lookup_is_bitfield(dict, id))
 			ret = vector_push(&w->ctf_names, named);
@@ -287,7 +305,9 @@ int compare_types(struct comparison *comparison, const struct btf *btf, ctf_dict
 				      .dict = dict,
 				      .first_id = base ? btf__type_cnt(base) : 1,
 				      .pairs = comparison->pairs.items };
-	return list_btf_names(&w) ?: check_all(&w);
+	if (list_btf_names(&w))
+		return -ENOMEM;
+	return check_all(&w);
 }
 
 void comparison_free(struct comparison *comparison)

@@ -14,7 +14,9 @@ static int open_parent(const struct entry *entry, struct parent_dict *out, struc
 	struct dictionary parent;
 	int ret = entry_dictionary(entry, entry_find(entry, PARENT_NAME), &parent, err);
 
-	return ret ?: dicts_open_parent(&parent, entry->pointer_size, entry_label(entry), out, err);
+	if (ret)
+		return ret;
+	return dicts_open_parent(&parent, entry->pointer_size, entry_label(entry), out, err);
 }
 
 int verify_entry(const struct entry *entry, struct error *err)
@@ -96,7 +98,8 @@ static int check_module(struct worker *worker, const struct module_file *file, s
 	if (s->entry->is_add_on && entry_find(s->entry, file->name) < 0)
 		return 0;
 	ret = loader_read_module(&s->loader, file->path, &btf, err);
-	ret = ret ?: loader_parse_module(&s->loader, &btf, file->path, &parsed, err);
+	if (!ret)
+		ret = loader_parse_module(&s->loader, &btf, file->path, &parsed, err);
 	if (ret)
 		return ret == -ENOENT || ret == -ERR_NO_BTF || error_is_refusal(ret) ? 0 : ret;
 	if (!entry_holds(s->entry, file->name, &btf.hash, &held)) {
@@ -152,11 +155,16 @@ static int check_vmlinux(struct subject *s, struct error *err)
 	struct type_ids ids;
 	int ret = loader_parse_vmlinux(&s->loader, err);
 
-	ret = ret ?: entry_type_ids(s->base, &ids, err);
-	ret = ret   ?:
-		      parent_types_prepare(&s->parent_types, &s->loader.parsed, ids.ids, ids.count,
-					   path, err);
-	ret = ret ?: open_parent(s->base, &parent, err);
+	if (ret)
+		return ret;
+	ret = entry_type_ids(s->base, &ids, err);
+	if (ret)
+		return ret;
+	ret = parent_types_prepare(&s->parent_types, &s->loader.parsed, ids.ids, ids.count, path,
+				   err);
+	if (ret)
+		return ret;
+	ret = open_parent(s->base, &parent, err);
 	if (ret)
 		return ret;
 	if (s->entry == s->base)
@@ -198,8 +206,12 @@ int verify_against(const struct entry *entry, const struct entry_set *set, struc
 		return fail(err, ERR_MISMATCH,
 			    "%s: is an add-on, and its entry is neither named nor in a store",
 			    entry_label(entry));
-	ret = source_list_modules(source, err) ?: check_vmlinux(&s, err);
-	if (!ret)
-		parallel_for(out->threads ?: 1, out->threads, work, &s);
-	return ret ?: s.status;
+	ret = source_list_modules(source, err);
+	if (ret)
+		return ret;
+	ret = check_vmlinux(&s, err);
+	if (ret)
+		return ret;
+	parallel_for(out->threads ?: 1, out->threads, work, &s);
+	return s.status;
 }
