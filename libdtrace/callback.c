@@ -21,21 +21,21 @@ struct log callback_log(struct callback *callback)
 
 static void hold(void *arg, enum log_level level, const char *message)
 {
-	struct deferred *deferred = arg;
+	struct deferred_log *deferred = arg;
 	struct held_message held = { level, strdup(message) };
 
 	if (held.text && vector_push(&deferred->messages, held))
 		free(held.text);
 }
 
-void deferred_start(struct deferred *deferred, const struct context *context)
+void deferred_log_start(struct deferred_log *deferred, const struct context *context)
 {
-	*deferred = (struct deferred){ .context = *context, .destination = &context->log };
+	*deferred = (struct deferred_log){ .context = *context, .destination = &context->log };
 	if (context->log.callback)
 		deferred->context.log = (struct log){ hold, deferred };
 }
 
-void deferred_finish(struct deferred *deferred)
+void deferred_log_flush(struct deferred_log *deferred)
 {
 	for_each(held, &deferred->messages) {
 		deferred->destination->callback(deferred->destination->arg, held->level,

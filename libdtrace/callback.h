@@ -23,13 +23,13 @@ struct held_message {
  * A copy of a context whose messages wait. A thread that holds a store's lock must not wait for the
  * library's: the thread that has that one may be waiting for the store.
  */
-struct deferred {
+struct deferred_log {
 	struct context context;
 	const struct log *destination;
 	VECTOR(struct held_message) messages;
 };
 
-void deferred_start(struct deferred *deferred, const struct context *context);
+void deferred_log_start(struct deferred_log *deferred, const struct context *context);
 
 /* Passes the messages on. */
-void deferred_finish(struct deferred *deferred);
+void deferred_log_flush(struct deferred_log *deferred);

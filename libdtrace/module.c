@@ -141,8 +141,8 @@ static int hold(const struct entry_set *set, const struct module *module, struct
 }
 
 /* Converts every module that the set lacks, since DTrace may be about to ask for the others too. */
-static int convert_lacking(struct dtcache_session *session, const char *name, const char *path,
-			   struct error *err)
+static int convert_missing_modules(struct dtcache_session *session, const char *name,
+				   const char *path, struct error *err)
 {
 	cleanup(module_list_free) module_list lacking = { 0 };
 	int ret;
@@ -161,7 +161,7 @@ static int convert_lacking(struct dtcache_session *session, const char *name, co
 		if (ret)
 			return ret;
 	}
-	module_list_settle(&lacking);
+	module_list_sort_unique(&lacking);
 	return shared_types_serve_modules(session->shared, &session->context, &lacking, name, err);
 }
 
@@ -189,7 +189,7 @@ static int find_current(struct dtcache_session *session, struct module *module,
 	if (ret != -EAGAIN)
 		return ret;
 
-	ret = convert_lacking(session, module->name, reading.path, err);
+	ret = convert_missing_modules(session, module->name, reading.path, err);
 	if (error_is_refusal(ret) && !version->why && (version->why = strdup(err->text)))
 		version->refusal = ret;
 	if (ret)

@@ -9,8 +9,8 @@
 #define OPTS_FIRST_SIZE (offsetof(struct dtcache_opts, log_arg) + sizeof(void *))
 #define INFO_FIRST_SIZE (offsetof(struct dtcache_info, path) + sizeof(const char *))
 
-typedef int acquirer(struct source *source, const struct context *context, struct acquisition *out,
-		     struct error *err);
+typedef int acquirer(struct source *source, const struct context *context,
+		     struct acquired_types *out, struct error *err);
 
 const char *dtcache_version(void)
 {
@@ -46,7 +46,7 @@ static int attach(struct dtcache_session *session, const struct dtcache_opts *op
 		  acquirer *acquire, struct error *err)
 {
 	const char *btfpath = choose_btfpath(opts);
-	struct acquisition got = { .origin = DTCACHE_ORIGIN_NONE, .reason = "btfpath is none" };
+	struct acquired_types got = { .origin = DTCACHE_ORIGIN_NONE, .reason = "btfpath is none" };
 	char reason[TEXT_ESCAPED_SIZE(sizeof(got.reason))];
 	struct log log;
 	int ret;

@@ -62,23 +62,23 @@ static int publish_types(struct shared_types **fresh, struct shared_types **out,
 
 /* What is done if no store has an entry. @miss says why none has. */
 typedef int miss_handler(struct entry_set *set, struct source *source,
-			 const struct context *context, const char *miss, struct acquisition *out,
-			 struct error *err);
+			 const struct context *context, const char *miss,
+			 struct acquired_types *out, struct error *err);
 
 static int convert_on_miss(struct entry_set *set, struct source *source,
-			   const struct context *context, const char *miss, struct acquisition *out,
-			   struct error *err)
+			   const struct context *context, const char *miss,
+			   struct acquired_types *out, struct error *err)
 {
 	struct serve_result result = { 0 };
-	struct deferred deferred;
+	struct deferred_log deferred;
 	int ret = source_list_modules(source, err);
 
 	if (ret)
 		return ret;
-	deferred_start(&deferred, context);
+	deferred_log_start(&deferred, context);
 	log_debug(&deferred.context.log, "miss: %s", miss);
 	ret = serve_base(set, &deferred.context, &source->vmlinux, &source->modules, &result, err);
-	deferred_finish(&deferred);
+	deferred_log_flush(&deferred);
 	if (ret)
 		return ret;
 
@@ -95,13 +95,13 @@ static int convert_on_miss(struct entry_set *set, struct source *source,
 }
 
 static int fail_on_miss(struct entry_set *set, struct source *source, const struct context *context,
-			const char *miss, struct acquisition *out, struct error *err)
+			const char *miss, struct acquired_types *out, struct error *err)
 {
 	return fail(err, ENOENT, "%s: %s", source->vmlinux.path, miss);
 }
 
 static int create(struct source *source, const struct context *context, miss_handler *on_miss,
-		  struct acquisition *out, struct error *err)
+		  struct acquired_types *out, struct error *err)
 {
 	cleanup(destroy) struct shared_types *fresh = calloc(1, sizeof(*fresh));
 	struct error miss;
@@ -132,12 +132,12 @@ static int create(struct source *source, const struct context *context, miss_han
 }
 
 static int acquire(struct source *source, const struct context *context, miss_handler *on_miss,
-		   struct acquisition *out, struct error *err)
+		   struct acquired_types *out, struct error *err)
 {
 	bool cache_off = context->settings.off_by;
 
-	*out = (struct acquisition){ .origin = DTCACHE_ORIGIN_SHARED,
-				     .reason = "another session of this process has them" };
+	*out = (struct acquired_types){ .origin = DTCACHE_ORIGIN_SHARED,
+					.reason = "another session of this process has them" };
 	if (vmlinux_is_in_sysfs(&source->vmlinux))
 		out->shared = find_and_ref(&source->vmlinux, cache_off);
 	if (!out->shared) {
@@ -153,14 +153,14 @@ static int acquire(struct source *source, const struct context *context, miss_ha
 	return 0;
 }
 
-int shared_types_get(struct source *source, const struct context *context, struct acquisition *out,
-		     struct error *err)
+int shared_types_get(struct source *source, const struct context *context,
+		     struct acquired_types *out, struct error *err)
 {
 	return acquire(source, context, convert_on_miss, out, err);
 }
 
 int shared_types_get_stored(struct source *source, const struct context *context,
-			    struct acquisition *out, struct error *err)
+			    struct acquired_types *out, struct error *err)
 {
 	return acquire(source, context, fail_on_miss, out, err);
 }
@@ -183,17 +183,17 @@ int shared_types_serve_modules(struct shared_types *shared, const struct context
 			       const module_list *modules, const char *wanted, struct error *err)
 {
 	cleanup(entry_set_free) struct entry_set own = { 0 };
-	struct deferred deferred;
+	struct deferred_log deferred;
 	struct error merging;
 	int ret, merged;
 
 	if (entry_set_start_from(&own, &shared->set))
 		return fail_memory(err, shared->vmlinux.path);
-	deferred_start(&deferred, context);
+	deferred_log_start(&deferred, context);
 	dtcache_unlock();
 	ret = serve_modules(&own, &deferred.context, &shared->vmlinux, modules, wanted, err);
 	dtcache_lock();
-	deferred_finish(&deferred);
+	deferred_log_flush(&deferred);
 	merged = entry_set_merge(&shared->set, &own, &merging);
 	if (ret)
 		return ret;

@@ -25,7 +25,7 @@ struct shared_types {
 #define REASON_SIZE (2 * sizeof(struct error) + 32)
 
 /* The types that a session has got, and where they came from. */
-struct acquisition {
+struct acquired_types {
 	struct shared_types *shared;
 	enum dtcache_origin origin;
 	char reason[REASON_SIZE]; /* for dtcache_info */
@@ -35,10 +35,10 @@ struct acquisition {
  * Both take a reference, and the lock only for moments. A failure leaves all counts as they were.
  * The first converts on a miss; the second writes nothing, and gives -ENOENT.
  */
-int shared_types_get(struct source *source, const struct context *context, struct acquisition *out,
-		     struct error *err);
+int shared_types_get(struct source *source, const struct context *context,
+		     struct acquired_types *out, struct error *err);
 int shared_types_get_stored(struct source *source, const struct context *context,
-			    struct acquisition *out, struct error *err);
+			    struct acquired_types *out, struct error *err);
 
 void shared_types_put(struct shared_types **shared);
 

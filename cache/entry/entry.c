@@ -43,7 +43,7 @@ static int damaged(const struct entry *entry, const char *cause, struct error *e
 	return fail_damaged(err, entry_label(entry), cause);
 }
 
-static int check_envelope(const struct entry *entry, struct error *err)
+static int check_index_header(const struct entry *entry, struct error *err)
 {
 	const struct index_header *index;
 	uint64_t head_end;
@@ -62,7 +62,7 @@ static int check_envelope(const struct entry *entry, struct error *err)
 	return check_format_version(le32toh(index->version), entry_label(entry), err);
 }
 
-static bool archive_is_sound(const struct entry *entry)
+static bool archive_is_valid(const struct entry *entry)
 {
 	const struct index_header *index = index_of(entry);
 	const struct ctf_archive *archive = archive_of(entry);
@@ -91,7 +91,7 @@ static int check_head(struct entry *entry, const struct file_name *name, struct 
 	const struct index_header *index;
 	struct elf_prefix prefix;
 	uint64_t ctf, ctf_size;
-	int ret = check_envelope(entry, err);
+	int ret = check_index_header(entry, err);
 
 	if (ret)
 		return ret;
@@ -109,7 +109,7 @@ static int check_head(struct entry *entry, const struct file_name *name, struct 
 	if (le32toh(index->version) != FORMAT_VERSION ||
 	    le32toh(index->build_id_size) > BUILD_ID_MAX || index->release[RELEASE_SIZE - 1] ||
 	    entry->dictionary_count > LIMIT_MODULES + 2 || ctf > le64toh(index->head_end) ||
-	    ctf_size % DICTIONARY_ALIGNMENT || !archive_is_sound(entry))
+	    ctf_size % DICTIONARY_ALIGNMENT || !archive_is_valid(entry))
 		return damaged(entry, "its index is malformed", err);
 
 	entry->key.btf = index->btf_hash;
@@ -238,7 +238,7 @@ void entry_describe(const struct entry *entry, uint32_t index, struct dictionary
 }
 
 /* The checksum covers the dictionary. The size before it and the padding after it are compared. */
-static const uint8_t *sound_bytes(const struct entry *entry, uint32_t index)
+static const uint8_t *verified_bytes(const struct entry *entry, uint32_t index)
 {
 	static const uint8_t zeros[DICTIONARY_ALIGNMENT];
 	const struct index_record *record = record_of(entry, index);
@@ -265,7 +265,7 @@ int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionar
 		     struct error *err)
 {
 	entry_describe(entry, index, out);
-	out->data = sound_bytes(entry, index);
+	out->data = verified_bytes(entry, index);
 	if (!out->data)
 		return fail(err, ERR_DAMAGED, "%s: damaged: the checksum of %s does not hold",
 			    entry_label(entry), out->name);
@@ -281,7 +281,7 @@ bool entry_holds(const struct entry *entry, const char *name, const struct hash 
 	if (index < 0 || !hash_equal(&record_of(entry, index)->btf_hash, btf_hash))
 		return false;
 	entry_describe(entry, index, &found);
-	found.data = sound_bytes(entry, index);
+	found.data = verified_bytes(entry, index);
 	if (found.data)
 		*out = found;
 	return found.data;

@@ -7,7 +7,7 @@
 static void report(struct piece_maker *maker, int code, const struct error *err)
 {
 	pthread_mutex_lock(&maker->mutex);
-	maker->lacked_memory |= code == -ENOMEM;
+	maker->out_of_memory |= code == -ENOMEM;
 	log_debug(maker->log, "traceable functions: no piece is made of %s", err->text);
 	pthread_mutex_unlock(&maker->mutex);
 }
@@ -36,7 +36,7 @@ static void visit(void *arg, struct Elf *elf, const struct btf_object *object, c
 	pthread_mutex_lock(&maker->mutex);
 	known = pieces_find_name(&maker->pieces, id.name);
 	if ((!known || wins_over(&id, known)) && pieces_add(&maker->pieces, &id, &lines))
-		maker->lacked_memory = true;
+		maker->out_of_memory = true;
 	pthread_mutex_unlock(&maker->mutex);
 }
 

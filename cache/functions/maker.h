@@ -18,7 +18,7 @@ struct piece_maker {
 
 	pthread_mutex_t mutex; /* over all below */
 	struct pieces pieces;
-	bool lacked_memory;
+	bool out_of_memory;
 };
 
 void piece_maker_init(struct piece_maker *maker, const struct log *log);

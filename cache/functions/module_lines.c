@@ -218,7 +218,7 @@ static int read_sites(struct module *m)
 	return 0;
 }
 
-bool function_is_printed_as_it_is(const char *name)
+bool function_name_is_portable(const char *name)
 {
 	static const char *const suffixes[] = { ".cold", ".constprop.", ".isra.", ".part.",
 						".localalias" };
@@ -238,7 +238,7 @@ bool function_is_printed_as_it_is(const char *name)
 
 static int add_line(const struct module *m, const char *name, struct blob *lines)
 {
-	if (!function_is_printed_as_it_is(name))
+	if (!function_name_is_portable(name))
 		return refuse(m, "it has a function whose name not every kernel prints alike");
 	if (lines->size > LIMIT_FUNCTIONS_SIZE)
 		return refuse(m, "it has too many sites");

@@ -24,4 +24,4 @@ int module_lines_make(struct Elf *elf, const struct btf_object *object, const ch
  * Some kernels cut long names short. Some that clang has built cut off its suffixes, such as
  * ".llvm.123" or "$abc", but none cuts off those of gcc.
  */
-bool function_is_printed_as_it_is(const char *name);
+bool function_name_is_portable(const char *name);

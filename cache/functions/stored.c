@@ -62,7 +62,7 @@ const struct piece *stored_pieces_find(const stored_pieces *stored, const struct
 }
 
 static int choose_new(const struct context *context, const struct pieces *pieces,
-		      enum saving saving, struct pieces *out)
+		      enum save_mode mode, struct pieces *out)
 {
 	cleanup(stored_pieces_free) stored_pieces stored = { 0 };
 	struct context quiet = *context;
@@ -72,7 +72,7 @@ static int choose_new(const struct context *context, const struct pieces *pieces
 	for_each(piece, &pieces->list) {
 		const struct piece *known = stored_pieces_find(&stored, &piece->id);
 
-		if (known && (saving == SAVE_MISSING || piece_lines_equal(known, piece)))
+		if (known && (mode == SAVE_MISSING || piece_lines_equal(known, piece)))
 			continue;
 		if (pieces_borrow(out, piece))
 			return -ENOMEM;
@@ -121,14 +121,14 @@ static int publish_in_store(const struct context *context, const struct store *s
 	if (fd < 0)
 		return fd;
 	log_debug(&context->log, "traceable functions: published %s", path);
-	prune_after_write(
-		&context->stores, store, dir,
-		&(struct write){ { path, &name->key }, .max_size = context->settings.max_size },
-		&context->log);
+	prune_after_write(&context->stores, store, dir,
+			  &(struct write_info){ { path, &name->key },
+						.max_size = context->settings.max_size },
+			  &context->log);
 	return 0;
 }
 
-static int save(const struct context *context, const struct pieces *pieces, enum saving saving,
+static int save(const struct context *context, const struct pieces *pieces, enum save_mode mode,
 		struct error *err)
 {
 	const struct file_name name = { .key.build_id = pieces->kernel, .kind = FILE_PIECES };
@@ -139,7 +139,7 @@ static int save(const struct context *context, const struct pieces *pieces, enum
 	int ret;
 
 	memcpy(fresh.release, pieces->release, sizeof(fresh.release));
-	if (choose_new(context, pieces, saving, &fresh))
+	if (choose_new(context, pieces, mode, &fresh))
 		return fail_memory(err, "the pieces");
 	if (!fresh.list.count)
 		return 0;
@@ -154,11 +154,11 @@ static int save(const struct context *context, const struct pieces *pieces, enum
 }
 
 void stored_pieces_save(const struct context *context, const struct pieces *pieces,
-			enum saving saving)
+			enum save_mode mode)
 {
 	struct error err;
 
-	if (save(context, pieces, saving, &err))
+	if (save(context, pieces, mode, &err))
 		log_warn(&context->log, "traceable functions: not saved: %s", err.text);
 }
 

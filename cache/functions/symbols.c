@@ -46,7 +46,7 @@ static void add_line(struct module_symbols *symbols, const char *line, const cha
 	if (!symbols->modules.count ||
 	    strcmp(vector_last(&symbols->modules)->name, module.name) != 0) {
 		if (vector_push(&symbols->modules, module)) {
-			symbols->is_broken = true;
+			symbols->lost_data = true;
 			return;
 		}
 	}
@@ -59,8 +59,8 @@ void module_symbols_feed(struct module_symbols *symbols, const void *bytes, size
 	struct blob *rest = &symbols->rest;
 	const char *text, *stop, *tab;
 
-	if (symbols->is_broken || blob_append(rest, bytes, size)) {
-		symbols->is_broken = true;
+	if (symbols->lost_data || blob_append(rest, bytes, size)) {
+		symbols->lost_data = true;
 		return;
 	}
 	text = (const char *)rest->data;
@@ -81,9 +81,9 @@ void module_symbols_feed(struct module_symbols *symbols, const void *bytes, size
 	memmove(rest->data, stop, rest->size);
 }
 
-static bool are_whole(const struct module_symbols *symbols)
+static bool are_complete(const struct module_symbols *symbols)
 {
-	return symbols->has_lines && !symbols->is_broken && !symbols->rest.size;
+	return symbols->has_lines && !symbols->lost_data && !symbols->rest.size;
 }
 
 int module_symbols_read(struct module_symbols *symbols, struct error *err)
@@ -99,16 +99,16 @@ int module_symbols_read(struct module_symbols *symbols, struct error *err)
 		module_symbols_feed(symbols, chunk, size);
 	if (size < 0)
 		return fail_errno(err, KALLSYMS_PATH ": cannot read");
-	if (symbols->is_broken)
+	if (symbols->lost_data)
 		return fail_memory(err, KALLSYMS_PATH);
-	if (!are_whole(symbols))
+	if (!are_complete(symbols))
 		return fail(err, ERR_MALFORMED, KALLSYMS_PATH ": is empty or cut short");
 	return 0;
 }
 
 void module_symbols_copy(struct module_symbols *out, const struct module_symbols *symbols)
 {
-	if (!are_whole(symbols) || vector_reserve(&out->modules, symbols->modules.count))
+	if (!are_complete(symbols) || vector_reserve(&out->modules, symbols->modules.count))
 		return;
 	for_each(module, &symbols->modules)
 		out->modules.items[out->modules.count++] = *module;
@@ -125,7 +125,7 @@ void module_symbols_free(struct module_symbols *symbols)
 
 bool module_symbols_are_current(const struct module_symbols *symbols)
 {
-	return are_whole(symbols) && symbols->event_count &&
+	return are_complete(symbols) && symbols->event_count &&
 	       symbols->event_count == read_event_count();
 }
 

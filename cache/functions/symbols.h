@@ -23,7 +23,7 @@ struct module_hash {
 
 struct module_symbols {
 	uint64_t event_count; /* the kernel's count of uevents before the first line was read */
-	bool has_lines, is_broken;
+	bool has_lines, lost_data;
 	struct blob rest; /* a line that is not whole yet */
 	VECTOR(struct module_hash) modules;
 };

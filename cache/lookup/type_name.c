@@ -214,7 +214,7 @@ static int add_token(struct parser *p)
 	}
 }
 
-static int settle_integer(struct parser *p)
+static int resolve_integer(struct parser *p)
 {
 	unsigned int words = p->integer_words;
 
@@ -260,7 +260,7 @@ int type_name_parse(const char *text, struct type_name *out, struct error *err)
 		out->path = p.at;
 	if (*p.at == '(' && (out->has_declarator || *skip_blanks(p.at + 1) == '*'))
 		return refuse(&p, "give a function by its name alone");
-	return p.integer_words ? settle_integer(&p) : 0;
+	return p.integer_words ? resolve_integer(&p) : 0;
 }
 
 const char *type_name_spelling(const struct type_name *name, size_t index)

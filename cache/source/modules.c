@@ -65,7 +65,7 @@ static int compare_files(const void *left, const void *right)
 	return strcmp(a->path, b->path);
 }
 
-void module_list_settle(module_list *list)
+void module_list_sort_unique(module_list *list)
 {
 	size_t kept = 0;
 
@@ -124,7 +124,7 @@ int module_list_read(module_list *list, const char *dir, struct error *err)
 	}
 	if (!listing || errno)
 		return fail_errno(err, "%s: cannot list", dir);
-	module_list_settle(list);
+	module_list_sort_unique(list);
 	return 0;
 }
 

@@ -13,10 +13,11 @@ struct module_file {
 
 typedef VECTOR(struct module_file) module_list;
 
-/* The name is the first @length bytes of @name. The list is usable after module_list_settle(). */
+/* The name is the first @length bytes of @name. The list is usable after module_list_sort_unique().
+ */
 int module_list_add(module_list *list, const char *name, size_t length, const char *path,
 		    unsigned int rank, struct error *err);
-void module_list_settle(module_list *list);
+void module_list_sort_unique(module_list *list);
 void module_list_free(module_list *list);
 
 /* Lists a directory like /sys/kernel/btf. A name with a dot needs a module's suffix. */

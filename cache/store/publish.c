@@ -11,7 +11,7 @@
 
 #define MAX_LINKS 40
 
-static int sync_if_lasting(int fd, const struct file_contents *contents)
+static int sync_unless_skipped(int fd, const struct file_contents *contents)
 {
 	return contents->skip_fsync ? 0 : (int)TEMP_FAILURE_RETRY(fsync(fd));
 }
@@ -25,13 +25,13 @@ int publish(int dir, const char *name, const char *path, const struct file_conte
 	/* The descriptor holds the claim until the rename, so fsync reports what close would. */
 	if (claim_temporary(&temporary, dir, name) ||
 	    file_write(temporary.fd, contents->parts, contents->part_count) ||
-	    fchmod(temporary.fd, contents->mode) || sync_if_lasting(temporary.fd, contents) ||
+	    fchmod(temporary.fd, contents->mode) || sync_unless_skipped(temporary.fd, contents) ||
 	    (fd = fcntl(temporary.fd, F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(err, "%s: cannot write", path);
 	if (renameat(dir, temporary.name, dir, name))
 		return fail_errno(err, "%s: cannot put the file in place", path);
 	temporary.name[0] = '\0';
-	if (sync_if_lasting(dir, contents) && errno != EINVAL)
+	if (sync_unless_skipped(dir, contents) && errno != EINVAL)
 		return fail_errno(err, "%s: cannot sync its directory", path);
 	return take_fd(fd);
 }

@@ -102,7 +102,7 @@ int store_open(const struct store *store, struct error *err)
 }
 
 /* Whether a missing store can be made: that is up to the nearest directory above it. */
-static int check_makeable(const struct store *store, struct error *err)
+static int check_can_create(const struct store *store, struct error *err)
 {
 	auto_free char *copy = strdup(store->path);
 	char *above = copy;
@@ -141,7 +141,7 @@ static int open_for_writing(const struct store *store, bool *usable, struct erro
 
 	*usable = false;
 	if (dir == -ENOENT) {
-		*usable = check_makeable(store, err) == 0;
+		*usable = check_can_create(store, err) == 0;
 		return -ENOENT;
 	}
 	if (dir >= 0 && faccessat(dir, ".", W_OK | X_OK, AT_EACCESS))

@@ -146,7 +146,7 @@ static struct file_contents contents_of(const struct assembly *assembly)
 	return (struct file_contents){ assembly->parts, assembly->part_count, .mode = 0644 };
 }
 
-static bool replaces_a_build(const struct plan *plan)
+static bool replaces_a_module(const struct plan *plan)
 {
 	for_each(module, &plan->modules) {
 		if (module->state == MODULE_CONVERTED &&
@@ -160,8 +160,8 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 		    const struct entry **out, struct error *err)
 {
 	const struct context *context = plan->context;
-	struct write write = { .replaces_a_build = replaces_a_build(plan),
-			       .max_size = context->settings.max_size };
+	struct write_info write = { .replaces_a_module = replaces_a_module(plan),
+				    .max_size = context->settings.max_size };
 	cleanup(assembly_free) struct assembly assembly = { 0 };
 	cleanup(entry_unref) struct entry *old = NULL;
 	struct file_contents contents;
@@ -188,7 +188,7 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 	ret = adopt_file(plan, publish(writer->dir, name, path, &contents, err), path, out, err);
 	if (ret)
 		return ret;
-	write.file = (struct written){ path, &plan->set->key };
+	write.file = (struct written_file){ path, &plan->set->key };
 	prune_after_write(&context->stores, writer->store, writer->dir, &write, &context->log);
 	return 0;
 }

@@ -141,8 +141,8 @@ static int latest_first(const void *left, const void *right)
 	const struct item *a = left, *b = right;
 	const struct timespec *written = &a->file.st.st_mtim, *other = &b->file.st.st_mtim;
 
-	if (item_last_wanted(a) != item_last_wanted(b))
-		return item_last_wanted(a) < item_last_wanted(b) ? 1 : -1;
+	if (item_last_access(a) != item_last_access(b))
+		return item_last_access(a) < item_last_access(b) ? 1 : -1;
 	if (written->tv_sec != other->tv_sec)
 		return written->tv_sec < other->tv_sec ? 1 : -1;
 	if (written->tv_nsec != other->tv_nsec)
@@ -186,7 +186,7 @@ bool item_is_pieces(const struct item *item)
 	return item->state != ITEM_LEFTOVER && item->name.kind == FILE_PIECES;
 }
 
-time_t item_last_wanted(const struct item *item)
+time_t item_last_access(const struct item *item)
 {
 	return item->last_used > item->file.st.st_mtime ? item->last_used : item->file.st.st_mtime;
 }

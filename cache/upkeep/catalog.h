@@ -26,7 +26,7 @@ struct item {
 	size_t piece_count;	    /* if it is a sound file of pieces */
 	char release[RELEASE_SIZE]; /* if it is any of those; empty if unknown */
 	time_t last_used;	    /* of its kernel's types; 0 if they never were */
-	const char *verdict;	    /* why retention_judge() would have it removed, or NULL */
+	const char *verdict;	    /* why retention_mark() would have it removed, or NULL */
 };
 
 struct catalog {
@@ -51,7 +51,7 @@ bool item_is_archive(const struct item *item);
 bool item_is_pieces(const struct item *item);
 
 /* When it was last used or else written. */
-time_t item_last_wanted(const struct item *item);
+time_t item_last_access(const struct item *item);
 const char *item_state_name(enum item_state state);
 
 /* Maps the entry or add-on @file_name of the open store @dir, if it is trusted and is @name. */

@@ -26,7 +26,7 @@ int prune_store(const struct stores *stores, const struct store *store, int dir,
 		if (ret && (&stores->list[i] == store || ret != -ERR_UNTRUSTED))
 			return ret;
 	}
-	retention_judge(&catalog, store, policy);
+	retention_mark(&catalog, store, policy);
 
 	for_each(item, &catalog.items) {
 		int result =
@@ -100,7 +100,7 @@ static void log_removal(void *log, const struct item *item, int result)
 }
 
 void prune_after_write(const struct stores *stores, const struct store *store, int dir,
-		       const struct write *write, const struct log *log)
+		       const struct write_info *write, const struct log *log)
 {
 	const struct pruning pruning = {
 		.policy = { .max_count = NO_LIMIT,
@@ -112,6 +112,7 @@ void prune_after_write(const struct stores *stores, const struct store *store, i
 	};
 	struct error unused;
 
-	if (prune_indexes(store, dir, write->max_size) > write->max_size || write->replaces_a_build)
+	if (prune_indexes(store, dir, write->max_size) > write->max_size ||
+	    write->replaces_a_module)
 		prune_store(stores, store, dir, &pruning, &unused);
 }

@@ -27,9 +27,9 @@ void prune_leftovers(const struct store *store, int dir, const struct log *log);
  */
 uint64_t prune_indexes(const struct store *store, int dir, uint64_t max_size);
 
-struct write {
-	struct written file;
-	bool replaces_a_build; /* it holds a module that an earlier file has from other BTF */
+struct write_info {
+	struct written_file file;
+	bool replaces_a_module; /* it holds a module that an earlier file has from other BTF */
 	uint64_t max_size;
 };
 
@@ -37,4 +37,4 @@ struct write {
  * What it does afterwards: removes what is superseded, and keeps the store under its cap. Likewise.
  */
 void prune_after_write(const struct stores *stores, const struct store *store, int dir,
-		       const struct write *write, const struct log *log);
+		       const struct write_info *write, const struct log *log);

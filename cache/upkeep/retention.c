@@ -17,7 +17,7 @@ struct judge {
 
 static enum rank rank_of(const struct judge *judge, const struct item *item)
 {
-	const struct written *written = judge->policy->written;
+	const struct written_file *written = judge->policy->written;
 
 	if (written && key_matches(written->key, &item->name.key))
 		return RANK_WRITING;
@@ -70,7 +70,7 @@ static const char *judge_limits(struct judge *judge, const struct item *item, en
 {
 	const struct policy *policy = judge->policy;
 	const bool is_entry = item->name.kind == FILE_ENTRY;
-	int64_t age = time(NULL) - item_last_wanted(item);
+	int64_t age = time(NULL) - item_last_access(item);
 	const char *verdict;
 
 	if (rank == RANK_OTHER && age > 0 && (uint64_t)age > policy->max_age)
@@ -118,7 +118,7 @@ static bool is_held_elsewhere(const struct catalog *catalog, const struct item *
 	return false;
 }
 
-static bool is_needless(const struct catalog *catalog, const struct item *item)
+static bool is_redundant(const struct catalog *catalog, const struct item *item)
 {
 	for (uint32_t i = 0; i < item->entry->dictionary_count; i++) {
 		struct dictionary dictionary;
@@ -204,7 +204,7 @@ static void judge_rank(struct judge *judge, const struct store *store, enum rank
 		else if (kind == FILE_ADD_ON && rank != RANK_WRITING &&
 			 !has_base(judge->catalog, item))
 			item->verdict = "an add-on without its entry";
-		else if (!judge->policy->written && is_needless(judge->catalog, item))
+		else if (!judge->policy->written && is_redundant(judge->catalog, item))
 			item->verdict = "needless: a shipped or larger file holds all of it";
 		else if (is_superseded(judge, item))
 			item->verdict = "superseded: later files hold each of its modules";
@@ -213,8 +213,7 @@ static void judge_rank(struct judge *judge, const struct store *store, enum rank
 	}
 }
 
-void retention_judge(struct catalog *catalog, const struct store *store,
-		     const struct policy *policy)
+void retention_mark(struct catalog *catalog, const struct store *store, const struct policy *policy)
 {
 	struct judge judge = { .catalog = catalog, .policy = policy };
 

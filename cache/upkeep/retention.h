@@ -15,7 +15,7 @@
 #define NO_LIMIT UINT64_MAX
 
 /* The file that a writer has just stored. */
-struct written {
+struct written_file {
 	const char *path;
 	const struct key *key;
 };
@@ -32,7 +32,7 @@ struct policy {
 	 * of that kernel and of the running one. Its kernel's files rank first. A writer does not
 	 * read whole entries to find damage or needless copies.
 	 */
-	const struct written *written;
+	const struct written_file *written;
 
 	/* If set, an entry stays only if it is the running kernel's or this says so. */
 	bool (*is_installed)(void *arg, const struct key *key, const char *release);
@@ -42,5 +42,5 @@ struct policy {
 /*
  * Sets the verdict of each item of @store. @catalog must also hold the stores that it is read with.
  */
-void retention_judge(struct catalog *catalog, const struct store *store,
-		     const struct policy *policy);
+void retention_mark(struct catalog *catalog, const struct store *store,
+		    const struct policy *policy);

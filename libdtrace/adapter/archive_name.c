@@ -72,7 +72,7 @@ static enum accepted_name find_out(int version, int flags)
 	return libdtrace_tries(version, flags, "") ? ARCHIVE_BY_EMPTY_NAME : ARCHIVE_UNKNOWN;
 }
 
-bool archive_name_learn(int version, int flags)
+bool archive_name_detect(int version, int flags)
 {
 	enum accepted_name found = get_accepted();
 
@@ -119,7 +119,7 @@ bool archive_name_parse(const char *path, uint64_t *serial)
 	return false;
 }
 
-static bool is_asker(const struct handle *handle, uint64_t serial, const int *error)
+static bool is_caller(const struct handle *handle, uint64_t serial, const int *error)
 {
 	if (serial != EMPTY_NAME_SERIAL)
 		return serial == handle->serial;
@@ -127,12 +127,12 @@ static bool is_asker(const struct handle *handle, uint64_t serial, const int *er
 	return (uintptr_t)error - (uintptr_t)handle->dtrace < malloc_usable_size(handle->dtrace);
 }
 
-struct handle *archive_name_find_asker(uint64_t serial, const int *error)
+struct handle *archive_name_find_handle(uint64_t serial, const int *error)
 {
 	LOCK_SCOPE();
 
 	for_each_handle(handle) {
-		if (handle->steered && is_asker(handle, serial, error))
+		if (handle->steered && is_caller(handle, serial, error))
 			return handle;
 	}
 	return NULL;

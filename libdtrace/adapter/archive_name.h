@@ -16,7 +16,7 @@
  * Call this before a handle is opened, with the arguments of dtrace_open(). Returns false if
  * libdtrace has tried neither name.
  */
-bool archive_name_learn(int version, int flags);
+bool archive_name_detect(int version, int flags);
 
 /* Returns @out. */
 const char *archive_name_of(uint64_t serial, char out[STUB_NAME_SIZE]);
@@ -32,4 +32,4 @@ bool archive_name_probe_denies(const char *path);
 bool archive_name_parse(const char *path, uint64_t *serial);
 
 /* The steered handle that has opened the stub @serial, and has libctf report to @error; or NULL. */
-struct handle *archive_name_find_asker(uint64_t serial, const int *error);
+struct handle *archive_name_find_handle(uint64_t serial, const int *error);

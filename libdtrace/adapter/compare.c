@@ -13,7 +13,7 @@ static struct origin resolve(ctf_dict_t *dict, ctf_id_t id)
 	return copy_origin(dict, ctf_type_resolve(dict, id));
 }
 
-static bool is_kernels(struct origin type)
+static bool is_kernel_type(struct origin type)
 {
 	return handle_of_dict(type.dict, NULL);
 }
@@ -34,13 +34,13 @@ static const char *tag_of(struct origin type)
 }
 
 /* True for two of the kernel's structs, unions or enums of one name, be they only declared. */
-static bool are_namesakes(struct origin a, struct origin b)
+static bool have_same_tag(struct origin a, struct origin b)
 {
 	const int kind = ctf_type_kind_forwarded(a.dict, a.id);
 
 	return (kind == CTF_K_STRUCT || kind == CTF_K_UNION || kind == CTF_K_ENUM) &&
 	       kind == ctf_type_kind_forwarded(b.dict, b.id) && *tag_of(a) &&
-	       strcmp(tag_of(a), tag_of(b)) == 0 && is_kernels(a) && is_kernels(b);
+	       strcmp(tag_of(a), tag_of(b)) == 0 && is_kernel_type(a) && is_kernel_type(b);
 }
 
 static bool is_unsigned_byte_to_dtrace(struct origin type)
@@ -49,7 +49,7 @@ static bool is_unsigned_byte_to_dtrace(struct origin type)
 
 	return ctf_type_encoding(type.dict, type.id, &encoding) == 0 && encoding.cte_bits == 8 &&
 	       encoding.cte_format & CTF_INT_CHAR &&
-	       (!(encoding.cte_format & CTF_INT_SIGNED) || is_kernels(type));
+	       (!(encoding.cte_format & CTF_INT_SIGNED) || is_kernel_type(type));
 }
 
 static bool are_compatible(struct origin a, struct origin b);
@@ -99,12 +99,12 @@ static bool are_compatible(struct origin a, struct origin b)
 	}
 	if (both_are(CTF_K_ARRAY, a, b))
 		return arrays_agree(a, b);
-	if (!is_kernels(a) && !is_kernels(b))
+	if (!is_kernel_type(a) && !is_kernel_type(b))
 		return false;
-	if (ctf_type_compat(a.dict, a.id, b.dict, b.id) > 0 || are_namesakes(a, b))
+	if (ctf_type_compat(a.dict, a.id, b.dict, b.id) > 0 || have_same_tag(a, b))
 		return true;
 	if (both_are(CTF_K_FUNCTION, a, b))
-		return is_kernels(a) && is_kernels(b) && modules_functions_agree(a, b);
+		return is_kernel_type(a) && is_kernel_type(b) && modules_functions_agree(a, b);
 	if (both_are(CTF_K_ENUM, a, b))
 		return strcmp(tag_of(a), tag_of(b)) == 0;
 	return both_are(CTF_K_INTEGER, a, b) && is_unsigned_byte_to_dtrace(a) &&
@@ -127,8 +127,8 @@ static bool are_the_same(struct origin a, struct origin b)
 		a = target_of(a);
 		b = target_of(b);
 	}
-	return is_kernels(a) &&
-	       (ctf_type_cmp(a.dict, a.id, b.dict, b.id) == 0 || are_namesakes(a, b));
+	return is_kernel_type(a) &&
+	       (ctf_type_cmp(a.dict, a.id, b.dict, b.id) == 0 || have_same_tag(a, b));
 }
 
 int compare_identity(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id)

@@ -13,7 +13,7 @@ struct copy {
 	const ctf_dict_t *owner; /* that defines the original: its dictionary, or the parent */
 	struct origin origin;
 	ctf_id_t id;
-	bool is_shell;
+	bool lacks_members;
 };
 
 /* The copies in one of DTrace's dictionaries, in two trees. */
@@ -204,7 +204,7 @@ static ctf_id_t copy(struct target *target, ctf_dict_t *from, ctf_id_t id)
 	if (!fresh)
 		return CTF_ERR;
 	*fresh = wanted;
-	fresh->is_shell = kind == CTF_K_STRUCT || kind == CTF_K_UNION;
+	fresh->lacks_members = kind == CTF_K_STRUCT || kind == CTF_K_UNION;
 	target->depth++;
 	fresh->id = add(target, from, id);
 	target->depth--;
@@ -242,7 +242,7 @@ static bool add_last_bits(struct target *target, ctf_id_t to, const char *name,
 }
 
 /* libctf puts a struct's first member at 0, even if unnamed bits come before it. */
-static bool add_nothing(struct target *target, ctf_id_t to)
+static bool add_empty_member(struct target *target, ctf_id_t to)
 {
 	ctf_id_t nothing = ctf_add_struct_sized(target->dict, CTF_ADD_NONROOT, NULL, 0);
 
@@ -254,7 +254,8 @@ static bool add_member(struct target *target, const struct copy *shell, const ch
 {
 	ctf_dict_t *from = shell->origin.dict;
 
-	if (offset && !ctf_member_count(target->dict, shell->id) && !add_nothing(target, shell->id))
+	if (offset && !ctf_member_count(target->dict, shell->id) &&
+	    !add_empty_member(target, shell->id))
 		return false;
 	if (lookup_unsliced(from, type) != type &&
 	    offset / 8 + ctf_type_size(from, type) > (size_t)ctf_type_size(from, shell->origin.id))
@@ -277,7 +278,7 @@ static bool fill(struct target *target, struct copy *shell)
 	for (int i = 0; (offset = ctf_member_next(shell->origin.dict, shell->origin.id, &next,
 						  &name, &type, 0)) >= 0;
 	     i++) {
-		/* The empty member that add_nothing() has put in front is not the kernel's. */
+		/* The empty member that add_empty_member() has put in front is not the kernel's. */
 		if (i == 0 && offset && done)
 			done--;
 		if (i >= done &&
@@ -286,8 +287,8 @@ static bool fill(struct target *target, struct copy *shell)
 			return false;
 		}
 	}
-	shell->is_shell = ctf_errno(shell->origin.dict) != ECTF_NEXT_END;
-	return !shell->is_shell;
+	shell->lacks_members = ctf_errno(shell->origin.dict) != ECTF_NEXT_END;
+	return !shell->lacks_members;
 }
 
 static bool complete(struct target *target, ctf_id_t id)
@@ -301,7 +302,7 @@ static bool complete(struct target *target, ctf_id_t id)
 	       ctf_array_info(target->dict, id, &array) == 0)
 		id = ctf_type_resolve(target->dict, array.ctr_contents);
 	found = find_copy(target, id);
-	if (!found || !found->is_shell)
+	if (!found || !found->lacks_members)
 		return true;
 	filled = fill(target, found);
 	/* Whatever has not been committed is taken back when a compilation fails. */

@@ -16,7 +16,7 @@
 #include "libdtrace/adapter/unknown_size.h"
 #include "libdtrace/lock.h"
 
-static const char *out_of_reach = "libdtrace's imports cannot be redirected"; /* or NULL */
+static const char *attach_error = "libdtrace's imports cannot be redirected"; /* or NULL */
 
 /* While the process has one thread, if we are preloaded and libdtrace is there from the start. */
 __attribute__((constructor)) static void restore_early(void)
@@ -51,7 +51,7 @@ static void attach(void)
 	imports_redirect(real.open, own);
 	/* Another copy of libctf may lay dictionaries out differently than ours does. */
 	if (!imports_include(real.open, "ctf_lookup_by_name")) {
-		out_of_reach = "this libdtrace has libctf linked statically, where the adapter "
+		attach_error = "this libdtrace has libctf linked statically, where the adapter "
 			       "cannot reach it";
 		return;
 	}
@@ -62,24 +62,24 @@ static void attach(void)
 		log_debug(&default_log,
 			  "adapter: this libdtrace is bound to its own functions, and "
 			  "gets no types of modules that are not loaded");
-	out_of_reach = NULL;
+	attach_error = NULL;
 }
 
-struct opening {
+struct open_args {
 	int version, flags, *error;
 	bool has_vector;
 	const struct dtrace_vector *vector;
 	void *arg;
 };
 
-static struct dtrace_hdl *open_real(const struct opening *o)
+static struct dtrace_hdl *open_real(const struct open_args *args)
 {
-	if (o->has_vector)
-		return real.vopen(o->version, o->flags, o->error, o->vector, o->arg);
-	return real.open(o->version, o->flags, o->error);
+	if (args->has_vector)
+		return real.vopen(args->version, args->flags, args->error, args->vector, args->arg);
+	return real.open(args->version, args->flags, args->error);
 }
 
-static struct dtrace_hdl *open_steered(const struct opening *opening)
+static struct dtrace_hdl *open_steered(const struct open_args *args)
 {
 	struct dtcache_session *types;
 	struct dtrace_hdl *dtrace;
@@ -88,7 +88,7 @@ static struct dtrace_hdl *open_steered(const struct opening *opening)
 	int saved;
 
 	ahead_start(&ahead);
-	dtrace = open_real(opening);
+	dtrace = open_real(args);
 	saved = errno;
 	types = ahead_finish(&ahead);
 	handle = dtrace ? handle_add(dtrace) : NULL;
@@ -103,21 +103,21 @@ static struct dtrace_hdl *open_steered(const struct opening *opening)
 	return dtrace;
 }
 
-static const char *why_not_steer(const struct opening *opening)
+static const char *why_not_steer(const struct open_args *args)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (dtcache_turned_off_by())
 		return "the cache is turned off";
 	pthread_once(&once, attach);
-	if (out_of_reach)
-		return out_of_reach;
-	if (!archive_name_learn(opening->version, opening->flags))
+	if (attach_error)
+		return attach_error;
+	if (!archive_name_detect(args->version, args->flags))
 		return "this libdtrace does not open the archive that it is given";
 	return NULL;
 }
 
-static struct dtrace_hdl *open_handle(const struct opening *opening)
+static struct dtrace_hdl *open_handle(const struct open_args *args)
 {
 	struct dtrace_hdl *dtrace;
 	const char *reason;
@@ -128,10 +128,10 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 		errno = ENOSYS;
 		return NULL;
 	}
-	reason = why_not_steer(opening);
+	reason = why_not_steer(args);
 	if (!reason)
-		return open_steered(opening);
-	dtrace = open_real(opening);
+		return open_steered(args);
+	dtrace = open_real(args);
 	/* If no handle opens, as for a user without privileges, we are not the cause. */
 	if (dtrace)
 		steering_stand_aside(NULL, reason);
@@ -140,13 +140,14 @@ static struct dtrace_hdl *open_handle(const struct opening *opening)
 
 struct dtrace_hdl *dtrace_open(int version, int flags, int *error)
 {
-	return open_handle(&(struct opening){ .version = version, .flags = flags, .error = error });
+	return open_handle(
+		&(struct open_args){ .version = version, .flags = flags, .error = error });
 }
 
 struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error,
 				const struct dtrace_vector *vector, void *arg)
 {
-	return open_handle(&(struct opening){ version, flags, error, true, vector, arg });
+	return open_handle(&(struct open_args){ version, flags, error, true, vector, arg });
 }
 
 int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value)
@@ -184,9 +185,9 @@ void *dtrace_program_strcompile(struct dtrace_hdl *dtrace, const char *text, int
 	void *program;
 
 	find_once();
-	unknown_size_forget();
+	unknown_size_reset();
 	program = real.program_strcompile(dtrace, text, last_field, flags, argc, argv);
-	return unknown_size_judge(dtrace, program);
+	return unknown_size_check(dtrace, program);
 }
 
 void *dtrace_program_fcompile(struct dtrace_hdl *dtrace, FILE *file, unsigned int flags, int argc,
@@ -195,9 +196,9 @@ void *dtrace_program_fcompile(struct dtrace_hdl *dtrace, FILE *file, unsigned in
 	void *program;
 
 	find_once();
-	unknown_size_forget();
+	unknown_size_reset();
 	program = real.program_fcompile(dtrace, file, flags, argc, argv);
-	return unknown_size_judge(dtrace, program);
+	return unknown_size_check(dtrace, program);
 }
 
 /* The address may be another thread's new handle as soon as libdtrace has freed it. */

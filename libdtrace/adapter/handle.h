@@ -22,7 +22,7 @@ struct served_module {
 
 struct handle {
 	char *btfpath, *modpath; /* as the user set them, or NULL */
-	bool hands_off;		 /* the user set ctfpath, or an option could not be recorded */
+	bool must_stand_aside;	 /* the user set ctfpath, or an option could not be recorded */
 	bool counted;		 /* as standing aside */
 	struct dtcache_session
 		*ahead; /* opened while DTrace read its symbols, until it is needed */

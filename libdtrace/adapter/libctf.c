@@ -66,7 +66,7 @@ static ctf_archive_t *arc_open(const char *path, int *error)
 	uint64_t serial;
 
 	if (archive_name_parse(path, &serial))
-		return serve(archive_name_find_asker(serial, error), error);
+		return serve(archive_name_find_handle(serial, error), error);
 	return real.ctf_arc_open ? real.ctf_arc_open(path, error) : refuse(error, ENOSYS);
 }
 
@@ -76,7 +76,7 @@ static ctf_archive_t *arc_bufopen(const ctf_sect_t *ctf, const ctf_sect_t *symbo
 	uint64_t serial;
 
 	if (ctf && ctf->cts_data && stub_recognize(ctf->cts_data, ctf->cts_size, &serial))
-		return serve(archive_name_find_asker(serial, error), error);
+		return serve(archive_name_find_handle(serial, error), error);
 	return ctf_arc_bufopen(ctf, symbols, strings, error);
 }
 
@@ -111,7 +111,7 @@ static void find_dict(struct handle *handle, struct served_module *module)
 		module->dict = dtcache_empty_dict(handle->session, module->name);
 }
 
-static ctf_dict_t *hand_out(struct handle *handle, struct served_module *module)
+static ctf_dict_t *record_and_ref(struct handle *handle, struct served_module *module)
 {
 	LOCK_SCOPE();
 
@@ -147,7 +147,7 @@ static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *na
 	module.name = strdup(name);
 	if (module.name)
 		find_dict(handle, &module);
-	dict = hand_out(handle, &module);
+	dict = record_and_ref(handle, &module);
 	if (!dict)
 		return refuse(error, ENOMEM);
 	return dict;

@@ -44,7 +44,7 @@ static void steer(struct handle *handle)
 	const bool has_own = modules_find_own_ctf(handle_module_tree(handle, tree), archive);
 	const char *reason = NULL;
 
-	if (handle->hands_off)
+	if (handle->must_stand_aside)
 		reason = "its options cannot be followed";
 	else if (handle->btfpath && strcmp(handle->btfpath, "none") == 0)
 		reason = "btfpath is none";
@@ -65,7 +65,7 @@ static void record(struct handle *handle, char **field, const char *value)
 {
 	free(*field);
 	*field = strdup(value);
-	handle->hands_off |= !*field;
+	handle->must_stand_aside |= !*field;
 }
 
 void steering_start(struct handle *handle)
@@ -80,10 +80,10 @@ void steering_start(struct handle *handle)
 
 void steering_note_option(struct handle *handle, const char *option, const char *value)
 {
-	if (!handle || !value || handle->session || handle->hands_off)
+	if (!handle || !value || handle->session || handle->must_stand_aside)
 		return;
 	if (strcmp(option, "ctfpath") == 0) {
-		handle->hands_off = true;
+		handle->must_stand_aside = true;
 		steering_stand_aside(handle, "ctfpath is set");
 	} else if (strcmp(option, "btfpath") == 0) {
 		if (strcmp(value, handle->btfpath ?: "") != 0)

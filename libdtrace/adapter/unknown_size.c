@@ -17,12 +17,12 @@ ssize_t unknown_size_of(ctf_dict_t *dict, ctf_id_t id)
 	return 0;
 }
 
-void unknown_size_forget(void)
+void unknown_size_reset(void)
 {
 	*needed = '\0';
 }
 
-void *unknown_size_judge(struct dtrace_hdl *dtrace, void *program)
+void *unknown_size_check(struct dtrace_hdl *dtrace, void *program)
 {
 	const struct handle *handle = handle_find(dtrace);
 	char text[sizeof(needed) + 160];
@@ -35,7 +35,7 @@ void *unknown_size_judge(struct dtrace_hdl *dtrace, void *program)
 		 "#line 0\n#error \"the size of %s is needed, but it is only declared, or is "
 		 "defined after a pointer to it\"\n",
 		 needed);
-	unknown_size_forget();
+	unknown_size_reset();
 	real.program_strcompile(dtrace, text, DTRACE_PROBESPEC_NAME, 0, 0, NULL);
 	return NULL;
 }

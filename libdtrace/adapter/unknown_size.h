@@ -12,8 +12,8 @@
 ssize_t unknown_size_of(ctf_dict_t *dict, ctf_id_t id);
 
 /* Call it before a compilation. */
-void unknown_size_forget(void);
+void unknown_size_reset(void);
 
 /* Returns the compiled @program; or NULL, with the error set in @dtrace, if it needs such a size.
  */
-void *unknown_size_judge(struct dtrace_hdl *dtrace, void *program);
+void *unknown_size_check(struct dtrace_hdl *dtrace, void *program);

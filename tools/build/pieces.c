@@ -114,7 +114,7 @@ int save_pieces(const struct options *options, const struct context *context,
 {
 	struct pieces *pieces = &maker->pieces;
 
-	if (maker->lacked_memory)
+	if (maker->out_of_memory)
 		return complain("%s: out of memory", vmlinux->path);
 	if (!vmlinux->key.build_id.size)
 		return EXIT_SUCCESS;

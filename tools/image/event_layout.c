@@ -6,14 +6,14 @@
 #include "tools/image/events.h"
 
 /* These structs are small, even with the members of those without names that lie in them. */
-#define MOST_MEMBERS 256
+#define MAX_MEMBERS 256
 
 static struct event_member find_in(const struct btf_reader *btf, uint32_t id, const char *name,
 				   unsigned int *seen)
 {
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
 
-	for (uint32_t i = 0; btf_is_composite(t) && i < btf_vlen(t) && ++*seen <= MOST_MEMBERS;
+	for (uint32_t i = 0; btf_is_composite(t) && i < btf_vlen(t) && ++*seen <= MAX_MEMBERS;
 	     i++) {
 		const struct member member = reader_member(btf, t, i);
 		struct event_member found = { 0 };

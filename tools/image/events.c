@@ -8,8 +8,8 @@
 #include "cache/base/text.h"
 #include "tools/tracefs/formats.h"
 
-#define MOST_FIELDS 1024
-#define MOST_SYSCALLS 4096
+#define MAX_FIELDS 1024
+#define MAX_SYSCALLS 4096
 #define SYSCALL_SYSTEM "syscalls"
 
 /* struct trace_entry, with which each record starts. */
@@ -125,7 +125,7 @@ static void print_tracepoint_fields(struct reading *r, uint64_t address)
 		};
 
 		print_field(r, &field);
-		note_printed(r, count < MOST_FIELDS ? 0 : -ERR_MALFORMED);
+		note_printed(r, count < MAX_FIELDS ? 0 : -ERR_MALFORMED);
 		offset = field.offset + field.size;
 		address += layout->field_stride;
 	}
@@ -143,7 +143,7 @@ static void print_syscall_fields(struct reading *r, const char *event, uint64_t 
 		print_field(r, &(struct field){ "long", "ret", start, word, .is_signed = true });
 		return;
 	}
-	note_printed(r, count < MOST_FIELDS ? 0 : -ERR_MALFORMED);
+	note_printed(r, count < MAX_FIELDS ? 0 : -ERR_MALFORMED);
 	for (uint32_t i = 0; !r->status && i < count; i++)
 		print_field(r, &(struct field){ read_string(r, types, element(i)),
 						read_string(r, names, element(i)), start + i * word,
@@ -213,7 +213,7 @@ static int read_syscall_table(struct reading *r, const struct kallsyms *symbols,
 
 	if (!table && kallsyms_address(symbols, "__start_syscalls_metadata"))
 		return fail(err, ERR_UNSUPPORTED, "%s: has no symbol sys_call_table", path);
-	for (uint64_t i = 0; table && i < MOST_SYSCALLS; i++) {
+	for (uint64_t i = 0; table && i < MAX_SYSCALLS; i++) {
 		const uint64_t address = table + i * sizeof(uint64_t);
 		const uint8_t *slot = memory_at(r->memory, address, sizeof(uint64_t));
 		const struct kallsym *owner = kallsyms_at(symbols, address), *function;

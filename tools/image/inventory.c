@@ -56,7 +56,7 @@ static int make_piece(struct blob *image, const char *path, struct blob *lines, 
 	for (uint8_t *line = lines->data, *end; line < lines->data + lines->size; line = end + 1) {
 		end = rawmemchr(line, '\n');
 		*end = '\0';
-		if (!function_is_printed_as_it_is((const char *)line))
+		if (!function_name_is_portable((const char *)line))
 			return fail(err, ERR_UNSUPPORTED,
 				    "%s: not every kernel prints the name %s alike", path, line);
 		*end = '\n';

@@ -16,7 +16,7 @@
 #define LONGEST_NAME (LIMIT_KALLSYMS_NAME + 1) /* with its type */
 
 /* In a kernel only the true tables come so far. A file that was made to waste time has more. */
-#define MOST_TRIES 16
+#define MAX_TRIES 16
 
 static const char digits[] = { '0', 0, '1', 0, '2', 0, '3', 0, '4', 0,
 			       '5', 0, '6', 0, '7', 0, '8', 0, '9', 0 };
@@ -131,7 +131,7 @@ static bool take_layout(struct tables *t, uint64_t alignment, uint64_t order_siz
 	if (marker(t, 0) || marker(t, NAMES_PER_MARKER) < 2 * NAMES_PER_MARKER ||
 	    t->markers - t->names - marker(t, t->count - 1) > NAMES_PER_MARKER * LONGEST_NAME)
 		return false;
-	return t->tries++ < MOST_TRIES && names_fit_markers(t);
+	return t->tries++ < MAX_TRIES && names_fit_markers(t);
 }
 
 static bool find_names(struct tables *t)
@@ -152,7 +152,7 @@ static bool find_tables(struct tables *t)
 	const uint8_t *data = t->region->data, *end = data + t->region->size;
 
 	for (const uint8_t *at = data;
-	     t->tries < MOST_TRIES && (at = memmem(at, end - at, digits, sizeof(digits))); at++) {
+	     t->tries < MAX_TRIES && (at = memmem(at, end - at, digits, sizeof(digits))); at++) {
 		t->tries++;
 		if (take_tokens(t, at - data) && find_names(t))
 			return true;

@@ -16,7 +16,7 @@
 #define FLAT_ADDRESS UINT64_C(0xffff800080000000)
 
 /* A kernel has tens of thousands, and no other data looks like so many in a row. */
-#define FEWEST_RELOCATIONS 64
+#define MIN_RELOCATIONS 64
 
 uint8_t *memory_at(const struct memory *memory, uint64_t address, uint64_t size)
 {
@@ -76,7 +76,7 @@ static void relocate(const struct memory *memory, const struct region *region)
 
 		while (is_relocation(region, end))
 			end += sizeof(Elf64_Rela);
-		if (end - start < FEWEST_RELOCATIONS * sizeof(Elf64_Rela))
+		if (end - start < MIN_RELOCATIONS * sizeof(Elf64_Rela))
 			continue;
 		for (; start < end; start += sizeof(Elf64_Rela))
 			apply_relocation(memory, region->data + start);

@@ -77,7 +77,7 @@ static int add_image(struct installed *installed, const struct location *locatio
 	if (*image.release) {
 		auto_free char *modules = installed_find_in_tree(installed, image.release, "");
 
-		image.is_named_rightly = modules;
+		image.release_is_confirmed = modules;
 	}
 	for_each(other, &installed->images) {
 		if (strcmp(other->path, path) == 0 &&
@@ -145,7 +145,7 @@ static int load(struct installed_image *image, struct vmlinux *out, struct error
 
 	image->state = ret ? IMAGE_UNREADABLE : IMAGE_READ;
 	image->key = out->key;
-	if (image->is_named_rightly || !*out->release)
+	if (image->release_is_confirmed || !*out->release)
 		memcpy(out->release, image->release, RELEASE_SIZE);
 	else
 		memcpy(image->release, out->release, RELEASE_SIZE);
@@ -171,7 +171,7 @@ int installed_releases(struct installed *installed, release_list *out, struct er
 	for_each(image, &installed->images) {
 		const char *release = image->release;
 
-		if (!image->is_named_rightly)
+		if (!image->release_is_confirmed)
 			read_once(image);
 		if (!*release || vector_search(out, &release, compare_releases))
 			continue;
@@ -257,7 +257,7 @@ int installed_load(struct installed *installed, const char *release, struct vmli
 
 			if (named && strcmp(image->release, release) != 0)
 				continue;
-			if (!named && (image->is_named_rightly || image->state != IMAGE_UNREAD))
+			if (!named && (image->release_is_confirmed || image->state != IMAGE_UNREAD))
 				continue;
 			ret = load(image, out, err);
 			if (strcmp(image->release, release) == 0)

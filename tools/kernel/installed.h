@@ -12,7 +12,7 @@
 struct installed_image {
 	char *path;
 	char release[RELEASE_SIZE]; /* empty while it is unknown */
-	bool is_named_rightly;	    /* its path has a release, and modules of that release exist */
+	bool release_is_confirmed;  /* its path has a release, and modules of that release exist */
 	enum {
 		IMAGE_UNREAD,
 		IMAGE_READ,

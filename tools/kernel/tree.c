@@ -195,6 +195,6 @@ int tree_list_modules(module_list *list, const char *root, const char *dir, stru
 	    read_sorted(&walk.in_tree, dir, MODULES_ORDER))
 		return fail_memory(err, dir);
 	ret = walk_directory(&walk, dir, "");
-	module_list_settle(list);
+	module_list_sort_unique(list);
 	return ret;
 }

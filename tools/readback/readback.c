@@ -73,7 +73,7 @@ static int list_modules(const struct entry_set *set, module_list *out, struct er
 					      entry_label(*entry), 0, err);
 		}
 	}
-	module_list_settle(out);
+	module_list_sort_unique(out);
 	return ret;
 }
 

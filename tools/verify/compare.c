@@ -208,7 +208,7 @@ static bool check_by_name(struct walk *w, const struct named *named)
  * Structs of one name may be equal, yet each is a type of its own. They keep their order, so @named
  * must come after the CTF type that this returns.
  */
-static uint32_t previous_namesake(const struct walk *w, const struct named *named)
+static uint32_t previous_of_same_name(const struct walk *w, const struct named *named)
 {
 	if (named == w->btf_names.items || compare_names(named - 1, named) ||
 	    !btf_is_composite(btf__type_by_id(w->pairing.btf, named->id)))
@@ -221,7 +221,7 @@ static void check_hidden(struct walk *w, const struct named *named)
 {
 	const struct named *end = w->ctf_names.items + w->ctf_names.count;
 	const struct named *candidate = search(&w->ctf_names, named);
-	uint32_t previous = previous_namesake(w, named);
+	uint32_t previous = previous_of_same_name(w, named);
 	const char *difference = "it is missing";
 
 	if (w->pairing.pairs[named->id])

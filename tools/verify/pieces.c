@@ -33,7 +33,7 @@ static int make_from_files(const struct pieces *wanted, struct source *source, u
 			return fail_memory(err, file->path);
 	}
 	piece_maker_read_all(maker, &chosen, source->vmlinux.reader, threads);
-	return maker->lacked_memory ? fail_memory(err, source->vmlinux.path) : 0;
+	return maker->out_of_memory ? fail_memory(err, source->vmlinux.path) : 0;
 }
 
 static int compare(const struct pieces *pieces, const char *path, const struct pieces *truth,

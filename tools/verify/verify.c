@@ -59,7 +59,7 @@ struct worker {
 	struct comparison comparison;
 };
 
-static void report_in_turn(void *arg, const char *module, const char *difference)
+static void report_locked(void *arg, const char *module, const char *difference)
 {
 	struct subject *s = arg;
 
@@ -129,7 +129,7 @@ static void work(void *arg, size_t unused)
 {
 	struct subject *s = arg;
 	struct worker worker = { .subject = s,
-				 .comparison = { .report = report_in_turn, .arg = s } };
+				 .comparison = { .report = report_locked, .arg = s } };
 	struct error err;
 	int ret = s->next_module < s->modules->count ? start_worker(&worker, &err) : 0;
 
@@ -168,7 +168,7 @@ static int check_vmlinux(struct subject *s, struct error *err)
 	if (ret)
 		return ret;
 	if (s->entry == s->base)
-		s->of_vmlinux = (struct comparison){ .report = report_in_turn, .arg = s };
+		s->of_vmlinux = (struct comparison){ .report = report_locked, .arg = s };
 	if (compare_types(&s->of_vmlinux, s->loader.parsed.btf, parent.dict, VMLINUX_NAME))
 		return fail_memory(err, path);
 	if (s->entry == s->base) {
