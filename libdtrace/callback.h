@@ -20,8 +20,9 @@ struct held_message {
 };
 
 /*
- * A copy of a context whose messages wait. A thread that holds a store's lock must not wait for the
- * library's: the thread that has that one may be waiting for the store.
+ * A copy of a context whose log collects messages, to pass them on later. The callback runs under
+ * the library's lock, and a thread that holds a store's lock must not wait for that one: its holder
+ * may be waiting for the store.
  */
 struct deferred_log {
 	struct context context;

@@ -10,7 +10,7 @@
 
 #include "libdtrace/state.h"
 
-/* Both give the dictionary and the module's own spelling of its name. */
+/* Both set ->dict, and set ->module to the name with underscores for dashes. */
 int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
 		struct error *err);
 int module_empty_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,

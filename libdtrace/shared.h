@@ -32,8 +32,8 @@ struct acquired_types {
 };
 
 /*
- * Both take a reference, and the lock only for moments. A failure leaves all counts as they were.
- * The first converts on a miss; the second writes nothing, and gives -ENOENT.
+ * Both take a reference to the types, and hold the lock only briefly. A failure changes no count.
+ * If no store has an entry, the first converts; the second writes nothing, and gives -ENOENT.
  */
 int shared_types_get(struct source *source, const struct context *context,
 		     struct acquired_types *out, struct error *err);

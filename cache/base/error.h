@@ -40,7 +40,11 @@ struct error {
 	char text[1024];
 };
 
-/* Both keep errno. The arguments may point into @err, so that a caller can add to a sentence. */
+/*
+ * Both keep errno. The arguments may point into @err, so that a caller can add to a sentence.
+ *
+ *	return fail(err, ERR_DAMAGED, "%s, and is left alone", err->text);
+ */
 void error_set(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void error_set_errno(struct error *err, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

@@ -20,7 +20,7 @@ bool file_is_in_sysfs(int fd);
 int file_read(int fd, const char *path, size_t limit, struct blob *out, struct error *err);
 int file_load(const char *path, size_t limit, struct blob *out, struct error *err);
 
-/* Reads the decimal number with which a file of the kernel's starts. */
+/* Reads the decimal number at the start of a file in sysfs or tracefs. */
 int file_load_number(const char *path, uint64_t *out, struct error *err);
 
 /* Writes all parts. Returns -EFBIG rather than raise SIGXFSZ. Sets errno too. */
@@ -32,7 +32,10 @@ int file_write(int fd, const struct iovec *parts, size_t count);
  */
 int file_check_trust(const struct stat *st, const char *path, struct error *err);
 
-/* Both return a path on the heap, or NULL. An absolute path stays right after chdir(). */
+/*
+ * Both return a path on the heap, or NULL. The second puts the working directory before a relative
+ * path, so that it still holds after chdir().
+ */
 char *path_join(const char *dir, const char *name);
 char *path_absolute(const char *path);
 

@@ -6,6 +6,9 @@ struct name_set {
 	void *root;
 };
 
-/* Returns the member of that name, which is @item if there was none; or NULL if memory ran out. */
+/*
+ * Adds @item unless the set has its name already. Returns the set's item of that name, or NULL if
+ * memory ran out.
+ */
 void *name_set_add(struct name_set *set, void *item);
 void name_set_free(struct name_set *set, void (*free_item)(void *item));

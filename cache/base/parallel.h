@@ -5,9 +5,8 @@
 #include <stddef.h>
 
 /*
- * Calls work(@arg, i) once for each i below @count, on at most @threads threads, the caller's
- * among them. The others have every signal blocked. Threads that cannot be started are done
- * without.
+ * Calls work(@arg, i) once for each i below @count, on at most @threads threads, the caller's among
+ * them. The others have every signal blocked. If a thread cannot be started, the rest do its share.
  */
 void parallel_for(size_t count, unsigned int threads, void (*work)(void *arg, size_t i), void *arg);
 

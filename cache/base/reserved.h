@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Names with a fixed meaning. DTrace gives the first two to what is no module. */
+/* Names with a fixed meaning. DTrace uses the first two for dictionaries that are not modules'. */
 #pragma once
 
 /* The dictionary that all others have as their parent. */

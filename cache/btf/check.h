@@ -11,18 +11,20 @@
 struct btf;
 
 /*
- * Checked BTF, as libbpf holds it.
+ * Checked BTF, as libbpf holds it. A module's ids go on where those of vmlinux end:
  *
- * A record of a kind that we do not know has that kind in parsed_btf.kinds, and so has a prototype
- * that refers to one. Nothing that CTF keeps refers to either.
+ *	1 ... vmlinux's types ... | first_id ... the module's own types ... | end_id
+ *
+ * A record of a kind that we do not know has that kind in ->kinds, and so has a prototype that
+ * refers to such a record. No type that goes into CTF refers to either.
  */
 struct parsed_btf {
 	struct btf *btf;
 	const char *strings; /* of vmlinux, against which a module's names are checked */
 	struct btf_extent extent;
 	uint32_t first_id, end_id; /* its own types: those of a base come before */
-	uint8_t *kinds;		   /* of those */
-	uint32_t *data_ids; /* of those, all but functions and prototypes, which are most; then 0 */
+	uint8_t *kinds;		   /* the kind of each of its own types */
+	uint32_t *data_ids;	   /* own ids without FUNC and FUNC_PROTO; ends with 0 */
 	uint32_t pointer_size;
 	uint32_t name_count;	/* how often a type, member, enumerator or variable is named */
 	bool needs_simplifying; /* it has records that libbpf cannot step over */
@@ -38,8 +40,8 @@ static inline uint32_t parsed_kind(const struct parsed_btf *parsed, uint32_t id)
 	for (uint32_t next_ = 0, id; ((id) = (parsed)->data_ids[next_]); next_++)
 
 /*
- * Fills all of @out but its btf and data_ids, if all holds; its strings are those of @data. @base
- * is NULL for vmlinux.
+ * Checks @data, and fills all of @out except ->btf and ->data_ids. ->strings points into @data.
+ * @base is the parsed vmlinux, or NULL if @data is vmlinux.
  */
 int btf_check(const uint8_t *data, size_t size, const struct parsed_btf *base, const char *file,
 	      struct parsed_btf *out, struct error *err);

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The outline of raw BTF: what its header says, and how large each record is. */
+/*
+ * Reads the header of raw BTF, and tells how large each record is.
+ *
+ *	| header | types: a record for each | strings |
+ *
+ * A record is a struct btf_type and a tail, whose size depends on the kind. From Linux 7.1 on there
+ * may also be a layout section, which gives those sizes for every kind.
+ */
 #pragma once
 
 #include <linux/btf.h>
@@ -20,9 +27,8 @@ struct btf_extent {
 	uint32_t header_size;
 	uint32_t types_offset, types_size;
 	uint32_t strings_offset, strings_size;
-	uint32_t layout_offset,
-		layout_size; /* of the section that sizes the kinds, if there is one */
-	uint32_t size;	     /* to the end of the last section */
+	uint32_t layout_offset, layout_size; /* 0 if there is no layout section */
+	uint32_t size;			     /* to the end of the last section */
 };
 
 bool btf_has_magic(const uint8_t *data, size_t size);

@@ -110,7 +110,7 @@ static int parse(const struct blob *raw, const struct parsed_btf *base, const ch
 	return 0;
 }
 
-/* Kinds come in no order, so this avoids the branch that each later pass would have missed. */
+/* Adds without a branch: kinds come in no order, so the processor would often mispredict one. */
 static int list_data_ids(struct parsed_btf *parsed, const char *file, struct error *err)
 {
 	uint32_t *next = malloc((parsed->end_id - parsed->first_id + 1ul) * sizeof(*next));

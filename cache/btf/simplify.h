@@ -8,9 +8,11 @@
 bool btf_needs_simplifying(const struct parsed_btf *checked);
 
 /*
- * The header gets its first 24 bytes only: libbpf up to 1.7 swaps the bytes of no longer one. A
- * record of an unknown kind, and a section of more than 65,535 variables, become an empty section.
- * The variables of such a per-CPU section become void, so that they still get no type in CTF.
- * Returns 0 or -ENOMEM.
+ * Copies @data to @out with three changes. Returns 0 or -ENOMEM.
+ *
+ *	- The header is cut to 24 bytes, since libbpf up to 1.7 cannot byte-swap a longer one.
+ *	- A record of an unknown kind, or a DATASEC of more than 65,535 variables, becomes an
+ *	  empty DATASEC.
+ *	- If that DATASEC was per-CPU, its variables become void, so that CTF still omits them.
  */
 int btf_simplify(const uint8_t *data, const struct parsed_btf *checked, struct blob *out);

@@ -23,7 +23,7 @@ struct converter {
 	const char *file;
 	struct error *err;
 	struct names names;
-	bool *found; /* for each of its own BTF types, whether its name finds it in this BTF */
+	bool *found; /* from names_mark_found() */
 	struct dict_writer dict;
 	uint32_t *ids; /* for each of its own BTF types, the CTF id that refers to it, or 0 */
 	VECTOR(struct pending_members) pending;

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Decides which type a name finds. In each of C's four namespaces that is the first definition,
- * or the first declaration where there is no definition.
+ * Decides which type a lookup by name finds. In each of C's four namespaces that is the first
+ * definition, or the first declaration if there is no definition.
+ *
+ *	[3] FWD 'a'   [7] STRUCT 'a'   [9] STRUCT 'a'     "struct a" finds 7, and is ambiguous
  */
 #pragma once
 
@@ -30,7 +32,10 @@ void names_free(struct names *names);
 const struct name_slot *names_find(const struct names *names, const struct btf *btf,
 				   const struct btf_type *t);
 
-/* Returns, on the heap, whether a name finds each of @parsed's own types; or NULL. */
+/*
+ * Returns an array on the heap, or NULL. It has a flag for each of @parsed's own types, which is
+ * true if a lookup of the type's name finds that type.
+ */
 bool *names_mark_found(const struct names *names, const struct parsed_btf *parsed);
 
 /* False for a forward, an enum without enumerators, and an integer that is a bit-field. */

@@ -14,8 +14,8 @@ struct variable {
 typedef VECTOR(struct variable) variable_list;
 
 /*
- * Fills @out, sorted by name as libctf expects. Two sorts stay out: a per-CPU
- * variable, whose symbol is only a template, and a name that stands for variables of different
- * types, of which DTrace might pick any. Returns 0 or -ENOMEM.
+ * Fills @out, sorted by name as libctf expects. Returns 0 or -ENOMEM. It leaves out per-CPU
+ * variables, whose symbols are only templates. It also leaves out a name that several variables of
+ * different types have, since DTrace might pick any of them.
  */
 int variables_collect(const struct parsed_btf *parsed, variable_list *out);

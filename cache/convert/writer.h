@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Writes one CTF version 3 dictionary. It knows CTF's records and nothing of BTF's, except that
- * names arrive as BTF string offsets. They are copied at the end, each once and in the order of
- * those offsets: that reads the BTF's strings from front to back, and not at random.
+ * Writes one CTF version 3 dictionary. libctf's builder is not used: it is slow, makes some structs
+ * larger, and would tie the bytes to its version.
+ *
+ *	| ctf_header_t | variables, sorted by name | types, in order of id | strings |
+ *
+ * The writer knows nothing of BTF, except that names arrive as BTF string offsets. They are copied
+ * at the end, each once and in the order of those offsets, so that the BTF's strings are read from
+ * front to back.
  *
  * The first failure is kept in ->status and later calls do nothing useful, so a caller need only
  * check that a returned pointer is not NULL, and the result of dict_finish().

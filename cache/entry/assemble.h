@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Lays out a new entry or add-on, as parts that point into the dictionaries: nothing large is
- * copied.
+ * Lays out a new entry or add-on for writev(). Only the head is built in memory. The other parts
+ * point into the dictionaries, so nothing large is copied.
+ *
+ *	parts: | head | size | dictionary | padding | size | dictionary | ... | type ids |
  */
 #pragma once
 

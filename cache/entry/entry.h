@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads an entry or an add-on: the two differ only in that an add-on lacks vmlinux.
+ * Reads an entry or an add-on; format.h draws them. An entry is a file with the CTF of vmlinux and
+ * of any number of modules. An add-on is a file of further modules for that entry.
  *
- * Opening checks the head: the ELF headers, the index and the archive's table. That costs little
- * however large the file is. A dictionary's bytes are checked by entry_dictionary(), which is the
- * only way to them. An open entry does not change, so threads may read it; its references are not
- * counted atomically.
+ * Opening checks the ELF headers, the index and the archive's table, which costs little however
+ * large the file is. A dictionary's bytes are checked when they are asked for. An open entry does
+ * not change, so threads may read it, but its references are not counted atomically.
  *
- * Damage is -ERR_DAMAGED. A sound file of a later format is -ERR_LATER_FORMAT.
+ * Damage is -ERR_DAMAGED. An undamaged file of a later format is -ERR_LATER_FORMAT.
  */
 #pragma once
 
@@ -48,7 +48,10 @@ struct entry {
 	unsigned int references;
 };
 
-/* If @name is not NULL, the file must be what that says. entry_adopt() takes @bytes in any case. */
+/*
+ * Unless @name is NULL, the file must have the key and the kind that @name gives. entry_adopt()
+ * takes over @bytes, even if it fails.
+ */
 int entry_map(int fd, const char *path, const struct file_name *name, struct entry **out,
 	      struct error *err);
 int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name,
@@ -76,7 +79,7 @@ bool entry_holds(const struct entry *entry, const char *name, const struct hash 
 /* Checks every byte that opening did not. */
 int entry_check_all(const struct entry *entry, struct error *err);
 
-/* Lets go of the pages that checking has touched. Those that are needed again come back. */
+/* Drops the pages that checking has touched. They are faulted in again if they are needed. */
 void entry_release_pages(const struct entry *entry);
 
 uint32_t entry_module_count(const struct entry *entry);
@@ -94,5 +97,8 @@ bool dictionary_is_compressed(const struct dictionary *dictionary);
 struct dictionary dictionary_of(const char *name, const struct blob *ctf,
 				uint32_t omitted_enumerators, const struct hash *btf_hash);
 
-/* Modules fit a parent only if it has the very same bytes and type ids. */
+/*
+ * The id of a parent: the hash of its checksum and of that of its type ids. A module's dictionary
+ * can be used only with a parent that has the id which it was converted for.
+ */
 struct hash parent_id_of(const struct hash *checksum, const struct hash *type_ids_checksum);

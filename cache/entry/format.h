@@ -1,5 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-/* The bytes of an entry, as docs/format.md specifies them. All integers are little-endian. */
+/*
+ * The bytes of an entry, as docs/format.md specifies them. All integers are little-endian.
+ *
+ *	            0 +-------------------------------------+
+ *	              | struct elf_prefix                   |
+ *	.dtrace_cache +-------------------------------------+ -+
+ *	              | struct index_header                 |  | covered by the
+ *	              | struct index_record, per dictionary |  | checksum in the
+ *	         .ctf +-------------------------------------+  | index header
+ *	              | the archive's header, table, names  |  |
+ *	     head_end | ................................... | -+
+ *	              | size | dictionary | padding         |    each has a checksum
+ *	              | size | dictionary | padding ...     |    in its record
+ *	    .type_ids +-------------------------------------+
+ *	              | a CTF id for each BTF id of vmlinux |    has a checksum of its own
+ *	              +-------------------------------------+
+ *
+ * An add-on has the same layout, with another magic, and without vmlinux:
+ *
+ *	         magic    dictionaries                       .type_ids
+ *	entry    DTCACHE  shared_ctf, vmlinux, and modules   filled
+ *	add-on   DTADDON  modules                            empty
+ *
+ * An add-on's parent_id tells which entries it can be used with.
+ */
 #pragma once
 
 #include <elf.h>

@@ -22,13 +22,13 @@ struct file_name {
 	uint32_t version;      /* ignored by file_name_format() */
 };
 
-/* Files of the other kinds only spare work. */
+/* True for the kinds that hold CTF. */
 static inline bool file_kind_holds_types(enum file_kind kind)
 {
 	return kind == FILE_ENTRY || kind == FILE_ADD_ON;
 }
 
-/* All return @out. */
+/* All return @out. The stem is the KEY above: "BUILDID-HASH", in hex. */
 char *file_name_format(char out[FILE_NAME_SIZE], const struct file_name *name);
 char *file_name_of_entry(char out[FILE_NAME_SIZE], const struct key *key);
 char *file_name_stem(char out[FILE_NAME_SIZE], const struct key *key);

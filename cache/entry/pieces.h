@@ -4,9 +4,18 @@
  *
  * A piece is the lines of vmlinux, or of one build of one module, without the " [module]" that the
  * kernel appends to each. It has names and no addresses, so it is the same on every boot.
- * docs/format.md specifies the file:
+ *
+ *	the kernel's list      the piece "vmlinux"    the piece "xfs"
+ *	vfs_read               vfs_read
+ *	xfs_readsb [xfs]                              xfs_readsb
+ *
+ * docs/format.md specifies the file. The header starts as checksum.h draws it, and a record is a
+ * struct piece_id with the size of the lines:
  *
  *	| header | record | "vfs_read\n..." | record | "xfs_readsb\n..." | ...
+ *
+ * Pieces are not kept in the entry, but in a file that is named by the build-id alone. So they also
+ * serve a kernel that has no entry, and are found without hashing the BTF.
  */
 #pragma once
 
@@ -14,7 +23,10 @@
 #include "cache/entry/name.h"
 #include "cache/source/object.h"
 
-/* vmlinux's has only its name, since a file of pieces belongs to one kernel. */
+/*
+ * Tells one build of a module from another. For vmlinux only the name is set, since a file of
+ * pieces belongs to one kernel.
+ */
 struct piece_id {
 	char name[MODULE_NAME_SIZE];
 	struct build_id build_id;
@@ -40,8 +52,8 @@ struct pieces {
 void pieces_free(struct pieces *pieces);
 
 /*
- * Both replace the piece of the same name, and return 0 or -ENOMEM. The first takes @lines. The
- * second leaves the lines of @piece to their owner, who must outlive @pieces.
+ * Both replace any piece of the same name, and return 0 or -ENOMEM. pieces_add() takes over @lines.
+ * pieces_borrow() only points to the lines of @piece, which must outlive @pieces.
  */
 int pieces_add(struct pieces *pieces, const struct piece_id *id, struct blob *lines);
 int pieces_borrow(struct pieces *pieces, const struct piece *piece);
@@ -59,8 +71,8 @@ bool piece_lines_equal(const struct piece *a, const struct piece *b);
 int pieces_encode(const struct pieces *pieces, struct blob *out, struct hash *checksum);
 
 /*
- * Both check the whole file, and fill the zeroed @out, which is to be freed in any case. The file
- * must fit @name, unless that is NULL. The first takes @bytes.
+ * Both check the whole file and fill the zeroed @out, which must be freed even after a failure.
+ * Unless @name is NULL, the file must have its build-id. pieces_decode() takes over @bytes.
  */
 int pieces_decode(struct blob *bytes, const char *path, const struct file_name *name,
 		  struct pieces *out, struct error *err);

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The entries and add-ons of one kernel that a process has mapped, read as one.
+ * The entries and add-ons of one kernel that a process has mapped, searched as one.
  *
- * The first entry is the base, which gives the parent dictionary. Later files are accepted only if
- * they were made for the very same parent, so any module that is found here fits it. A file that
- * takes the place of an earlier one of its path drops that one, unless it is the base. Nothing here
- * locks.
+ *	KEY.v1.ctfa      shared_ctf, vmlinux, ext4     the base
+ *	KEY+ID.v1.ctfa   xfs                           added when xfs was loaded
+ *
+ * The first entry is the base, which gives the parent dictionary. A later file is accepted only if
+ * it was made for the same parent, so every module in the set can be used with it. A file with the
+ * path of an earlier one replaces that one, unless it is the base. Nothing here locks.
  */
 #pragma once
 
@@ -22,7 +24,7 @@ struct entry_set {
 
 void entry_set_free(struct entry_set *set);
 
-/* Takes the reference @entry, whether it is kept or not. One that does not fit is -ERR_MISMATCH. */
+/* Takes over the reference @entry, even on failure. A file for another parent is -ERR_MISMATCH. */
 int entry_set_add(struct entry_set *set, struct entry **entry, struct error *err);
 
 /* Starts the zeroed @set with the key and the base of @other. Returns 0 or -ENOMEM. */

@@ -54,7 +54,10 @@ static int gather(const stored_pieces *stored, const struct kernel_state *state,
 	return 0;
 }
 
-/* Completes @found and joins it. What was made is saved only if the count bears it out. */
+/*
+ * Makes the pieces that @found lacks, and joins all. The new ones are saved only if the result has
+ * as many lines as ftrace counts.
+ */
 static int make_and_join(const struct functions_request *request, const struct kernel_state *state,
 			 struct pieces *found, struct blob *kernels_text, struct blob *out,
 			 struct error *err)

@@ -20,7 +20,7 @@
 struct functions_request {
 	const struct context *context;
 	struct kernel_list list;
-	struct module_symbols *symbols;	    /* that were read before; may be NULL */
+	struct module_symbols *symbols;	    /* from an earlier read; may be NULL */
 	object_reader *(*get_reader)(void); /* gives what unpacks modules' files, or NULL */
 };
 

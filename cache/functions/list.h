@@ -16,7 +16,7 @@
 
 #define KERNEL_LIST_NAME "available_filter_functions"
 
-/* With an offset, this names the remains of a weak function that another has replaced. */
+/* With an offset after it, this is how the kernel lists a weak function that was overridden. */
 #define INVALID_FUNCTION_PREFIX "__ftrace_invalid_address___"
 
 struct kernel_list {
@@ -37,8 +37,8 @@ void kernel_list_sibling(const struct kernel_list *list, const char *name, char 
 int kernel_list_count(const struct kernel_list *list, uint64_t *out, struct error *err);
 
 /*
- * Both go on from the end of @text, and leave the descriptor's position alone. The first stops once
- * it has seen a module's line.
+ * Both append to @text what follows the bytes that it has, and leave the descriptor's position
+ * alone. The first stops once it has seen a module's line.
  */
 int kernel_list_read_vmlinux(const struct kernel_list *list, struct blob *text, struct error *err);
 int kernel_list_read_rest(const struct kernel_list *list, struct blob *text, struct error *err);

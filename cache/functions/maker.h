@@ -12,7 +12,7 @@
 #include "cache/source/modules.h"
 
 struct piece_maker {
-	/* Gets the pieces of files that are read for their BTF, so that none is unpacked twice. */
+	/* Pass this to code that reads modules for their BTF, so that none is unpacked twice. */
 	struct object_visitor visitor;
 	const struct log *log;
 

@@ -20,8 +20,8 @@ struct missing_request {
 };
 
 /*
- * Leaves them in @maker, or fails as soon as one cannot be made. Either way @text has what was read
- * of the kernel's list.
+ * Adds the missing pieces to @maker, and fails as soon as one cannot be made. Even then, @text has
+ * what was read of the kernel's list.
  */
 int missing_pieces_make(const struct missing_request *request, struct piece_maker *maker,
 			struct blob *text, struct error *err);

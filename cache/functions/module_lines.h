@@ -2,12 +2,15 @@
 /*
  * The lines that the kernel would list for a module, worked out from the module's file.
  *
- * The file has a table of the sites that ftrace can patch. The kernel sorts them by address, drops
- * those in the sections that it frees after loading, and names each by the nearest symbol before
- * it. Of several symbols at one address it takes the first in the symbol table.
+ * A site is an instruction that ftrace can patch. The sites are the targets of the relocations of
+ * __mcount_loc on x86-64, and of __patchable_function_entries on arm64. The kernel sorts them by
+ * address, drops those in the sections that it frees after loading, and names each by the nearest
+ * symbol before it. Of several symbols at one address it takes the first in the symbol table.
  *
- * Only x86-64 and arm64 are understood. A file is refused wherever the answer would depend on
- * something that it does not show, such as a kernel's configuration.
+ *	relocation: .text + 0x44    symbol: xfs_readsb at .text + 0x40    line: xfs_readsb
+ *
+ * Only x86-64 and arm64 are understood. A file is refused if the answer would depend on something
+ * outside it, such as a kernel's configuration. No module of Debian's 6.1, 6.12 or 7.2 is refused.
  */
 #pragma once
 
@@ -21,7 +24,7 @@ int module_lines_make(struct Elf *elf, const struct btf_object *object, const ch
 		      struct piece_id *id, struct blob *lines, struct error *err);
 
 /*
- * Some kernels cut long names short. Some that clang has built cut off its suffixes, such as
- * ".llvm.123" or "$abc", but none cuts off those of gcc.
+ * True if every kernel prints @name unchanged. Some cut long names short. Some that clang has built
+ * cut off its suffixes, such as ".llvm.123" or "$abc", but none cuts off those of gcc.
  */
 bool function_name_is_portable(const char *name);

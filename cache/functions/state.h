@@ -27,8 +27,8 @@ struct kernel_state {
 };
 
 /*
- * Fails in any doubt, as while a module is coming or going. @symbols are read anew unless they are
- * current. Free the zeroed @out in any case.
+ * Fails unless the state is stable, as it is not while a module is loading or unloading. Reads
+ * @symbols again if they are out of date. Free the zeroed @out even after a failure.
  */
 int kernel_state_read(const struct kernel_list *list, struct module_symbols *symbols,
 		      struct kernel_state *out, struct error *err);

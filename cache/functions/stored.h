@@ -21,14 +21,17 @@ void stored_pieces_free(stored_pieces *stored);
 const struct piece *stored_pieces_find(const stored_pieces *stored, const struct piece_id *id);
 
 enum save_mode {
-	SAVE_MISSING,	/* those that no store has: a stored one may be the kernel's own word */
-	SAVE_DIFFERENT, /* those too that a store has with other lines */
+	SAVE_MISSING,	/* only pieces that no store has; a stored one may come from the kernel */
+	SAVE_DIFFERENT, /* also pieces that a store has with other lines */
 };
 
 /* Adds @pieces to the writable store, and keeps that under its cap. A failure is only logged. */
 void stored_pieces_save(const struct context *context, const struct pieces *pieces,
 			enum save_mode mode);
 
-/* Writes @pieces alone into @dir, outside any store. The name of an add-on has its checksum. */
+/*
+ * Writes a file of just @pieces into @dir, which is no store. With @as_add_on, its name includes
+ * its checksum.
+ */
 int pieces_write_into(const char *dir, const struct pieces *pieces, bool as_add_on,
 		      struct error *err);

@@ -28,11 +28,11 @@ struct module_symbols {
 	VECTOR(struct module_hash) modules;
 };
 
-/* Call it on a zeroed struct before the first byte is read. Then feed in all of the file. */
+/* Call the first on a zeroed struct before reading starts. Then pass every byte to the second. */
 void module_symbols_start(struct module_symbols *symbols);
 void module_symbols_feed(struct module_symbols *symbols, const void *bytes, size_t size);
 
-/* Does all that for the kernel's file. */
+/* Opens /proc/kallsyms, and does the above for all of it. */
 int module_symbols_read(struct module_symbols *symbols, struct error *err);
 
 /* Leaves the zeroed @out empty if @symbols are not whole, or if memory runs out. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Has libctf open dictionaries, in place. The bytes must outlive them. Nothing here locks. */
+/* Opens dictionaries with libctf, without copying: the bytes must outlive them. Takes no lock. */
 #pragma once
 
 #include <ctf-api.h>
@@ -12,7 +12,8 @@ struct parent_dict {
 };
 
 /*
- * @dictionary has its data, so its checksum holds. @file is for messages. Close @out in any case.
+ * @dictionary must come from entry_dictionary(), which has checked it. @file is for messages. Close
+ * @out even after a failure.
  */
 int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size, const char *file,
 		      struct parent_dict *out, struct error *err);

@@ -13,13 +13,19 @@
  */
 ctf_id_t lookup_type(ctf_dict_t *dict, const char *name);
 
-/* False only if the dictionary @ctf has no type or variable of its own that @name could find. */
+/*
+ * A quick test on the strings of the unopened dictionary @ctf. False means that it surely has no
+ * type or variable of its own for @name.
+ */
 bool lookup_may_find(const uint8_t *ctf, size_t size, const char *name);
 
-/* The slice that stands for the named enum @id, if it has 1, 2 or 8 bytes; or @id itself. */
+/*
+ * To libctf every enum has 4 bytes, so an enum of 1, 2 or 8 is followed by a slice of its true
+ * size. Returns that slice if @id is such an enum, and otherwise @id.
+ */
 ctf_id_t lookup_true_size(ctf_dict_t *dict, ctf_id_t id);
 
-/* ctf_lookup_by_name() without its faults, for a name as DTrace gives it. */
+/* ctf_lookup_by_name() with its bugs worked around. Unlike lookup_type(), it does not parse C. */
 ctf_id_t lookup_as_libctf(ctf_dict_t *dict, const char *name);
 
 /* The integer or enum that @id is a slice of, or @id itself. */

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The key, which tells one kernel from another: its build-id and the hash of vmlinux's BTF. */
+/*
+ * The key, which tells one kernel from another: its build-id and the hash of vmlinux's BTF. Only
+ * contents count, since different kernels may have the same release, path or time. In the name of a
+ * file it looks like this:
+ *
+ *	c0ffee-6952cb973a06b6b6678d8d35e4924045
+ */
 #pragma once
 
 #include <stddef.h>

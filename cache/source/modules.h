@@ -13,7 +13,9 @@ struct module_file {
 
 typedef VECTOR(struct module_file) module_list;
 
-/* The name is the first @length bytes of @name. The list is usable after module_list_sort_unique().
+/*
+ * Adds a module that is named by the first @length bytes of @name. After the last one, call
+ * module_list_sort_unique(), which sorts the list and keeps one file for each name.
  */
 int module_list_add(module_list *list, const char *name, size_t length, const char *path,
 		    unsigned int rank, struct error *err);

@@ -11,7 +11,7 @@
 struct Elf;
 struct btf_object;
 
-/* Is shown an ELF file while that is open, once its object has been filled. */
+/* A callback that gets each ELF file while it is still open, after its btf_object is filled. */
 struct object_visitor {
 	void (*visit)(void *arg, struct Elf *elf, const struct btf_object *object,
 		      const char *path);

@@ -41,8 +41,8 @@ void source_free(struct source *source)
 }
 
 /*
- * The time of the directory's last change, or zero if a further change might leave that time as it
- * is: in sysfs, and within one tick of the file system's clock.
+ * Returns the directory's ctime, or zero if a later change might not alter it. That is so in sysfs,
+ * and if the last change was within one tick of the file system's clock.
  */
 static struct timespec settled_time(const struct source *source)
 {

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A source is a vmlinux and its modules: the running kernel, a file, or a directory like
- * /sys/kernel/btf. tools/kernel/ makes sources of kernel images too.
+ * A source is a vmlinux and its modules. tools/kernel/ makes sources of kernel images too.
+ *
+ *	source_open(&source, NULL, err)           the running kernel
+ *	source_open(&source, "vmlinux", err)      one BTF or ELF file, without modules
+ *	source_open(&source, "saved/btf", err)    a directory like /sys/kernel/btf
  *
  * Opening a source reads nothing. Modules are listed when first asked for, so that a lookup in
  * vmlinux does not pay for thousands of them.
@@ -18,7 +21,7 @@ struct source {
 	char *module_dir; /* NULL if there are no modules, or if their list is fixed */
 	module_list modules;
 	bool listed;
-	struct timespec listed_as_of; /* the directory's time, if any change would show in it */
+	struct timespec listed_as_of; /* the directory's ctime then; 0 if that is unreliable */
 };
 
 /* @path is NULL for the running kernel. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* A kernel's own BTF, and the key that is made from it. Once loaded, threads may share it. */
+/*
+ * A kernel's own BTF, and the key that is made from it. Once loaded, threads may share it. Before
+ * Linux 6.16 the running kernel's BTF cannot be mapped, and is read a page at a time.
+ */
 #pragma once
 
 #include "cache/source/object.h"
@@ -15,8 +18,8 @@ struct vmlinux {
 	struct key key;
 	struct blob btf; /* empty after vmlinux_drop_btf() */
 
-	bool keeps_image;  /* set it before image_load(), which then leaves... */
-	struct blob image; /* ...the unpacked kernel here */
+	bool keeps_image;  /* set it before image_load() to get ->image */
+	struct blob image; /* the unpacked kernel */
 };
 
 /* Reads the file and makes the key, once. */

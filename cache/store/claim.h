@@ -2,9 +2,16 @@
 /*
  * Files that a writer holds while it works: NAME.lock, and the temporary NAME.tmpXXXXXXXX.
  *
- * A file is claimed by flock, and only its claimant may remove or rename it. A claim counts only
- * if the name still leads to the locked file afterwards. So such a file that can be claimed was
- * left by a crash, and none remains after a writer that ended well.
+ * To claim a file is to open it, flock() it, and check that its name still leads to it. Only the
+ * process that has the claim may remove or rename the file. A writer removes its files as it ends,
+ * so one that somebody else can claim was left by a crash.
+ *
+ *	struct claim lock;
+ *
+ *	if (claim_lock(&lock, dir, "a.ctfa") == 0) {	creates a.ctfa.lock
+ *		...
+ *		claim_release(&lock);			removes it
+ *	}
  */
 #pragma once
 
@@ -24,7 +31,10 @@ struct claim {
 		.fd = -1 \
 	}
 
-/* All return 0 or a negative errno, and set errno. This one gives -ETIMEDOUT after the wait. */
+/*
+ * All return 0 or a negative errno, and set errno. claim_lock() waits for another holder, and gives
+ * -ETIMEDOUT after LOCK_WAIT_SECONDS.
+ */
 int claim_lock(struct claim *claim, int dir, const char *name);
 int claim_temporary(struct claim *claim, int dir, const char *name);
 

@@ -26,7 +26,7 @@ int store_list(const struct store *store, int dir, const char *prefix, stored_fi
 	       struct error *err);
 
 /*
- * Removes a regular file, unless a writer holds it or has put another in its place: that is
- * -EBUSY. With @dry_run it only says whether it would. Mappings of the file stay valid.
+ * Removes a regular file. Returns -EBUSY if a writer holds it, or if it has been replaced since it
+ * was listed. With @dry_run it only says whether it would. Mappings of the file stay valid.
  */
 int store_remove(int dir, const struct stored_file *file, bool dry_run);

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Puts a file in place atomically: a temporary file, checked writes, the mode, fsync, rename, fsync
- * of the directory. Whenever the process or the power fails, the name leads to the old file or to
- * the whole new one. After an error no temporary file remains.
+ * To publish a file is to put it in place atomically:
+ *
+ *	write NAME.tmpXXXXXXXX -> fchmod -> fsync -> rename to NAME -> fsync the directory
+ *
+ * If the process or the power fails at any point, the name leads to the old file or to the whole
+ * new one. After an error no temporary file remains.
  */
 #pragma once
 
@@ -15,7 +18,7 @@ struct file_contents {
 	const struct iovec *parts;
 	size_t part_count;
 	mode_t mode;
-	bool skip_fsync; /* so its reader must tell a torn file from a whole one */
+	bool skip_fsync; /* then a power cut may tear it, which its reader must detect */
 };
 
 /*

@@ -11,7 +11,7 @@
 #include "cache/base/log.h"
 
 struct settings {
-	const char *off_by; /* what turns the cache off, for messages; NULL while it is on */
+	const char *off_by; /* the variable or file that turns the cache off, or NULL */
 	uint64_t max_size;  /* of a store, in bytes */
 	bool hook_modules;  /* the kernel hooks convert modules too */
 };

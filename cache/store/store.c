@@ -122,7 +122,7 @@ static int check_can_create(const struct store *store, struct error *err)
 	return 0;
 }
 
-/* Tells backup programs to pass over the store. It works without, so a failure is let go. */
+/* Tells backup programs to skip the store. A failure is ignored. */
 static void tag(int dir)
 {
 	static const char name[] = "CACHEDIR.TAG";
@@ -163,7 +163,7 @@ static int make(const struct store *store, struct error *err)
 	return dir;
 }
 
-/* Of several reasons not to write, the first store's is the one that people need. */
+/* If no store can be written, @err gets the first store's reason, which is the one that helps. */
 static int first_writable(const struct stores *stores, bool may_make, const struct store **store,
 			  int *dir, struct error *err)
 {

@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Stores: directories of named files. A store or a file in it is used only if file_check_trust()
- * passes its open descriptor. What is missing is -ENOENT; what is not trusted is -ERR_UNTRUSTED.
+ * A store is a directory of cached files. The usual ones are, in order:
+ *
+ *	/var/cache/dtrace        PLACE_SYSTEM
+ *	~/.cache/dtrace          PLACE_USER
+ *	/usr/lib/dtrace-cache    PLACE_PACKAGED
+ *
+ * A store or a file in it is used only if file_check_trust() passes its open descriptor. What is
+ * missing is -ENOENT; what is not trusted is -ERR_UNTRUSTED.
  */
 #pragma once
 

@@ -37,9 +37,7 @@ enum commit_kind {
 	COMMIT_ADD_ON_OF_NEW /* the modules that were converted */
 };
 
-/*
- * A new entry keeps those sound modules of the one that it replaces which the plan does not have.
- */
+/* If this replaces an entry, its undamaged modules that the plan lacks are carried over. */
 int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_kind kind,
 		    const struct entry **out, struct error *err);
 

@@ -11,5 +11,5 @@
 /* Maps the first usable entry. If there is none, says why in @miss and returns false. */
 bool locate_base(struct entry_set *set, const struct context *context, struct error *miss);
 
-/* Maps every entry and add-on that is not in the set yet. @log stands in for the context's. */
+/* Maps every entry and add-on that is not in the set yet. Logs to @log, not to the context's. */
 void locate_all(struct entry_set *set, const struct context *context, const struct log *log);

@@ -2,9 +2,14 @@
 /*
  * The first step of an update: finding out what is missing. It only reads.
  *
- * A plan lists each module of a source with its state. plan_compare() settles those that the set
- * holds or that were refused before; convert.h settles the rest, and commit.h stores the result.
- * A module that cannot be used is left out, which is no failure. Lack of memory is.
+ * A plan lists each module of a source with its state, which starts as MODULE_MISSING:
+ *
+ *	plan_compare()       MISSING -> STORED, or LEFT_OUT if it was refused before
+ *	convert_missing()    MISSING -> CONVERTED, or LEFT_OUT
+ *	commit_to_store()    writes what was converted
+ *
+ * A module that cannot be used is left out, and the step still succeeds. It fails if memory runs
+ * out.
  */
 #pragma once
 
@@ -28,8 +33,8 @@ struct planned_module {
 	enum module_state state;
 	bool hashed; /* its BTF has been read */
 	struct hash btf_hash;
-	struct dictionary
-		dictionary; /* if it is stored or converted; valid until the set changes */
+	/* If it is stored or converted. Valid until the set changes. */
+	struct dictionary dictionary;
 	struct blob converted;
 	int error; /* if it is left out */
 	char *why;
@@ -62,7 +67,10 @@ const struct planned_module *plan_find(const struct plan *plan, const char *name
 /* Returns 0 if the one file @entry is sound, and holds all that is stored or converted. */
 int plan_check_covered(const struct plan *plan, const struct entry *entry, struct error *why_not);
 
-/* For the steps: runs @work on the modules on the context's threads, and records what fails. */
+/*
+ * Runs @work for each module, on the context's threads. A module for which it fails is marked as
+ * gone or left out. The call itself fails only if memory runs out.
+ */
 typedef int module_work(struct plan *plan, struct planned_module *module, void *arg,
 			struct error *err);
 int plan_for_each_module(struct plan *plan, module_work *work, void *arg, struct error *err);

@@ -1,8 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The record of module BTF that the converter has refused, so that nobody takes the writer's lock
- * to try it again. It is one text file for each kernel, and holds only for the versions of this
- * program and of libbpf that wrote it. Losing it costs one more try, so nothing here fails.
+ * A refusal is the converter's finding that a module's BTF is bad. It is recorded, so that later
+ * starts do not take the writer's lock only to fail again. Each kernel has one text file:
+ *
+ *	refused by dtrace-cache 1.3.0, converter revision 1, libbpf 1.1
+ *	6952cb973a06b6b6678d8d35e4924045 0 /sys/kernel/btf/xfs: type 9 is cut short
+ *	|                                | |
+ *	the hash of the module's BTF     | the message
+ *	                                 the error_kind, minus ERR_MALFORMED
+ *
+ * The file is ignored unless its first line names the very versions that are running. Losing it
+ * costs one more try, so nothing here fails.
  */
 #pragma once
 

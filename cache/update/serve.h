@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The update that serves a reader: plan, then convert under the store's lock, then commit. What
- * cannot be stored is kept in memory, which is no failure. It copies little: beside a large or a
- * shipped entry, new modules go into an add-on.
+ * The update that a session runs when it needs types that no store has: plan, convert under the
+ * store's lock, commit. If the result cannot be stored it is kept in memory, and the call succeeds.
+ * New modules of a large or a shipped entry go into an add-on, so that the entry is not copied.
  */
 #pragma once
 

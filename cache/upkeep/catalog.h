@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The catalogue: our files in the stores, each with what it is and whether it can be used. */
+/*
+ * The catalogue has an item for each of our files in the stores. The item says what kind of file it
+ * is, and whether it can be used. `list`, `status` and pruning all start from it.
+ */
 #pragma once
 
 #include "cache/entry/entry.h"
@@ -30,8 +33,8 @@ struct item {
 };
 
 struct catalog {
-	VECTOR(struct item)
-	items; /* store by store; in each, the latest to be used or written first */
+	/* Store by store. Within a store, by item_last_access(), the latest first. */
+	VECTOR(struct item) items;
 	bool knows_running;
 	struct key running;
 };
@@ -41,7 +44,7 @@ int catalog_add_store(struct catalog *catalog, const struct stores *stores,
 		      const struct store *store, struct error *err);
 void catalog_free(struct catalog *catalog);
 
-/* The running kernel is the one with its key: both the build-id and any BTF must agree. */
+/* True if @key is the running kernel's. The key of a file of pieces need match only by build-id. */
 bool catalog_is_running(struct catalog *catalog, const struct key *key);
 
 /* True for an entry or an add-on, in whatever state. */
@@ -69,5 +72,8 @@ int catalog_read_pieces(const struct store *store, int dir, const char *file_nam
  */
 int catalog_check_replaceable(int read_result, struct error *err);
 
-/* With sudo, HOME may be another user's. That their store gives @error is no failure. */
+/*
+ * True if @error from opening @store only means that it is another user's, as HOME may be under
+ * sudo. Such a store is skipped without a message.
+ */
 bool store_is_foreign(const struct store *store, int error);

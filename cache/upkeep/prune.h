@@ -18,7 +18,7 @@ struct pruning {
 int prune_store(const struct stores *stores, const struct store *store, int dir,
 		const struct pruning *pruning, struct error *err);
 
-/* What a writer does before it writes: removes what crashed writers left. Failures are let go. */
+/* Call it before writing: removes the files of crashed writers. Failures are ignored. */
 void prune_leftovers(const struct store *store, int dir, const struct log *log);
 
 /*
@@ -34,7 +34,8 @@ struct write_info {
 };
 
 /*
- * What it does afterwards: removes what is superseded, and keeps the store under its cap. Likewise.
+ * Call it after writing: removes what is superseded, and keeps the store under its size limit.
+ * Failures are ignored.
  */
 void prune_after_write(const struct stores *stores, const struct store *store, int dir,
 		       const struct write_info *write, const struct log *log);

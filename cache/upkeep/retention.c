@@ -50,7 +50,10 @@ static bool is_just_written(const struct policy *policy, const struct item *item
 	return policy->written && strcmp(item->path, policy->written->path) == 0;
 }
 
-/* An add-on that goes costs a later start some milliseconds, and an entry or pieces far more. */
+/*
+ * A writer may remove an older add-on of the kernels in use, but never their entries or pieces: an
+ * add-on takes milliseconds to make again, and those take far longer.
+ */
 static bool writer_keeps(const struct policy *policy, const struct item *item, enum rank rank)
 {
 	return policy->written && rank != RANK_OTHER &&
@@ -96,7 +99,7 @@ static bool stays_with(const struct item *item, const struct item *other)
 	       hash_equal(&other->entry->parent_id, &item->entry->parent_id);
 }
 
-/* What packagers ship can stand in for any file; an entry of the same store, for an add-on. */
+/* A shipped file can replace any file. An entry can replace an add-on of the same store. */
 static bool is_held_elsewhere(const struct catalog *catalog, const struct item *item,
 			      const struct dictionary *wanted)
 {

@@ -2,11 +2,13 @@
 /*
  * The one rule for what a store keeps. prune and every writer apply it, each with its own policy.
  *
- * Files are ranked: the running kernel's first, and then the latest to be used or written. Those
- * that are unsound go, and so do those past a limit. An add-on goes when its entry does, or when
- * later files hold each of its modules, in whatever build. Pieces go when their entry does, unless
- * they are the running kernel's. A kernel that ships its own types has pieces and no entry, and
- * they go by their own age and size, or when that kernel is gone.
+ * Damaged and untrusted files are removed. The others are counted against the policy's limits, the
+ * running kernel's first and then the most recently used, and those past a limit are removed. Also:
+ *
+ *	- An add-on is removed with its entry, or when later files hold all of its modules.
+ *	- Pieces are removed with their entry, unless they are the running kernel's.
+ *	- A kernel that ships its own types has pieces and no entry. Those are removed by their
+ *	  own age and size, or when the kernel is no longer installed.
  */
 #pragma once
 
@@ -40,7 +42,8 @@ struct policy {
 };
 
 /*
- * Sets the verdict of each item of @store. @catalog must also hold the stores that it is read with.
+ * Sets ->verdict in each item of @store that is to be removed. @catalog must hold the other stores
+ * too, since an add-on's entry may be in any of them.
  */
 void retention_mark(struct catalog *catalog, const struct store *store,
 		    const struct policy *policy);

@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How the cache is used: counts of starts, and when each kernel's entry last served. They are kept
- * in .usage in the writable store, if there is such a store already.
+ * How the cache is used: counts of starts, and when each kernel's entry was last used. They are
+ * kept in the writable store, if that exists already:
  *
- * Recording takes no lock and cannot fail: what cannot be written is let go. A count is the size of
- * a file to which each start appends one byte, so any number of writers lose none.
+ *	.usage/hits           "....."   one byte for each start, so the size is the count
+ *	.usage/misses         "."
+ *	.usage/stood-aside    ".."
+ *	.usage/reason         why the adapter last stood aside, padded with NULs to 512 bytes
+ *	.usage/BUILDID-HASH   empty; its mtime is when that kernel's entry was last used
+ *
+ * Recording takes no lock, and ignores failures. Appending is atomic, so no count is lost however
+ * many processes write.
  */
 #pragma once
 

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
- * Work that is done on other threads while dtrace_open() parses the kernel's symbols: opening our
- * types, and having the kernel print those symbols. Nothing is converted or written. The threads
- * have every signal blocked, and end in ahead_finish(). Where a thread, a socket or a second core
- * cannot be had, the work is simply done later.
+ * Work that is done on other threads while dtrace_open() parses the kernel's symbols:
+ *
+ *	the caller   ahead_start() | dtrace_open() parses the symbols       | ahead_finish()
+ *	opener                     | opens a session on a stored entry      |
+ *	reader                     | /proc/kallsyms -> socket -> the caller |
+ *
+ * Nothing is converted or written. The symbols are not cached, since no kernel address may be kept
+ * on disk. The threads have every signal blocked. If a thread, a socket or a second core cannot be
+ * had, the caller does the work itself when it needs the result.
  */
 #pragma once
 

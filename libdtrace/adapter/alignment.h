@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The alignment of the kernel's types. libctf gives a union that of its widest member, even if the
- * union is packed. In the types that DTrace converts by itself only a union's first member counts,
- * so a script can work without us that would meet these faults with us.
+ * union is packed. In the types that DTrace converts by itself, only a union's first member counts.
+ * So without these corrections, some scripts that work with DTrace alone would fail with the cache.
  */
 #pragma once
 

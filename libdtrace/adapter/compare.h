@@ -2,10 +2,15 @@
 /*
  * Compares types for libdtrace, so that a program which compiles without us compiles with us.
  *
- * By itself DTrace has fewer distinct types than we give it. A name finds a copy before the
- * kernel's type, so the two never meet; all types of one name are one; every enum has four bytes;
- * and every kernel byte is unsigned. Wherever libctf tells two types apart only for such a reason,
- * we do not. Types that owe nothing to the cache get libctf's own answer.
+ * DTrace alone has fewer distinct types than the cache gives it:
+ *
+ *	- a name finds DTrace's copy of a type before the kernel's, so the two never meet;
+ *	- all types of one name are one type;
+ *	- every enum has four bytes;
+ *	- every one-byte integer of the kernel is unsigned.
+ *
+ * Types that differ only in one of these ways count as equal. If neither type comes from the cache,
+ * libctf's answer stands.
  */
 #pragma once
 

@@ -5,7 +5,8 @@
  * and lets a name find the copy before the kernel's type.
  *
  * Here a copy is exact, and no name finds it. A struct that is only pointed to starts as a shell,
- * with its name and its size, and gets its members when DTrace follows the pointer.
+ * which has its name and its size but no members. Copying `struct file` leaves `struct inode` a
+ * shell, until a script follows `file->f_inode` and copy_complete() adds the members.
  */
 #pragma once
 

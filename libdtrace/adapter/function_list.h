@@ -7,6 +7,8 @@
 
 bool function_list_is_at(const char *path);
 
-/* Takes @file, the kernel's list that libdtrace has just opened. Returns a stream of the same
- * bytes. */
+/*
+ * Takes over @file, the kernel's list that libdtrace has just opened, or NULL. Returns a stream of
+ * the same bytes, which is @file itself after any failure.
+ */
 FILE *function_list_read(const char *path, FILE *file);

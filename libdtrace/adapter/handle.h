@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The adapter's record of each libdtrace handle. As in libdtrace, one thread at a time uses a
- * handle. Others look at the list and at what is marked below, and so these need the library's
- * lock. It is never held across a call that may convert.
+ * handle. Other threads read the list of handles and the fields marked below, so those need the
+ * library's lock. It is never held across a call that may convert.
  */
 #pragma once
 
@@ -16,16 +16,15 @@ struct served_module {
 	char *name;
 	ctf_dict_t *dict;
 	struct own_ctf *own; /* if the dictionary is the CTF of the module's file */
-	bool has_btf;	     /* so the dictionary is no empty stand-in */
-	bool is_unloaded;    /* so that BTF is from its file */
+	bool has_btf;	     /* the dictionary was converted from BTF */
+	bool is_unloaded;    /* the module is not loaded, and the BTF is from its file */
 };
 
 struct handle {
 	char *btfpath, *modpath; /* as the user set them, or NULL */
 	bool must_stand_aside;	 /* the user set ctfpath, or an option could not be recorded */
-	bool counted;		 /* as standing aside */
-	struct dtcache_session
-		*ahead; /* opened while DTrace read its symbols, until it is needed */
+	bool counted;		 /* its standing aside has been counted */
+	struct dtcache_session *ahead;	 /* from ahead_finish(), until it is needed */
 	struct dtcache_session *session; /* once DTrace has asked for types */
 
 	/* Under the lock: */

@@ -36,7 +36,8 @@ static FILE *deny(void)
 }
 
 /*
- * Parsing them is nearly all of the time that a handle takes to open, and the probe's needs none.
+ * The probe's handle needs no symbols, and parsing them is nearly all of the time that it would
+ * take to open.
  */
 static FILE *open_symbols(const char *path, const char *mode)
 {

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
  * What the adapter takes over from libctf. The "archive" that a steered handle gets is our record
- * of that handle, and its dictionaries are those of a session.
+ * of that handle, and its dictionaries are those of a session. DTrace is not given the path of a
+ * real archive, because that would go stale when the next module is loaded.
  *
  * Handles share one parent dictionary, which libctf counts and writes to without a lock. So the
- * calls that do that take the library's. libdtrace never sees that parent: its "shared_ctf" is an
- * empty child of the handle's own, on which it may set its pointer.
+ * calls that do that take the library's lock. libdtrace never sees that parent: its "shared_ctf" is
+ * an empty child of the handle's own, on which it may set its pointer.
  */
 #include <string.h>
 
@@ -133,8 +134,7 @@ static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *na
 
 	if (!handle)
 		return ctf_arc_open_by_name(archive, name, error);
-	/* DTrace asks again at each use of an unloaded module, and after it has seen modules
-	 * change. */
+	/* DTrace asks again at each use of an unloaded module, and after modules change. */
 	earlier = handle_last_served(handle, name);
 	if (earlier && earlier->is_unloaded && !module_is_loaded(name)) {
 		LOCK_SCOPE();

@@ -20,7 +20,7 @@
  */
 #define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
 
-/* As a store. No directory can be made there, so a conversion stays in memory. */
+/* A store that can never be made, so that a conversion stays in memory. */
 #define NO_STORE "/dev/null/nowhere"
 
 enum report_kind {

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A tiny ELF file in memory that stands for a handle's archive. A libdtrace that calls
- * ctf_arc_open() shows us its name, which leads to no file. One that copies the .ctf section itself
- * and calls ctf_arc_bufopen() shows us that section, which holds the handle's serial number.
+ * The stub is a tiny ELF file in memory, which libdtrace opens in place of a CTF archive. It only
+ * says which handle is asking, by a serial number:
+ *
+ *	name:   /dev/null/dtrace-cache/SERIAL
+ *	bytes:  | ELF header | 3 section headers | .ctf: "dtrace-cache stub", SERIAL | .shstrtab |
+ *
+ * No file has that name. A libdtrace that calls ctf_arc_open() shows us the name. One that opens
+ * the file itself and calls ctf_arc_bufopen() shows us the .ctf section.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Notes the names of modules' functions as libdtrace reads the kernel's symbols, so that the list
- * of traceable functions need not have the kernel print them again. No address is kept.
+ * Hashes the names of modules' functions while libdtrace reads /proc/kallsyms. The list of
+ * traceable functions needs those hashes, and a second read would cost a sixth of a start. No
+ * address is kept.
  */
 #pragma once
 

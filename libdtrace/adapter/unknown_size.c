@@ -29,7 +29,9 @@ void *unknown_size_check(struct dtrace_hdl *dtrace, void *program)
 
 	if (!program || !*needed || !handle || !handle->parent)
 		return program;
-	/* Only a program that fails can set a handle's error. DTrace leaves out a line number of 0.
+	/*
+	 * The only way to set a handle's error is to compile a program that fails. "#line 0" keeps
+	 * a line number out of the message.
 	 */
 	snprintf(text, sizeof(text),
 		 "#line 0\n#error \"the size of %s is needed, but it is only declared, or is "

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * A struct that is only declared has no size. DTrace refuses `sizeof` of it if libctf says 0, but
- * takes any answer for a size in `p + 1`. Nothing that it calls there can fail, so the question is
- * noted, and the program is refused once it has been compiled.
+ * in `p + 1` it uses whatever libctf returns, even -1. No call that it makes there can report an
+ * error. So we note that the size was asked for, and refuse the program after it is compiled.
  */
 #pragma once
 
@@ -14,6 +14,8 @@ ssize_t unknown_size_of(ctf_dict_t *dict, ctf_id_t id);
 /* Call it before a compilation. */
 void unknown_size_reset(void);
 
-/* Returns the compiled @program; or NULL, with the error set in @dtrace, if it needs such a size.
+/*
+ * Returns the compiled @program. If that needs such a size, sets the error of @dtrace and returns
+ * NULL.
  */
 void *unknown_size_check(struct dtrace_hdl *dtrace, void *program);

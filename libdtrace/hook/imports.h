@@ -3,6 +3,10 @@
  * Redirects the calls that one shared library makes to others, by rewriting its table of imports.
  * No other caller in the process is affected, so a replacement may call the function that it
  * replaces by its plain name.
+ *
+ *	const struct redirection table[] = { REDIRECT(fopen, my_fopen), { NULL, NULL } };
+ *
+ *	imports_redirect(dtrace_open, table);	now libdtrace's fopen() is my_fopen()
  */
 #pragma once
 
@@ -26,8 +30,8 @@ struct redirection {
 bool imports_redirect(const void *inside, const struct redirection *table);
 
 /*
- * The same for one name, and gives where its calls went before. That is a function only if the
- * library was not bound lazily.
+ * Redirects one name, and sets @replaced to the old target. With lazy binding that is the loader's
+ * stub, and must not be called.
  */
 bool imports_replace(const void *inside, struct redirection one, void (**replaced)(void));
 

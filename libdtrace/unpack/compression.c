@@ -318,7 +318,7 @@ const char *compression_name(const uint8_t *data, size_t size)
 	return compressor ? compressor->name : NULL;
 }
 
-/* Streams may follow one another, with zeros between them. The size that kernels append is none. */
+/* Streams may follow one another, with zeros between them. Four last bytes are a kernel's size. */
 static enum unpacking unpack_streams(const struct compressor *first, const uint8_t *data,
 				     size_t size, struct output *out)
 {

@@ -9,8 +9,8 @@
 const char *compression_name(const uint8_t *data, size_t size);
 
 /*
- * Unpacks the streams at the start of @data, up to @limit bytes. What follows them is let
- * be: kernels append their size. An unknown compressor or option is -ERR_UNSUPPORTED.
+ * Unpacks the streams at the start of @data, to at most @limit bytes. Bytes after them are ignored,
+ * since kernels append their size. An unknown compressor or option is -ERR_UNSUPPORTED.
  */
 int compression_unpack(const uint8_t *data, size_t size, size_t limit, const char *path,
 		       struct blob *out, struct error *err);

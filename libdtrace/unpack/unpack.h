@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The unpacker is a library of its own, beside the adapter. That loads it only when it must read a
- * compressed module, so that no other start of DTrace loads a decompressor.
+ * The unpacker is a library of its own, beside the adapter. The adapter loads it only to read a
+ * compressed module, so that other starts of DTrace load no decompressor.
  */
 #pragma once
 

@@ -113,8 +113,8 @@ void index_free(struct index *index)
 }
 
 /*
- * Nobody can set a file's time of change, but a second change within the same tick of the clock
- * would leave it as it is. A short tick is waited out.
+ * A file's ctime cannot be forged, but a second change within one tick of the clock would not alter
+ * it. So this waits for a short tick to end, and returns false during a long one.
  */
 static bool wait_until_settled(const struct timespec *changed)
 {

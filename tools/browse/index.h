@@ -1,9 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Says which module files can hold an answer, so that the others need not be unpacked. A store has
- * one index for each kernel, with a record of the names in each file. A record is found by the
- * file's stamp, so it stands for that very file, and only while it is unchanged. An index that is
- * missing or damaged costs time alone.
+ * The index says which module files can hold an answer, so that the others need not be unpacked. A
+ * store has one for each kernel, with a record of the names in each module's file. A missing or
+ * damaged index only costs time.
+ *
+ *	file:    | checksum.h's header | program's version | record | record | ...
+ *	record:  | stamp | size | has_btf | where each list ends | list | list | ... | zeros |
+ *	list:    "xfs_mount\0" fingerprint "xfs_inode\0" fingerprint ...
+ *
+ * Records are in this machine's byte order. The stamp is a hash of the file's device, inode, size
+ * and times, so a record is found only while its file is unchanged.
+ *
+ * In the lists of symbols, each name is followed by a 64-bit fingerprint of its definition. So of
+ * many modules that define a name alike, only one is unpacked.
  */
 #pragma once
 
@@ -19,7 +28,7 @@ enum {
 	LIST_COUNT
 };
 
-/* A name for which @matches is true, in one of these lists. */
+/* A query: it asks for the names in @lists for which @matches is true. */
 struct wish {
 	unsigned int lists; /* a bit for each */
 	bool (*matches)(const char *name, const void *arg);
@@ -36,8 +45,8 @@ void index_load(struct index *index, const struct stores *stores, const struct k
 void index_free(struct index *index);
 
 /*
- * Gives what tells the file @path from any other, and from itself after a change. Take it before
- * reading the file. Returns false for a file that is not to have a record.
+ * Gives the stamp of the file @path. Take it before reading the file. Returns false if the file is
+ * not to be indexed, because it is raw BTF or has changed too recently.
  */
 bool index_stamp(const char *path, struct hash *out);
 
@@ -55,8 +64,6 @@ bool index_record_has_btf(const struct index_record *record);
  */
 uint64_t index_record_match(const struct index_record *record, const struct wish *wish);
 
-/*
- * Replaces the index of the writable store, and keeps that within @max_size. Failures are let go.
- */
+/* Replaces the writable store's index, and keeps the store within @max_size. Ignores failures. */
 void index_save(const struct index_record *const *records, size_t count,
 		const struct stores *stores, const struct key *key, uint64_t max_size);

@@ -37,7 +37,7 @@ static inline uint32_t higher(uint32_t a, uint32_t b)
 	return a > b ? a : b;
 }
 
-/* Kinds come in no order, so masks stand in for branches that would often be missed. */
+/* All ones if @kind is in @kinds, else 0. A branch would often be mispredicted. */
 static inline uint32_t mask_if(uint32_t kinds, uint32_t kind)
 {
 	return -(kinds >> kind & 1);

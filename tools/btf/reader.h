@@ -20,8 +20,8 @@ struct btf_reader {
 	uint32_t first_id, end_id;
 	uint32_t first_string, end_string;
 	uint32_t pointer_size;
-	bool has_signed_enums;	   /* so its producer records their signs */
-	bool is_from_entry;	   /* so it lacks what CTF cannot hold */
+	bool has_signed_enums;	   /* its producer records the signs of enums */
+	bool is_from_entry;	   /* read back from CTF, and so incomplete */
 	VECTOR(uint32_t) offsets;  /* of each record in ->types */
 	VECTOR(uint32_t) sections; /* the ids of its DATASEC records */
 	struct blob owned[2];	   /* freed with the reader */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The updates that the command asks for by name. Each is about one file that covers a source. */
+/*
+ * The updates behind build, rebuild and status. Each aims at one file that covers a source, which
+ * means that it holds vmlinux and every module that can be converted.
+ */
 #pragma once
 
 #include "cache/source/source.h"
@@ -21,8 +24,9 @@ struct build {
 };
 
 /*
- * Each takes a loaded source. That there is no file in the end is no failure: ->why_not explains.
- * A module that cannot be read just now is one, since it would be missing for no lasting reason.
+ * Each takes a loaded source. It returns 0 even if no file could be written: ->entry is then NULL,
+ * and ->why_not says why. It fails if a module cannot be read just now, since the file would lack
+ * that module for a passing reason.
  */
 
 /* Converts only what no store holds. */

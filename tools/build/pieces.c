@@ -68,7 +68,7 @@ static void drop_builds_not_yet_loaded(struct pieces *pieces)
 	}
 }
 
-/* Without root or tracefs there is no list to be had, which is no news. */
+/* Without root or tracefs the list cannot be read. That is common, and only logged. */
 static void save_running(const struct context *context, bool afresh)
 {
 	cleanup(running_list_close) struct functions_request request;

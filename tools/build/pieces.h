@@ -12,15 +12,15 @@ int make_pieces_of_loaded(const struct options *options, struct piece_maker *mak
 			  struct error *err);
 
 /*
- * Drops the pieces of modules whose BTF @plan has refused, as those may be another kernel's. Says
- * if other modules have none.
+ * Drops the pieces of modules whose BTF @plan has refused, since those modules may be another
+ * kernel's. Prints a warning if some of the other modules have no piece.
  */
 void settle_pieces(const struct plan *plan, struct pieces *pieces);
 
 /*
- * Puts what @maker has into the store, or into the directory of --output. If @vmlinux is the
- * running kernel's, the store also gets the rest of that one's list. Returns an exit status. That
- * the store takes nothing is no failure, since a trace makes what it lacks.
+ * Saves the pieces of @maker in the store, or in the directory of --output. If @vmlinux is the
+ * running kernel's, the store also gets the other pieces of its list. Returns an exit status. A
+ * store that cannot be written is no failure, since a trace makes the pieces that it lacks.
  */
 int save_pieces(const struct options *options, const struct context *context,
 		const struct vmlinux *vmlinux, struct piece_maker *maker, bool afresh);

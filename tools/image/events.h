@@ -31,8 +31,7 @@ struct event_layout {
 	struct event_member syscall_name, syscall_count, syscall_types, syscall_args;
 	uint64_t field_stride, flag_tracepoint, flag_hidden;
 
-	/* As it boots, such a kernel gives some system calls further fields, which we cannot see.
-	 */
+	/* The kernel adds fields to some system calls as it boots. The image lacks those. */
 	bool adds_syscall_fields;
 };
 

@@ -19,8 +19,8 @@ typedef VECTOR(struct event_field) field_list;
 int fields_of_format(const char *text, size_t size, field_list *out);
 
 /*
- * BTF has a struct for each class of events, but does not say which class an event is of. So it has
- * the fields only of an event that has a class of its own, in the struct of this name and its own.
+ * BTF has a struct trace_event_raw_CLASS for each class of events, but does not say which class an
+ * event belongs to. So it gives the fields only of an event whose class has the event's name.
  */
 #define EVENT_RECORD_PREFIX "trace_event_raw_"
 

@@ -2,6 +2,13 @@
 /*
  * An inventory is what vmlinux, or one module, adds to the files from which DTrace learns of a
  * kernel's probes. It is made from the image or the module's file, and the kernel need not run.
+ *
+ *	symbols      ffffffffc0000040 t xfs_readsb	[xfs]
+ *	functions    xfs_readsb [xfs]
+ *	events       xfs:xfs_buf_read
+ *
+ * BTF is no list of probes. It lacks some functions that can be traced, has others that cannot, and
+ * does not say to which subsystem or class a tracepoint belongs.
  */
 #pragma once
 
@@ -28,8 +35,8 @@ int inventory_of_module(struct Elf *elf, const struct btf_object *object,
 void inventory_free(struct inventory *inventory);
 
 /*
- * Uses up the image that @vmlinux has kept, and adds vmlinux's piece of the list of functions to
- * @out. If the image does not settle the kernel's very bytes, there is none, and @log says why.
- * Returns 0 or -ENOMEM.
+ * Adds vmlinux's piece of the list of functions to @out, and frees the image that @vmlinux has
+ * kept. If the image does not tell exactly what the kernel would print, no piece is added, and @log
+ * says why. Returns 0 or -ENOMEM.
  */
 int inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log, struct pieces *out);

@@ -17,7 +17,7 @@ struct region {
 struct memory {
 	VECTOR(struct region) regions;
 	bool is_arm64;
-	bool is_flat; /* so it does not say where it is linked, and gets an address of our choice */
+	bool is_flat; /* an arm64 Image, which has no addresses and gets made-up ones */
 };
 
 /*

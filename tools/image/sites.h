@@ -2,8 +2,10 @@
 /*
  * vmlinux's lines of the list of traceable functions, worked out from its image.
  *
- * The image has a table of the sites that ftrace can patch. The kernel sorts them, drops those in
- * the code that it frees after booting, and names each by the nearest symbol before it.
+ * A site is an instruction that ftrace can patch. The image has a table of their addresses, from
+ * __start_mcount_loc to __stop_mcount_loc. The kernel drops the zeros, and the sites from
+ * __init_begin to __init_end, which it frees after booting. It sorts the rest, and names each by
+ * the nearest symbol before it.
  */
 #pragma once
 

@@ -16,5 +16,8 @@ int image_read(struct blob *bytes, const char *path, struct btf_object *out,
 int image_read_compressed(struct blob *bytes, const char *path, struct btf_object *out,
 			  struct error *err);
 
-/* The same for a file. Free the zeroed @vmlinux in any case; a failure may set its release too. */
+/*
+ * image_read() for the file @path. Free the zeroed @vmlinux even after a failure, which may still
+ * have set its release.
+ */
 int image_load(struct vmlinux *vmlinux, const char *path, struct error *err);

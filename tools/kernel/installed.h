@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * The kernels that are installed below a root: the one idea of that, for --kernel, --all-installed
- * and prune. Most images have their release in their path, which is believed if modules of that
- * release are installed. The others, such as vmlinuz-0-rescue-ID, are unpacked to read it, but only
- * when a question needs that.
+ * The kernels that are installed below a root, for --kernel, --all-installed and prune. An image
+ * lies in [usr/]lib/modules/RELEASE, in boot, or where kernel-install puts it below boot, efi or
+ * boot/efi, which may be a vendor's directory under EFI.
+ *
+ * Most images have their release in their path, which is believed if modules of that release are
+ * installed. The others, such as vmlinuz-0-rescue-ID, are unpacked to read the release, but only
+ * when it is needed.
  */
 #pragma once
 

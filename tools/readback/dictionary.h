@@ -8,6 +8,9 @@
 #include "cache/entry/entry.h"
 #include "tools/btf/reader.h"
 
-/* @dictionary has its data. @parent reads what this made of the parent; NULL for that itself. */
+/*
+ * @dictionary comes from entry_dictionary(). For a module, @parent is a reader of the BTF that this
+ * function made of the parent dictionary. For the parent it is NULL.
+ */
 int dictionary_to_btf(const struct dictionary *dictionary, const struct btf_reader *parent,
 		      const char *file, struct blob *out, struct error *err);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Lets an entry stand in for a kernel in questions. Nothing in tools/browse/ depends on this. */
+/* Lets questions be asked of an entry, by turning its CTF back into BTF. */
 #pragma once
 
 #include "tools/browse/browser.h"

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Whether one BTF type and one CTF type, and all that they refer to, are the same. */
+/*
+ * Tests whether a BTF type and a CTF type are the same, with all that they refer to.
+ *
+ * A pair is a BTF id and the CTF id that it is taken to equal. Comparing `struct a { struct b *p;
+ * }` queues the pair of the two pointers, which queues that of the two `struct b`. A pair is
+ * assumed to hold from when it is queued, so cycles end.
+ */
 #pragma once
 
 #include <bpf/btf.h>

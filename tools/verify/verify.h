@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Checks an entry or an add-on, by itself or against the source that it was made from. Types are
- * compared without the converter. That is asked only whether a module that no file holds could have
- * been converted.
+ * compared without the converter. The converter runs only for a module that no file holds, to see
+ * whether it could have been converted.
  */
 #pragma once
 
@@ -15,7 +15,7 @@ int verify_entry(const struct entry *entry, struct error *err);
 
 struct verification {
 	struct comparison comparison;
-	/* Optional. Like the comparison's report, it gets that one's arg, one call at a time. */
+	/* Optional. It is called with comparison.arg, and never by two threads at once. */
 	void (*report_missing)(void *arg, const char *module);
 	uint64_t missing;
 	unsigned int threads;
