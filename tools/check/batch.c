@@ -47,12 +47,11 @@ static int add_named_modules(struct job *job, const struct batch *batch, struct 
 
 /* Only DTrace can tell which modules a script names, so one that names new ones is compiled again.
  */
-static void job_go_on(struct job *job, const struct batch *batch, const struct stage *stage,
-		      struct ended_child ended)
+static void job_go_on(struct job *job, const struct batch *batch, const struct stage *stage)
 {
 	const size_t compiled_with = job->parts.count;
 	struct error err;
-	int ret = compilation_finish(&job->compilation, batch->compiler, job->script, ended, &err);
+	int ret = compilation_finish(&job->compilation, batch->compiler, job->script, &err);
 
 	if (!ret)
 		ret = add_named_modules(job, batch, &err);
@@ -74,7 +73,7 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 	size_t next = 0;
 
 	for (;;) {
-		struct ended_child ended;
+		const struct child *ended;
 
 		for (struct job *job = jobs; job < jobs + count; job++) {
 			for (; !job->script && next < batch->count; next++) {
@@ -87,8 +86,8 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 			return;
 		ended = workspace_wait(workspace);
 		for (struct job *job = jobs; job < jobs + count; job++) {
-			if (job->compilation.pid == ended.pid) {
-				job_go_on(job, batch, stage, ended);
+			if (&job->compilation.dtrace == ended) {
+				job_go_on(job, batch, stage);
 				break;
 			}
 		}

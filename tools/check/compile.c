@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/compile.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "tools/launch/launch.h"
-#include "tools/launch/programs.h"
+#include "tools/launch/runner.h"
 
 #define CANNOT_SEE "%s: check cannot see into this DTrace: %s"
 #define NOTES_FILE "notes"
-#define OUTPUT_FILE "output"
+
+/* No compilation takes nearly so long, even in an emulator. */
+#define TIME_LIMIT_SECONDS 600
 
 const struct note *compilation_find(const struct compilation *compilation, enum note_kind kind,
 				    const char *text, bool in_library)
@@ -27,50 +28,50 @@ const struct note *compilation_find(const struct compilation *compilation, enum 
 
 void compilation_free(struct compilation *compilation)
 {
+	child_free(&compilation->dtrace);
 	if (compilation->dir)
 		workspace_remove_directory(compilation->dir);
 	free(compilation->dir);
-	blob_free(&compilation->printed);
 	blob_free(&compilation->noted);
 	vector_free(&compilation->notes);
 	*compilation = (struct compilation){ 0 };
 }
 
-static int start(struct compilation *out, struct compiler *compiler, char *const *argv,
+static int start(struct compilation *out, struct compiler *compiler, char *const *arguments,
 		 struct error *err)
 {
+	const struct dtrace_run run = { compiler->dtrace, arguments, TIME_LIMIT_SECONDS,
+					.in_new_session = true };
 	auto_free char *notes = path_join(out->dir, NOTES_FILE);
-	auto_free char *path = path_join(out->dir, OUTPUT_FILE);
-	auto_close int output = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+	const struct variable variables[] = { { NOTES_VARIABLE, notes }, { 0 } };
 	int ret;
 
-	if (output < 0 || !notes || setenv(NOTES_VARIABLE, notes, 1))
-		return fail_errno(err, "%s: cannot write", out->dir);
+	if (!notes || runner_set_variables(variables))
+		return fail_memory(err, out->dir);
 	ret = workspace_append(out->dir, NOTES_FILE, &(struct blob){ 0 }, err);
 	if (ret)
 		return ret;
-	return workspace_start(&compiler->workspace, compiler->dtrace, argv, output, &out->pid,
-			       err);
+	return workspace_start(&compiler->workspace, &run, &out->dtrace, err);
 }
 
 int compilation_start(struct compilation *out, struct compiler *compiler,
 		      const struct script *script, const struct stage *stage,
 		      const part_list *parts, struct error *err)
 {
-	char *const ours[] = { "dtrace", "-eS", "-xerrtags" };
-	auto_free char **argv =
-		calloc(ARRAY_SIZE(ours) + script->arguments.count + 1, sizeof(*argv));
+	char *const ours[] = { "-eS", "-xerrtags" };
+	auto_free char **arguments =
+		calloc(ARRAY_SIZE(ours) + script->arguments.count + 1, sizeof(*arguments));
 	int ret;
 
-	if (!argv)
+	if (!arguments)
 		return fail_memory(err, script->path);
-	memcpy(argv, ours, sizeof(ours));
-	memcpy(argv + ARRAY_SIZE(ours), script->arguments.items,
-	       script->arguments.count * sizeof(*argv));
+	memcpy(arguments, ours, sizeof(ours));
+	memcpy(arguments + ARRAY_SIZE(ours), script->arguments.items,
+	       script->arguments.count * sizeof(*arguments));
 	ret = workspace_add_directory(&compiler->workspace, &out->dir, err);
 	if (!ret)
 		ret = stage_set(stage, parts, out->dir, err);
-	return ret ? ret : start(out, compiler, argv, err);
+	return ret ? ret : start(out, compiler, arguments, err);
 }
 
 /* Gives the file with a NUL after it, which does not count in its size. */
@@ -90,9 +91,8 @@ static int load(const char *dir, const char *name, struct blob *out, struct erro
 static int read_results(struct compilation *compilation, struct error *err)
 {
 	const struct blob *noted = &compilation->noted;
-	int ret = load(compilation->dir, OUTPUT_FILE, &compilation->printed, err);
+	int ret = child_finish(&compilation->dtrace, err);
 
-	compilation->pid = 0;
 	if (!ret)
 		ret = load(compilation->dir, NOTES_FILE, &compilation->noted, err);
 	for (size_t at = 0, length; !ret && at < noted->size; at += length + 1) {
@@ -115,9 +115,10 @@ static const struct note *find_anywhere(const struct compilation *compilation, e
 }
 
 int compilation_finish(struct compilation *compilation, const struct compiler *compiler,
-		       const struct script *script, struct ended_child ended, struct error *err)
+		       const struct script *script, struct error *err)
 {
 	const char *dtrace = compiler->dtrace, *words = compilation->error.words.text;
+	const struct child *child = &compilation->dtrace;
 	const struct note *obstacle;
 	const int ret = read_results(compilation, err);
 
@@ -129,17 +130,16 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 	if (find_anywhere(compilation, NOTE_OUT_OF_TIME))
 		return fail(err, ETIME, "%s: the preprocessor has not ended in %d seconds",
 			    script->path, PREPROCESSOR_SECONDS);
-	if (ended.is_out_of_time)
+	if (child->timed_out)
 		return fail(err, ETIME, "%s: %s has not ended in %d seconds", script->path, dtrace,
-			    WORKSPACE_SECONDS);
+			    TIME_LIMIT_SECONDS);
 	/* A wrapper may hide the exit status. */
-	if (message_read((const char *)compilation->printed.data, script->path,
-			 &compilation->error))
+	if (message_read((const char *)child->printed.data, script->path, &compilation->error))
 		return 0;
-	if (WIFSIGNALED(ended.status))
+	if (WIFSIGNALED(child->status))
 		return fail(err, EIO, "%s: %s has crashed on it (%s)%s%s", script->path, dtrace,
-			    strsignal(WTERMSIG(ended.status)), *words ? ": " : "", words);
-	if (ended.status)
+			    strsignal(WTERMSIG(child->status)), *words ? ": " : "", words);
+	if (child->status)
 		return fail(err, EIO, "%s: %s%s", dtrace, words,
 			    geteuid() ? " (check needs root, as DTrace does to compile)" : "");
 	compilation->succeeded = find_anywhere(compilation, NOTE_COMPILED);
@@ -167,11 +167,11 @@ static int prepare_environment(void)
 int compiler_open(struct compiler *out, struct error *err)
 {
 	cleanup(compilation_free) struct compilation version = { 0 };
-	char *const argv[] = { "dtrace", "-V", NULL };
+	char *const arguments[] = { "-V", NULL };
 	const char *why;
 	int ret;
 
-	out->dtrace = programs_find_dtrace();
+	out->dtrace = runner_find_dtrace();
 	if (!out->dtrace)
 		return fail(err, ENOENT, "check needs DTrace, which is not installed");
 	if (prepare_environment())
@@ -182,7 +182,7 @@ int compiler_open(struct compiler *out, struct error *err)
 	if (!ret)
 		ret = workspace_add_directory(&out->workspace, &version.dir, err);
 	if (!ret)
-		ret = start(&version, out, argv, err);
+		ret = start(&version, out, arguments, err);
 	if (ret)
 		return ret;
 	workspace_wait(&out->workspace);
@@ -191,7 +191,7 @@ int compiler_open(struct compiler *out, struct error *err)
 	workspace_close(&out->workspace);
 	if (ret || find_anywhere(&version, NOTE_PRESENT))
 		return ret;
-	why = programs_why_out_of_reach(out->dtrace);
+	why = runner_why_out_of_reach(out->dtrace);
 	return fail(err, ENOTSUP, CANNOT_SEE, out->dtrace,
 		    why ? why : "it may be a wrapper that clears its environment");
 }

@@ -27,11 +27,11 @@ struct note {
 };
 
 struct compilation {
-	pid_t pid; /* 0 unless DTrace is running */
+	struct child dtrace;
 	char *dir;
 
 	/* Once it has ended: */
-	struct blob printed, noted;
+	struct blob noted;
 	VECTOR(struct note) notes; /* in the order in which they came */
 	bool succeeded;
 	struct message error; /* if it has not */
@@ -42,9 +42,9 @@ int compilation_start(struct compilation *out, struct compiler *compiler,
 		      const struct script *script, const struct stage *stage,
 		      const part_list *parts, struct error *err);
 
-/* It is a failure only if DTrace has given no verdict on the script. */
+/* Call it once ->dtrace is due. It fails only if DTrace has given no verdict on the script. */
 int compilation_finish(struct compilation *compilation, const struct compiler *compiler,
-		       const struct script *script, struct ended_child ended, struct error *err);
+		       const struct script *script, struct error *err);
 
 /* Leaves it zeroed. */
 void compilation_free(struct compilation *compilation);

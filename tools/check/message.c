@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "cache/base/text.h"
+#include "tools/launch/runner.h"
 
-#define ERROR_START "dtrace: "
 #define SCRIPT_FAILED "failed to compile script "
 #define PROGRAM_FAILED "invalid probe specifier "
 #define OPTION_FAILED "failed to set -"
@@ -24,22 +24,9 @@ static bool skip(const char **text, const char *start)
 /* DTrace's error is the last thing that it prints, and may take several lines. */
 static const char *find_error(const char *printed)
 {
-	const char *found = skip(&printed, ERROR_START) ? printed : NULL;
+	const char *line = runner_last_error(printed);
 
-	while ((printed = strstr(printed, "\n" ERROR_START)))
-		found = printed += strlen("\n" ERROR_START);
-	return found;
-}
-
-static const char *last_line(const char *printed)
-{
-	const char *line = printed;
-
-	for (const char *at = printed; (at = strchr(at, '\n')); at++) {
-		if (at[1] && at[1] != '\n')
-			line = at + 1;
-	}
-	return line;
+	return line ? line + strlen(DTRACE_ERROR_PREFIX) : NULL;
 }
 
 /* D is ASCII, so any other byte is likely the cause, and may be one that a terminal hides. */
@@ -101,7 +88,7 @@ bool message_read(const char *printed, const char *path, struct message *out)
 		add_preprocessor_error(printed, error, out);
 		return true;
 	}
-	set_as_one_line(&out->words, error ? error : last_line(printed));
+	set_as_one_line(&out->words, error ? error : runner_last_line(printed));
 	return error && (starts_with(error, OPTION_FAILED) || starts_with(error, HANDLER_FAILED));
 }
 

@@ -113,7 +113,7 @@ int judge_probes(const struct evidence *evidence)
 {
 	const struct compilation *compilation = evidence->compilation;
 	const struct message *error = &compilation->error;
-	const char *printed = (const char *)compilation->printed.data;
+	const char *printed = (const char *)compilation->dtrace.printed.data;
 	int ret = 0;
 
 	for_each(note, &compilation->notes) {

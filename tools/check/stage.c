@@ -89,27 +89,27 @@ void stage_close(struct stage *stage)
 	free(take_ptr(stage->dir));
 }
 
-static int set_or_unset(const char *variable, const char *value)
-{
-	return value ? setenv(variable, value, 1) : unsetenv(variable);
-}
-
-static bool set_variables(const struct stage *stage, const char *appendix)
+static int set_variables(const struct stage *stage, const char *appendix)
 {
 	const struct kernel *kernel = stage->kernel;
-	char btf[PATH_MAX], store[PATH_MAX];
 	const char *dir = stage->dir;
+	char btf[PATH_MAX], store[PATH_MAX];
+	const struct variable variables[] = {
+		/* The tree of the running kernel's modules may hold a vmlinux.ctfa, which would
+		   win. */
+		{ "DTRACE_OPT_MODPATH", dir },
+		{ "DTRACE_OPT_BTFPATH", dir ? btf : NULL },
+		{ EXEC_DIR_VARIABLE, dir ? store : stage->cache_dir },
+		{ STAGE_VARIABLE, dir },
+		{ APPENDIX_VARIABLE, appendix },
+		{ STAGE_RELEASE_VARIABLE, kernel->release },
+		{ STAGE_FENTRY_VARIABLE, kernel->vmlinux.inventory.has_fentry ? "1" : NULL },
+		{ 0 },
+	};
 
-	snprintf(btf, sizeof(btf), "%s/btf", dir ? dir : "");
-	snprintf(store, sizeof(store), "%s/store", dir ? dir : "");
-	/* The tree of the running kernel's modules may hold a vmlinux.ctfa, which would win. */
-	return !set_or_unset("DTRACE_OPT_MODPATH", dir) &&
-	       !set_or_unset("DTRACE_OPT_BTFPATH", dir ? btf : NULL) &&
-	       !set_or_unset(EXEC_DIR_VARIABLE, dir ? store : stage->cache_dir) &&
-	       !set_or_unset(STAGE_VARIABLE, dir) && !set_or_unset(APPENDIX_VARIABLE, appendix) &&
-	       !set_or_unset(STAGE_RELEASE_VARIABLE, kernel->release) &&
-	       !set_or_unset(STAGE_FENTRY_VARIABLE,
-			     kernel->vmlinux.inventory.has_fentry ? "1" : NULL);
+	snprintf(btf, sizeof(btf), "%s/btf", dir ?: "");
+	snprintf(store, sizeof(store), "%s/store", dir ?: "");
+	return runner_set_variables(variables);
 }
 
 int stage_set(const struct stage *stage, const part_list *parts, const char *dir, struct error *err)
@@ -124,5 +124,7 @@ int stage_set(const struct stage *stage, const part_list *parts, const char *dir
 		if (ret)
 			return ret;
 	}
-	return set_variables(stage, parts->count > usual ? dir : NULL) ? 0 : fail_memory(err, dir);
+	if (set_variables(stage, parts->count > usual ? dir : NULL))
+		return fail_memory(err, dir);
+	return 0;
 }

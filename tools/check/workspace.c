@@ -5,10 +5,8 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include "cache/base/file.h"
-#include "tools/launch/child.h"
 
 #define OPEN_DIRECTORIES 16
 
@@ -46,18 +44,6 @@ int workspace_open(struct workspace *out, struct error *err)
 	return ret;
 }
 
-/* Returns the status of the group's leader. */
-static int end_group(pid_t leader)
-{
-	int status = 0;
-
-	kill(-leader, SIGKILL);
-	TEMP_FAILURE_RETRY(waitpid(leader, &status, 0));
-	while (TEMP_FAILURE_RETRY(waitpid(-leader, NULL, 0)) > 0)
-		continue;
-	return status;
-}
-
 static int remove_one(const char *path, const struct stat *st, int kind, struct FTW *place)
 {
 	remove(path);
@@ -74,7 +60,7 @@ void workspace_close(struct workspace *workspace)
 	if (!workspace->dir)
 		return;
 	for_each(child, &workspace->children)
-		end_group(child->pid);
+		child_free(*child);
 	vector_free(&workspace->children);
 	workspace_remove_directory(workspace->dir);
 	free(take_ptr(workspace->dir));
@@ -97,34 +83,17 @@ int workspace_append(const char *dir, const char *name, const struct blob *text,
 	return 0;
 }
 
-static time_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec;
-}
-
-int workspace_start(struct workspace *workspace, const char *program, char *const *argv, int output,
-		    pid_t *pid, struct error *err)
+int workspace_start(struct workspace *workspace, const struct dtrace_run *run, struct child *out,
+		    struct error *err)
 {
 	int ret;
 
 	if (vector_reserve(&workspace->children, 1))
-		return fail_memory(err, program);
-	ret = child_start(program, argv, output, CHILD_IN_NEW_SESSION, pid, err);
+		return fail_memory(err, run->dtrace);
+	ret = runner_start(run, out, err);
 	if (!ret)
-		workspace->children.items[workspace->children.count++] =
-			(struct running_child){ *pid, now() + WORKSPACE_SECONDS };
+		workspace->children.items[workspace->children.count++] = out;
 	return ret;
-}
-
-/* It is left unreaped, so that the number of its group cannot be given to another. */
-static bool has_ended(pid_t pid)
-{
-	siginfo_t info = { 0 };
-
-	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
 static void await_signal(struct workspace *workspace, time_t seconds)
@@ -139,18 +108,17 @@ static void await_signal(struct workspace *workspace, time_t seconds)
 	_exit(128 + signal);
 }
 
-struct ended_child workspace_wait(struct workspace *workspace)
+struct child *workspace_wait(struct workspace *workspace)
 {
 	for (time_t seconds = 0;; seconds = 1) {
 		await_signal(workspace, seconds);
-		for_each(child, &workspace->children) {
-			const bool is_running = !has_ended(child->pid);
-			const pid_t pid = child->pid;
+		for_each(each, &workspace->children) {
+			struct child *child = *each;
 
-			if (is_running && now() < child->deadline)
+			if (!child_is_due(child))
 				continue;
-			*child = workspace->children.items[--workspace->children.count];
-			return (struct ended_child){ pid, end_group(pid), is_running };
+			*each = workspace->children.items[--workspace->children.count];
+			return child;
 		}
 	}
 }

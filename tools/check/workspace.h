@@ -6,24 +6,16 @@
 #pragma once
 
 #include <signal.h>
-#include <time.h>
 
 #include "cache/base/blob.h"
 #include "cache/base/error.h"
 #include "cache/base/vector.h"
-
-/* No compilation takes nearly so long, even in an emulator. */
-#define WORKSPACE_SECONDS 600
-
-struct running_child {
-	pid_t pid;
-	time_t deadline;
-};
+#include "tools/launch/runner.h"
 
 struct workspace {
 	char *dir;
 	sigset_t awaited, old_mask;
-	VECTOR(struct running_child) children;
+	VECTOR(struct child *) children;
 };
 
 /* Close the zeroed @out in any case. */
@@ -37,15 +29,9 @@ void workspace_remove_directory(const char *dir);
 /* Adds @text to the file @name of @dir, which is made if it is not there. */
 int workspace_append(const char *dir, const char *name, const struct blob *text, struct error *err);
 
-/* As child_start(). */
-int workspace_start(struct workspace *workspace, const char *program, char *const *argv, int output,
-		    pid_t *pid, struct error *err);
+/* As runner_start(). @out must stay in place until workspace_wait() has returned it. */
+int workspace_start(struct workspace *workspace, const struct dtrace_run *run, struct child *out,
+		    struct error *err);
 
-struct ended_child {
-	pid_t pid;
-	int status; /* as from waitpid() */
-	bool is_out_of_time;
-};
-
-/* Waits until one of the children has ended, and ends all that it has started. */
-struct ended_child workspace_wait(struct workspace *workspace);
+/* Waits until one of the children is due, and returns it for child_finish(). */
+struct child *workspace_wait(struct workspace *workspace);

@@ -2,19 +2,15 @@
 #include "tools/launch/launch.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "cache/base/file.h"
 #include "cache/base/log.h"
 #include "cache/base/text.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/launch/child.h"
-#include "tools/launch/programs.h"
+#include "tools/launch/runner.h"
 
 /* Puts @item in front of the list in a variable, and records that for the adapter to undo. */
 static int add_to(const char *record, const char *item)
@@ -55,37 +51,35 @@ static int preload(char *adapter, const char *other)
 	return add_to(ADDED_PREFIX "LD_PRELOAD", list);
 }
 
+/* Beside this program in a build directory, or else where it is installed. */
+static void find_library(const char *name, char path[PATH_MAX])
+{
+	char *slash = realpath("/proc/self/exe", path) ? strrchr(path, '/') : NULL;
+
+	if (slash)
+		snprintf(slash, PATH_MAX - (slash - path), "/%s", name);
+	if (!slash || access(path, F_OK))
+		snprintf(path, PATH_MAX, DTCACHE_LIBEXECDIR "/%s", name);
+}
+
+/* Returns the loader's error, or "". */
+static const char *try_loading(const char *path)
+{
+	return dlopen(path, RTLD_NOW | RTLD_LOCAL) ? "" : dlerror();
+}
+
 /*
- * A preloaded library that lacks one of its own would keep the program from starting. One that is
- * cut short kills whoever loads it, so a child tries.
+ * A preloaded library with a missing dependency would keep the program from starting. A truncated
+ * one crashes whoever loads it, so it is tried in a child.
  */
 static int check_loadable(const char *what, const char *path, struct error *err)
 {
-	char answer[sizeof(err->text)] = "it is damaged";
-	int ends[2];
-	ssize_t got;
-	pid_t child;
+	char problem[sizeof(err->text)] = "it is damaged";
+	const int ret = child_call(try_loading, path, problem, sizeof(problem), err);
 
-	if (pipe2(ends, O_CLOEXEC))
-		return fail_errno(err, "%s: cannot try it", path);
-	child = fork();
-	if (child == 0) {
-		const char *problem;
-
-		/* It may die, which must leave neither a core nor a message. */
-		prctl(PR_SET_DUMPABLE, 0);
-		if (ends[1] != STDERR_FILENO)
-			close(STDERR_FILENO);
-		problem = dlopen(path, RTLD_NOW | RTLD_LOCAL) ? "" : dlerror();
-		_exit(write(ends[1], problem, strlen(problem) + 1) < 0);
-	}
-	close(ends[1]);
-	got = TEMP_FAILURE_RETRY(read(ends[0], answer, sizeof(answer) - 1));
-	close(ends[0]);
-	if (child < 0)
-		return fail(err, EAGAIN, "%s: cannot start a process to try it", path);
-	TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-	return got == 1 ? 0 : fail(err, ENOENT, "cannot load the %s %s: %s", what, path, answer);
+	if (ret)
+		return ret;
+	return *problem ? fail(err, ENOENT, "cannot load the %s %s: %s", what, path, problem) : 0;
 }
 
 int launch_prepare(const char *cache_dir, const char *in_front, struct error *err)
@@ -94,14 +88,14 @@ int launch_prepare(const char *cache_dir, const char *in_front, struct error *er
 	char path[PATH_MAX], other[PATH_MAX];
 	int ret;
 
-	programs_find_library(ADAPTER_NAME, path);
+	find_library(ADAPTER_NAME, path);
 	if (strpbrk(path, ":;$"))
 		return fail(err, EINVAL,
 			    "%s: the dynamic linker cannot preload a path with ':', ';' or '$'",
 			    path);
 	ret = check_loadable("adapter", path, err);
 	if (!ret && in_front) {
-		programs_find_library(in_front, other);
+		find_library(in_front, other);
 		ret = check_loadable("library", other, err);
 	}
 	if (ret)
@@ -117,31 +111,13 @@ int launch_prepare(const char *cache_dir, const char *in_front, struct error *er
 	return 0;
 }
 
-int launch_reporting(const char *program, char *const *argv, int output, pid_t *pid,
-		     struct error *err)
-{
-	auto_close int ours = -1, theirs = -1;
-	char number[16];
-	int ends[2], ret;
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
-		return fail_errno(err, "cannot run %s", program);
-	ours = ends[0];
-	theirs = ends[1];
-	snprintf(number, sizeof(number), "%d", theirs);
-	if (fcntl(ours, F_SETFD, FD_CLOEXEC) || setenv(REPORT_VARIABLE, number, 1))
-		return fail_errno(err, "cannot run %s", program);
-	ret = child_start(program, argv, output, CHILD_IN_OUR_SESSION, pid, err);
-	return ret ? ret : take_fd(ours);
-}
-
 /* Any other program may be a wrapper, and start a DTrace that we can reach. */
 static int check_reachable(const char *program, struct error *err)
 {
-	auto_free char *found = strcmp(program, "dtrace") == 0 ? programs_find_dtrace() : NULL;
+	auto_free char *found = strcmp(program, "dtrace") == 0 ? runner_find_dtrace() : NULL;
 	const char *path = found ?: program;
 	const char *obstacle =
-		strcmp(basename(path), "dtrace") == 0 ? programs_why_out_of_reach(path) : NULL;
+		strcmp(basename(path), "dtrace") == 0 ? runner_why_out_of_reach(path) : NULL;
 
 	if (obstacle)
 		return fail(err, ENOTSUP, "the adapter cannot reach %s: %s", path, obstacle);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <sys/types.h>
 
 #include "cache/base/error.h"
 
@@ -18,13 +17,6 @@ enum {
  * name @in_front. That and @cache_dir may be NULL.
  */
 int launch_prepare(const char *cache_dir, const char *in_front, struct error *err);
-
-/*
- * Starts @program with no input, and with all that it prints going to @output. Returns the socket
- * on which its adapter reports, if it has one; or a failure.
- */
-int launch_reporting(const char *program, char *const *argv, int output, pid_t *pid,
-		     struct error *err);
 
 /*
  * Becomes the program, without the cache if it cannot be had. Returns only if the program cannot be

@@ -1,53 +1,40 @@
 // SPDX-License-Identifier: MIT
 #include "tools/launch/trial.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "cache/base/file.h"
-#include "cache/base/limits.h"
+#include "cache/base/cleanup.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/launch/launch.h"
-#include "tools/launch/programs.h"
+#include "tools/launch/runner.h"
 
 #define TIME_LIMIT_SECONDS 120
 #define GRACE_MS 500
 #define PAUSE_MS 10
+#define TAIL_SIZE 4095 /* of the output, in which its error is sought */
 #define PROGRAM "BEGIN { trace(sizeof(struct task_struct)); }"
 
 /* What DTrace says once it has compiled the program under -S, or has failed to. */
 #define COMPILED "Disassembly of"
 #define REFUSED "invalid probe specifier"
 
-static bool has_said(int output, const char *words)
+static bool has_said(const struct child *dtrace, const char *words)
 {
-	auto_blob struct blob text = { 0 };
-	struct error unused;
-
-	return file_read(output, "its output", MIB, &text, &unused) == 0 && text.size &&
-	       memmem(text.data, text.size, words, strlen(words));
+	return memmem(dtrace->printed.data, dtrace->printed.size, words, strlen(words));
 }
 
-/*
- * Returns false if the process had to be killed. Without us DTrace takes seconds to end, so it is
- * not waited for long after it has given its verdict.
- */
-static bool wait_for(pid_t pid, int output, int *status)
+/* Without the cache DTrace takes seconds to exit, so it is killed soon after its verdict. */
+static int wait_for(struct child *dtrace, struct error *err)
 {
-	for (int left = TIME_LIMIT_SECONDS * 1000; left > 0; left -= PAUSE_MS) {
-		if (waitpid(pid, status, WNOHANG))
-			return true;
-		if (left > GRACE_MS && (has_said(output, COMPILED) || has_said(output, REFUSED)))
-			left = GRACE_MS;
+	while (!child_is_due(dtrace)) {
+		if (child_has_printed(dtrace, COMPILED) || child_has_printed(dtrace, REFUSED))
+			child_shorten_limit(dtrace, GRACE_MS);
 		usleep(PAUSE_MS * 1000);
 	}
-	kill(pid, SIGKILL);
-	waitpid(pid, NULL, 0);
-	return false;
+	return child_finish(dtrace, err);
 }
 
 /* Returns false if the adapter has sent nothing, and so was not in a program with libdtrace. */
@@ -69,21 +56,17 @@ static bool read_reports(int fd, struct trial *out)
 	return any;
 }
 
-/* DTrace's own error starts with its name. Debugging may have been asked to follow it. */
-static void find_last_words(int output, struct error *words)
+/* Gives DTrace's error, which debugging output may follow; or else its last line. */
+static void find_last_words(const struct blob *printed, struct error *words)
 {
-	char text[4096] = "";
-	const off_t size = lseek(output, 0, SEEK_END), room = sizeof(text) - 1;
-	char *rest = pread(output, text, room, size > room ? size - room : 0) > 0 ? text : NULL;
-	const char *last = "", *last_error = NULL;
+	const char *tail = (const char *)printed->data, *line;
 
-	for (const char *line; (line = strsep(&rest, "\n"));) {
-		if (*line)
-			last = line;
-		if (strncmp(line, "dtrace: ", strlen("dtrace: ")) == 0)
-			last_error = line;
-	}
-	error_set(words, "%s", last_error ?: last);
+	if (printed->size > TAIL_SIZE)
+		tail += printed->size - TAIL_SIZE;
+	line = runner_last_error(tail);
+	if (!line)
+		line = runner_last_line(tail);
+	error_set(words, "%.*s", (int)strcspn(line, "\n"), line);
 }
 
 static void describe_failure(int status, const char *program, struct error *words)
@@ -97,46 +80,54 @@ static void describe_failure(int status, const char *program, struct error *word
 /* Returns true if the adapter was there. */
 static bool run(const char *program, struct trial *out)
 {
-	auto_close int output = memfd_create("dtrace's output", MFD_CLOEXEC);
-	char *const argv[] = { "dtrace", "-Se", "-n", PROGRAM, NULL };
-	auto_close int ours = -1;
-	bool ended, refused, had_adapter;
-	int status = 0;
-	pid_t pid = 0;
+	char *const arguments[] = { "-Se", "-n", PROGRAM, NULL };
+	cleanup(child_free) struct child dtrace = { 0 };
+	auto_close int reports = -1;
+	const struct dtrace_run request = { program, arguments, TIME_LIMIT_SECONDS,
+					    .reports = &reports };
+	bool refused, had_adapter;
 
-	ours = output < 0 ? fail_errno(&out->failure, "cannot run %s", program) :
-			    launch_reporting(program, argv, output, &pid, &out->failure);
-	if (ours < 0) {
+	if (runner_start(&request, &dtrace, &out->failure) || wait_for(&dtrace, &out->failure)) {
 		out->why_not = out->failure;
 		out->result = TRIAL_UNCHECKED;
 		return false;
 	}
-	ended = wait_for(pid, output, &status);
-	find_last_words(output, &out->failure);
-	/* A wrapper may hide the exit status. */
-	refused = has_said(output, REFUSED);
-	out->compiled = !refused && (ended ? status == 0 : has_said(output, COMPILED));
+	find_last_words(&dtrace.printed, &out->failure);
 	error_set(&out->why_not, "it did not ask for kernel types%s%s",
 		  *out->failure.text ? "; it said: " : "", out->failure.text);
-	had_adapter = read_reports(ours, out);
-	out->is_unloadable = ended && WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_FOUND;
-	if (ended)
-		describe_failure(status, program, &out->failure);
-	else if (!refused)
-		error_set(&out->failure, "%s did not end in %d seconds", program,
-			  TIME_LIMIT_SECONDS);
+	had_adapter = read_reports(reports, out);
+	/* A wrapper may hide the exit status. */
+	refused = has_said(&dtrace, REFUSED);
+	if (dtrace.timed_out) {
+		out->compiled = !refused && has_said(&dtrace, COMPILED);
+		if (!refused)
+			error_set(&out->failure, "%s did not end in %d seconds", program,
+				  TIME_LIMIT_SECONDS);
+	} else {
+		out->compiled = !refused && dtrace.status == 0;
+		out->is_unloadable =
+			WIFEXITED(dtrace.status) && WEXITSTATUS(dtrace.status) == EXIT_NOT_FOUND;
+		describe_failure(dtrace.status, program, &out->failure);
+	}
 	return had_adapter;
 }
 
 void trial_run_plain(struct trial *out)
 {
-	*out = (struct trial){ .dtrace = programs_find_dtrace() };
+	const struct variable variables[] = { { EXEC_DIR_VARIABLE, NO_STORE }, { 0 } };
+
+	*out = (struct trial){ .dtrace = runner_find_dtrace() };
 	if (!out->dtrace) {
 		error_set(&out->why_not, "no dtrace is on PATH or in /usr/sbin");
 		error_set(&out->failure, "DTrace is not installed");
 		return;
 	}
-	setenv(EXEC_DIR_VARIABLE, NO_STORE, 1);
+	if (runner_set_variables(variables)) {
+		error_set(&out->failure, "%s: out of memory", out->dtrace);
+		out->why_not = out->failure;
+		out->result = TRIAL_UNCHECKED;
+		return;
+	}
 	out->is_covered = run(out->dtrace, out);
 }
 
@@ -150,7 +141,7 @@ void trial_run(struct trial *out, const char *off_by)
 	if (!out->dtrace || out->result == TRIAL_TAKEN)
 		return;
 
-	obstacle = programs_why_out_of_reach(out->dtrace);
+	obstacle = runner_why_out_of_reach(out->dtrace);
 	if (obstacle) {
 		out->result = TRIAL_DECLINED;
 		error_set(&out->why_not, "the adapter cannot reach this DTrace: %s", obstacle);

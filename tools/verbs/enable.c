@@ -10,9 +10,8 @@
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/kernel/root.h"
-#include "tools/launch/child.h"
 #include "tools/launch/front.h"
-#include "tools/launch/programs.h"
+#include "tools/launch/runner.h"
 #include "tools/launch/trial.h"
 #include "tools/verbs/verbs.h"
 
@@ -64,7 +63,7 @@ static int take_lock(struct claim *lock, const struct front *front, struct error
 /* Says in @why why it gets no further. */
 static enum progress try_dtrace(const struct front *front, struct error *why)
 {
-	auto_free char *dtrace = is_running(front) ? programs_find_dtrace() : NULL;
+	auto_free char *dtrace = is_running(front) ? runner_find_dtrace() : NULL;
 	char *const argv[] = { "chroot", (char *)front->root, dtrace ? dtrace : PACKAGED_DTRACE,
 			       "-V", NULL };
 	auto_blob struct blob printed = { 0 };
