@@ -6,6 +6,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "tools/check/examiner/withheld.h"
 #include "tools/launch/launch.h"
 #include "tools/launch/runner.h"
 
@@ -149,19 +150,17 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 	return 0;
 }
 
-/*
- * Options in the environment reach DTrace past the examiner, so those that it would withhold go.
- * Its hooks go on to where libdtrace's calls went before, which lazy binding would leave open.
- */
 static int prepare_environment(void)
 {
-	static const char *const withheld[] = { "DTRACE_OPT_CTFPATH", "DTRACE_OPT_CTYPES",
-						"DTRACE_OPT_DTYPES", "DTRACE_OPT_CORE",
-						"DTRACE_OPT_DOFSTASHPATH" };
+	/* A hook calls whatever its import pointed to before. With lazy binding that is only a
+	 * stub. */
+	const struct variable variables[] = { { "LD_BIND_NOW", "1" }, { 0 } };
 
-	for (size_t i = 0; i < ARRAY_SIZE(withheld); i++)
-		unsetenv(withheld[i]);
-	return setenv("LD_BIND_NOW", "1", 1);
+	for (size_t i = 0; i < ARRAY_SIZE(withheld_options); i++) {
+		if (withheld_options[i].variable)
+			unsetenv(withheld_options[i].variable);
+	}
+	return runner_set_variables(variables);
 }
 
 int compiler_open(struct compiler *out, struct error *err)

@@ -8,6 +8,7 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
+#include "tools/check/examiner/withheld.h"
 #include "tools/check/first_line.h"
 
 #define SCRIPT_SIZE_LIMIT (64 * MIB)
@@ -152,17 +153,15 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 	return 0;
 }
 
-/* The stage takes the place of what these name. */
+/* Returns the first that is set and would have changed the compilation; or NULL. */
 static const char *find_withheld_variable(void)
 {
-	static const char *const variables[] = { "DTRACE_OPT_BTFPATH", "DTRACE_OPT_CTFPATH",
-						 "DTRACE_OPT_MODPATH" };
+	for (size_t i = 0; i < ARRAY_SIZE(withheld_options); i++) {
+		const struct withheld_option *option = &withheld_options[i];
+		const char *value = option->variable ? getenv(option->variable) : NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		const char *value = getenv(variables[i]);
-
-		if (value && *value)
-			return variables[i];
+		if (value && *value && option->changes_compilation)
+			return option->variable;
 	}
 	return NULL;
 }

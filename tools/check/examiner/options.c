@@ -9,55 +9,43 @@
 #include "libdtrace/adapter/exports.h"
 #include "tools/check/examiner/hook.h"
 #include "tools/check/examiner/notes.h"
-
-#define NOWHERE "/dev/null"
-
-/* A preprocessor that goes on after an error may never end, as in a header that includes itself. */
-#define CPP_ARGUMENT "-Wfatal-errors"
+#include "tools/check/examiner/withheld.h"
 
 /* cpp gets their values, and takes one that starts with '@' for a file of further options. */
 #define PREPROCESSOR_OPTIONS "@(define|undef|incdir)"
 
-static const struct withheld {
-	const char *name;
-	const char *harmless_value;
-	bool changes_compilation;
-} withheld[] = {
-	{ "cpppath", "cpp", true },	    { "cppargs", CPP_ARGUMENT, true },
-	{ "btfpath", NOWHERE, true },	    { "ctfpath", NOWHERE, true },
-	{ "modpath", NOWHERE, true },	    { "ldpath", "ld", false },
-	{ "ctypes", NOWHERE, false },	    { "dtypes", NOWHERE, false },
-	{ "dofstashpath", NOWHERE, false },
-};
-
 static bool in_pragma;
 
-static const struct withheld *find_withheld(const char *option)
+/* With a value that it must not have, or without one that it needs, DTrace refuses it anyway. */
+static const struct withheld_option *find_withheld(const char *name, bool has_value)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(withheld); i++) {
-		if (strcmp(withheld[i].name, option) == 0)
-			return &withheld[i];
+	for (size_t i = 0; i < ARRAY_SIZE(withheld_options); i++) {
+		const struct withheld_option *option = &withheld_options[i];
+
+		if (strcmp(option->name, name) == 0 &&
+		    has_value == (option->harmless_value != NULL))
+			return option;
 	}
 	return NULL;
 }
 
 int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value)
 {
-	const struct withheld *known = option && value ? find_withheld(option) : NULL;
+	const struct withheld_option *known;
 	int ret = 0;
 
 	if (!notes_are_open() || !option)
 		return NEXT(dtrace_setopt)(dtrace, option, value);
-	if (!value && strcmp(option, "core") == 0)
-		return 0;
+
 	if (value && *value == '@' && fnmatch(PREPROCESSOR_OPTIONS, option, FNM_EXTMATCH) == 0) {
 		note(NOTE_WITHHELD_OPTION, "%s", option);
 		return 0;
 	}
+	known = find_withheld(option, value != NULL);
 	if (!known)
 		return NEXT(dtrace_setopt)(dtrace, option, value);
-	/* DTrace takes most of them only before it compiles, and has to say so itself. */
-	if (in_pragma)
+	/* DTrace refuses most of them in a pragma. A harmless value lets it report that. */
+	if (in_pragma && value)
 		ret = real.setopt(dtrace, option, known->harmless_value);
 	if (ret == 0 && known->changes_compilation)
 		note(NOTE_WITHHELD_OPTION, "%s", option);

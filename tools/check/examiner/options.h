@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * Keeps from DTrace the options that start programs, write files, or would take the place of the
- * kernel that is checked. DTrace still refuses those that it would refuse.
- */
+/* Keeps the options of withheld.h from DTrace, which still refuses those that it would refuse. */
 #pragma once
 
 #include <stdbool.h>
