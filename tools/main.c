@@ -141,9 +141,12 @@ int main(int argc, char **argv)
 		/* Where SIGPIPE is ignored, a reader that has gone is still no news. */
 		if (!output_is_closed())
 			complain("cannot write the output: %m");
-		if (argc > 1 && (strcmp(argv[1], "diff") == 0 || strcmp(argv[1], "check") == 0))
-			return EXIT_TROUBLE;
-		return EXIT_FAILURE;
+	} else if (output_is_incomplete()) {
+		complain("cannot write the output: out of memory");
+	} else {
+		return status;
 	}
-	return status;
+	if (argc > 1 && (strcmp(argv[1], "diff") == 0 || strcmp(argv[1], "check") == 0))
+		return EXIT_TROUBLE;
+	return EXIT_FAILURE;
 }

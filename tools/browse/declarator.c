@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/browse/symbol.h"
+#include "tools/text/strbuf.h"
 
 /* Prototypes among the parameters of prototypes. */
 #define MAX_DEPTH 64
@@ -14,7 +15,7 @@
 /* A declarator grows outwards from its name, so the left side is kept backwards. */
 struct speller {
 	const struct btf_reader *btf;
-	struct blob left, right;
+	struct strbuf left, right;
 	unsigned int qualifiers; /* that wait for their type */
 	unsigned int depth;
 	unsigned int spelling; /* what is still to come */
@@ -58,16 +59,16 @@ char *spell_value(char out[VALUE_TEXT_SIZE], const struct enumerator *enumerator
 
 static void append(struct speller *s, const char *text)
 {
-	if (!s->status && s->right.size > MAX_TEXT)
+	if (!s->status && strbuf_length(&s->right) > MAX_TEXT)
 		s->status = -ERR_LIMIT;
 	if (!s->status)
-		s->status = blob_append(&s->right, text, strlen(text));
+		strbuf_add(&s->right, text);
 }
 
 static void prepend(struct speller *s, const char *text)
 {
 	for (size_t i = strlen(text); i && !s->status; i--)
-		s->status = blob_append(&s->left, &text[i - 1], 1);
+		strbuf_add_char(&s->left, text[i - 1]);
 }
 
 static void add_pointer(struct speller *s)
@@ -79,7 +80,9 @@ static void add_pointer(struct speller *s)
 
 static void bind_pointer(struct speller *s)
 {
-	if (s->left.size && s->left.data[s->left.size - 1] == '*') {
+	const char *left = strbuf_text(&s->left);
+
+	if (left && *left && left[strbuf_length(&s->left) - 1] == '*') {
 		prepend(s, "(");
 		append(s, ")");
 	}
@@ -98,11 +101,11 @@ static void add_array(struct speller *s, uint32_t count)
 
 static int join(const struct declarator *d, const char *keyword, const char *base, char **out)
 {
-	if (asprintf(out, "%s%s%s%s%s", spell_qualifiers(d->qualifiers), keyword, base,
-		     *d->text ? " " : "", d->text) >= 0)
-		return 0;
-	*out = NULL;
-	return -ENOMEM;
+	struct strbuf text = { 0 };
+
+	strbuf_printf(&text, "%s%s%s%s%s", spell_qualifiers(d->qualifiers), keyword, base,
+		      *d->text ? " " : "", d->text);
+	return strbuf_take(&text, out);
 }
 
 static int spell(struct speller *s, uint32_t id, const char *name, char **out)
@@ -185,20 +188,24 @@ static bool add_derivation(struct speller *s, uint32_t *id)
 
 static int finish(struct speller *s, uint32_t id, struct declarator *out)
 {
-	size_t length;
+	auto_strbuf struct strbuf text = { 0 };
 
 	for (uint32_t steps = 0; !s->status && add_derivation(s, &id); steps++) {
 		if (steps > s->btf->end_id)
 			s->status = -ERR_LIMIT;
 	}
-	length = s->left.size + s->right.size;
-	*out = (struct declarator){ id, s->qualifiers, calloc(1, length + 1) };
-	for (size_t i = 0; out->text && i < length; i++)
-		out->text[i] = (char)(i < s->left.size ? s->left.data[s->left.size - 1 - i] :
-							 s->right.data[i - s->left.size]);
-	blob_free(&s->left);
-	blob_free(&s->right);
-	return s->status ?: out->text ? 0 : -ENOMEM;
+	if (!s->status && (s->left.failed || s->right.failed))
+		s->status = -ENOMEM;
+	*out = (struct declarator){ .base = id, .qualifiers = s->qualifiers };
+	if (!s->status) {
+		for (size_t i = strbuf_length(&s->left); i; i--)
+			strbuf_add_char(&text, strbuf_text(&s->left)[i - 1]);
+		strbuf_add(&text, strbuf_text(&s->right));
+		s->status = strbuf_take(&text, &out->text);
+	}
+	strbuf_free(&s->left);
+	strbuf_free(&s->right);
+	return s->status;
 }
 
 int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,

@@ -77,7 +77,8 @@ static int refuse(const struct destination *place, const char *what, const char 
 {
 	auto_free char *type = NULL;
 
-	spell_declaration(place->container.btf, place->member.type, "", 0, &type);
+	if (spell_declaration(place->container.btf, place->member.type, "", 0, &type) == -ENOMEM)
+		return fail_memory(err, name);
 	return fail(err, ENOENT, "%s has no %s '%s'", type ?: "the type", what, name);
 }
 
@@ -131,6 +132,8 @@ static int step_to_member(struct browser *browser, struct destination *place, co
 	if (find_member(&row, name, &place->member))
 		return 0;
 	ret = refuse(place, "member", name, err);
+	if (ret != -ENOENT)
+		return ret;
 	hints_consider_members(&hints, walk.btf, place->member.type);
 	hints_append(&hints, err);
 	return ret;

@@ -56,7 +56,7 @@ static enum change compare_slots(const struct signature *old, const struct signa
 		return CHANGED;
 	if (is_renamed && (has_name(new, was->name) || has_name(old, is->name)))
 		return CHANGED;
-	if (!*was->shape.enum_tag != !*is->shape.enum_tag)
+	if (shape_is_tagged_enum(&was->shape) != shape_is_tagged_enum(&is->shape))
 		return DOUBTFUL;
 	if (!is_renamed || shape_speaks_for_itself(&is->shape) ||
 	    strcmp(was->name + strspn(was->name, "_"), is->name + strspn(is->name, "_")) == 0)
@@ -84,27 +84,31 @@ static bool may_add(struct comparer *c, enum severity severity)
 	return ++c->counts[severity] <= MOST_FINDINGS;
 }
 
-/* Returns false if memory runs out. Two types that differ may be spelt alike, by one typedef. */
-static bool spell(const struct slot *slot, const struct slot *other, struct error *out)
+/* Either slot may be NULL. If a typedef makes the two read alike, the type behind it is added. */
+static void spell(const struct slot *slot, const struct slot *other, struct strbuf *out)
 {
 	auto_free char *text = slot ? slot_spell(slot) : NULL;
 	auto_free char *others = other ? slot_spell(other) : NULL;
-	struct error bare;
 
-	error_set(out, "absent");
-	if (!slot || !text)
-		return !slot;
-	error_set(out, "'%s'", text);
+	if (!slot) {
+		strbuf_add(out, "absent");
+		return;
+	}
+	if (!text || (other && !others)) {
+		out->failed = true;
+		return;
+	}
+	strbuf_printf(out, "'%s'", text);
 	if (!others || strcmp(text, others) != 0)
-		return true;
-	if (!slot->btf)
-		error_set(&bare, "%s, size %s",
-			  slot->shape.sign == SIGN_SIGNED ? "signed" : "unsigned",
-			  slot->shape.form + 1);
-	else if (!shape_spell_bare(slot->btf, slot->type, &bare))
-		return false;
-	error_set(out, "'%s' (%s)", text, bare.text);
-	return true;
+		return;
+	strbuf_add(out, " (");
+	if (slot->btf)
+		shape_spell_bare(slot->btf, slot->type, out);
+	else
+		strbuf_printf(out, "%s, size %s",
+			      slot->shape.sign == SIGN_SIGNED ? "signed" : "unsigned",
+			      shape_size_text(&slot->shape));
+	strbuf_add(out, ")");
 }
 
 /* Of several functions of one name, each is held against the one that it is most like. */
@@ -114,7 +118,7 @@ static int compare_argument(struct comparer *c, const struct probe *probe,
 	const struct signature *old = c->old.list;
 	enum change change = compare_slots(old, new, index);
 	enum severity severity;
-	struct error was, is;
+	auto_strbuf struct strbuf was = { 0 }, is = { 0 };
 
 	for (size_t i = 1; i < c->old.count; i++) {
 		if (compare_slots(&c->old.list[i], new, index) < change) {
@@ -125,12 +129,14 @@ static int compare_argument(struct comparer *c, const struct probe *probe,
 	severity = change == CHANGED ? FINDING_ERROR : FINDING_WARNING;
 	if (change == UNCHANGED || !may_add(c, severity))
 		return 0;
-	if (!spell(slot_at(old, index), slot_at(new, index), &was) ||
-	    !spell(slot_at(new, index), slot_at(old, index), &is))
+	spell(slot_at(old, index), slot_at(new, index), &was);
+	spell(slot_at(new, index), slot_at(old, index), &is);
+	if (was.failed || is.failed)
 		return -ENOMEM;
 	verdict_add(c->evidence->verdict, severity, "arguments",
 		    "arg%zu of %s%s%s is %s, but %s on %s", index, prefix_of(probe), probe->name,
-		    suffix_of(probe), is.text, was.text, c->evidence->baseline.kernel->release);
+		    suffix_of(probe), strbuf_text(&is), strbuf_text(&was),
+		    c->evidence->baseline.kernel->release);
 	return 0;
 }
 
@@ -274,6 +280,7 @@ int judge_arguments(const struct evidence *evidence, const struct clause *clause
 {
 	cleanup(probes_free) probe_list probes = { 0 };
 	auto_free struct comparer *c = NULL;
+	int ret;
 
 	if (!clause->arguments_read || (!evidence->baseline.kernel && !evidence->why_no_baseline))
 		return 0;
@@ -288,11 +295,12 @@ int judge_arguments(const struct evidence *evidence, const struct clause *clause
 		return 0;
 	}
 	c = calloc(1, sizeof(*c));
-	if (c) {
-		c->evidence = evidence;
-		c->clause = clause;
-	}
-	if (!c || compare_all(c, &probes))
+	if (!c)
 		return fail_memory(evidence->err, evidence->script->path);
-	return 0;
+	c->evidence = evidence;
+	c->clause = clause;
+	ret = compare_all(c, &probes);
+	signatures_free(&c->old);
+	signatures_free(&c->new);
+	return ret ? fail_memory(evidence->err, evidence->script->path) : 0;
 }

@@ -35,6 +35,7 @@ void compilation_free(struct compilation *compilation)
 	free(compilation->dir);
 	blob_free(&compilation->noted);
 	vector_free(&compilation->notes);
+	message_free(&compilation->error);
 	*compilation = (struct compilation){ 0 };
 }
 
@@ -118,10 +119,10 @@ static const struct note *find_anywhere(const struct compilation *compilation, e
 int compilation_finish(struct compilation *compilation, const struct compiler *compiler,
 		       const struct script *script, struct error *err)
 {
-	const char *dtrace = compiler->dtrace, *words = compilation->error.words.text;
+	const char *dtrace = compiler->dtrace, *words;
 	const struct child *child = &compilation->dtrace;
 	const struct note *obstacle;
-	const int ret = read_results(compilation, err);
+	int ret = read_results(compilation, err);
 
 	if (ret)
 		return ret;
@@ -135,8 +136,12 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 		return fail(err, ETIME, "%s: %s has not ended in %d seconds", script->path, dtrace,
 			    TIME_LIMIT_SECONDS);
 	/* A wrapper may hide the exit status. */
-	if (message_read((const char *)child->printed.data, script->path, &compilation->error))
+	ret = message_read((const char *)child->printed.data, script->path, &compilation->error);
+	if (ret < 0)
+		return fail_memory(err, script->path);
+	if (ret == 1)
 		return 0;
+	words = compilation->error.words;
 	if (WIFSIGNALED(child->status))
 		return fail(err, EIO, "%s: %s has crashed on it (%s)%s%s", script->path, dtrace,
 			    strsignal(WTERMSIG(child->status)), *words ? ": " : "", words);

@@ -24,7 +24,7 @@ static bool blames_unseen_probe(const struct evidence *evidence)
 		compilation_find(evidence->compilation, NOTE_UNMATCHED, NULL, false);
 	struct description description;
 
-	if (!first || !strstr(evidence->compilation->error.words.text, first->text))
+	if (!first || !strstr(evidence->compilation->error.words, first->text))
 		return false;
 	description_split(first->text, &description);
 	return view_gap_for(&evidence->there, &description);
@@ -52,30 +52,30 @@ static const char *why_not_judged(const struct evidence *evidence)
 	const struct message *error = &evidence->compilation->error;
 	const struct kernel *kernel = evidence->there.kernel;
 
-	if (strstr(error->tag, "D_ARGS_") && strstr(error->words.text, PROCESS_NAME))
+	if (strstr(error->tag, "D_ARGS_") && strstr(error->words, PROCESS_NAME))
 		return "args[] of a process's probe, whose types only the process has";
 	if (message_has_tag(error, "D_ARGS_MULTI") && blames_unseen_probe(evidence))
 		return "args[] of a probe that could not be seen";
 	if (names_missing_module(evidence))
 		return "what may need a module that is not installed or cannot be read";
-	if (message_has_tag(error, "D_ARGS_IDX") && strstr(error->words.text, " syscall:") &&
+	if (message_has_tag(error, "D_ARGS_IDX") && strstr(error->words, " syscall:") &&
 	    kernel->layout.adds_syscall_fields && !kernel->is_running)
 		return "args[] past a system call's own, where this kernel may add some as it "
 		       "boots";
 	return NULL;
 }
 
-static void find_hint(const struct evidence *evidence, struct error *out)
+static void find_hint(const struct evidence *evidence, struct strbuf *out)
 {
 	const struct message *error = &evidence->compilation->error;
 
-	if (message_has_tag(error, "D_TYPE_MEMBER") || strstr(error->tag, "OFFSETOF") ||
-	    !*error->tag || message_has_tag(error, "D_UNKNOWN"))
+	if (strstr(error->words, "\\x0d"))
+		strbuf_add(out, "; \\x0d is a carriage return: save the file with LF, not CRLF");
+	else if (message_has_tag(error, "D_MACRO_UNDEF"))
+		strbuf_add(out, "; give the script's arguments after --");
+	else if (message_has_tag(error, "D_TYPE_MEMBER") || strstr(error->tag, "OFFSETOF") ||
+		 !*error->tag || message_has_tag(error, "D_UNKNOWN"))
 		hint_for_member(evidence, out);
-	if (message_has_tag(error, "D_MACRO_UNDEF"))
-		error_set(out, "; give the script's arguments after --");
-	if (strstr(error->words.text, "\\x0d"))
-		error_set(out, "; \\x0d is a carriage return: save the file with LF, not CRLF");
 }
 
 static void add_error(const struct evidence *evidence)
@@ -83,10 +83,14 @@ static void add_error(const struct evidence *evidence)
 	const struct message *error = &evidence->compilation->error;
 	const char *unknown = why_not_judged(evidence);
 	struct verdict *verdict = evidence->verdict;
-	struct error hint = { "" };
+	auto_strbuf struct strbuf hint = { 0 };
 	struct finding *finding;
 
 	find_hint(evidence, &hint);
+	if (hint.failed) {
+		verdict->lacks_memory = true;
+		return;
+	}
 	if (unknown) {
 		finding = verdict_add(verdict, FINDING_NOT_JUDGED, "rest",
 				      "%s, and all that follows it", unknown);
@@ -94,11 +98,11 @@ static void add_error(const struct evidence *evidence)
 		verdict_add(verdict, FINDING_NOT_JUDGED, "rest",
 			    "the script itself, since DTrace compiles none with that library");
 		finding = verdict_add(verdict, FINDING_ERROR, "library",
-				      "the D library does not fit: %s%s", error->words.text,
-				      hint.text);
+				      "the D library does not fit: %s%s", error->words,
+				      strbuf_text(&hint));
 	} else {
-		finding = verdict_add(verdict, FINDING_ERROR, "compile", "%s%s", error->words.text,
-				      hint.text);
+		finding = verdict_add(verdict, FINDING_ERROR, "compile", "%s%s", error->words,
+				      strbuf_text(&hint));
 	}
 	verdict_place(verdict, finding, error->file, error->line);
 }
@@ -114,12 +118,13 @@ void judge_compilation(const struct evidence *evidence)
 
 	if (!compilation->succeeded && !lacks_probes)
 		add_error(evidence);
-	if (*script->cannot_start.text)
-		verdict_place(verdict,
-			      verdict_add(verdict, FINDING_WARNING, "first-line",
-					  "its #! line cannot start it: %s",
-					  script->cannot_start.text),
-			      script->path, 1);
+	if (script->cannot_start) {
+		struct finding *finding =
+			verdict_add(verdict, FINDING_WARNING, "first-line",
+				    "its #! line cannot start it: %s", script->cannot_start);
+
+		verdict_place(verdict, finding, script->path, 1);
+	}
 	if (script->sets_options_by_env)
 		verdict_add(verdict, FINDING_NOT_JUDGED, "option",
 			    "the options that its #! line sets in the environment, which were left "

@@ -5,6 +5,7 @@
 #include "tools/check/compile.h"
 #include "tools/check/verdict.h"
 #include "tools/check/view.h"
+#include "tools/text/strbuf.h"
 
 struct evidence {
 	const struct script *script;
@@ -33,6 +34,8 @@ int judge_probes(const struct evidence *evidence);
 /* arguments.c */
 int judge_arguments(const struct evidence *evidence, const struct clause *clause);
 
-/* members.c. The hint is what `type` would say of the last missing member: "; did you mean…". */
+/* members.c */
 int judge_members(const struct evidence *evidence);
-void hint_for_member(const struct evidence *evidence, struct error *out);
+
+/* Adds what `type` would say of the last missing member, such as "; did you mean 'a'?". */
+void hint_for_member(const struct evidence *evidence, struct strbuf *out);

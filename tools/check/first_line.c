@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "cache/base/text.h"
+#include "tools/text/strbuf.h"
 
 #define BLANKS " \t"
 #define OTHER_LANGUAGES "@(?(ba|da|k|z|c|tc)sh|perl*|python*|ruby*|?(g|m)awk|bpftrace|stap)"
@@ -72,6 +73,7 @@ int first_line_read(const char *script, struct first_line *out)
 {
 	const size_t length = strcspn(script, "\n");
 	char *rest, *interpreter;
+	struct strbuf why = { 0 };
 	bool is_split;
 	int count;
 
@@ -85,25 +87,31 @@ int first_line_read(const char *script, struct first_line *out)
 		return 0;
 	is_split = strcmp(basename(interpreter), "env") == 0 && skip_split_option(&rest);
 	count = take_words(interpreter, rest, is_split, out);
-	if (count < 0 || !out->words.count)
-		return count < 0 ? count : 0;
+	if (count < 0)
+		return count;
+	if (!out->words.count)
+		return 0;
 	if (length > LONGEST_LINE)
-		error_set(&out->cannot_start, "Linux reads only %d bytes of it", LONGEST_LINE);
+		strbuf_printf(&why, "Linux reads only %d bytes of it", LONGEST_LINE);
 	else if (!is_split && script[length - 1] == '\r')
-		error_set(&out->cannot_start,
-			  "it ends in a carriage return: save the file with LF, not CRLF");
+		strbuf_printf(&why,
+			      "it ends in a carriage return: save the file with LF, not CRLF");
 	else if (!is_split && count > 2)
-		error_set(&out->cannot_start,
-			  "Linux passes all that follows %s as one argument: join the options, or "
-			  "use env -S",
-			  interpreter);
+		strbuf_printf(
+			&why,
+			"Linux passes all that follows %s as one argument: join the options, or "
+			"use env -S",
+			interpreter);
 	else if (access(interpreter, X_OK))
-		error_set_errno(&out->cannot_start, "%s", interpreter);
-	return 0;
+		strbuf_printf(&why, "%s: %s", interpreter, strerror(errno));
+	else
+		return 0;
+	return strbuf_take(&why, &out->cannot_start);
 }
 
 void first_line_free(struct first_line *line)
 {
 	vector_free(&line->words);
 	free(take_ptr(line->text));
+	free(take_ptr(line->cannot_start));
 }

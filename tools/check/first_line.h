@@ -5,15 +5,16 @@
  */
 #pragma once
 
-#include "cache/base/error.h"
+#include <stdbool.h>
+
 #include "cache/base/vector.h"
 
 typedef VECTOR(char *) word_list;
 
 struct first_line {
-	char *text;	 /* that holds the words */
-	word_list words; /* DTrace's name and its arguments, as they were meant; or none */
-	struct error cannot_start; /* why running the file would not do that; or empty */
+	char *text;	    /* that holds the words */
+	word_list words;    /* DTrace's name and its arguments, as they were meant; or none */
+	char *cannot_start; /* why running the file would not start DTrace with those; or NULL */
 	bool sets_options_by_env;
 	bool is_of_another_language;
 };

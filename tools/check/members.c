@@ -30,39 +30,42 @@ static int follow(const struct view *view, const char *text, struct destination 
 	return path_follow(&view->kernel->browser, &type, path, out, err);
 }
 
-void hint_for_member(const struct evidence *evidence, struct error *out)
+void hint_for_member(const struct evidence *evidence, struct strbuf *out)
 {
 	const char *path = "", *member, *hint;
 	struct destination place;
 	struct error why = { "" };
+	int ret;
 
 	for_each(note, &evidence->compilation->notes) {
 		if (note->kind == NOTE_MISSING_MEMBER)
 			path = note->text;
 	}
 	member = strrchr(path, '.');
-	if (!member || !strstr(evidence->compilation->error.words.text, member + 1) ||
-	    follow(&evidence->there, path, &place, &why) != -ENOENT)
+	if (!member || !strstr(evidence->compilation->error.words, member + 1))
+		return;
+	ret = follow(&evidence->there, path, &place, &why);
+	if (ret == -ENOMEM)
+		out->failed = true;
+	if (ret != -ENOENT)
 		return;
 	hint = strstr(why.text, "; did you mean");
 	if (hint)
-		error_set(out, "%s", hint);
+		strbuf_add(out, hint);
 }
 
-static bool spell(const struct destination *place, struct error *out)
+static void spell(const struct destination *place, struct strbuf *out)
 {
-	if (!shape_spell_bare(place->container.btf, place->member.type, out))
-		return false;
+	shape_spell_bare(place->container.btf, place->member.type, out);
 	if (place->member.bits)
-		error_set(out, "%s:%u", out->text, place->member.bits);
-	return true;
+		strbuf_printf(out, ":%u", place->member.bits);
 }
 
 static int judge_member(const struct evidence *evidence, const char *text)
 {
 	struct destination old, new;
-	struct shape before, after;
-	struct error was, is;
+	cleanup(shape_free) struct shape before = { 0 }, after = { 0 };
+	auto_strbuf struct strbuf was = { 0 }, is = { 0 };
 	int ret = follow(&evidence->there, text, &new, evidence->err);
 
 	if (!ret)
@@ -70,15 +73,18 @@ static int judge_member(const struct evidence *evidence, const char *text)
 	/* DTrace has compiled it with its true type, and it had no other that could mislead. */
 	if (ret)
 		return ret == -ENOENT ? 0 : ret;
-	shape_of_type(old.container.btf, old.member.type, &before);
-	shape_of_type(new.container.btf, new.member.type, &after);
+	if (shape_of_type(old.container.btf, old.member.type, &before) ||
+	    shape_of_type(new.container.btf, new.member.type, &after))
+		return fail_memory(evidence->err, evidence->script->path);
 	if (!shapes_differ(&before, &after, true) && old.member.bits == new.member.bits)
 		return 0;
-	if (!spell(&old, &was) || !spell(&new, &is))
+	spell(&old, &was);
+	spell(&new, &is);
+	if (was.failed || is.failed)
 		return fail_memory(evidence->err, evidence->script->path);
 	verdict_add(evidence->verdict, FINDING_WARNING, "member",
-		    "%s has the type %s, but %s on %s", strchr(text, '`') + 1, is.text, was.text,
-		    evidence->baseline.kernel->release);
+		    "%s has the type %s, but %s on %s", strchr(text, '`') + 1, strbuf_text(&is),
+		    strbuf_text(&was), evidence->baseline.kernel->release);
 	return 0;
 }
 

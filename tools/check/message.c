@@ -6,6 +6,7 @@
 
 #include "cache/base/text.h"
 #include "tools/launch/runner.h"
+#include "tools/text/strbuf.h"
 
 #define SCRIPT_FAILED "failed to compile script "
 #define PROGRAM_FAILED "invalid probe specifier "
@@ -30,23 +31,20 @@ static const char *find_error(const char *printed)
 }
 
 /* D is ASCII, so any other byte is likely the cause, and may be one that a terminal hides. */
-static void set_as_one_line(struct error *out, const char *text)
+static void add_as_one_line(struct strbuf *to, const char *text)
 {
-	char *to = out->text;
-
-	for (; *text && to < out->text + sizeof(out->text) - sizeof("\\xNN"); text++) {
-		if (!strchr(BLANKS, *text))
-			to += sprintf(to, *text > ' ' && *text <= '~' ? "%c" : "\\x%02x",
-				      (unsigned char)*text);
+	for (; *text; text++) {
+		if (*text > ' ' && *text <= '~')
+			strbuf_add_char(to, *text);
+		else if (!strchr(BLANKS, *text))
+			strbuf_printf(to, "\\x%02x", (unsigned char)*text);
 		else if (text[1] && !strchr(BLANKS, text[1]))
-			*to++ = ' ';
+			strbuf_add_char(to, ' ');
 	}
-	*to = '\0';
 }
 
-/* Takes apart such as `[D_SYNTAX] "io.d", line 3: syntax error`, of which any part may be absent.
- */
-static void read_error(const char *text, struct message *out)
+/* Reads the tag, the file and the line, of which any may be absent. Returns what follows. */
+static const char *read_location(const char *text, struct message *out)
 {
 	const char *end = strstr(text, "] ");
 	char *after;
@@ -64,32 +62,47 @@ static void read_error(const char *text, struct message *out)
 		out->line = strtoul(text, &after, 10);
 		text = after + strspn(after, ": ");
 	}
-	set_as_one_line(&out->words, text);
+	return text;
 }
 
 /* The preprocessor has said what is wrong before DTrace says that it has failed. */
-static void add_preprocessor_error(const char *printed, const char *error, struct message *out)
+static void add_preprocessor_error(struct strbuf *to, const char *printed, const char *error)
 {
 	const char *cause = strstr(printed, "error: ");
 
-	if (!*out->tag && cause && cause < error)
-		error_set(&out->words, "%s: %.*s", out->words.text, (int)strcspn(cause, "\n"),
-			  cause);
+	if (cause && cause < error)
+		strbuf_printf(to, ": %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-bool message_read(const char *printed, const char *path, struct message *out)
+int message_read(const char *printed, const char *path, struct message *out)
 {
 	const char *error = find_error(printed), *text = error;
+	struct strbuf words = { 0 };
+	bool is_refusal = false;
 
-	*out = (struct message){ 0 };
 	snprintf(out->file, sizeof(out->file), "%s", path);
-	if (error && (skip(&text, SCRIPT_FAILED) || skip(&text, PROGRAM_FAILED))) {
-		read_error(skip(&text, path) && skip(&text, ": ") ? text : error, out);
-		add_preprocessor_error(printed, error, out);
-		return true;
+	if (!error) {
+		add_as_one_line(&words, runner_last_line(printed));
+	} else if (skip(&text, SCRIPT_FAILED) || skip(&text, PROGRAM_FAILED)) {
+		if (!skip(&text, path) || !skip(&text, ": "))
+			text = error;
+		add_as_one_line(&words, read_location(text, out));
+		if (!*out->tag)
+			add_preprocessor_error(&words, printed, error);
+		is_refusal = true;
+	} else {
+		add_as_one_line(&words, error);
+		is_refusal =
+			starts_with(error, OPTION_FAILED) || starts_with(error, HANDLER_FAILED);
 	}
-	set_as_one_line(&out->words, error ? error : runner_last_line(printed));
-	return error && (starts_with(error, OPTION_FAILED) || starts_with(error, HANDLER_FAILED));
+	if (strbuf_take(&words, &out->words))
+		return -ENOMEM;
+	return is_refusal;
+}
+
+void message_free(struct message *message)
+{
+	free(take_ptr(message->words));
 }
 
 bool message_has_tag(const struct message *message, const char *tag)
@@ -99,7 +112,7 @@ bool message_has_tag(const struct message *message, const char *tag)
 
 const char *message_required_module(const struct message *message)
 {
-	const char *text = message->words.text;
+	const char *text = message->words;
 
 	return skip(&text, "program requires module ") ? text : NULL;
 }

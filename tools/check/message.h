@@ -2,20 +2,27 @@
 /* The error with which DTrace has refused a script, taken from what it has printed. */
 #pragma once
 
-#include "cache/base/error.h"
+#include <limits.h>
+#include <stdbool.h>
 
 struct message {
 	char tag[32];	     /* DTrace's name for the error, such as D_TYPE_MEMBER; or empty */
 	char file[PATH_MAX]; /* the script, or a file of a library */
 	unsigned int line;   /* or 0 */
-	struct error words;  /* on one line, with what cannot be seen as \xNN */
+	char *words;	     /* on one line, with what cannot be seen as \xNN */
 };
 
 /*
- * Returns true if DTrace has refused the script at @path or one of its options. Otherwise
- * ->words are its last words, whatever those are about.
+ * Fills the zeroed @out from a line such as
+ *
+ *	dtrace: failed to compile script a.d: [D_SYNTAX] "io.d", line 3: syntax error
+ *	                                       tag        file        line words
+ *
+ * Returns 1 if DTrace has refused the script at @path or one of its options. Otherwise it returns
+ *0, and ->words are DTrace's last words, whatever those are about; or -ENOMEM.
  */
-bool message_read(const char *printed, const char *path, struct message *out);
+int message_read(const char *printed, const char *path, struct message *out);
+void message_free(struct message *message);
 
 bool message_has_tag(const struct message *message, const char *tag);
 

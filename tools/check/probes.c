@@ -10,13 +10,22 @@ static bool is_of_kind(const struct evidence *evidence, const struct note *note,
 	return note <= vector_last(&evidence->compilation->notes) && note->kind == kind;
 }
 
+static bool may_be_in_module(const struct description *description)
+{
+	if (strcmp(description->provider, "sdt") == 0 ||
+	    strcmp(description->provider, "rawtp") == 0)
+		return true;
+	return !field_is_exact(description->module) && strstr(description->provider, "fbt") &&
+	       (field_matches(description->name, "entry") ||
+		field_matches(description->name, "return"));
+}
+
 /* @note has the description. With -Z, DTrace runs a script without the probes that it lacks. */
 static struct finding *add_missing(const struct evidence *evidence, const struct note *note)
 {
 	const enum severity severity = note->kind == NOTE_CLAUSE ? FINDING_WARNING : FINDING_ERROR;
 	struct description description;
-	struct error hint = { "" };
-	const char *gap;
+	const char *gap, *hint = "";
 
 	description_split(note->text, &description);
 	gap = view_gap_for(&evidence->there, &description);
@@ -26,16 +35,14 @@ static struct finding *add_missing(const struct evidence *evidence, const struct
 				   severity == FINDING_ERROR ? " and all that follows it" : "",
 				   gap);
 	if (is_of_kind(evidence, note + 1, NOTE_NEAR_MISS))
-		error_set(&hint, "; did you mean %s?", note[1].text);
-	else if (strcmp(description.provider, "sdt") == 0 ||
-		 strcmp(description.provider, "rawtp") == 0 ||
-		 (!field_is_exact(description.module) && strstr(description.provider, "fbt") &&
-		  (field_matches(description.name, "entry") ||
-		   field_matches(description.name, "return"))))
-		error_set(&hint, "; if it is in a module that is not loaded now, name that module "
-				 "with #pragma D depends_on module");
+		return verdict_add(evidence->verdict, severity, "probe",
+				   "the probe %s matches nothing; did you mean %s?", note->text,
+				   note[1].text);
+	if (may_be_in_module(&description))
+		hint = "; if it is in a module that is not loaded now, name that module with "
+		       "#pragma D depends_on module";
 	return verdict_add(evidence->verdict, severity, "probe", "the probe %s matches nothing%s",
-			   note->text, hint.text);
+			   note->text, hint);
 }
 
 /*

@@ -99,9 +99,12 @@ static int take_first_line(struct script *script, struct first_line *line, word_
 			return fail_memory(err, script->path);
 	}
 	script->sets_options_by_env = line->sets_options_by_env;
-	script->cannot_start = line->cannot_start;
-	if (!runs_script && !*script->cannot_start.text)
-		error_set(&script->cannot_start, "its last option has to be -s");
+	script->cannot_start = take_ptr(line->cannot_start);
+	if (!runs_script && !script->cannot_start) {
+		script->cannot_start = strdup("its last option has to be -s");
+		if (!script->cannot_start)
+			return fail_memory(err, script->path);
+	}
 	if (runs_script && take_operands(&line->words, path, operands))
 		return fail_memory(err, script->path);
 	return 0;
@@ -198,6 +201,7 @@ void script_free(struct script *script)
 		free(*argument);
 	vector_free(&script->arguments);
 	blob_free(&script->text);
+	free(take_ptr(script->cannot_start));
 }
 
 static bool is_of_a_word(char c)

@@ -11,10 +11,9 @@ struct script {
 	struct blob text;	  /* ends with a NUL */
 	VECTOR(char *) arguments; /* options, "-s", the path, and then the macro arguments */
 	bool has_own_libraries, is_preprocessed;
-	struct error cannot_start; /* why its "#!" line would fail; or empty */
+	char *cannot_start; /* why its "#!" line would fail; or NULL */
 	bool sets_options_by_env;
-	const char
-		*withheld_variable; /* one in our environment that DTrace does not get; or NULL */
+	const char *withheld_variable; /* one that is set, but kept from DTrace; or NULL */
 };
 
 /*

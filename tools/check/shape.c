@@ -2,8 +2,6 @@
 #include "tools/check/shape.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "cache/base/text.h"
 #include "tools/browse/declarator.h"
@@ -11,14 +9,22 @@
 /* Of pointers, arrays and wrapping structs. Only a type that contains itself has more. */
 #define MOST_LEVELS 32
 
-__attribute__((format(printf, 2, 3))) static void add(struct shape *shape, const char *format, ...)
+static void clear(struct shape *shape)
 {
-	const size_t length = strlen(shape->form);
-	va_list args;
+	strbuf_clear(&shape->form);
+	strbuf_clear(&shape->enum_tag);
+	shape->sign = SIGN_UNKNOWN;
+}
 
-	va_start(args, format);
-	vsnprintf(shape->form + length, sizeof(shape->form) - length, format, args);
-	va_end(args);
+static int status_of(const struct shape *shape)
+{
+	return shape->form.failed || shape->enum_tag.failed ? -ENOMEM : 0;
+}
+
+void shape_free(struct shape *shape)
+{
+	strbuf_free(&shape->form);
+	strbuf_free(&shape->enum_tag);
 }
 
 /* One without a tag goes by the typedef that is nearest to it. */
@@ -49,42 +55,41 @@ static uint32_t add_array(const struct btf_reader *btf, uint32_t id, struct shap
 		id = btf_array(t)->type;
 		t = reader_type(btf, reader_resolve(btf, id));
 	}
-	add(out, "[%" PRIu64 "]", count);
+	strbuf_printf(&out->form, "[%" PRIu64 "]", count);
 	return id;
 }
 
 static void add_core(const struct btf_reader *btf, uint32_t id, struct shape *out)
 {
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
-	const bool is_value = !*out->form;
+	const bool is_value = !strbuf_length(&out->form);
 
 	if (btf_is_int(t) || btf_is_any_enum(t))
-		add(out, "i%" PRIu32, t->size);
+		strbuf_printf(&out->form, "i%" PRIu32, t->size);
 	else if (btf_is_composite(t) || btf_is_fwd(t))
-		add(out, "struct %s", name_of(btf, id));
+		strbuf_printf(&out->form, "struct %s", name_of(btf, id));
 	else if (btf_is_float(t))
-		add(out, "f%" PRIu32, t->size);
+		strbuf_printf(&out->form, "f%" PRIu32, t->size);
 	else
-		add(out, btf_is_func_proto(t) ? "()" : "void");
+		strbuf_add(&out->form, btf_is_func_proto(t) ? "()" : "void");
 	if (is_value && btf_is_int(t))
 		out->sign = btf_int_encoding(t) & BTF_INT_SIGNED ? SIGN_SIGNED : SIGN_UNSIGNED;
 	if (is_value && btf_is_any_enum(t))
-		snprintf(out->enum_tag, sizeof(out->enum_tag), "%s",
-			 reader_string(btf, t->name_off));
+		strbuf_printf(&out->enum_tag, "%s", reader_string(btf, t->name_off));
 }
 
-void shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out)
+int shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out)
 {
-	*out = (struct shape){ .form = "" };
+	clear(out);
 	for (int level = 0; level < MOST_LEVELS; level++) {
 		const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
 
 		if (btf_is_ptr(t)) {
-			add(out, "*");
+			strbuf_printf(&out->form, "*");
 			id = t->type;
 		} else if (btf_is_array(t)) {
 			id = add_array(btf, id, out);
-		} else if (!*out->form && btf_is_composite(t) && btf_vlen(t) == 1 &&
+		} else if (!strbuf_length(&out->form) && btf_is_composite(t) && btf_vlen(t) == 1 &&
 			   t->size <= btf->pointer_size) {
 			id = reader_member(btf, t, 0).type;
 		} else {
@@ -92,6 +97,14 @@ void shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out)
 		}
 	}
 	add_core(btf, id, out);
+	return status_of(out);
+}
+
+const char *shape_size_text(const struct shape *shape)
+{
+	const char *form = strbuf_text(&shape->form);
+
+	return *form ? form + 1 : form;
 }
 
 bool shape_is_plain_char(const struct btf_reader *btf, uint32_t id)
@@ -99,7 +112,7 @@ bool shape_is_plain_char(const struct btf_reader *btf, uint32_t id)
 	return strcmp(reader_name(btf, reader_resolve(btf, id)), "char") == 0;
 }
 
-bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *out)
+void shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct strbuf *out)
 {
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
 	const char *sign = "", *star = "";
@@ -115,9 +128,9 @@ bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *o
 	if (!btf_is_composite(t) || t->name_off)
 		id = reader_resolve(btf, id);
 	if (spell_declaration(btf, id, "", 0, &text))
-		return false;
-	error_set(out, "%s%s%s", sign, text, star);
-	return true;
+		out->failed = true;
+	else
+		strbuf_printf(out, "%s%s%s", sign, text, star);
 }
 
 static int length_of_word(const char *text)
@@ -126,49 +139,55 @@ static int length_of_word(const char *text)
 }
 
 /* DTrace gives a script the address of an array, so its length changes no value. */
-void shape_of_field(const char *type, uint64_t size, bool is_signed, struct shape *out)
+int shape_of_field(const char *type, uint64_t size, bool is_signed, struct shape *out)
 {
 	const char *tag = strstr(type, "struct "), *enum_tag = strstr(type, "enum ");
 
-	*out = (struct shape){ .form = "" };
+	clear(out);
 	if (starts_with(type, "__data_loc") || starts_with(type, "__rel_loc")) {
-		add(out, "%.*s", length_of_word(type), type);
+		strbuf_printf(&out->form, "%.*s", length_of_word(type), type);
 	} else if (strchr(type, '[')) {
-		add(out, "[]");
+		strbuf_printf(&out->form, "[]");
 	} else if (strchr(type, '*') && tag) {
 		tag += strlen("struct ");
-		add(out, "*struct %.*s", length_of_word(tag), tag);
+		strbuf_printf(&out->form, "*struct %.*s", length_of_word(tag), tag);
 	} else if (strchr(type, '*')) {
-		add(out, "*void");
+		strbuf_printf(&out->form, "*void");
 	} else if (enum_tag) {
 		enum_tag += strlen("enum ");
-		add(out, "i%" PRIu64, size);
-		snprintf(out->enum_tag, sizeof(out->enum_tag), "%.*s", length_of_word(enum_tag),
-			 enum_tag);
+		strbuf_printf(&out->form, "i%" PRIu64, size);
+		strbuf_printf(&out->enum_tag, "%.*s", length_of_word(enum_tag), enum_tag);
 	} else {
-		add(out, "i%" PRIu64, size);
+		strbuf_printf(&out->form, "i%" PRIu64, size);
 		if (!starts_with(type, "char "))
 			out->sign = is_signed ? SIGN_SIGNED : SIGN_UNSIGNED;
 	}
+	return status_of(out);
 }
 
 static bool may_stand_for(const struct shape *untyped, const struct shape *pointer)
 {
-	if (strcmp(untyped->form, "*void") == 0)
-		return starts_with(pointer->form, "*") && !starts_with(pointer->form, "**");
-	return strcmp(untyped->form, "i8") == 0 && untyped->sign == SIGN_UNSIGNED &&
-	       strcmp(pointer->form, "*void") == 0;
+	const char *form = strbuf_text(&untyped->form), *other = strbuf_text(&pointer->form);
+
+	if (strcmp(form, "*void") == 0)
+		return starts_with(other, "*") && !starts_with(other, "**");
+	return strcmp(form, "i8") == 0 && untyped->sign == SIGN_UNSIGNED &&
+	       strcmp(other, "*void") == 0;
 }
 
 bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_name)
 {
-	if (strcmp(a->form, b->form) != 0)
+	if (strcmp(strbuf_text(&a->form), strbuf_text(&b->form)) != 0)
 		return !have_one_name || (!may_stand_for(a, b) && !may_stand_for(b, a));
-	return (a->sign && b->sign && a->sign != b->sign) ||
-	       (*a->enum_tag && *b->enum_tag && strcmp(a->enum_tag, b->enum_tag) != 0);
+	if (a->sign && b->sign && a->sign != b->sign)
+		return true;
+	return shape_is_tagged_enum(a) && shape_is_tagged_enum(b) &&
+	       strcmp(strbuf_text(&a->enum_tag), strbuf_text(&b->enum_tag)) != 0;
 }
 
 bool shape_speaks_for_itself(const struct shape *shape)
 {
-	return *shape->form == '*' && strstr(shape->form, "struct ");
+	const char *form = strbuf_text(&shape->form);
+
+	return *form == '*' && strstr(form, "struct ");
 }

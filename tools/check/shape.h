@@ -11,31 +11,46 @@
 #pragma once
 
 #include "tools/btf/reader.h"
+#include "tools/text/strbuf.h"
 
 struct shape {
-	char form[128];
+	struct strbuf form; /* the second column above, without the sign */
 	enum {
 		SIGN_UNKNOWN, /* compilers differ on that of an enum */
 		SIGN_UNSIGNED,
 		SIGN_SIGNED
 	} sign;
-	char enum_tag[64];
+	struct strbuf enum_tag; /* empty unless the value is an enum with a tag */
 };
 
-void shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out);
-
-/* @type is as a format file spells it, with its dimensions. Its typedefs cannot be looked through.
+/*
+ * Both overwrite @out, which is zeroed or holds an earlier shape, and return 0 or -ENOMEM. The
+ * second takes @type as a format file spells it, with its dimensions, and cannot look through
+ * typedefs.
  */
-void shape_of_field(const char *type, uint64_t size, bool is_signed, struct shape *out);
+int shape_of_type(const struct btf_reader *btf, uint32_t id, struct shape *out);
+int shape_of_field(const char *type, uint64_t size, bool is_signed, struct shape *out);
+void shape_free(struct shape *shape);
 
-/* Its sign has changed with Linux 6.2, which no argument's bits have noticed. */
+static inline bool shape_is_tagged_enum(const struct shape *shape)
+{
+	return strbuf_length(&shape->enum_tag) != 0;
+}
+
+/* The size of an integer, such as "4": its form without the first letter. */
+const char *shape_size_text(const struct shape *shape);
+
+/* Plain char is unsigned since Linux 6.2, but an argument has the same bits either way. */
 bool shape_is_plain_char(const struct btf_reader *btf, uint32_t id);
 
-/* Spells the type without its outer typedefs, and with the sign of a char. False for no memory. */
-bool shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct error *out);
+/* Adds the type without its outer typedefs, and with the sign of a char. */
+void shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct strbuf *out);
 
-/* Under one name, `void *` may stand for an `unsigned long`, or a pointer to all but a pointer. */
+/*
+ * With @have_one_name, `void *` is taken to equal `unsigned long`, and any pointer that is not a
+ * pointer to a pointer.
+ */
 bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_name);
 
-/* True for a pointer whose type says what it is, whatever its name. */
+/* The type of such a value says what it is, so a new name for it changes nothing. */
 bool shape_speaks_for_itself(const struct shape *shape);

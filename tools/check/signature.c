@@ -10,31 +10,35 @@
 #include "tools/image/fields.h"
 #include "tools/tracefs/formats.h"
 
-/* Returns NULL if the signature is full. */
-static struct slot *add_slot(struct signature *signature, const char *name)
+/* A slot past MOST_SLOTS is dropped, here and below: D cannot reach it. */
+static int add_typed_slot(struct signature *signature, const struct btf_reader *btf, uint32_t type,
+			  const char *name)
 {
-	struct slot *slot = &signature->slots[signature->count];
+	struct slot *slot;
 
 	if (signature->count == MOST_SLOTS)
-		return NULL;
-	signature->count++;
-	snprintf(slot->name, sizeof(slot->name), "%.*s", (int)sizeof(slot->name) - 1, name);
-	slot->btf = NULL;
-	return slot;
-}
-
-static void add_typed_slot(struct signature *signature, const struct btf_reader *btf, uint32_t type,
-			   const char *name)
-{
-	struct slot *slot = add_slot(signature, name);
-
-	if (!slot)
-		return;
-	slot->btf = btf;
-	slot->type = type;
-	shape_of_type(btf, type, &slot->shape);
+		return 0;
+	slot = &signature->slots[signature->count++];
+	*slot = (struct slot){ .name = strdup(name), .btf = btf, .type = type };
+	if (!slot->name || shape_of_type(btf, type, &slot->shape))
+		return -ENOMEM;
 	if (shape_is_plain_char(btf, type))
 		slot->shape.sign = SIGN_UNKNOWN;
+	return 0;
+}
+
+static int add_field_slot(struct signature *signature, const struct event_field *field)
+{
+	struct slot *slot;
+
+	if (signature->count == MOST_SLOTS)
+		return 0;
+	slot = &signature->slots[signature->count++];
+	*slot = (struct slot){ .name = strdup(field->name),
+			       .declaration = strdup(field->declaration) };
+	if (!slot->name || !slot->declaration)
+		return -ENOMEM;
+	return shape_of_field(field->declaration, field->size, field->is_signed, &slot->shape);
 }
 
 static const struct btf_type *prototype_of(const struct symbol *symbol)
@@ -43,8 +47,8 @@ static const struct btf_type *prototype_of(const struct symbol *symbol)
 }
 
 /* @named is a function with the same parameters, and names for them. */
-static void add_parameters(const struct symbol *symbol, const struct symbol *named,
-			   struct signature *out)
+static int add_parameters(const struct symbol *symbol, const struct symbol *named,
+			  struct signature *out)
 {
 	const struct btf_type *prototype = prototype_of(symbol);
 	const bool is_tracepoint = symbol->kind == SYMBOL_TRACEPOINT;
@@ -57,11 +61,14 @@ static void add_parameters(const struct symbol *symbol, const struct symbol *nam
 		const char *name =
 			reader_string(named->btf, btf_params(prototype_of(named))[i].name_off);
 		const int64_t size = reader_size(symbol->btf, type);
+		const bool takes_two_registers = !is_tracepoint && size > word && size <= 2 * word;
 
-		add_typed_slot(out, symbol->btf, type, name);
-		if (!is_tracepoint && size > word && size <= 2 * word)
-			add_typed_slot(out, symbol->btf, type, name);
+		if (add_typed_slot(out, symbol->btf, type, name))
+			return -ENOMEM;
+		if (takes_two_registers && add_typed_slot(out, symbol->btf, type, name))
+			return -ENOMEM;
 	}
+	return 0;
 }
 
 /* A tracepoint's own prototype has no names for its parameters, but those of its helpers have. */
@@ -100,15 +107,13 @@ static int add_prototype(const struct view *view, const struct probe *probe,
 	if (find_named(view, symbol, &named))
 		return -ENOMEM;
 	out->count++;
-	signature->count = 0;
-	if (probe->kind != PROBE_RETURN) {
-		add_parameters(symbol, named, signature);
+	if (probe->kind != PROBE_RETURN)
+		return add_parameters(symbol, named, signature);
+	if (add_typed_slot(signature, symbol->btf, 0, ""))
+		return -ENOMEM;
+	if (!reader_resolve(symbol->btf, prototype_of(symbol)->type))
 		return 0;
-	}
-	add_typed_slot(signature, symbol->btf, 0, "");
-	if (reader_resolve(symbol->btf, prototype_of(symbol)->type))
-		add_typed_slot(signature, symbol->btf, prototype_of(symbol)->type, "");
-	return 0;
+	return add_typed_slot(signature, symbol->btf, prototype_of(symbol)->type, "");
 }
 
 /* BTF leaves out some functions, and a module may have none, so the symbols decide. */
@@ -143,18 +148,14 @@ static int find_prototypes(const struct view *view, const struct probe *probe,
 	return count < 0 ? count : 0;
 }
 
-static void add_fields(const field_list *fields, struct signatures *out)
+static int add_fields(const field_list *fields, struct signatures *out)
 {
 	out->count = 1;
-	out->list[0].count = 0;
 	for_each(field, fields) {
-		struct slot *slot = add_slot(&out->list[0], field->name);
-
-		if (!slot)
-			return;
-		snprintf(slot->declaration, sizeof(slot->declaration), "%s", field->declaration);
-		shape_of_field(field->declaration, field->size, field->is_signed, &slot->shape);
+		if (add_field_slot(&out->list[0], field))
+			return -ENOMEM;
 	}
+	return 0;
 }
 
 static int add_format(const char *text, size_t size, struct signatures *out)
@@ -162,8 +163,9 @@ static int add_format(const char *text, size_t size, struct signatures *out)
 	auto_vector field_list fields = { 0 };
 	const int ret = fields_of_format(text, size, &fields);
 
-	add_fields(&fields, out);
-	return ret;
+	if (ret)
+		return ret;
+	return add_fields(&fields, out);
 }
 
 static int find_in_tracefs(const struct probe *probe, struct signatures *out)
@@ -191,13 +193,14 @@ static int find_in_btf(const struct view *view, const struct probe *probe, struc
 
 	if (!count)
 		return find_if_absent(view, probe, out);
+	if (count < 0)
+		return count;
 	snprintf(name, sizeof(name), EVENT_RECORD_PREFIX "%s", probe->name);
-	if (count < 0 || !view_find_type(view, SYMBOL_STRUCT, tracepoint->module, name, &record))
-		return count < 0 ? count : 0;
+	if (!view_find_type(view, SYMBOL_STRUCT, tracepoint->module, name, &record))
+		return 0;
 	if (fields_of_record(record.btf, record.id, &fields))
 		return -ENOMEM;
-	add_fields(&fields, out);
-	return 0;
+	return add_fields(&fields, out);
 }
 
 /* An event may have moved to another subsystem. */
@@ -222,9 +225,25 @@ static int find_fields(const struct view *view, const struct probe *probe, struc
 	return find_if_absent(view, probe, out);
 }
 
+void signatures_free(struct signatures *signatures)
+{
+	for (size_t i = 0; i < signatures->count; i++) {
+		struct signature *signature = &signatures->list[i];
+
+		while (signature->count) {
+			struct slot *slot = &signature->slots[--signature->count];
+
+			free(slot->name);
+			free(slot->declaration);
+			shape_free(&slot->shape);
+		}
+	}
+	signatures->count = 0;
+}
+
 int signatures_find(const struct view *view, const struct probe *probe, struct signatures *out)
 {
-	out->count = 0;
+	signatures_free(out);
 	out->is_absent = false;
 	if (probe->kind == PROBE_SDT)
 		return find_fields(view, probe, out);

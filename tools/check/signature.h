@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* What arg0, arg1 and so on hold in one probe of one kernel. Each of those is a slot. */
+/*
+ * What arg0, arg1 and so on hold in one probe of one kernel. Each of those is a slot, and together
+ * they are the probe's signature. A parameter that takes two registers has two slots:
+ *
+ *	int f(struct page *page, __int128 n)	entry:	arg0 page, arg1 n, arg2 n
+ *						return:	arg0 (void), arg1 int
+ */
 #pragma once
 
 #include "tools/check/shape.h"
@@ -21,11 +27,11 @@ struct probe {
 };
 
 struct slot {
-	char name[64]; /* empty if it has none */
+	char *name; /* empty if it has none */
 	struct shape shape;
-	const struct btf_reader *btf; /* with the id of its type; or NULL, and then... */
-	uint32_t type;
-	char declaration[256]; /* ...as the format file has it */
+	const struct btf_reader *btf; /* NULL for a field of an event */
+	uint32_t type;		      /* in that BTF */
+	char *declaration;	      /* of a field, as its format file has it; otherwise NULL */
 };
 
 struct signature {
@@ -40,8 +46,9 @@ struct signatures {
 	bool is_absent; /* for sure; otherwise a count of 0 means unknown */
 };
 
-/* Returns 0 or -ENOMEM. */
+/* Overwrites @out, which is zeroed or from an earlier call. Returns 0 or -ENOMEM. */
 int signatures_find(const struct view *view, const struct probe *probe, struct signatures *out);
+void signatures_free(struct signatures *signatures);
 
 /* Such as "struct page *page", on the heap; or NULL. */
 char *slot_spell(const struct slot *slot);

@@ -2,9 +2,9 @@
 #include "tools/cli/names.h"
 
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "tools/text/strbuf.h"
 
 static bool is_among(const char *word, const char *const *words)
 {
@@ -32,16 +32,15 @@ char *names_take(char ***operands)
 		"struct", "union", "enum", "const", "volatile", NULL
 	};
 	char **words = *operands, *name;
-	size_t count = 0, size = 1;
+	struct strbuf text = { 0 };
+	size_t count = 0;
 
 	while (words[count + 1] && is_among(words[count], leading))
 		count++;
 	count += count_integer_words(words + count);
 	*operands += count;
 	for (size_t i = 0; i < count; i++)
-		size += strlen(words[i]) + 1;
-	name = malloc(size);
-	for (size_t i = 0, at = 0; name && i < count; i++)
-		at += sprintf(name + at, "%s%s", i ? " " : "", words[i]);
+		strbuf_printf(&text, "%s%s", i ? " " : "", words[i]);
+	strbuf_take(&text, &name);
 	return name;
 }

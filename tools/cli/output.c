@@ -5,8 +5,11 @@
 #include <stdarg.h>
 
 #include "cache/base/text.h"
+#include "tools/text/strbuf.h"
 
 #define BAR_WIDTH 40
+
+static bool is_incomplete;
 
 static void log_to_stderr(void *arg, enum log_level level, const char *message)
 {
@@ -16,17 +19,10 @@ static void log_to_stderr(void *arg, enum log_level level, const char *message)
 
 const struct log command_log = { .callback = log_to_stderr };
 
-__attribute__((format(printf, 3, 0))) static void write_line(FILE *stream, const char *prefix,
-							     const char *format, va_list args)
-{
-	static char raw[64 * 1024], text[TEXT_ESCAPED_SIZE(sizeof(raw))];
-
-	vsnprintf(raw, sizeof(raw), format, args);
-	fprintf(stream, "%s%s\n", prefix, text_escape(text, sizeof(text), raw, TEXT_TERMINAL));
-}
-
+/* It allocates nothing, since it must be able to say that memory has run out. */
 int complain(const char *format, ...)
 {
+	static char raw[64 * 1024], text[TEXT_ESCAPED_SIZE(sizeof(raw))];
 	int saved = errno;
 	va_list args;
 
@@ -34,18 +30,38 @@ int complain(const char *format, ...)
 	fflush(stdout);
 	errno = saved;
 	va_start(args, format);
-	write_line(stderr, "dtrace-cache: ", format, args);
+	vsnprintf(raw, sizeof(raw), format, args);
 	va_end(args);
+	fprintf(stderr, "dtrace-cache: %s\n", text_escape(text, sizeof(text), raw, TEXT_TERMINAL));
 	return EXIT_FAILURE;
 }
 
 void print_line(const char *format, ...)
 {
+	static struct strbuf raw, text;
 	va_list args;
 
+	strbuf_clear(&raw);
+	strbuf_clear(&text);
 	va_start(args, format);
-	write_line(stdout, "", format, args);
+	strbuf_vprintf(&raw, format, args);
 	va_end(args);
+	if (!raw.failed)
+		strbuf_add_escaped(&text, strbuf_text(&raw));
+	if (raw.failed || text.failed)
+		output_set_incomplete();
+	else
+		puts(strbuf_text(&text));
+}
+
+void output_set_incomplete(void)
+{
+	is_incomplete = true;
+}
+
+bool output_is_incomplete(void)
+{
+	return is_incomplete;
 }
 
 bool output_is_closed(void)

@@ -17,6 +17,10 @@ int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* One line on stdout. */
 void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Records that some output is missing because memory ran out. The command then fails at its end. */
+void output_set_incomplete(void);
+bool output_is_incomplete(void);
+
 /* True if stdout is a pipe whose reader has gone. */
 bool output_is_closed(void);
 

@@ -1,50 +1,40 @@
 // SPDX-License-Identifier: MIT
 #include "tools/print/assignments.h"
 
-#include <stdarg.h>
+#include <stdio.h>
 
+#include "cache/base/text.h"
 #include "tools/print/values.h"
 
 #define STRUCT "struct "
 #define NUMBERED_SIZE 32
 
-void write_comment(FILE *to, const char *indent, const char *format, ...)
-{
-	char text[COMMENT_SIZE], safe[SAFE_COMMENT_SIZE];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	fprintf(to, "%s/* %s */\n", indent, comment_escape(safe, text));
-}
-
 /* Without doubled or outer underscores in the name, the first "__" is where the type starts. */
-static void write_name(FILE *to, const char *name)
+static void write_name(struct strbuf *to, const char *name)
 {
 	for (const char *at = name + strspn(name, "_"); *at; at++) {
 		if (*at != '_' || (at[1] && at[1] != '_'))
-			fputc(*at, to);
+			strbuf_add_char(to, *at);
 	}
 }
 
 /* A struct and a typedef may have one name, so their stars are spelt differently. */
-static void write_type(FILE *to, const char *type)
+static void write_type(struct strbuf *to, const char *type)
 {
 	const char *star = strstr(type, STRUCT) ? "_p" : "_ptr";
 
-	fputs("__", to);
+	strbuf_add(to, "__");
 	for (const char *at = type; *at; at++) {
 		if (starts_with(at, STRUCT) && (at == type || at[-1] == ' '))
 			at += strlen(STRUCT) - 1;
 		else if (*at == '*')
-			fputs(star, to);
+			strbuf_add(to, star);
 		else if (*at == '`')
-			fputs("__", to);
+			strbuf_add(to, "__");
 		else if (*at != ' ')
-			fprintf(to, "%s%c", at > type && at[-1] == '*' ? "_" : "", *at);
+			strbuf_printf(to, "%s%c", at > type && at[-1] == '*' ? "_" : "", *at);
 		else if (at[1] && at[1] != '*')
-			fputc('_', to);
+			strbuf_add_char(to, '_');
 	}
 }
 
@@ -58,17 +48,13 @@ static bool points_to_its_namesake(const char *name, const char *type)
 
 static int name_variable(struct argument *argument, const char *name)
 {
-	size_t size;
-	FILE *stream;
+	struct strbuf text = { 0 };
 
 	free(take_ptr(argument->variable));
-	stream = open_memstream(&argument->variable, &size);
-	if (!stream)
-		return -ENOMEM;
-	write_name(stream, name);
-	if (fflush(stream) == 0 && !points_to_its_namesake(argument->variable, argument->cast))
-		write_type(stream, argument->cast);
-	return fclose(stream) ? -ENOMEM : 0;
+	write_name(&text, name);
+	if (!text.failed && !points_to_its_namesake(strbuf_text(&text), argument->cast))
+		write_type(&text, argument->cast);
+	return strbuf_take(&text, &argument->variable);
 }
 
 static bool is_taken(const struct arguments *arguments, size_t count, const char *variable)
@@ -105,22 +91,22 @@ int assignments_name(struct arguments *arguments)
 	return arguments->result.cast ? name_variable(&arguments->result, "result") : 0;
 }
 
-static void write_assignment(FILE *to, const char *name, const struct argument *argument)
+static void write_assignment(struct strbuf *to, const char *name, const struct argument *argument)
 {
 	if (!argument->in_d) {
 		write_comment(to, "    ", "%s: %s", name, argument->remark);
 		return;
 	}
-	fprintf(to, "    this->%s = %s;", argument->variable, argument->in_d);
+	strbuf_printf(to, "    this->%s = %s;", argument->variable, argument->in_d);
 	if (argument->remark)
 		write_comment(to, " ", "%s: %s", argument->type, argument->remark);
 	else if (argument->member)
 		write_comment(to, " ", "the member %s of %s", argument->member, argument->type);
 	else
-		fputc('\n', to);
+		strbuf_add_char(to, '\n');
 }
 
-void assignments_write(FILE *to, const struct arguments *arguments)
+void assignments_write(struct strbuf *to, const struct arguments *arguments)
 {
 	for (size_t i = 0; i < arguments->list.count; i++) {
 		const struct argument *argument = &arguments->list.items[i];
@@ -131,7 +117,7 @@ void assignments_write(FILE *to, const struct arguments *arguments)
 	}
 }
 
-void assignments_write_result(FILE *to, const struct arguments *arguments)
+void assignments_write_result(struct strbuf *to, const struct arguments *arguments)
 {
 	write_assignment(to, "result", &arguments->result);
 }

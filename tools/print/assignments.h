@@ -13,20 +13,15 @@
  */
 #pragma once
 
-#include <stdio.h>
-
 #include "tools/browse/arguments.h"
 #include "tools/cli/json.h"
-
-/* Whatever the text holds, it stays within the comment. */
-void write_comment(FILE *to, const char *indent, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+#include "tools/text/strbuf.h"
 
 /* Gives each argument that has a cast its variable. Returns 0 or -ENOMEM. */
 int assignments_name(struct arguments *arguments);
 
-void assignments_write(FILE *to, const struct arguments *arguments);
-void assignments_write_result(FILE *to, const struct arguments *arguments);
+void assignments_write(struct strbuf *to, const struct arguments *arguments);
+void assignments_write_result(struct strbuf *to, const struct arguments *arguments);
 
 /* parameters, variadic and result. */
 void assignments_to_json(json_object *to, const struct arguments *arguments);

@@ -43,23 +43,27 @@ void changes_print_heading(const struct difference *difference)
 }
 
 /* Returns NULL if the type is too large to print, or if memory runs out. */
-static char *spell_type(const struct symbol *owner, uint32_t type)
+static char *spell_as(const struct symbol *owner, uint32_t type, unsigned int spelling)
 {
 	char *text = NULL;
 
-	spell_declaration(owner->btf, type, "", 0, &text);
+	if (spell_declaration(owner->btf, type, "", spelling, &text) == -ENOMEM)
+		output_set_incomplete();
 	return text;
+}
+
+static char *spell_type(const struct symbol *owner, uint32_t type)
+{
+	return spell_as(owner, type, 0);
 }
 
 /* NULL for a symbol that is a type by itself, and for one that has none. */
 static char *spell_type_of(const struct symbol *symbol)
 {
-	char *text = NULL;
-
-	if (symbol_type(symbol) != symbol->id)
-		spell_declaration(symbol->btf, symbol_type(symbol), "",
-				  symbol->kind == SYMBOL_TRACEPOINT ? SPELL_TRACEPOINT : 0, &text);
-	return text;
+	if (symbol_type(symbol) == symbol->id)
+		return NULL;
+	return spell_as(symbol, symbol_type(symbol),
+			symbol->kind == SYMBOL_TRACEPOINT ? SPELL_TRACEPOINT : 0);
 }
 
 /* "signed" or "unsigned" for an integer, with or without qualifiers; otherwise NULL. */

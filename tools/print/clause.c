@@ -2,37 +2,35 @@
 #include "tools/print/clause.h"
 
 #include "tools/print/assignments.h"
+#include "tools/print/values.h"
 #include "tools/probes/traceable.h"
 
 #define NO_DESCRIPTION "No probe description can hold its name."
 
 struct writer {
-	FILE *stream;
+	struct strbuf text;
 	const struct symbol *symbol;
 	struct clauses *out;
 	bool names_module;
-	int status;
 };
 
 static void open_clause(struct writer *w, const char *provider, const char *suffix,
 			const char *point)
 {
 	const struct symbol *symbol = w->symbol;
+	struct strbuf buffer = { 0 };
 	auto_free char *probe = NULL;
-	int length;
 
 	if (symbol->kind == SYMBOL_TRACEPOINT)
-		length = asprintf(&probe, "%s:::%s", provider, symbol->name);
+		strbuf_printf(&buffer, "%s:::%s", provider, symbol->name);
 	else
-		length = asprintf(&probe, "%s:%s:%s%s:%s", provider,
-				  w->names_module ? symbol->module : "", symbol->name, suffix,
-				  point);
-	if (length < 0) {
-		probe = NULL;
-		w->status = -ENOMEM;
+		strbuf_printf(&buffer, "%s:%s:%s%s:%s", provider,
+			      w->names_module ? symbol->module : "", symbol->name, suffix, point);
+	if (strbuf_take(&buffer, &probe)) {
+		w->text.failed = true;
 		return;
 	}
-	fprintf(w->stream, "%s\n{\n", probe);
+	strbuf_printf(&w->text, "%s\n{\n", probe);
 	if (!w->out->probe)
 		w->out->probe = take_ptr(probe);
 }
@@ -51,19 +49,19 @@ static void write_function(struct writer *w, const char *suffix)
 
 	open_clause(w, provider, suffix, "entry");
 	if (!keeps_prototype(suffix))
-		write_comment(w->stream, "    ",
+		write_comment(&w->text, "    ",
 			      "The compiler made this copy, and may have changed its arguments.");
 	else if (!w->out->prototype)
-		write_comment(w->stream, "    ",
+		write_comment(&w->text, "    ",
 			      "arg0, arg1 and so on are its registers. The compiler may have "
 			      "dropped or moved arguments.");
 	else
-		assignments_write(w->stream, &w->out->arguments);
-	fputs("}\n", w->stream);
+		assignments_write(&w->text, &w->out->arguments);
+	strbuf_add(&w->text, "}\n");
 	if (arguments->result.type && keeps_prototype(suffix)) {
 		open_clause(w, provider, suffix, "return");
-		assignments_write_result(w->stream, arguments);
-		fputs("}\n", w->stream);
+		assignments_write_result(&w->text, arguments);
+		strbuf_add(&w->text, "}\n");
 	}
 }
 
@@ -82,22 +80,22 @@ static void write_clauses(struct writer *w, const char *suffix, const struct tra
 	const char *why_no_fbt = w->out->arguments.why_no_fbt;
 
 	if (why_no_fbt)
-		write_comment(w->stream, "", "Only rawfbt can trace it, because %s.", why_no_fbt);
+		write_comment(&w->text, "", "Only rawfbt can trace it, because %s.", why_no_fbt);
 	if (w->symbol->kind == SYMBOL_TRACEPOINT) {
 		open_clause(w, "rawtp", "", "");
-		assignments_write(w->stream, &w->out->arguments);
-		fputs("}\n", w->stream);
+		assignments_write(&w->text, &w->out->arguments);
+		strbuf_add(&w->text, "}\n");
 	} else if (!names || has_suffix(names, suffix)) {
 		write_function(w, suffix);
 	} else if (names->has_own) {
 		for_each(known, &names->suffixes)
-			write_comment(w->stream, "",
+			write_comment(&w->text, "",
 				      "Some calls may go straight to the compiler's copy, "
 				      "rawfbt::%s%s:entry.",
 				      w->symbol->name, *known);
 		write_function(w, "");
 	} else {
-		write_comment(w->stream, "", "This kernel can trace it only under another name.");
+		write_comment(&w->text, "", "This kernel can trace it only under another name.");
 		for_each(known, &names->suffixes)
 			write_function(w, *known);
 	}
@@ -117,14 +115,18 @@ static void write_all(struct writer *w, const char *suffix, struct probe_lists *
 	struct error why;
 	const int ret = traceable_look_up(lists, symbol, &names, &why);
 
+	if (ret == -ENOMEM) {
+		w->text.failed = true;
+		return;
+	}
 	if (symbol_is_untyped(symbol))
-		write_comment(w->stream, "", "%s is a function, but its prototype is unknown.",
+		write_comment(&w->text, "", "%s is a function, but its prototype is unknown.",
 			      symbol->name);
 	if (!is_plain_name(symbol->name) || !is_plain_name(symbol->module)) {
-		write_comment(w->stream, "", NO_DESCRIPTION);
+		write_comment(&w->text, "", NO_DESCRIPTION);
 	} else if (ret) {
 		if (ret != -ENODATA)
-			write_comment(w->stream, "", "Whether it can be traced is not known: %s.",
+			write_comment(&w->text, "", "Whether it can be traced is not known: %s.",
 				      why.text);
 		write_clauses(w, suffix, NULL);
 	} else if (names.has_own || names.suffixes.count) {
@@ -133,10 +135,10 @@ static void write_all(struct writer *w, const char *suffix, struct probe_lists *
 		write_clauses(w, suffix, &names);
 	} else {
 		w->out->traceable = TRACEABLE_NO;
-		write_comment(w->stream, "",
+		write_comment(&w->text, "",
 			      "It cannot be traced: DTrace has no probe for it on this kernel.");
 		if (may_be_assembly(symbol, &w->out->arguments))
-			write_comment(w->stream, "",
+			write_comment(&w->text, "",
 				      "BTF gives this prototype to any function in assembly, so it "
 				      "may be false.");
 	}
@@ -147,24 +149,24 @@ static int spell_tracepoint(const struct symbol *symbol, struct clauses *out)
 {
 	const struct btf_param *parameter =
 		btf_params(reader_type(symbol->btf, symbol_type(symbol))) + 1;
-	size_t size;
-	FILE *stream = open_memstream(&out->prototype, &size);
+	struct strbuf prototype = { 0 };
 	int ret = 0;
 
-	if (!stream)
-		return -ENOMEM;
-	fprintf(stream, "void trace_%s(%s", symbol->name, out->arguments.list.count ? "" : "void");
+	strbuf_printf(&prototype, "void trace_%s(%s", symbol->name,
+		      out->arguments.list.count ? "" : "void");
 	for_each(argument, &out->arguments.list) {
 		auto_free char *text = NULL;
 
 		if (!ret)
 			ret = spell_declaration(symbol->btf, parameter++->type, argument->name,
 						SPELL_FOR_COMPILER, &text);
-		fprintf(stream, "%s%s", argument == out->arguments.list.items ? "" : ", ",
-			text ?: "");
+		strbuf_printf(&prototype, "%s%s", argument == out->arguments.list.items ? "" : ", ",
+			      text ?: "");
 	}
-	fputc(')', stream);
-	return fclose(stream) ? -ENOMEM : ret;
+	strbuf_add_char(&prototype, ')');
+	if (strbuf_take(&prototype, &out->prototype))
+		return -ENOMEM;
+	return ret;
 }
 
 int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct probe_lists *lists,
@@ -172,7 +174,6 @@ int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct pr
 {
 	/* A built-in driver may lend its functions its own name as their module. */
 	struct writer w = { .symbol = symbol, .out = out, .names_module = symbol->btf->base };
-	size_t size;
 	int ret = arguments_of(symbol, &out->arguments);
 
 	if (!ret)
@@ -184,11 +185,8 @@ int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct pr
 					SPELL_PARAMETER_NAMES, &out->prototype);
 	if (ret)
 		return ret;
-	w.stream = open_memstream(&out->text, &size);
-	if (!w.stream)
-		return -ENOMEM;
 	write_all(&w, suffix, lists);
-	return fclose(w.stream) ? -ENOMEM : w.status;
+	return strbuf_take(&w.text, &out->text);
 }
 
 static void write_event(struct writer *w, const struct event *event)
@@ -200,16 +198,16 @@ static void write_event(struct writer *w, const struct event *event)
 	for_each(argument, &arguments->list)
 		has_pointer |= strchr(argument->type, '*') != NULL;
 	if (is_syscall && has_pointer)
-		write_comment(w->stream, "",
+		write_comment(&w->text, "",
 			      "Its pointers are the process's: read them with copyin() or "
 			      "copyinstr(), cast to uintptr_t.");
 	open_clause(w, event_provider_name(event->name->provider), "", "entry");
-	assignments_write(w->stream, arguments);
-	fputs("}\n", w->stream);
+	assignments_write(&w->text, arguments);
+	strbuf_add(&w->text, "}\n");
 	if (is_syscall) {
 		open_clause(w, "syscall", "", "return");
-		assignments_write_result(w->stream, arguments);
-		fputs("}\n", w->stream);
+		assignments_write_result(&w->text, arguments);
+		strbuf_add(&w->text, "}\n");
 	}
 }
 
@@ -221,7 +219,6 @@ int clauses_of_event(const struct event *event, struct clauses *out)
 						       SYMBOL_TRACEPOINT :
 						       SYMBOL_FUNCTION };
 	struct writer w = { .symbol = &symbol, .out = out };
-	size_t size;
 	int ret = event_arguments(event, &out->arguments);
 
 	if (!ret)
@@ -229,14 +226,11 @@ int clauses_of_event(const struct event *event, struct clauses *out)
 	if (ret)
 		return ret;
 	out->traceable = event->is_listed ? TRACEABLE_YES : TRACEABLE_UNKNOWN;
-	w.stream = open_memstream(&out->text, &size);
-	if (!w.stream)
-		return -ENOMEM;
 	if (is_plain_name(symbol.name))
 		write_event(&w, event);
 	else
-		write_comment(w.stream, "", NO_DESCRIPTION);
-	return fclose(w.stream) ? -ENOMEM : w.status;
+		write_comment(&w.text, "", NO_DESCRIPTION);
+	return strbuf_take(&w.text, &out->text);
 }
 
 void clauses_to_json(const struct clauses *clauses, json_object *to)

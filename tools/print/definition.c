@@ -19,62 +19,61 @@ struct printer {
 	struct layouts layouts;
 	const char *owner; /* the name of what is printed, after which fillers are named */
 	unsigned int depth, lines, fillers;
-	unsigned int
-		aside_depth; /* from which on lines only show what is defined elsewhere; or 0 */
+	unsigned int aside_depth; /* from this depth on, lines are commented out; or 0 */
+	struct strbuf raw, line;  /* kept from line to line, for their memory */
 	VECTOR(const struct btf_type *) enums; /* that have been defined, which C allows but once */
 };
 
-struct comment {
-	char text[COMMENT_SIZE];
-};
-
-__attribute__((format(printf, 3, 4))) static void line(struct printer *p, const char *comment,
-						       const char *format, ...)
+/* Prints one line at the current depth. @comment may be NULL or empty. */
+__attribute__((format(printf, 3, 4))) static void
+line(struct printer *p, const struct strbuf *comment, const char *format, ...)
 {
-	char safe_comment[SAFE_COMMENT_SIZE];
-	auto_free char *raw = NULL, *text = NULL;
-	int length, width = 0;
+	struct strbuf *text = &p->line;
 	va_list args;
 
 	if (!p->walk.status && ++p->lines > MAX_LINES)
 		p->walk.status = -ERR_LIMIT;
 	if (p->walk.status)
 		return;
+	strbuf_clear(&p->raw);
 	va_start(args, format);
-	length = vasprintf(&raw, format, args);
+	strbuf_vprintf(&p->raw, format, args);
 	va_end(args);
-	if (length < 0)
-		raw = NULL;
-	else
-		text = malloc(TEXT_ESCAPED_SIZE(length + 1ul));
-	if (!text) {
+	if (p->raw.failed || (comment && comment->failed)) {
 		p->walk.status = -ENOMEM;
 		return;
 	}
+	strbuf_clear(text);
 	for (unsigned int depth = 1; depth <= p->depth; depth++)
-		width += printf(depth == p->aside_depth ? "//  " : "    ");
-	width += printf("%s",
-			text_escape(text, TEXT_ESCAPED_SIZE(length + 1ul), raw, TEXT_TERMINAL));
-	if (*comment)
-		printf("%*s /* %s */", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0, "",
-		       comment_escape(safe_comment, comment));
-	putchar('\n');
+		strbuf_add(text, depth == p->aside_depth ? "//  " : "    ");
+	strbuf_add_escaped(text, strbuf_text(&p->raw));
+	if (comment && strbuf_length(comment)) {
+		if (strbuf_length(text) < COMMENT_COLUMN)
+			strbuf_printf(text, "%*s", COMMENT_COLUMN - (int)strbuf_length(text), "");
+		write_comment(text, " ", "%s", strbuf_text(comment));
+	} else {
+		strbuf_add_char(text, '\n');
+	}
+	if (text->failed)
+		p->walk.status = -ENOMEM;
+	else
+		fputs(strbuf_text(text), stdout);
 }
 
-__attribute__((format(printf, 2, 3))) static void remark(struct comment *comment,
-							 const char *format, ...)
+/* Adds to a comment, after a comma unless it is empty. */
+__attribute__((format(printf, 2, 3))) static void remark(struct strbuf *comment, const char *format,
+							 ...)
 {
-	size_t used = strlen(comment->text);
 	va_list args;
 
-	if (used && used + 2 < sizeof(comment->text))
-		used = stpcpy(comment->text + used, ", ") - comment->text;
+	if (strbuf_length(comment))
+		strbuf_add(comment, ", ");
 	va_start(args, format);
-	vsnprintf(comment->text + used, sizeof(comment->text) - used, format, args);
+	strbuf_vprintf(comment, format, args);
 	va_end(args);
 }
 
-static void remark_size(struct comment *comment, const struct row *row, int64_t size)
+static void remark_size(struct strbuf *comment, const struct row *row, int64_t size)
 {
 	const struct btf_reader *btf = row->walk->btf;
 
@@ -86,10 +85,10 @@ static void remark_size(struct comment *comment, const struct row *row, int64_t 
 		remark(comment, "incomplete");
 }
 
-static struct comment comment_on_member(const struct row *row)
+static struct strbuf comment_on_member(const struct row *row)
 {
 	const struct member *member = &row->member;
-	struct comment comment = { "" };
+	struct strbuf comment = { 0 };
 
 	remark(&comment, "offset %" PRIu64, member->offset / 8);
 	if (member->bits)
@@ -99,10 +98,10 @@ static struct comment comment_on_member(const struct row *row)
 	return comment;
 }
 
-static struct comment comment_on_gap(const char *what, uint64_t bits)
+static struct strbuf comment_on_gap(const char *what, uint64_t bits)
 {
 	const uint64_t bytes = bits / 8, rest = bits % 8;
-	struct comment comment = { "" };
+	struct strbuf comment = { 0 };
 
 	if (bytes && rest)
 		remark(&comment, "%s: %" PRIu64 " %s and %" PRIu64 " %s", what, bytes,
@@ -118,7 +117,8 @@ static struct comment comment_on_gap(const char *what, uint64_t bits)
  * Takes up the bits from @start to @end. Whole bytes get an array, since on arm64 a wide bit-field
  * without a name would align the struct.
  */
-static void print_filler(struct printer *p, const char *comment, uint64_t start, uint64_t end)
+static void print_filler(struct printer *p, const struct strbuf *comment, uint64_t start,
+			 uint64_t end)
 {
 	const uint64_t next_byte = round_up(start, 8);
 
@@ -126,30 +126,40 @@ static void print_filler(struct printer *p, const char *comment, uint64_t start,
 		line(p, comment, "char %s_gap_%u[%" PRIu64 "];", p->owner, ++p->fillers,
 		     (end - next_byte) / 8);
 		start = end - end % 8;
-		comment = "";
+		comment = NULL;
 	} else if (start < next_byte && next_byte < end) {
 		line(p, comment, "char :%" PRIu64 ";", next_byte - start);
 		start = next_byte;
-		comment = "";
+		comment = NULL;
 	}
 	if (start < end)
 		line(p, comment, "char :%" PRIu64 ";", end - start);
+}
+
+static void print_union_filler(struct printer *p, uint64_t size)
+{
+	auto_strbuf struct strbuf comment = { 0 };
+
+	remark(&comment, "the size of the union");
+	print_filler(p, &comment, 0, size);
 }
 
 /* The gap ends at @end in the kernel, and would end at @compiled without a filler. */
 static void print_gap(struct printer *p, const char *what, uint64_t start, uint64_t end,
 		      uint64_t compiled)
 {
-	const struct comment comment = comment_on_gap(what, end > start ? end - start : 0);
+	auto_strbuf struct strbuf comment = comment_on_gap(what, end > start ? end - start : 0);
 
-	if (!p->aside_depth && compiled != end && start <= end)
-		print_filler(p, comment.text, start, end);
-	else if (*comment.text)
-		line(p, "", "/* %s */", comment.text);
+	if (comment.failed)
+		p->walk.status = -ENOMEM;
+	else if (!p->aside_depth && compiled != end && start <= end)
+		print_filler(p, &comment, start, end);
+	else if (strbuf_length(&comment))
+		line(p, NULL, "/* %s */", strbuf_text(&comment));
 }
 
 static void print_enumerator(struct printer *p, const struct btf_type *t, uint32_t index,
-			     struct comment comment)
+			     struct strbuf *comment)
 {
 	const struct enumerator enumerator = reader_enumerator(p->walk.btf, t, index);
 	const int64_t other = enumerator.is_negative ? (int64_t)(uint32_t)enumerator.value :
@@ -157,12 +167,12 @@ static void print_enumerator(struct printer *p, const struct btf_type *t, uint32
 	char value[VALUE_TEXT_SIZE];
 
 	if (enumerator.sign_is_guessed)
-		remark(&comment, "or %" PRId64 ": its sign is not recorded", other);
-	line(p, comment.text, "%s = %s,", enumerator.name, spell_value(value, &enumerator));
+		remark(comment, "or %" PRId64 ": its sign is not recorded", other);
+	line(p, comment, "%s = %s,", enumerator.name, spell_value(value, &enumerator));
 }
 
 static void declare(struct printer *p, const struct row *row, const char *prefix,
-		    unsigned int spelling, struct comment *comment);
+		    unsigned int spelling, struct strbuf *comment);
 
 /* C allows "[]" only at the end of a struct that has another member with a name. */
 static void print_members(struct printer *p, const struct row *outer)
@@ -177,7 +187,7 @@ static void print_members(struct printer *p, const struct row *outer)
 		const struct member member = reader_member(p->walk.btf, body, row.position - 1);
 		const bool is_last = btf_is_struct(body) && row.position == btf_vlen(body) &&
 				     layout_size(&p->layouts, layout, row.end) == size;
-		struct comment comment = comment_on_member(&row);
+		auto_strbuf struct strbuf comment = comment_on_member(&row);
 
 		is_c &= btf_is_struct(body) ? member.offset >= end : !member.offset;
 		is_c &= member.bits || member.offset % 8 == 0;
@@ -189,10 +199,10 @@ static void print_members(struct printer *p, const struct row *outer)
 	if (btf_is_struct(body))
 		print_gap(p, "padding", row.end, size, layout_size(&p->layouts, layout, row.end));
 	else if (!p->aside_depth && layout_size(&p->layouts, layout, row.end) < size)
-		print_filler(p, "the size of the union", 0, size);
+		print_union_filler(p, size);
 	/* Rust, for one, orders members as it likes. */
 	if (!is_c || row.end > size)
-		line(p, "", "_Static_assert(0, \"C cannot give these members their offsets\");");
+		line(p, NULL, "_Static_assert(0, \"C cannot give these members their offsets\");");
 }
 
 /* What follows the closing brace of @body. */
@@ -212,10 +222,13 @@ static void print_body(struct printer *p, const struct row *outer)
 		p->aside_depth = p->depth;
 	if (btf_is_composite(body))
 		print_members(p, outer);
-	for (uint32_t i = 0; btf_is_any_enum(body) && !p->walk.status && i < btf_vlen(body); i++)
-		print_enumerator(p, body, i, (struct comment){ "" });
+	for (uint32_t i = 0; btf_is_any_enum(body) && !p->walk.status && i < btf_vlen(body); i++) {
+		auto_strbuf struct strbuf comment = { 0 };
+
+		print_enumerator(p, body, i, &comment);
+	}
 	if (enum_may_lack_values(p->walk.btf, body))
-		line(p, "", "/* An entry holds no enumerators past 32 bits. */");
+		line(p, NULL, "/* An entry holds no enumerators past 32 bits. */");
 	if (p->aside_depth == p->depth)
 		p->aside_depth = 0;
 	p->depth--;
@@ -234,7 +247,7 @@ static bool is_repeated_enum(struct printer *p, const struct btf_type *body)
 }
 
 static void declare(struct printer *p, const struct row *row, const char *prefix,
-		    unsigned int spelling, struct comment *comment)
+		    unsigned int spelling, struct strbuf *comment)
 {
 	const struct btf_reader *btf = p->walk.btf;
 	cleanup(declarator_free) struct declarator parts = { 0 };
@@ -251,11 +264,11 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 		snprintf(width, sizeof(width), ":%u", row->member.bits);
 	base = reader_type(btf, parts.base);
 	if (row->body && !row->body_has_name && !is_repeated_enum(p, row->body)) {
-		line(p, "", "%s%s%s{", prefix, spell_qualifiers(parts.qualifiers),
+		line(p, NULL, "%s%s%s{", prefix, spell_qualifiers(parts.qualifiers),
 		     spell_keyword(base));
 		print_body(p, row);
-		line(p, comment->text, "}%s%s%s%s;", attribute_of(p, row->body),
-		     *parts.text ? " " : "", parts.text, width);
+		line(p, comment, "}%s%s%s%s;", attribute_of(p, row->body), *parts.text ? " " : "",
+		     parts.text, width);
 		return;
 	}
 	if (btf_is_any_enum(base) && !base->name_off) {
@@ -264,7 +277,7 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 	} else {
 		p->walk.status = declarator_spell(btf, &parts, &text);
 	}
-	line(p, comment->text, "%s%s%s;", prefix, text ?: "", width);
+	line(p, comment, "%s%s%s;", prefix, text ?: "", width);
 	if (row->body_has_name)
 		print_body(p, row);
 }
@@ -273,15 +286,15 @@ static void print_type(struct printer *p, const struct answer *answer, const str
 {
 	const struct symbol *symbol = &answer->meaning->symbol;
 	const struct type_name *name = &answer->reading->name;
-	struct comment comment = { "" };
+	auto_strbuf struct strbuf comment = { 0 };
 	auto_free char *text = NULL;
 
 	remark_size(&comment, row, answer_size(answer));
 	if (!answer_is_derived(answer) && symbol->kind != SYMBOL_TYPEDEF && row->body) {
-		line(p, "", "%s%s%s {", spell_qualifiers(name->qualifiers[0]),
+		line(p, NULL, "%s%s%s {", spell_qualifiers(name->qualifiers[0]),
 		     symbol_keyword(symbol->kind), symbol->name);
 		print_body(p, row);
-		line(p, comment.text, "}%s;", attribute_of(p, row->body));
+		line(p, &comment, "}%s;", attribute_of(p, row->body));
 	} else if (!answer_is_derived(answer) && symbol->kind == SYMBOL_TYPEDEF &&
 		   !name->qualifiers[0]) {
 		declare(p, row, "typedef ", 0, &comment);
@@ -289,19 +302,22 @@ static void print_type(struct printer *p, const struct answer *answer, const str
 		if (enum_may_lack_values(symbol->btf, reader_type(symbol->btf, symbol->id)))
 			remark(&comment, "an entry holds no enumerators past 32 bits");
 		p->walk.status = spell_derived(symbol->btf, symbol->id, name, &text);
-		line(p, comment.text, "%s;", text ?: "");
+		line(p, &comment, "%s;", text ?: "");
 	}
 }
 
 static void print_traced(struct printer *p, const struct answer *answer, const struct row *row)
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
+	auto_strbuf struct strbuf comment = { 0 };
 
 	p->walk.status = answer_clauses(answer, &clauses);
-	if (answer->meaning->symbol.kind == SYMBOL_TRACEPOINT)
-		line(p, "a tracepoint", "%s;", clauses.prototype ?: "");
-	else if (clauses.prototype)
-		declare(p, row, "", SPELL_PARAMETER_NAMES, &(struct comment){ "" });
+	if (answer->meaning->symbol.kind == SYMBOL_TRACEPOINT) {
+		remark(&comment, "a tracepoint");
+		line(p, &comment, "%s;", clauses.prototype ?: "");
+	} else if (clauses.prototype) {
+		declare(p, row, "", SPELL_PARAMETER_NAMES, &comment);
+	}
 	if (!p->walk.status)
 		fputs(clauses.text, stdout);
 }
@@ -326,7 +342,7 @@ static void print_symbol(struct printer *p, const struct answer *answer)
 	const struct symbol *symbol = &answer->meaning->symbol;
 	const struct row row = walk_start_symbol(&p->walk, symbol);
 	const char *tag = reader_name(symbol->btf, symbol->id);
-	struct comment comment = { "" };
+	auto_strbuf struct strbuf comment = { 0 };
 
 	switch (symbol->kind) {
 	case SYMBOL_FUNCTION:
@@ -345,11 +361,11 @@ static void print_symbol(struct printer *p, const struct answer *answer)
 		break;
 	case SYMBOL_ENUMERATOR:
 		remark(&comment, "in %s%s", *tag ? "enum " : "an enum without a name", tag);
-		line(p, "", "enum {");
+		line(p, NULL, "enum {");
 		p->depth++;
-		print_enumerator(p, row.body, symbol->index, comment);
+		print_enumerator(p, row.body, symbol->index, &comment);
 		p->depth--;
-		line(p, "", "};");
+		line(p, NULL, "};");
 		break;
 	default:
 		print_type(p, answer, &row);
@@ -361,7 +377,7 @@ static void print_symbol(struct printer *p, const struct answer *answer)
 static void print_place(struct printer *p, const struct destination *place)
 {
 	const struct row row = walk_start(&p->walk, place->member);
-	struct comment comment = comment_on_member(&row);
+	auto_strbuf struct strbuf comment = comment_on_member(&row);
 
 	if (*place->container.name)
 		remark(&comment, "in %s%s", symbol_keyword(place->container.kind),
@@ -381,6 +397,8 @@ int answer_print(const struct answer *answer)
 	else
 		print_symbol(&p, answer);
 	vector_free(&p.enums);
+	strbuf_free(&p.raw);
+	strbuf_free(&p.line);
 	layouts_free(&p.layouts);
 	return p.walk.status ? p.walk.status : p.layouts.status;
 }

@@ -3,8 +3,9 @@
 
 #include <fnmatch.h>
 
+#include "tools/browse/arguments.h"
 #include "tools/browse/untyped.h"
-#include "tools/print/assignments.h"
+#include "tools/print/values.h"
 
 /* A jump in BPF spans 16 bits, which the code of one clause may not outgrow. */
 #define NAMES_IN_A_CLAUSE 256
@@ -37,12 +38,12 @@ static const char *key_type(const struct btf_reader *btf, const struct btf_type 
 	return is_signed ? "int32_t" : "uint32_t";
 }
 
-static void write_table(FILE *to, const char *stem, const struct btf_reader *btf,
+static void write_table(struct strbuf *to, const char *stem, const struct btf_reader *btf,
 			const struct btf_type *t)
 {
 	unsigned int count = 0;
 
-	fputs("BEGIN\n{\n", to);
+	strbuf_add(to, "BEGIN\n{\n");
 	for (uint32_t i = 0; i < btf_vlen(t); i++) {
 		const struct enumerator enumerator = reader_enumerator(btf, t, i);
 		const bool is_unsigned = !enumerator.is_negative && enumerator.value > INT64_MAX;
@@ -51,67 +52,66 @@ static void write_table(FILE *to, const char *stem, const struct btf_reader *btf
 		if (!is_identifier(enumerator.name) || !is_first_with_its_value(btf, t, i))
 			continue;
 		if (count && count % NAMES_IN_A_CLAUSE == 0)
-			fputs("}\nBEGIN\n{\n", to);
+			strbuf_add(to, "}\nBEGIN\n{\n");
 		count++;
-		fprintf(to, "    %s__table[%s%s] = \"%s\";\n", stem,
-			spell_value(value, &enumerator), is_unsigned ? "U" : "", enumerator.name);
+		strbuf_printf(to, "    %s__table[%s%s] = \"%s\";\n", stem,
+			      spell_value(value, &enumerator), is_unsigned ? "U" : "",
+			      enumerator.name);
 	}
-	fputs("}\n", to);
+	strbuf_add(to, "}\n");
 }
 
-/* Two enums of one name must not fill one table. */
-static int make_stem(const struct symbol *symbol, struct blob *out)
+/* The prefix of the enum's identifiers in D. Two enums of one name must not fill one table. */
+static void write_stem(struct strbuf *to, const struct symbol *symbol)
 {
-	const bool names_module = symbol->btf->base && is_plain_name(symbol->module);
-
-	if (blob_printf(out, "%s", is_identifier(symbol->name) ? symbol->name : "enum"))
-		return -ENOMEM;
-	if (names_module && blob_printf(out, "__%s", symbol->module))
-		return -ENOMEM;
-	if (is_identifier(symbol->name) &&
-	    symbols_find_first(symbol->btf, symbol->kind, symbol->name) == symbol->id)
-		return 0;
-	return blob_printf(out, "__%u", symbol->id);
+	strbuf_add(to, is_identifier(symbol->name) ? symbol->name : "enum");
+	if (symbol->btf->base && is_plain_name(symbol->module))
+		strbuf_printf(to, "__%s", symbol->module);
+	if (!is_identifier(symbol->name) ||
+	    symbols_find_first(symbol->btf, symbol->kind, symbol->name) != symbol->id)
+		strbuf_printf(to, "__%u", symbol->id);
 }
 
 /*
  * The table holds pointers. A chain of ?: is too long for a jump if the enum is large, and a table
  * of strings would make every dynamic variable of the script as large as a string.
  */
-static int write_enum_names(FILE *to, const struct symbol *symbol, const struct btf_type *t)
+static int write_enum_names(struct strbuf *to, const struct symbol *symbol,
+			    const struct btf_type *t)
 {
 	const char *key = key_type(symbol->btf, t), *stem;
-	auto_blob struct blob text = { 0 };
+	auto_strbuf struct strbuf text = { 0 };
 
-	if (make_stem(symbol, &text))
+	write_stem(&text, symbol);
+	stem = strbuf_text(&text);
+	if (!stem)
 		return -ENOMEM;
-	stem = (const char *)text.data;
 	write_comment(to, "", "Paste this once, before its use, as in @[%s__name[arg0]] = count();",
 		      stem);
-	fprintf(to, "char *%s__table[%s];\n", stem, key);
+	strbuf_printf(to, "char *%s__table[%s];\n", stem, key);
 	write_table(to, stem, symbol->btf, t);
-	fprintf(to, "inline string %s__name[%s value] =\n", stem, key);
-	fprintf(to, "    %s__table[(%s)value] ?\n", stem, key);
-	fprintf(to, "    stringof(%s__table[(%s)value]) : lltostr((%s)value);\n", stem, key, key);
+	strbuf_printf(to, "inline string %s__name[%s value] =\n", stem, key);
+	strbuf_printf(to, "    %s__table[(%s)value] ?\n", stem, key);
+	strbuf_printf(to, "    stringof(%s__table[(%s)value]) : lltostr((%s)value);\n", stem, key,
+		      key);
 	return 0;
 }
 
 int idiom_address_of(const struct symbol *variable, char **out)
 {
 	const char *module = variable->btf->base ? variable->module : "";
+	struct strbuf text = { 0 };
 
 	*out = NULL;
 	if (variable->index & UNTYPED_PER_CPU || !is_identifier(variable->name) ||
 	    (*module && !is_plain_name(module)) ||
 	    fnmatch(HIDDEN_FROM_D, variable->name, FNM_EXTMATCH) == 0)
 		return 0;
-	if (asprintf(out, "&%s`%s", module, variable->name) >= 0)
-		return 0;
-	*out = NULL;
-	return -ENOMEM;
+	strbuf_printf(&text, "&%s`%s", module, variable->name);
+	return strbuf_take(&text, out);
 }
 
-static int write_variable(FILE *to, const struct symbol *symbol)
+static int write_variable(struct strbuf *to, const struct symbol *symbol)
 {
 	auto_free char *address = NULL;
 
@@ -155,19 +155,17 @@ int idiom_of(const struct symbol *symbol, char **out)
 	const bool is_enum =
 		1u << symbol->kind & (KINDS(ENUM) | KINDS(TYPEDEF) | KINDS(ENUMERATOR)) &&
 		btf_is_any_enum(t) && btf_vlen(t);
-	FILE *stream;
-	size_t size;
-	int ret = 0;
+	auto_strbuf struct strbuf text = { 0 };
+	int ret;
 
 	*out = NULL;
 	if (!is_enum && !(symbol->kind == SYMBOL_VARIABLE && symbol_is_untyped(symbol)))
 		return 0;
-	stream = open_memstream(out, &size);
-	if (!stream)
-		return -ENOMEM;
 	if (is_enum)
-		ret = write_enum_names(stream, symbol, t);
+		ret = write_enum_names(&text, symbol, t);
 	else
-		ret = write_variable(stream, symbol);
-	return fclose(stream) ? -ENOMEM : ret;
+		ret = write_variable(&text, symbol);
+	if (ret)
+		return ret;
+	return strbuf_take(&text, out);
 }

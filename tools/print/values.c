@@ -5,14 +5,33 @@
 
 #include "tools/browse/declarator.h"
 
-char *comment_escape(char out[SAFE_COMMENT_SIZE], const char *text)
+/* Replaces each slash that would open or close a comment. */
+static void mask_comment_marks(char *text)
 {
-	text_escape(out, SAFE_COMMENT_SIZE, text, TEXT_TERMINAL);
-	for (char *slash = out; (slash = strchr(slash, '/')); slash++) {
-		if (slash[1] == '*' || (slash > out && slash[-1] == '*'))
+	for (char *slash = text; (slash = strchr(slash, '/')); slash++) {
+		if (slash[1] == '*' || (slash > text && slash[-1] == '*'))
 			*slash = '?';
 	}
-	return out;
+}
+
+void write_comment(struct strbuf *to, const char *indent, const char *format, ...)
+{
+	struct strbuf buffer = { 0 };
+	auto_free char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	strbuf_vprintf(&buffer, format, args);
+	va_end(args);
+	if (strbuf_take(&buffer, &text)) {
+		to->failed = true;
+		return;
+	}
+	mask_comment_marks(text);
+	strbuf_add(to, indent);
+	strbuf_add(to, "/* ");
+	strbuf_add_escaped(to, text);
+	strbuf_add(to, " */\n");
 }
 
 bool enum_may_lack_values(const struct btf_reader *btf, const struct btf_type *t)

@@ -2,15 +2,16 @@
 /* The parts that the output of type, find and diff has in common. */
 #pragma once
 
-#include "cache/base/text.h"
 #include "tools/browse/symbol.h"
 #include "tools/cli/json.h"
+#include "tools/text/strbuf.h"
 
-#define COMMENT_SIZE 512
-#define SAFE_COMMENT_SIZE TEXT_ESCAPED_SIZE(COMMENT_SIZE)
-
-/* Makes @text safe for a terminal, and for the inside of a comment of C or D. Returns @out. */
-char *comment_escape(char out[SAFE_COMMENT_SIZE], const char *text);
+/*
+ * Adds @indent, a comment of C or D, and a newline. Whatever the text holds, it is safe for a
+ * terminal and stays within the comment.
+ */
+void write_comment(struct strbuf *to, const char *indent, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
 
 /* True for an enum of an entry that is wide enough to have had values which CTF cannot hold. */
 bool enum_may_lack_values(const struct btf_reader *btf, const struct btf_type *t);

@@ -27,18 +27,17 @@ static void print_finding(const struct finding *finding)
 void verdict_print(const struct verdict *verdict, const char *script, const char *release)
 {
 	const size_t warnings = verdict->counts[FINDING_WARNING];
-	struct error heading;
+	const char *name = script ?: "", *colon = script ? ": " : "";
 
-	error_set(&heading, "%s%s%s", script ? script : "", script ? ": " : "", release);
 	if (verdict->counts[FINDING_ERROR])
-		print_line("%s: does not fit", heading.text);
+		print_line("%s%s%s: does not fit", name, colon, release);
 	else if (verdict->counts[FINDING_NOT_JUDGED])
-		print_line("%s: cannot be judged to its end", heading.text);
+		print_line("%s%s%s: cannot be judged to its end", name, colon, release);
 	else if (warnings)
-		print_line("%s: fits, with %zu %s", heading.text, warnings,
+		print_line("%s%s%s: fits, with %zu %s", name, colon, release, warnings,
 			   plural(warnings, "warning", "warnings"));
 	else
-		print_line("%s: fits", heading.text);
+		print_line("%s%s%s: fits", name, colon, release);
 	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
 		for_each(finding, &verdict->findings) {
 			if (finding->severity == severity)

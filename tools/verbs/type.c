@@ -21,22 +21,34 @@ struct run {
 	json_object *results; /* NULL unless JSON is asked for */
 };
 
-static void print_modules(const struct run *run, const struct answer *answer)
+/* Prints a comment such as "modules a, b and 3 more". Returns 0 or -ENOMEM. */
+static int print_modules(const char *const *modules, size_t count)
+{
+	auto_strbuf struct strbuf names = { 0 }, comment = { 0 };
+
+	for (size_t i = 0; i < count && i < MAX_MODULES_NAMED; i++)
+		strbuf_printf(&names, "%s%s", i ? ", " : "", modules[i]);
+	if (count > MAX_MODULES_NAMED)
+		strbuf_printf(&names, " and %zu more", count - MAX_MODULES_NAMED);
+	if (names.failed)
+		return -ENOMEM;
+	write_comment(&comment, "", "%s %s", plural(count, "module", "modules"),
+		      strbuf_text(&names));
+	if (comment.failed)
+		return -ENOMEM;
+	fputs(strbuf_text(&comment), stdout);
+	return 0;
+}
+
+static int print_answer(const struct run *run, const struct answer *answer)
 {
 	const struct meaning *meaning = answer->meaning;
-	const char *first = meaning->symbol.module;
-	const size_t count = run->all ? meaning->modules.count : 1;
-	char safe[SAFE_COMMENT_SIZE];
-	struct error names;
 
-	error_set(&names, "%s", first);
-	for (size_t i = 1; i < count && i < MAX_MODULES_NAMED; i++)
-		error_set(&names, "%s, %s", names.text, meaning->modules.items[i]);
-	if (count > MAX_MODULES_NAMED)
-		error_set(&names, "%s and %zu more", names.text, count - MAX_MODULES_NAMED);
-	if (run->all || strcmp(first, VMLINUX_NAME) != 0)
-		print_line("/* %s %s */", plural(count, "module", "modules"),
-			   comment_escape(safe, names.text));
+	if (run->all || strcmp(meaning->symbol.module, VMLINUX_NAME) != 0) {
+		if (print_modules(meaning->modules.items, run->all ? meaning->modules.count : 1))
+			return -ENOMEM;
+	}
+	return answer_print(answer);
 }
 
 /* A script that lacks what was asked for is no success. */
@@ -110,8 +122,7 @@ static int show(struct run *run, const char *text, struct answer answer,
 		json_add_number(object, "definitions", meanings->count);
 		ret = answer_to_json(&answer, object);
 	} else {
-		print_modules(run, &answer);
-		ret = answer_print(&answer);
+		ret = print_answer(run, &answer);
 	}
 	return ret ? outline_explain(ret, text, err) : 0;
 }
@@ -121,7 +132,6 @@ static int answer_event(struct run *run, const char *text, const struct event_na
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
 	cleanup(event_free) struct event event = { 0 };
-	char safe[SAFE_COMMENT_SIZE];
 	json_object *object;
 	int ret = event_find(&run->lists, name, &event, err);
 
@@ -134,8 +144,8 @@ static int answer_event(struct run *run, const char *text, const struct event_na
 		if (event.has_namesake)
 			complain("'%s' is ambiguous: for another module's, ask for sdt:MODULE::%s",
 				 text, name->name);
-		if (event.owner.btf->base)
-			print_line("/* module %s */", comment_escape(safe, event.owner.module));
+		if (event.owner.btf->base && print_modules(&event.owner.module, 1))
+			return fail_memory(err, text);
 		return print_clauses(&clauses, text, err);
 	}
 	object = json_add_object(run->results, NULL);

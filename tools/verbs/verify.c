@@ -11,6 +11,7 @@
 #include "tools/cli/stores.h"
 #include "tools/cli/target.h"
 #include "tools/image/inventory.h"
+#include "tools/text/strbuf.h"
 #include "tools/verbs/verbs.h"
 #include "tools/verify/pieces.h"
 
@@ -32,14 +33,16 @@ struct run {
 static void show_difference(void *arg, const char *module, const char *difference)
 {
 	struct run *run = arg;
-	char text[2048];
+	auto_strbuf struct strbuf text = { 0 };
 
 	if (json_object_array_length(run->differences) == MAX_SHOWN)
 		return;
-	snprintf(text, sizeof(text), "%s: %s", module, difference);
-	json_add_text(run->differences, NULL, text);
+	strbuf_printf(&text, "%s: %s", module, difference);
+	if (text.failed)
+		exit(complain("out of memory"));
+	json_add_text(run->differences, NULL, strbuf_text(&text));
 	if (!(run->options->given & OPTION(JSON)))
-		print_line("%s", text);
+		print_line("%s", strbuf_text(&text));
 }
 
 static void note_missing(void *arg, const char *module)
