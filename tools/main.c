@@ -39,7 +39,7 @@ static const struct verb verbs[] = {
 	  "Writes nothing. Exits 1 if there is no trusted, whole entry." },
 	{ "type", verb_type,
 	  SOURCE_OPTIONS | OPTION(ENTRY) | ASKING | OPTION(EXPAND) | OPTION(CLAUSES) |
-		  OPTION(EVERY_MEANING),
+		  OPTION(ALL_DEFINITIONS),
 	  SOME_OPERANDS, " NAME...",
 	  "print a type, member, function, tracepoint, variable or enumerator",
 	  "NAME is such as 'struct inode', pid_t, vfs_read or bio.bi_iter.bi_sector.\n"
@@ -50,7 +50,7 @@ static const struct verb verbs[] = {
 	  " [PATTERN]", "list types, functions, tracepoints, variables and enumerators",
 	  "PATTERN is a shell glob, such as 'tcp_*' or 'xfs`*inode*'. Exits 1 if nothing\n"
 	  "matches." },
-	{ "diff", verb_diff, OPTION(ROOT) | ASKING | OPTION(EVERY_MEANING), TWO_OPERANDS_OR_MORE,
+	{ "diff", verb_diff, OPTION(ROOT) | ASKING | OPTION(ALL_DEFINITIONS), TWO_OPERANDS_OR_MORE,
 	  " OLD NEW [NAME...]", "show how the types of two kernels differ",
 	  "Each side is a release, 'running', a BTF file or directory, an image or an entry.\n"
 	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"

@@ -104,7 +104,9 @@ int argument_cast(const struct symbol *owner, const struct declarator *d, const 
 	if (is_word_of_d(name))
 		return cast_to_scoped(btf, d, VMLINUX_NAME, index, out);
 	ret = declarator_spell(btf, d, &text);
-	return ret ? ret : argument_cast_to(text, index, out);
+	if (ret)
+		return ret;
+	return argument_cast_to(text, index, out);
 }
 
 static int cast_to_own_type(const struct symbol *symbol, uint32_t type, unsigned int index,
@@ -241,9 +243,7 @@ int arguments_of(const struct symbol *symbol, struct arguments *out)
 		out->why_no_fbt = why_no_fbt(btf, prototype);
 	if (prototype->type)
 		ret = describe(symbol, prototype->type, 1, &in_order, &out->result);
-	/*
-	 * A result that needs more than two registers is written through a hidden first argument.
-	 */
+	/* A result of over two registers is written through a hidden first argument. */
 	in_order = reader_size(btf, prototype->type) <= 2 * (int64_t)btf->pointer_size;
 	for (uint32_t i = first; !ret && i < btf_vlen(prototype); i++) {
 		const uint32_t type = btf_params(prototype)[i].type;
@@ -254,7 +254,8 @@ int arguments_of(const struct symbol *symbol, struct arguments *out)
 			continue;
 		}
 		ret = vector_push(&out->list, (struct argument){ .name = name });
-		ret = ret ?: describe(symbol, type, i - first, &in_order, vector_last(&out->list));
+		if (!ret)
+			ret = describe(symbol, type, i - first, &in_order, vector_last(&out->list));
 	}
 	return ret;
 }

@@ -29,14 +29,14 @@ static int check_vmlinux(struct browser *browser, struct error *err)
 }
 
 /*
- * The whole check would take as long as most questions do. So it is made only if the reader finds
- * fault, which the check can name, or finds no long to give the size of a pointer.
+ * btf_check() takes as long as most questions do, so it runs only if it is needed: to name a fault
+ * that the reader has met, or to find the size of a pointer in BTF that has no `long`.
  */
 int browser_open(struct browser *browser, struct source *source, struct error *err)
 {
 	const struct vmlinux *vmlinux = &browser->source.vmlinux;
 	struct btf_reader *btf = &browser->vmlinux.btf;
-	int ret;
+	int ret, check_status;
 
 	browser->source = *source;
 	*source = (struct source){ 0 };
@@ -49,8 +49,10 @@ int browser_open(struct browser *browser, struct source *source, struct error *e
 			return 0;
 		}
 	}
-	ret = check_vmlinux(browser, err) ?: ret;
+	check_status = check_vmlinux(browser, err);
 	btf->pointer_size = browser->checked.pointer_size;
+	if (check_status)
+		return check_status;
 	return ret;
 }
 
@@ -134,8 +136,9 @@ static int read_file(struct browser *browser, struct unit *unit, struct blob *ou
 	*out = btf.bytes;
 	if (request.status)
 		return fail_memory(err, unit->path);
-	return ret ? ret :
-		     btf_check(out->data, out->size, &browser->checked, unit->path, &checked, err);
+	if (ret)
+		return ret;
+	return btf_check(out->data, out->size, &browser->checked, unit->path, &checked, err);
 }
 
 /* Threads may do this for different units. */
@@ -191,7 +194,7 @@ int browser_find_unit(struct browser *browser, const char *name, const struct un
 	if (!unit)
 		return fail(err, ENOENT, "%s: no module '%s' with BTF%s",
 			    browser->source.module_dir ?: browser->source.vmlinux.path, name,
-			    browser_blind_spot(browser, 0));
+			    browser_what_was_skipped(browser, 0));
 	read_unit(browser, unit);
 	return unit->error ? explain(unit, err) : 0;
 }
@@ -199,30 +202,30 @@ int browser_find_unit(struct browser *browser, const char *name, const struct un
 /* One pass over the modules, on several threads. */
 struct pass {
 	struct browser *browser;
-	const struct choice *choice;
+	const struct module_match *match;
 	VECTOR(struct unit *) units;
 
 	pthread_mutex_t mutex; /* over the progress */
 	size_t done;
 };
 
-static bool has_wishes(const struct choice *choice)
+static bool has_queries(const struct module_match *match)
 {
-	return choice->wishes[0].lists;
+	return match->queries[0].lists;
 }
 
 /* A module that has no record may hold anything. */
-static void match_unit(const struct choice *choice, struct unit *unit)
+static void match_unit(const struct module_match *match, struct unit *unit)
 {
-	bool is_granted = true;
+	bool matches = true;
 
-	for (size_t i = ARRAY_SIZE(choice->wishes); unit->record && is_granted && i--;) {
-		if (choice->wishes[i].lists) {
-			unit->match = index_record_match(unit->record, &choice->wishes[i]);
-			is_granted = unit->match;
+	for (size_t i = ARRAY_SIZE(match->queries); unit->record && matches && i--;) {
+		if (match->queries[i].lists) {
+			unit->fingerprint = index_record_match(unit->record, &match->queries[i]);
+			matches = unit->fingerprint;
 		}
 	}
-	unit->chosen = is_granted ? unit : NULL;
+	unit->matched = matches ? unit : NULL;
 }
 
 static void look_up(void *arg, size_t i)
@@ -233,14 +236,14 @@ static void look_up(void *arg, size_t i)
 
 	if (!unit->record && pass->browser->index.records.count && index_stamp(unit->path, &stamp))
 		unit->record = index_find(&pass->browser->index, &stamp);
-	match_unit(pass->choice, unit);
+	match_unit(pass->match, unit);
 }
 
 /* Reads a module, and keeps only a record of it if it turns out not to be needed. */
 static void read_and_record(struct pass *pass, struct unit *unit)
 {
 	struct hash stamp;
-	const bool needs_record = has_wishes(pass->choice) && !unit->record && !unit->btf.types &&
+	const bool needs_record = has_queries(pass->match) && !unit->record && !unit->btf.types &&
 				  !unit->error && !pass->browser->stand_in.read &&
 				  index_stamp(unit->path, &stamp);
 
@@ -249,14 +252,14 @@ static void read_and_record(struct pass *pass, struct unit *unit)
 		return;
 	unit->record = unit->new_record =
 		index_record_make(unit->error ? NULL : &unit->btf, &unit->symbols, &stamp);
-	match_unit(pass->choice, unit);
-	if (!unit->chosen && !unit->error) {
+	match_unit(pass->match, unit);
+	if (!unit->matched && !unit->error) {
 		reader_close(&unit->btf);
 		blob_free(&unit->symbols);
 	}
 }
 
-static void read_chosen(void *arg, size_t i)
+static void read_matched(void *arg, size_t i)
 {
 	struct pass *pass = arg;
 	const struct browser_settings *settings = &pass->browser->settings;
@@ -269,7 +272,7 @@ static void read_chosen(void *arg, size_t i)
 	}
 }
 
-/* Leaves in @pass the units that have yet to be read. */
+/* Leaves in @pass the units that have yet to be read, without duplicates if it may skip those. */
 static void keep_unread(struct pass *pass)
 {
 	struct unit **kept = pass->units.items;
@@ -278,13 +281,13 @@ static void keep_unread(struct pass *pass)
 		struct unit *unit = *each;
 
 		for (struct unit **other = pass->units.items;
-		     pass->choice->takes_twins && unit->record && unit->chosen == unit &&
+		     pass->match->skips_duplicates && unit->record && unit->matched == unit &&
 		     other < kept;
 		     other++) {
-			if ((*other)->record && (*other)->match == unit->match)
-				unit->chosen = *other;
+			if ((*other)->record && (*other)->fingerprint == unit->fingerprint)
+				unit->matched = *other;
 		}
-		if (unit->chosen == unit && !unit->btf.types && !unit->error)
+		if (unit->matched == unit && !unit->btf.types && !unit->error)
 			*kept++ = unit;
 	}
 	pass->units.count = kept - pass->units.items;
@@ -310,16 +313,17 @@ static int report_failures(const struct pass *pass, struct error *err)
 				 (*unit)->name, (*unit)->why ?: "out of memory");
 	}
 	for_each(unit, &pass->browser->modules) {
-		if (unit->chosen && unit->error && !error_is_refusal(unit->error) &&
+		if (unit->matched && unit->error && !error_is_refusal(unit->error) &&
 		    unit->error != -ERR_NO_BTF && unit->error != -ENOENT)
 			return explain(unit, err);
 	}
 	return 0;
 }
 
-int browser_choose(struct browser *browser, const struct choice *choice, struct error *err)
+int browser_match_modules(struct browser *browser, const struct module_match *match,
+			  struct error *err)
 {
-	struct pass pass = { browser, choice, .mutex = PTHREAD_MUTEX_INITIALIZER };
+	struct pass pass = { browser, match, .mutex = PTHREAD_MUTEX_INITIALIZER };
 	const unsigned int threads = browser->settings.threads;
 	bool has_news = false;
 	int ret = browser_list(browser, err);
@@ -328,7 +332,7 @@ int browser_choose(struct browser *browser, const struct choice *choice, struct 
 		return ret;
 	if (vector_reserve(&pass.units, browser->modules.count))
 		return fail_memory(err, "the list of modules");
-	if (has_wishes(choice) && !browser->has_loaded_index && !browser->stand_in.read) {
+	if (has_queries(match) && !browser->has_loaded_index && !browser->stand_in.read) {
 		index_load(&browser->index, browser->settings.stores, &browser->source.vmlinux.key);
 		browser->has_loaded_index = true;
 	}
@@ -336,11 +340,11 @@ int browser_choose(struct browser *browser, const struct choice *choice, struct 
 		pass.units.items[pass.units.count++] = unit;
 	parallel_for(pass.units.count, threads, look_up, &pass);
 	for_each(unit, &browser->modules) {
-		if (choice->module_pattern && fnmatch(choice->module_pattern, unit->name, 0) != 0)
-			unit->chosen = NULL;
+		if (match->module_pattern && fnmatch(match->module_pattern, unit->name, 0) != 0)
+			unit->matched = NULL;
 	}
 	keep_unread(&pass);
-	parallel_for(pass.units.count, threads, read_chosen, &pass);
+	parallel_for(pass.units.count, threads, read_matched, &pass);
 	for_each(unit, &pass.units)
 		has_news |= (*unit)->new_record != NULL;
 	if (has_news)
@@ -350,14 +354,14 @@ int browser_choose(struct browser *browser, const struct choice *choice, struct 
 	return ret;
 }
 
-int browser_visit_chosen(const struct browser *browser, unsigned int kinds, symbol_visitor *visit,
-			 void *arg)
+int browser_visit_matched(const struct browser *browser, unsigned int kinds, symbol_visitor *visit,
+			  void *arg)
 {
 	int ret = 0;
 
 	for_each(unit, &browser->modules) {
-		if (!ret && unit->chosen && unit->chosen->btf.types)
-			ret = symbols_visit(&unit->chosen->btf, unit->name, kinds, visit, arg);
+		if (!ret && unit->matched && unit->matched->btf.types)
+			ret = symbols_visit(&unit->matched->btf, unit->name, kinds, visit, arg);
 	}
 	return ret;
 }
@@ -376,7 +380,7 @@ bool browser_has_module_types(const struct browser *browser)
 	return false;
 }
 
-const char *browser_blind_spot(const struct browser *browser, unsigned int kinds)
+const char *browser_what_was_skipped(const struct browser *browser, unsigned int kinds)
 {
 	if (browser->vmlinux.btf.is_from_entry && kinds & ~TYPE_KINDS)
 		return " (an entry holds no functions, no per-CPU variables and no enumerators "

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One kernel, opened for questions: vmlinux and its modules, each a unit of BTF. Modules
- * are listed and read only when a question needs them. Nothing is converted, and what the stores
- * hold changes nothing but the time.
+ * One kernel, opened for questions. A unit is vmlinux or one module: "xfs", with its file and its
+ * BTF. Modules are listed and read only when a question needs them. Nothing is converted, and what
+ * the stores hold changes nothing but the time.
+ *
+ * Types come from BTF alone. CTF has no functions, per-CPU variables or wide enumerators, and a
+ * stored module may be another build than the file that was asked about.
  */
 #pragma once
 
@@ -19,9 +22,7 @@ struct browser_settings {
 	void (*progress)(size_t done, size_t total); /* optional; called one at a time */
 	bool skips_modules;
 
-	/*
-	 * Where the modules are, unless the source knows: in a tree, or with an installed release.
-	 */
+	/* Where the modules are, unless the source knows: a tree, or an installed release. */
 	const char *tree, *root, *release;
 };
 
@@ -34,8 +35,8 @@ struct unit {
 
 	const struct index_record *record; /* if the index knows its file */
 	struct index_record *new_record;   /* the same, if the browser has made it */
-	uint64_t match;			   /* what index_record_match() gave for the last choice */
-	const struct unit *chosen;	   /* NULL, itself, or a twin that answers for it */
+	uint64_t fingerprint;		   /* from index_record_match(), for the last match */
+	const struct unit *matched; /* NULL, itself, or a duplicate that is read in its place */
 };
 
 struct browser;
@@ -71,7 +72,7 @@ struct browser {
 		void *state;
 	} symbol_lines;
 	VECTOR(struct loaded_table) loaded;
-	struct btf_reader no_types; /* stands for a module's */
+	struct btf_reader no_types; /* the empty BTF of a module's untyped symbols */
 };
 
 /* A browser is to be closed whether or not it could be opened. A zeroed one may be closed too. */
@@ -87,23 +88,27 @@ int browser_list(struct browser *browser, struct error *err);
 int browser_find_unit(struct browser *browser, const char *name, const struct unit **out,
 		      struct error *err);
 
-/* Which modules a question needs: those that can grant all its wishes. */
-struct choice {
-	struct wish wishes[3]; /* those without lists do not count */
-	bool takes_twins; /* of modules that define the same things for the first wish, one will do
-			   */
+/*
+ * Which modules a question needs: those in which every query finds a name. For
+ * `find 'xfs_*' --member lock`, one query is for the symbol's name and one for the member's.
+ */
+struct module_match {
+	struct wish queries[3]; /* those without lists do not count */
+	bool skips_duplicates;	/* modules with the same definitions for the first query are read
+				   once */
 	const char *module_pattern; /* an optional glob */
 };
 
 /*
- * Reads and chooses those modules, and perhaps others. One whose BTF is bad is logged and left out.
+ * Reads and marks those modules, and perhaps others. One whose BTF is bad is logged and left out.
  * One that cannot be read just now is a failure, since it may hold the answer.
  */
-int browser_choose(struct browser *browser, const struct choice *choice, struct error *err);
+int browser_match_modules(struct browser *browser, const struct module_match *match,
+			  struct error *err);
 
-/* Like symbols_visit(), for each module of the last choice. */
-int browser_visit_chosen(const struct browser *browser, unsigned int kinds, symbol_visitor *visit,
-			 void *arg);
+/* Like symbols_visit(), for each module of the last match. */
+int browser_visit_matched(const struct browser *browser, unsigned int kinds, symbol_visitor *visit,
+			  void *arg);
 
 static inline int unit_visit(const struct unit *unit, unsigned int kinds, symbol_visitor *visit,
 			     void *arg)
@@ -114,5 +119,7 @@ static inline int unit_visit(const struct unit *unit, unsigned int kinds, symbol
 /* False if there is no module, or if none has turned out to have BTF. */
 bool browser_has_module_types(const struct browser *browser);
 
-/* What to add to the message of a miss, about where nobody has looked; or "". */
-const char *browser_blind_spot(const struct browser *browser, unsigned int kinds);
+/*
+ * What was not searched, to add to the message of a miss: " (no module was searched: ...)"; or "".
+ */
+const char *browser_what_was_skipped(const struct browser *browser, unsigned int kinds);

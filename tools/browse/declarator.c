@@ -152,7 +152,7 @@ static void add_function(struct speller *s, const struct btf_type *t)
 	append(s, ")");
 }
 
-/* Returns false if @id is the base; otherwise moves it to what it is derived from. */
+/* Adds one qualifier, pointer, array or prototype, and moves @id past it. False at the base. */
 static bool add_derivation(struct speller *s, uint32_t *id)
 {
 	const struct btf_type *t = reader_type(s->btf, *id);

@@ -8,10 +8,10 @@
 
 struct comparer {
 	const struct comparison *comparison;
-	unsigned int overlooked;
+	unsigned int ignored;
 	const char *path;	/* NULL unless a name is compared */
-	bool has_only_untyped;	/* no meaning of the name has a type in either kernel */
-	bool has_followed_path; /* to its end, in either kernel, from some meaning of the name */
+	bool has_only_untyped;	/* no definition of the name has a type in either kernel */
+	bool has_followed_path; /* to its end, in either kernel, from some definition of the name */
 	bool has_retyped_step;	/* the last one that was compared */
 	size_t report_count;
 	struct error *err;
@@ -20,8 +20,8 @@ struct comparer {
 static struct comparer comparer_of(const struct comparison *comparison, struct error *err)
 {
 	return (struct comparer){ comparison,
-				  outline_must_overlook(&comparison->old->vmlinux.btf) |
-					  outline_must_overlook(&comparison->new->vmlinux.btf),
+				  outline_must_ignore(&comparison->old->vmlinux.btf) |
+					  outline_must_ignore(&comparison->new->vmlinux.btf),
 				  .err = err };
 }
 
@@ -41,17 +41,20 @@ static int report(struct comparer *c, const struct difference *difference)
 static int add_change(struct difference *d, const struct field *old, const struct field *new,
 		      unsigned int changes)
 {
-	return changes ? vector_push(&d->fields, (struct field_difference){ old, new, changes }) :
-			 0;
+	if (!changes)
+		return 0;
+	return vector_push(&d->fields, (struct field_difference){ old, new, changes });
 }
 
 static int compare_fields(struct difference *d, const struct field *old, const struct field *new)
 {
 	unsigned int changes = 0;
 
-	if (!old || !new || !old->enumerator.name != !new->enumerator.name)
-		return add_change(d, old, NULL, old ? FIELD_REMOVED : 0) ?:
-			       add_change(d, NULL, new, new ? FIELD_ADDED : 0);
+	if (!old || !new || !old->enumerator.name != !new->enumerator.name) {
+		if (old && add_change(d, old, NULL, FIELD_REMOVED))
+			return -ENOMEM;
+		return new ? add_change(d, NULL, new, FIELD_ADDED) : 0;
+	}
 	if (old->shape != new->shape)
 		changes |= old->enumerator.name ? FIELD_REVALUED : FIELD_RETYPED;
 	if (old->member.offset != new->member.offset)
@@ -93,8 +96,11 @@ static int compare_inside(struct difference *d, const char *outer)
 
 static int make_outlines(const struct comparer *c, struct difference *d)
 {
-	return outline_make(d->old, c->overlooked, &d->old_outline) ?:
-		       outline_make(d->new, c->overlooked, &d->new_outline);
+	const int ret = outline_make(d->old, c->ignored, &d->old_outline);
+
+	if (ret)
+		return ret;
+	return outline_make(d->new, c->ignored, &d->new_outline);
 }
 
 static bool has_type(const struct symbol *symbol)
@@ -102,7 +108,9 @@ static bool has_type(const struct symbol *symbol)
 	return symbol && !symbol_is_untyped(symbol);
 }
 
-/* Which base types a kernel has depends on its compiler, and each use of one counts by itself. */
+/*
+ * An added or removed base type is not reported: which ones a kernel has depends on its compiler.
+ */
 static int compare_pair(struct pair pair, void *arg)
 {
 	const struct symbol *old = pair.old, *new = pair.new;
@@ -110,7 +118,7 @@ static int compare_pair(struct pair pair, void *arg)
 	cleanup(difference_free) struct difference d = { old, new,
 							 .is_one_of_several =
 								 pair.is_one_of_several };
-	int ret = 0;
+	int ret;
 
 	if (difference_lacks_a_type(&d))
 		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
@@ -119,10 +127,14 @@ static int compare_pair(struct pair pair, void *arg)
 		return c->path && old && symbol_is_traced(old) ? report(c, &d) : 0;
 	if ((old && !new && old->kind == SYMBOL_BASE) || (new && !old &&new->kind == SYMBOL_BASE))
 		return 0;
-	if (old && new)
-		ret = outline_explain(make_outlines(c, &d) ?: compare_inside(&d, ""), old->name,
-				      c->err);
-	return ret ?: report(c, &d);
+	if (old && new) {
+		ret = make_outlines(c, &d);
+		if (!ret)
+			ret = compare_inside(&d, "");
+		if (ret)
+			return outline_explain(ret, old->name, c->err);
+	}
+	return report(c, &d);
 }
 
 /* Compares the member at which two paths stand; at their end, also what is within it. */
@@ -133,8 +145,8 @@ static int compare_step(struct comparer *c, const struct destination *old,
 	const bool is_last = !strpbrk(old->rest, ".>");
 	int ret = make_outlines(c, &d);
 
-	ret = ret   ?:
-		      compare_fields(&d, outline_find_field(&d.old_outline, old->field),
+	if (!ret)
+		ret = compare_fields(&d, outline_find_field(&d.old_outline, old->field),
 				     outline_find_field(&d.new_outline, new->field));
 	c->has_retyped_step = d.fields.count && d.fields.items[0].changes & FIELD_RETYPED;
 	if (!ret && is_last && strcmp(old->field, new->field) == 0)
@@ -144,44 +156,47 @@ static int compare_step(struct comparer *c, const struct destination *old,
 	return report(c, &d);
 }
 
-/* One kernel's way along a path. */
-struct way {
+/* How far a path has been followed in one kernel. */
+struct path_cursor {
 	struct browser *browser;
 	const struct symbol *start; /* NULL if the kernel lacks it */
 	struct destination place;
 	int status; /* as from path_next() */
 };
 
-static int follow_to_end(const struct comparer *c, struct way *way)
+static int follow_to_end(const struct comparer *c, struct path_cursor *cursor)
 {
-	return way->start ? path_follow(way->browser, way->start, c->path, &way->place, c->err) :
-			    -ENOENT;
+	if (!cursor->start)
+		return -ENOENT;
+	return path_follow(cursor->browser, cursor->start, c->path, &cursor->place, c->err);
 }
 
-static bool is_at_member(const struct way *way)
+static bool is_at_member(const struct path_cursor *cursor)
 {
-	return way->status > 0 || (way->status < 0 && *way->place.field);
+	return cursor->status > 0 || (cursor->status < 0 && *cursor->place.field);
 }
 
-static int compare_steps(struct comparer *c, struct way *old, struct way *new)
+static int compare_steps(struct comparer *c, struct path_cursor *old, struct path_cursor *new)
 {
 	struct error unused;
 	int ret = 0;
 
-	old->status = path_start(old->browser, old->start, c->path, &old->place, &unused) ?: 1;
-	new->status = path_start(new->browser, new->start, c->path, &new->place, &unused) ?: 1;
-	while (!ret && old->status > 0 && new->status > 0) {
+	old->status = path_start(old->browser, old->start, c->path, &old->place, &unused);
+	new->status = path_start(new->browser, new->start, c->path, &new->place, &unused);
+	if (old->status || new->status)
+		return 0;
+	do {
 		old->status = path_next(old->browser, &old->place, &unused);
 		new->status = path_next(new->browser, &new->place, &unused);
 		if (is_at_member(old) && is_at_member(new))
 			ret = compare_step(c, &old->place, &new->place);
-	}
+	} while (!ret && old->status > 0 && new->status > 0);
 	return ret;
 }
 
 /*
- * No member on the way shows a change behind the last one's typedefs, nor in the size of the
- * elements that an index has passed over.
+ * Compares the values at which the two paths end. That finds what compare_step() cannot: a change
+ * behind the last member's typedefs, or in the size of the elements that an index passes over.
  */
 static int compare_ends(struct comparer *c, const struct destination *old,
 			const struct destination *new, bool has_reported)
@@ -191,9 +206,10 @@ static int compare_ends(struct comparer *c, const struct destination *old,
 	auto_free char *name = strdup(c->path + strspn(c->path, ".->"));
 	struct field was, is;
 	unsigned int changes = 0;
-	int ret = name ? outline_value(d.old->btf, old->member, c->overlooked, &was) : -ENOMEM;
+	int ret = name ? outline_value(d.old->btf, old->member, c->ignored, &was) : -ENOMEM;
 
-	ret = ret ?: outline_value(d.new->btf, new->member, c->overlooked, &is);
+	if (!ret)
+		ret = outline_value(d.new->btf, new->member, c->ignored, &is);
 	if (ret)
 		return outline_explain(ret, d.old->name, c->err);
 	was.name = is.name = name;
@@ -216,11 +232,11 @@ static int compare_starts(struct comparer *c, const struct symbol *old, const st
 
 	if (old->kind != SYMBOL_VARIABLE)
 		return 0;
-	ret = outline_value(old->btf, (struct member){ .type = symbol_type(old) }, c->overlooked,
+	ret = outline_value(old->btf, (struct member){ .type = symbol_type(old) }, c->ignored,
 			    &was);
-	ret = ret   ?:
-		      outline_value(new->btf, (struct member){ .type = symbol_type(new) },
-				    c->overlooked, &is);
+	if (!ret)
+		ret = outline_value(new->btf, (struct member){ .type = symbol_type(new) },
+				    c->ignored, &is);
 	if (ret)
 		return outline_explain(ret, old->name, c->err);
 	return compare_pair((struct pair){ old, new, .differ = was.shape != is.shape }, c);
@@ -229,13 +245,15 @@ static int compare_starts(struct comparer *c, const struct symbol *old, const st
 static int compare_paths(struct pair starts, void *arg)
 {
 	struct comparer *c = arg;
-	struct way old = { .browser = c->comparison->old, .start = starts.old };
-	struct way new = { .browser = c->comparison->new, .start = starts.new };
+	struct path_cursor old = { .browser = c->comparison->old, .start = starts.old };
+	struct path_cursor new = { .browser = c->comparison->new, .start = starts.new };
 	const size_t earlier_reports = c->report_count;
 	const int in_old = follow_to_end(c, &old);
-	const int in_new = in_old && in_old != -ENOENT ? in_old : follow_to_end(c, &new);
-	int ret;
+	int in_new, ret;
 
+	if (in_old && in_old != -ENOENT)
+		return in_old;
+	in_new = follow_to_end(c, &new);
 	if (in_new && in_new != -ENOENT)
 		return in_new;
 	if (in_old && in_new)
@@ -244,7 +262,9 @@ static int compare_paths(struct pair starts, void *arg)
 	if (!starts.old || !starts.new)
 		return compare_pair(starts, c);
 	c->has_retyped_step = false;
-	ret = compare_starts(c, starts.old, starts.new) ?: compare_steps(c, &old, &new);
+	ret = compare_starts(c, starts.old, starts.new);
+	if (!ret)
+		ret = compare_steps(c, &old, &new);
 	if (!ret && !in_old && !in_new)
 		return compare_ends(c, &old.place, &new.place, c->report_count > earlier_reports);
 	if (ret || in_old == in_new || c->report_count > earlier_reports)
@@ -276,12 +296,14 @@ static int collect(const struct symbol *symbol, void *list)
 static int collect_all(struct browser *browser, unsigned int kinds, symbol_list *out,
 		       struct error *err)
 {
-	int ret = browser_choose(browser, &(struct choice){ 0 }, err);
+	int ret = browser_match_modules(browser, &(struct module_match){ 0 }, err);
 
 	if (!ret && (unit_visit(&browser->vmlinux, kinds, collect, out) ||
-		     browser_visit_chosen(browser, kinds, collect, out)))
+		     browser_visit_matched(browser, kinds, collect, out)))
 		return fail_memory(err, "the comparison");
-	return ret ? ret : untyped_add_all(browser, kinds, out, err);
+	if (ret)
+		return ret;
+	return untyped_add_all(browser, kinds, out, err);
 }
 
 int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err)
@@ -290,11 +312,15 @@ int difference_of_all(const struct comparison *comparison, unsigned int kinds, s
 	auto_vector symbol_list old = { 0 }, new = { 0 };
 	int ret;
 
-	if (c.overlooked & OVERLOOK_BEYOND_CTF)
+	if (c.ignored & IGNORE_BEYOND_CTF)
 		kinds &= TYPE_KINDS;
 	ret = collect_all(comparison->old, kinds, &old, err);
-	ret = ret ?: collect_all(comparison->new, kinds, &new, err);
-	return ret ?: namesakes_pair(&old, &new, c.overlooked, compare_pair, &c, err);
+	if (ret)
+		return ret;
+	ret = collect_all(comparison->new, kinds, &new, err);
+	if (ret)
+		return ret;
+	return namesakes_pair(&old, &new, c.ignored, compare_pair, &c, err);
 }
 
 static bool is_beyond_ctf(const struct symbol *symbol)
@@ -319,7 +345,7 @@ static int collect_named(const struct comparer *c, struct browser *browser,
 
 	for_each(symbol, &out->symbols) {
 		if (symbol_is_defined(symbol) &&
-		    !(c->overlooked & OVERLOOK_BEYOND_CTF && is_beyond_ctf(symbol)))
+		    !(c->ignored & IGNORE_BEYOND_CTF && is_beyond_ctf(symbol)))
 			out->symbols.items[kept++] = with_usual_name(*symbol);
 	}
 	out->symbols.count = kept;
@@ -355,7 +381,7 @@ static int explain_miss(const struct comparer *c, const struct question *questio
 		return resolve_explain_miss(c->comparison->new, question, c->err);
 	return fail(c->err, ENOENT, "%s%s is only declared%s", tag_keyword(found->name.tag),
 		    found->name.name,
-		    c->overlooked & OVERLOOK_BEYOND_CTF ?
+		    c->ignored & IGNORE_BEYOND_CTF ?
 			    ", or is what an entry cannot hold: an entry holds no functions, no "
 			    "per-CPU variables and no enumerators past 32 bits" :
 			    "");
@@ -370,8 +396,9 @@ int difference_of_name(const struct comparison *comparison, const struct questio
 
 	/* What one vmlinux has and the other lacks may have moved to a module, or from one. */
 	for (int round = everywhere; !ret && round <= 1; round++) {
-		ret = collect_named(&c, comparison->old, question, round, &old) ?:
-			      collect_named(&c, comparison->new, question, round, &new);
+		ret = collect_named(&c, comparison->old, question, round, &old);
+		if (!ret)
+			ret = collect_named(&c, comparison->new, question, round, &new);
 		if (kinds_in_vmlinux(&old.symbols) == kinds_in_vmlinux(&new.symbols))
 			break;
 	}
@@ -382,12 +409,11 @@ int difference_of_name(const struct comparison *comparison, const struct questio
 	c.path = (old.symbols.count ? old.reading : new.reading)->name.path;
 	c.has_only_untyped = !any_has_type(&old.symbols) && !any_has_type(&new.symbols);
 	if (!*c.path)
-		return namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_pair, &c,
-				      err);
+		return namesakes_pair(&old.symbols, &new.symbols, c.ignored, compare_pair, &c, err);
 	if (old.symbols.count > 1 || new.symbols.count > 1) {
-		path_tell_apart(comparison->old, &old.symbols, c.path);
-		path_tell_apart(comparison->new, &new.symbols, c.path);
+		path_hash_each(comparison->old, &old.symbols, c.path);
+		path_hash_each(comparison->new, &new.symbols, c.path);
 	}
-	ret = namesakes_pair(&old.symbols, &new.symbols, c.overlooked, compare_paths, &c, err);
+	ret = namesakes_pair(&old.symbols, &new.symbols, c.ignored, compare_paths, &c, err);
 	return ret || c.has_followed_path ? ret : -ENOENT;
 }

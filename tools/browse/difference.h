@@ -55,7 +55,7 @@ struct comparison {
 int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err);
 
 /*
- * Compares each meaning of a name; or if it has a path, each step along that. The @question must
+ * Compares each definition of a name; or if it has a path, each step along that. The @question must
  * follow each. Modules are searched as resolve.h says. A function or a tracepoint is visited even
  * if it is alike in both. It is -ENOENT if neither kernel has the name.
  */

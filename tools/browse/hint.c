@@ -7,7 +7,7 @@
 #include "cache/base/text.h"
 
 #define MAX_LENGTH 128
-#define SHORTEST_WITH_SLIPS 3
+#define SHORTEST_WITH_TYPOS 3
 #define SHORTEST_AS_A_PART 5
 
 /* Of structs within structs. tcp_sock reaches its skc_daddr through four. */
@@ -26,7 +26,7 @@ enum rank {
 		RANK_MOVED + MOST_LEVELS_IF_MOVED,    /* sk_daddr and __sk_common.skc_daddr */
 	RANK_PART = RANK_LIKE_PREFIX + MOST_LEVELS,   /* i_mtime and i_mtime_sec */
 	RANK_OTHER_PREFIX,			      /* inet_daddr and sk.__sk_common.skc_daddr */
-	RANK_SLIPS = RANK_OTHER_PREFIX + MOST_LEVELS, /* and one more for each slip of the hand */
+	RANK_TYPOS = RANK_OTHER_PREFIX + MOST_LEVELS, /* and one more for each typo */
 	RANK_FAR = UINT8_MAX
 };
 
@@ -92,13 +92,13 @@ static bool has_part(const char *name, const char *part)
 static unsigned int rank_of(const char *name, const char *wanted)
 {
 	const size_t length = strlen(wanted);
-	const unsigned int limit = length < SHORTEST_WITH_SLIPS ? 0 : least(3, 1 + length / 10);
-	unsigned int slips;
+	const unsigned int limit = length < SHORTEST_WITH_TYPOS ? 0 : least(3, 1 + length / 10);
+	unsigned int typos;
 
 	if (differs_in_underscores(name, wanted))
 		return strcmp(name, wanted) == 0 ? RANK_SAME : RANK_UNDERSCORES;
-	slips = distance(wanted, name, limit);
-	return slips > limit ? RANK_FAR : RANK_SLIPS + slips;
+	typos = distance(wanted, name, limit);
+	return typos > limit ? RANK_FAR : RANK_TYPOS + typos;
 }
 
 bool hint_is_near(const char *name, const void *wanted)
@@ -209,7 +209,7 @@ void hints_append(const struct hints *hints, struct error *err)
 	const size_t count = least(hints->count, HINT_COUNT);
 
 	/* A name such as "lock" is in many a struct, and says nothing of where one has gone. */
-	if (hints->count > HINT_COUNT && hints->rank >= RANK_MOVED && hints->rank < RANK_SLIPS)
+	if (hints->count > HINT_COUNT && hints->rank >= RANK_MOVED && hints->rank < RANK_TYPOS)
 		return;
 	for (size_t i = 0; i < count; i++) {
 		const bool is_last = i + 1 == count;

@@ -29,7 +29,7 @@ enum key {
 
 struct pairing {
 	struct side old, new;
-	unsigned int overlooked;
+	unsigned int ignored;
 	int status;
 };
 
@@ -53,10 +53,13 @@ static int compare_keys(const struct item *a, const struct item *b, unsigned int
 static int compare_items(const void *left, const void *right, void *key)
 {
 	const struct item *a = *(struct item *const *)left, *b = *(struct item *const *)right;
+	const int order = compare_keys(a, b, *(unsigned int *)key);
 
-	return compare_keys(a, b, *(unsigned int *)key) ?:
-		       !a->partner - !b->partner	?:
-							  (a > b) - (a < b);
+	if (order)
+		return order;
+	if (!a->partner != !b->partner)
+		return a->partner ? -1 : 1;
+	return (a > b) - (a < b);
 }
 
 enum selection {
@@ -79,7 +82,7 @@ static void sort_side(struct side *side, unsigned int selection, unsigned int ke
 static const struct outline *outline_of(struct pairing *p, struct item *item)
 {
 	if (!p->status && !item->outline.symbol.name)
-		p->status = outline_make(item->symbol, p->overlooked, &item->outline);
+		p->status = outline_make(item->symbol, p->ignored, &item->outline);
 	return &item->outline;
 }
 
@@ -171,7 +174,11 @@ static void find_partners(struct pairing *p, enum symbol_kind kind)
 
 static int compare_names(const struct symbol *a, const struct symbol *b)
 {
-	return strcmp(a->name, b->name) ?: (int)a->kind - (int)b->kind;
+	const int order = strcmp(a->name, b->name);
+
+	if (order)
+		return order;
+	return (int)a->kind - (int)b->kind;
 }
 
 static void empty_side(struct side *side)
@@ -188,10 +195,12 @@ static void take_namesakes(struct pairing *p, struct side *side, const struct sy
 	     side->next++) {
 		struct item item = { .symbol = side->next };
 
-		p->status = outline_fingerprint(item.symbol, p->overlooked, &item.fingerprint) ?:
-				    vector_push(&side->items, item);
+		p->status = outline_fingerprint(item.symbol, p->ignored, &item.fingerprint);
+		if (!p->status)
+			p->status = vector_push(&side->items, item);
 	}
-	p->status = p->status ?: vector_reserve(&side->sorted, side->items.count);
+	if (!p->status)
+		p->status = vector_reserve(&side->sorted, side->items.count);
 }
 
 static int compare_with_item(const void *symbol, const void *item)
@@ -229,13 +238,16 @@ static int visit_pairs(const struct pairing *p, pair_visitor *visit, void *arg)
 
 	for_each(old, &p->old.items) {
 		const struct item *new = old->partner;
+		struct pair pair;
 
 		if (ret || old->is_repeat)
 			continue;
-		ret = visit(new ? (struct pair){ old->symbol, new->symbol,
-						 .differ = new->fingerprint != old->fingerprint } :
-				  pair_of_single(old->symbol, &p->new, true),
-			    arg);
+		if (new)
+			pair = (struct pair){ old->symbol, new->symbol,
+					      .differ = new->fingerprint != old->fingerprint };
+		else
+			pair = pair_of_single(old->symbol, &p->new, true);
+		ret = visit(pair, arg);
 	}
 	for_each(new, &p->new.items) {
 		if (!ret && !new->is_repeat && !new->partner)
@@ -263,10 +275,10 @@ static void side_free(struct side *side)
 	vector_free(&side->sorted);
 }
 
-int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int overlooked, pair_visitor *visit,
+int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int ignored, pair_visitor *visit,
 		   void *arg, struct error *err)
 {
-	struct pairing p = { side_of(old), side_of(new), .overlooked = overlooked };
+	struct pairing p = { side_of(old), side_of(new), .ignored = ignored };
 	int ret = 0;
 
 	while (!ret && (p.old.next != p.old.end || p.new.next != p.new.end)) {
@@ -279,7 +291,10 @@ int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int overlooked, 
 		take_namesakes(&p, &p.new, first);
 		if (!p.status)
 			find_partners(&p, first->kind);
-		ret = outline_explain(p.status, first->name, err) ?: visit_pairs(&p, visit, arg);
+		if (p.status)
+			ret = outline_explain(p.status, first->name, err);
+		else
+			ret = visit_pairs(&p, visit, arg);
 	}
 	side_free(&p.old);
 	side_free(&p.new);

@@ -12,7 +12,7 @@
 
 struct outliner {
 	struct walk walk;
-	unsigned int overlooked;
+	unsigned int ignored;
 	unsigned int depth, steps;
 };
 
@@ -24,6 +24,12 @@ static uint64_t mix(uint64_t so_far, uint64_t number)
 static uint64_t mix_text(uint64_t so_far, const char *text)
 {
 	return hash_mix(so_far, text, strlen(text));
+}
+
+static void count_step(struct outliner *o)
+{
+	if (++o->steps > MAX_STEPS)
+		o->walk.status = -ERR_LIMIT;
 }
 
 static uint64_t add_body(struct outliner *o, const struct row *outer, struct outline *out);
@@ -72,8 +78,7 @@ static uint64_t shape_of(struct outliner *o, uint32_t id, bool is_parameter)
 	uint64_t shape = 0, qualifiers = 0, elements = 1;
 	bool is_value = true, is_array = false;
 
-	for (; !o->walk.status;
-	     o->walk.status = ++o->steps > MAX_STEPS ? -ERR_LIMIT : o->walk.status) {
+	for (; !o->walk.status; count_step(o)) {
 		const struct btf_type *t = reader_type(btf, id);
 
 		if (btf_is_mod(t)) {
@@ -85,7 +90,7 @@ static uint64_t shape_of(struct outliner *o, uint32_t id, bool is_parameter)
 		}
 		if (btf_is_array(t)) {
 			elements *= btf_array(t)->nelems;
-			if (!(o->overlooked & OVERLOOK_DIMENSIONS) && is_array)
+			if (!(o->ignored & IGNORE_DIMENSIONS) && is_array)
 				shape = mix(shape, btf_array(t)->nelems);
 			is_array = true;
 			is_value = false;
@@ -139,11 +144,10 @@ static uint64_t add_enumerator(struct outliner *o, const struct row *outer, uint
 	const bool fits_ctf = enumerator_fits_ctf(&field.enumerator, outer->body);
 	char path[WALK_PATH_SIZE], name[WALK_PATH_SIZE + LIMIT_NAME_LENGTH];
 
-	if (o->overlooked & OVERLOOK_BEYOND_CTF && !fits_ctf)
+	if (o->ignored & IGNORE_BEYOND_CTF && !fits_ctf)
 		return 0;
-	if (++o->steps > MAX_STEPS)
-		o->walk.status = -ERR_LIMIT;
-	if (o->overlooked & OVERLOOK_ENUM_SIGNS && fits_ctf)
+	count_step(o);
+	if (o->ignored & IGNORE_ENUM_SIGNS && fits_ctf)
 		field.shape = mix(0, (uint32_t)value);
 	else
 		field.shape = mix(field.enumerator.is_negative, value);
@@ -162,7 +166,7 @@ static uint64_t add_member(struct outliner *o, const struct row *row, struct out
 
 	/* Some compilers write a bit-field that fills its type as a plain member. */
 	if (member->bits == 8 * field.size && member->offset % 8 == 0 &&
-	    !(o->overlooked & OVERLOOK_BEYOND_CTF)) {
+	    !(o->ignored & IGNORE_BEYOND_CTF)) {
 		member->bits = 0;
 		member->type = member->declared_type;
 	}
@@ -187,10 +191,10 @@ static uint64_t add_body(struct outliner *o, const struct row *outer, struct out
 	return sum;
 }
 
-static int make(const struct symbol *symbol, unsigned int overlooked, bool keeps_fields,
+static int make(const struct symbol *symbol, unsigned int ignored, bool keeps_fields,
 		struct outline *out)
 {
-	struct outliner o = { .walk.btf = symbol->btf, .overlooked = overlooked };
+	struct outliner o = { .walk.btf = symbol->btf, .ignored = ignored };
 	const struct row row = walk_start_symbol(&o.walk, symbol);
 	struct outline *keeper = keeps_fields ? out : NULL;
 	uint64_t body;
@@ -203,7 +207,7 @@ static int make(const struct symbol *symbol, unsigned int overlooked, bool keeps
 		out->shape = shape_of(&o, row.member.type, false);
 		body = add_body(&o, &row, keeper);
 	}
-	out->fingerprint = mix(mix(out->shape, out->size), body + symbol->way);
+	out->fingerprint = mix(mix(out->shape, out->size), body + symbol->path_hash);
 	return o.walk.status;
 }
 
@@ -213,20 +217,22 @@ static int compare_names(const void *left, const void *right)
 	return strcmp(**(const char *const *const *)left, **(const char *const *const *)right);
 }
 
-int outline_make(const struct symbol *symbol, unsigned int overlooked, struct outline *out)
+int outline_make(const struct symbol *symbol, unsigned int ignored, struct outline *out)
 {
-	int ret = make(symbol, overlooked, true, out);
+	int ret = make(symbol, ignored, true, out);
 
-	for_each(field, &out->fields)
-		ret = ret ?: vector_push(&out->by_name, field);
+	for_each(field, &out->fields) {
+		if (!ret)
+			ret = vector_push(&out->by_name, field);
+	}
 	vector_sort(&out->by_name, compare_names);
 	return ret;
 }
 
-int outline_value(const struct btf_reader *btf, struct member member, unsigned int overlooked,
+int outline_value(const struct btf_reader *btf, struct member member, unsigned int ignored,
 		  struct field *out)
 {
-	struct outliner o = { .walk.btf = btf, .overlooked = overlooked };
+	struct outliner o = { .walk.btf = btf, .ignored = ignored };
 
 	member.type = reader_resolve(btf, member.type);
 	*out = (struct field){ .shape = mix(shape_of(&o, member.type, false), member.bits),
@@ -243,10 +249,10 @@ const struct field *outline_find_field(const struct outline *outline, const char
 	return found ? *found : NULL;
 }
 
-int outline_fingerprint(const struct symbol *symbol, unsigned int overlooked, uint64_t *out)
+int outline_fingerprint(const struct symbol *symbol, unsigned int ignored, uint64_t *out)
 {
 	struct outline outline;
-	int ret = make(symbol, overlooked, false, &outline);
+	int ret = make(symbol, ignored, false, &outline);
 
 	*out = outline.fingerprint;
 	return ret;
@@ -271,17 +277,24 @@ static bool has_array_of_arrays(const struct btf_reader *btf)
 	return false;
 }
 
-unsigned int outline_must_overlook(const struct btf_reader *btf)
+unsigned int outline_must_ignore(const struct btf_reader *btf)
 {
-	return (btf->has_signed_enums ? 0 : OVERLOOK_ENUM_SIGNS) |
-	       (has_array_of_arrays(btf) ? 0 : OVERLOOK_DIMENSIONS) |
-	       (btf->is_from_entry ? OVERLOOK_BEYOND_CTF : 0);
+	unsigned int ignored = 0;
+
+	if (!btf->has_signed_enums)
+		ignored |= IGNORE_ENUM_SIGNS;
+	if (!has_array_of_arrays(btf))
+		ignored |= IGNORE_DIMENSIONS;
+	if (btf->is_from_entry)
+		ignored |= IGNORE_BEYOND_CTF;
+	return ignored;
 }
 
 int outline_explain(int code, const char *name, struct error *err)
 {
 	if (!code)
 		return 0;
-	return code == -ENOMEM ? fail_memory(err, name) :
-				 fail(err, ERR_LIMIT, "%s: too large to print", name);
+	if (code == -ENOMEM)
+		return fail_memory(err, name);
+	return fail(err, ERR_LIMIT, "%s: too large to print", name);
 }

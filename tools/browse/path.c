@@ -171,8 +171,10 @@ int path_next(struct browser *browser, struct destination *place, struct error *
 	int ret;
 
 	while ((ret = type_name_next_step(&place->rest, &step, err)) > 0) {
-		if (*step.member)
-			return step_to_member(browser, place, step.member, err) ?: 1;
+		if (*step.member) {
+			ret = step_to_member(browser, place, step.member, err);
+			return ret ? ret : 1;
+		}
 		ret = step_to_element(browser, place, step.index, err);
 		if (ret)
 			break;
@@ -183,19 +185,22 @@ int path_next(struct browser *browser, struct destination *place, struct error *
 int path_follow(struct browser *browser, const struct symbol *start, const char *path,
 		struct destination *out, struct error *err)
 {
-	int ret = path_start(browser, start, path, out, err) ?: 1;
+	int ret = path_start(browser, start, path, out, err);
 
-	while (ret > 0)
+	if (ret)
+		return ret;
+	do
 		ret = path_next(browser, out, err);
+	while (ret > 0);
 	return ret;
 }
 
-static uint64_t way_from(struct browser *browser, const struct symbol *start, const char *path)
+static uint64_t hash_of_path(struct browser *browser, const struct symbol *start, const char *path)
 {
 	struct destination place;
 	struct error unused;
 	struct field step;
-	uint64_t way = 0;
+	uint64_t hash = 0;
 
 	if (path_start(browser, start, path, &place, &unused))
 		return 0;
@@ -203,13 +208,13 @@ static uint64_t way_from(struct browser *browser, const struct symbol *start, co
 	       outline_value(place.container.btf, place.member, 0, &step) == 0) {
 		const uint64_t facts[] = { step.shape, step.member.offset, step.size };
 
-		way = hash_mix(way, facts, sizeof(facts));
+		hash = hash_mix(hash, facts, sizeof(facts));
 	}
-	return way;
+	return hash;
 }
 
-void path_tell_apart(struct browser *browser, symbol_list *symbols, const char *path)
+void path_hash_each(struct browser *browser, symbol_list *symbols, const char *path)
 {
 	for (size_t i = 0; *path && i < symbols->count; i++)
-		symbols->items[i].way = way_from(browser, &symbols->items[i], path);
+		symbols->items[i].path_hash = hash_of_path(browser, &symbols->items[i], path);
 }

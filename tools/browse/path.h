@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Follows a path of members, such as ".bi_iter.bi_sector" or "->mm->pgd". The two marks are alike.
+ * Follows a path of members, in which "." and "->" mean the same. The destination is where it has
+ * arrived. From struct task_struct:
+ *
+ *	path		member		container		owner			field
+ *	.se.vruntime	vruntime	struct task_struct	struct sched_entity	vruntime
+ *	->mm->pgd	pgd		struct mm_struct	struct mm_struct	pgd
  */
 #pragma once
 
@@ -8,10 +13,9 @@
 #include "tools/browse/walk.h"
 
 struct destination {
-	const char *rest; /* of the path */
-	struct symbol
-		container;    /* what the offset counts from: the last type that was pointed to */
-	struct member member; /* a type of the container's BTF */
+	const char *rest;	 /* of the path */
+	struct symbol container; /* the offset counts from it: the last type pointed to */
+	struct member member;	 /* a type of the container's BTF */
 
 	/*
 	 * The symbol whose outline (outline.h) has the last member that was asked for, and its name
@@ -37,7 +41,7 @@ int path_follow(struct browser *browser, const struct symbol *start, const char 
 		struct destination *out, struct error *err);
 
 /*
- * Gives each of the @symbols a ->way that stands for where @path leads from it. Two that are
- * defined alike then have one fingerprint only if the path is alike too.
+ * Sets the ->path_hash of each symbol from the types and offsets along @path. It is part of the
+ * fingerprint, so two equal definitions then differ if the path leads to different things.
  */
-void path_tell_apart(struct browser *browser, symbol_list *symbols, const char *path);
+void path_hash_each(struct browser *browser, symbol_list *symbols, const char *path);

@@ -152,8 +152,10 @@ static char *take_probe(char *text, struct reading *out, struct event_name *even
 /* Cuts "+0x1a/0x80 [module]" off the line of a stack. */
 static bool cut_offset(char *text, struct type_name *out)
 {
-	char *offset = strstr(text, "+0x") ?: strstr(text, " ["), *module = strrchr(text, '[');
+	char *offset = strstr(text, "+0x"), *module = strrchr(text, '[');
 
+	if (!offset)
+		offset = strstr(text, " [");
 	if (!offset || (*offset == ' ' && !matches("\\[[a-zA-Z0-9]*[a-z]*]", offset + 1)))
 		return false;
 	if (module > offset)
@@ -210,7 +212,7 @@ static void add_as_tracepoint(struct parser *p, const char *text)
 {
 	struct reading reading = { .name.path = "",
 				   .kinds = KINDS(TRACEPOINT),
-				   .is_last_resort = true };
+				   .is_fallback = true };
 	const char *name = text + strcspn(text, ":/");
 
 	if (*name)

@@ -3,6 +3,11 @@
  * What a name may mean. BTF may call a thing anything, and people paste names from C, from D, from
  * probe descriptions and from stacks. So one text can have several readings, and the first that
  * finds something counts. Nothing is looked up here.
+ *
+ *	text			some of its readings
+ *	bio.bi_iter		a symbol with that very name; the member bi_iter of bio
+ *	vfs_read+0x1a/0x80	the function vfs_read
+ *	trace_kfree_skb		a symbol with that name; as a fallback, the tracepoint kfree_skb
  */
 #pragma once
 
@@ -15,7 +20,7 @@ struct reading {
 	struct type_name name;
 	unsigned int kinds;
 	char suffix[COMPILER_SUFFIX_SIZE]; /* of a function, such as ".isra.0"; or empty */
-	bool is_last_resort; /* it counts only if no other finds anything, even in a module */
+	bool is_fallback; /* it is tried after all others have missed, in the modules too */
 };
 
 /* A probe whose arguments are the fields of a trace event. BTF has no symbol for it. */
@@ -36,7 +41,7 @@ struct question {
 	size_t likeliest;	 /* the reading that the message of a miss is about */
 	int status;		 /* of reading the text as C */
 	struct error why;	 /* if that has failed */
-	bool follows_each;	 /* the caller will follow a path from every definition */
+	bool follows_each; /* the caller follows the path from each definition, so none is merged */
 };
 
 /* Fills the zeroed @out, which points into @text. Only @kinds are wanted. Gives 0 or -ENOMEM. */

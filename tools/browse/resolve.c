@@ -10,7 +10,7 @@
 
 struct search {
 	const struct reading *reading;
-	bool takes_twins;
+	bool skips_duplicates;
 	symbol_list defined, declared;
 };
 
@@ -54,7 +54,7 @@ static int search_unit(const struct unit *unit, struct search *search)
 }
 
 /* Searches vmlinux, or the module that is named, whose own definition hides that of vmlinux. */
-static int search_at_home(struct browser *browser, struct search *search, struct error *err)
+static int search_first_unit(struct browser *browser, struct search *search, struct error *err)
 {
 	const struct type_name *name = &search->reading->name;
 	const unsigned int kinds = search->reading->kinds;
@@ -77,15 +77,15 @@ static int search_at_home(struct browser *browser, struct search *search, struct
 static int search_modules(struct browser *browser, struct search *search, struct error *err)
 {
 	const struct reading *reading = search->reading;
-	const struct choice choice = { { { reading->kinds, is_spelling, &reading->name } },
-				       .takes_twins = search->takes_twins };
+	const struct module_match match = { { { reading->kinds, is_spelling, &reading->name } },
+					    .skips_duplicates = search->skips_duplicates };
 	int ret;
 
 	if (reading->name.has_module || !reading->kinds ||
 	    (reading->name.integer && search->defined.count))
 		return 0;
-	ret = browser_choose(browser, &choice, err);
-	if (!ret && browser_visit_chosen(browser, reading->kinds, collect, search))
+	ret = browser_match_modules(browser, &match, err);
+	if (!ret && browser_visit_matched(browser, reading->kinds, collect, search))
 		return fail_memory(err, reading->name.name);
 	return ret;
 }
@@ -109,10 +109,10 @@ static int try_reading(struct browser *browser, const struct question *question,
 		       struct resolution *out, struct error *err)
 {
 	/* Two modules that define a type alike may differ in what its members lead to. */
-	cleanup(search_free) struct search search = {
-		.reading = reading, .takes_twins = !question->follows_each || !*reading->name.path
-	};
-	int ret = search_at_home(browser, &search, err);
+	cleanup(search_free) struct search search = { .reading = reading,
+						      .skips_duplicates = !question->follows_each ||
+									  !*reading->name.path };
+	int ret = search_first_unit(browser, &search, err);
 
 	if (!ret && (search.defined.count ? everywhere : in_modules))
 		ret = search_modules(browser, &search, err);
@@ -120,7 +120,8 @@ static int try_reading(struct browser *browser, const struct question *question,
 		return ret == -ENOENT || ret == -ERR_NO_BTF ? 0 : ret;
 	if (search.defined.count) {
 		out->symbols.count = 0;
-		return take_in_order(&search, &search.defined, out, err) ?: 1;
+		ret = take_in_order(&search, &search.defined, out, err);
+		return ret ? ret : 1;
 	}
 	if (in_modules && !out->symbols.count && search.declared.count)
 		return take_in_order(&search, &search.declared, out, err);
@@ -135,7 +136,7 @@ static int find_typed(struct browser *browser, const struct question *question, 
 		for_each(reading, &question->readings) {
 			int ret = 0;
 
-			if (in_modules || !reading->is_last_resort)
+			if (in_modules || !reading->is_fallback)
 				ret = try_reading(browser, question, reading, in_modules,
 						  everywhere, out, err);
 			if (ret)
@@ -146,8 +147,8 @@ static int find_typed(struct browser *browser, const struct question *question, 
 }
 
 /*
- * The symbol tables take as long to read as the rest, so that is done only if the answer is a
- * module's, and could be mistaken for a function or a variable of vmlinux.
+ * True if the answer is from a module, and an untyped function or variable of vmlinux could have
+ * the same name. Only then is it worth reading the symbol tables.
  */
 static bool may_be_outranked(const struct resolution *found)
 {
@@ -217,8 +218,8 @@ int resolve_quietly(struct browser *browser, const struct question *question, bo
 static void add_hints(struct browser *browser, const struct type_name *name,
 		      const struct unit *module, struct error *err)
 {
-	const struct choice choice = { { { ALL_KINDS, hint_is_near, name->name } },
-				       .takes_twins = true };
+	const struct module_match match = { { { ALL_KINDS, hint_is_near, name->name } },
+					    .skips_duplicates = true };
 	const char *colon = strchr(name->name, ':');
 	struct hints hints = { .wanted = name->name };
 	struct error unused;
@@ -238,8 +239,8 @@ static void add_hints(struct browser *browser, const struct type_name *name,
 	unit_visit(&browser->vmlinux, ALL_KINDS, hints_consider_symbol, &hints);
 	if (module)
 		unit_visit(module, ALL_KINDS, hints_consider_symbol, &hints);
-	else if (!hints.count && browser_choose(browser, &choice, &unused) == 0)
-		browser_visit_chosen(browser, ALL_KINDS, hints_consider_symbol, &hints);
+	else if (!hints.count && browser_match_modules(browser, &match, &unused) == 0)
+		browser_visit_matched(browser, ALL_KINDS, hints_consider_symbol, &hints);
 	hints_append(&hints, err);
 	if (!hints.count && name->pointers)
 		error_set(err, "%s; for a pattern, use 'dtrace-cache find'", err->text);
@@ -282,7 +283,8 @@ int resolve_explain_miss(struct browser *browser, const struct question *questio
 			  err->text);
 	if (module && !module->btf.is_from_entry)
 		return -ENOENT;
-	return fail(err, ENOENT, "%s%s", err->text, browser_blind_spot(browser, reading->kinds));
+	return fail(err, ENOENT, "%s%s", err->text,
+		    browser_what_was_skipped(browser, reading->kinds));
 }
 
 int resolve(struct browser *browser, const struct question *question, bool everywhere,
@@ -298,9 +300,9 @@ void resolution_free(struct resolution *resolution)
 	vector_free(&resolution->symbols);
 }
 
-static int add_meaning(meaning_list *out, const struct symbol *symbol)
+static int add_definition(definition_list *out, const struct symbol *symbol)
 {
-	struct meaning fresh = { .symbol = *symbol };
+	struct definition fresh = { .symbol = *symbol };
 	/* One that is too large to compare counts as different from the others. */
 	const bool is_comparable = outline_fingerprint(symbol, 0, &fresh.fingerprint) == 0;
 
@@ -312,23 +314,25 @@ static int add_meaning(meaning_list *out, const struct symbol *symbol)
 			return 0;
 		return vector_push(&known->modules, symbol->module);
 	}
-	return vector_push(out, fresh) ?: vector_push(&vector_last(out)->modules, symbol->module);
+	if (vector_push(out, fresh))
+		return -ENOMEM;
+	return vector_push(&vector_last(out)->modules, symbol->module);
 }
 
-int meanings_of(const symbol_list *symbols, meaning_list *out, struct error *err)
+int definitions_of(const symbol_list *symbols, definition_list *out, struct error *err)
 {
 	for_each(symbol, symbols) {
-		if (add_meaning(out, symbol))
+		if (add_definition(out, symbol))
 			return fail_memory(err, symbol->name);
 	}
 	return 0;
 }
 
-void meanings_free(meaning_list *meanings)
+void definitions_free(definition_list *definitions)
 {
-	for_each(meaning, meanings)
-		vector_free(&meaning->modules);
-	vector_free(meanings);
+	for_each(definition, definitions)
+		vector_free(&definition->modules);
+	vector_free(definitions);
 }
 
 int resolve_declaration(struct browser *browser, struct symbol *type, struct error *err)
@@ -336,24 +340,26 @@ int resolve_declaration(struct browser *browser, struct symbol *type, struct err
 	struct reading reading = { .name.path = "", .kinds = 1u << type->kind };
 	const struct question question = { .readings = { &reading, 1 } };
 	cleanup(resolution_free) struct resolution found = { 0 };
-	cleanup(meanings_free) meaning_list meanings = { 0 };
+	cleanup(definitions_free) definition_list definitions = { 0 };
 	const char *keyword = symbol_keyword(type->kind);
 	int ret;
 
 	snprintf(reading.name.name, sizeof(reading.name.name), "%s", type->name);
-	ret = resolve(browser, &question, false, &found, err) ?:
-		      meanings_of(&found.symbols, &meanings, err);
+	ret = resolve(browser, &question, false, &found, err);
 	if (ret)
 		return ret;
-	if (meanings.count > 1)
+	ret = definitions_of(&found.symbols, &definitions, err);
+	if (ret)
+		return ret;
+	if (definitions.count > 1)
 		return fail(err, ENOENT,
 			    "%s%s is only declared here, and has several definitions elsewhere: "
 			    "start from one of those",
 			    keyword, type->name);
-	if (!meanings.count || !symbol_is_defined(&meanings.items[0].symbol))
+	if (!definitions.count || !symbol_is_defined(&definitions.items[0].symbol))
 		return fail(err, ENOENT,
 			    "%s%s is only declared here, and no definition was found%s", keyword,
-			    type->name, browser_blind_spot(browser, 0));
-	*type = meanings.items[0].symbol;
+			    type->name, browser_what_was_skipped(browser, 0));
+	*type = definitions.items[0].symbol;
 	return 0;
 }

@@ -29,18 +29,21 @@ int resolve(struct browser *browser, const struct question *question, bool every
 	    struct resolution *out, struct error *err);
 void resolution_free(struct resolution *resolution);
 
-/* One meaning of a name. Several modules may define the very same thing. */
-struct meaning {
+/*
+ * One definition of a name, with all the modules that have it. If ext4 and xfs define a struct
+ * alike and btrfs otherwise, there are two: { ext4, xfs } and { btrfs }.
+ */
+struct definition {
 	struct symbol symbol; /* in the first of them */
 	uint64_t fingerprint;
 	VECTOR(const char *) modules;
 };
 
-typedef VECTOR(struct meaning) meaning_list;
+typedef VECTOR(struct definition) definition_list;
 
 /* Fills the zeroed @out. */
-int meanings_of(const symbol_list *symbols, meaning_list *out, struct error *err);
-void meanings_free(meaning_list *meanings);
+int definitions_of(const symbol_list *symbols, definition_list *out, struct error *err);
+void definitions_free(definition_list *definitions);
 
 /* Replaces the declaration @type by the definition of that name, wherever it is. */
 int resolve_declaration(struct browser *browser, struct symbol *type, struct error *err);

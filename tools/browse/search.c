@@ -144,7 +144,7 @@ static bool meets_conditions(struct search *search, struct walk *walk, struct ma
 	       walk_uses(walk, row.member.type);
 }
 
-/* Who asks for a member alone may well want a field of a tracepoint's record. */
+/* A search by member alone keeps the helpers, since their members are the fields of events. */
 static bool is_left_out(const struct search *search, const struct symbol *symbol)
 {
 	if (symbol->kind == SYMBOL_TRACEPOINT || (search->conditions->member && !search->pattern))
@@ -163,11 +163,12 @@ static int consider(const struct symbol *symbol, void *arg)
 	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
 	struct match match = { .symbol = *symbol };
 
-	if (!meets_conditions(search, &walk, &match))
-		return walk.status ?
-			       fail(search->err, ERR_LIMIT,
-				    "%s: too large to search, or contains itself", symbol->name) :
-			       0;
+	if (!meets_conditions(search, &walk, &match)) {
+		if (walk.status)
+			return fail(search->err, ERR_LIMIT,
+				    "%s: too large to search, or contains itself", symbol->name);
+		return 0;
+	}
 	if (is_left_out(search, symbol))
 		search->out->helpers_left_out++;
 	else if (vector_push(&search->out->list, match))
@@ -224,7 +225,9 @@ static int parse_used(struct search *search, struct browser *browser, struct err
 	cleanup(resolution_free) struct resolution found = { 0 };
 	int ret = question_parse(search->conditions->uses, TYPE_KINDS, &question, err);
 
-	ret = ret ?: resolve(browser, &question, false, &found, err);
+	if (ret)
+		return ret;
+	ret = resolve(browser, &question, false, &found, err);
 	if (ret)
 		return ret;
 	search->used = found.reading->name;
@@ -237,17 +240,17 @@ static bool is_any_name(const char *name, const void *unused)
 	return true;
 }
 
-static int choose_modules(const struct search *search, struct browser *browser, struct error *err)
+static int match_modules(const struct search *search, struct browser *browser, struct error *err)
 {
 	const struct conditions *conditions = search->conditions;
-	const struct choice choice = {
+	const struct module_match match = {
 		{ { search->kinds, search->pattern ? matches : is_any_name, search->pattern },
 		  { conditions->member ? 1u << LIST_MEMBERS : 0, matches, conditions->member },
 		  { conditions->uses ? 1u << LIST_USED_TYPES : 0, is_used_name, &search->used } },
 		.module_pattern = *search->module ? search->module : NULL,
 	};
 
-	return browser_choose(browser, &choice, err);
+	return browser_match_modules(browser, &match, err);
 }
 
 static int search_units(struct search *search, struct browser *browser, struct error *err)
@@ -260,8 +263,10 @@ static int search_units(struct search *search, struct browser *browser, struct e
 		ret = unit_visit(unit, search->kinds, consider, search);
 	if (ret || names_one)
 		return ret;
-	ret = choose_modules(search, browser, err);
-	return ret ?: browser_visit_chosen(browser, search->kinds, consider, search);
+	ret = match_modules(search, browser, err);
+	if (ret)
+		return ret;
+	return browser_visit_matched(browser, search->kinds, consider, search);
 }
 
 static int compare_matches(const void *left, const void *right)

@@ -14,8 +14,7 @@ struct conditions {
 
 struct match {
 	struct symbol symbol;
-	struct member
-		member;	    /* the first that meets a condition; its name is NULL if none had to */
+	struct member member; /* the first that meets a condition; or its name is NULL */
 	const char *behind; /* the pointer from whose target the member's offset counts; or NULL */
 };
 

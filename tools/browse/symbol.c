@@ -69,15 +69,23 @@ enum symbol_kind symbol_kind_of(const struct btf_type *t)
 
 	if (info_kind(t->info) == BTF_KIND_FWD && btf_kflag(t))
 		return SYMBOL_UNION;
-	return (kinds[info_kind(t->info)] ?: 1 + SYMBOL_KIND_COUNT) - 1;
+	return kinds[info_kind(t->info)] ? kinds[info_kind(t->info)] - 1 : SYMBOL_KIND_COUNT;
 }
 
 int symbol_compare(const struct symbol *a, const struct symbol *b)
 {
-	int order = strcmp(a->name, b->name) ?: (int)a->kind - (int)b->kind;
+	int order = strcmp(a->name, b->name);
 
-	order = order ?: !b->btf->base - !a->btf->base;
-	return order ?: strcmp(a->module, b->module) ?: (a->id > b->id) - (a->id < b->id);
+	if (order)
+		return order;
+	if (a->kind != b->kind)
+		return (int)a->kind - (int)b->kind;
+	if (!a->btf->base != !b->btf->base)
+		return a->btf->base ? 1 : -1;
+	order = strcmp(a->module, b->module);
+	if (order)
+		return order;
+	return (a->id > b->id) - (a->id < b->id);
 }
 
 bool symbol_is_defined(const struct symbol *symbol)

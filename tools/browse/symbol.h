@@ -30,9 +30,9 @@ struct symbol {
 	enum symbol_kind kind;
 	const char *module; /* or "vmlinux" */
 	const struct btf_reader *btf;
-	uint32_t id;	/* of an enumerator's enum, and of a tracepoint's typedef */
-	uint32_t index; /* of an enumerator */
-	uint64_t way;	/* 0, or what path_tell_apart() has found */
+	uint32_t id;	    /* of an enumerator's enum, and of a tracepoint's typedef */
+	uint32_t index;	    /* of an enumerator */
+	uint64_t path_hash; /* 0 unless path_hash_each() has set it */
 };
 
 typedef VECTOR(struct symbol) symbol_list;
@@ -73,9 +73,7 @@ typedef int symbol_visitor(const struct symbol *symbol, void *arg);
 int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int kinds,
 		  symbol_visitor *visit, void *arg);
 
-/*
- * The same, but quicker: it may pass over names that do not start with @initial, unless that is 0.
- */
+/* The same, but quicker: unless @initial is 0, it may skip names that do not start with it. */
 int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsigned int kinds,
 			  char initial, symbol_visitor *visit, void *arg);
 

@@ -207,8 +207,8 @@ int untyped_add_named(struct browser *browser, const struct type_name *name, uns
 	char module[sizeof(name->module)];
 	const struct collection c = { browser, name->name, name->has_module ? module : NULL, kinds,
 				      symbols };
-	const struct choice choice = { { { 1u << LIST_UNTYPED, is_wanted, &c } },
-				       .module_pattern = c.module };
+	const struct module_match match = { { { 1u << LIST_UNTYPED, is_wanted, &c } },
+					    .module_pattern = c.module };
 	int ret = 0;
 
 	if (!(kinds & (KINDS(FUNCTION) | KINDS(VARIABLE))) || !untyped_are_known(browser))
@@ -216,8 +216,10 @@ int untyped_add_named(struct browser *browser, const struct type_name *name, uns
 	memcpy(module, name->module, sizeof(module));
 	module_name_normalize(module);
 	if (!browser->source.vmlinux.running)
-		ret = browser_choose(browser, &choice, err);
-	return ret ? ret : collect_all(&c, err);
+		ret = browser_match_modules(browser, &match, err);
+	if (ret)
+		return ret;
+	return collect_all(&c, err);
 }
 
 int untyped_add_all(struct browser *browser, unsigned int kinds, symbol_list *symbols,

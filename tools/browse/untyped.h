@@ -3,6 +3,9 @@
  * The functions and variables that a kernel's symbol tables have, and its BTF lacks. pahole leaves
  * out functions whose arguments the compiler has moved, and all variables but the per-CPU ones.
  * Each is a symbol whose id is 0. A function stands for its copies too, such as "name.isra.0".
+ *
+ * The symbol tables take longer to read than the BTF, so they are read last, and only if they can
+ * change the answer.
  */
 #pragma once
 
@@ -20,7 +23,7 @@ bool untyped_are_known(struct browser *browser);
 
 /*
  * Both add to @symbols, which must have the typed ones already, and sort it if it has grown. The
- * first adds those called @name. The second adds all, once every module has been chosen.
+ * first adds those called @name. The second adds all, once every module has been read.
  */
 int untyped_add_named(struct browser *browser, const struct type_name *name, unsigned int kinds,
 		      symbol_list *symbols, struct error *err);

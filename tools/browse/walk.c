@@ -9,7 +9,7 @@
 
 enum known {
 	NOT_KNOWN,
-	KNOWN_BARREN, /* it is not wanted, and has no body that could be */
+	KNOWN_SKIPPABLE, /* it is not wanted, and has no body that could be */
 	KNOWN_UNWANTED,
 	KNOWN_WANTED
 };
@@ -76,8 +76,10 @@ struct row walk_start_symbol(struct walk *walk, const struct symbol *symbol)
 static void find_hole(struct row *row)
 {
 	const int64_t size = reader_size(row->walk->btf, row->member.type);
-	const uint64_t bits = row->member.bits ?: 8 * (uint64_t)(size > 0 ? size : 0);
+	uint64_t bits = row->member.bits;
 
+	if (!bits && size > 0)
+		bits = 8 * (uint64_t)size;
 	if (row->member.offset > row->end)
 		row->hole = row->member.offset - row->end;
 	if (row->member.offset + bits > row->end)
@@ -88,7 +90,7 @@ static void find_hole(struct row *row)
 static bool can_skip(const struct use_search *search, const struct btf_member *member)
 {
 	return member->name_off && member->type < search->known_count &&
-	       search->known[member->type] == KNOWN_BARREN;
+	       search->known[member->type] == KNOWN_SKIPPABLE;
 }
 
 bool row_next(const struct row *outer, struct row *row)
@@ -190,7 +192,7 @@ static bool find_out(struct walk *walk, uint32_t id, unsigned int depth)
 	else if (walk_start(walk, (struct member){ .type = id }).body)
 		search->known[id] = KNOWN_UNWANTED;
 	else
-		search->known[id] = KNOWN_BARREN;
+		search->known[id] = KNOWN_SKIPPABLE;
 	return is_wanted;
 }
 

@@ -5,6 +5,16 @@
  * A row is one declaration. If it has a body, for_each_row() gives a row for each member of that.
  * A struct, union or enum without a name is the body of whatever declares it, even through arrays
  * and pointers, since nobody could ask for it otherwise. So is the type of an anonymous member.
+ *
+ *	struct a {			a row, whose body is struct a
+ *		struct {		  a row, whose body is the struct without a name
+ *			int x;		    a row without a body; its path is "in.x"
+ *		} in;
+ *		struct b other;		  a row that has a body only if the walk expands
+ *	};
+ *
+ * Questions do not check all of vmlinux first, so a type that contains itself is noticed only when
+ * a walk goes through it.
  */
 #pragma once
 

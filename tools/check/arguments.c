@@ -58,7 +58,7 @@ static enum change compare_slots(const struct signature *old, const struct signa
 		return CHANGED;
 	if (shape_is_tagged_enum(&was->shape) != shape_is_tagged_enum(&is->shape))
 		return DOUBTFUL;
-	if (!is_renamed || shape_speaks_for_itself(&is->shape) ||
+	if (!is_renamed || shape_is_struct_pointer(&is->shape) ||
 	    strcmp(was->name + strspn(was->name, "_"), is->name + strspn(is->name, "_")) == 0)
 		return UNCHANGED;
 	return DOUBTFUL;
@@ -111,7 +111,7 @@ static void spell(const struct slot *slot, const struct slot *other, struct strb
 	strbuf_add(out, ")");
 }
 
-/* Of several functions of one name, each is held against the one that it is most like. */
+/* If the baseline has several functions of that name, the one that differs least counts. */
 static int compare_argument(struct comparer *c, const struct probe *probe,
 			    const struct signature *new, size_t index)
 {
@@ -149,10 +149,10 @@ static void add_unknown(struct comparer *c, const struct probe *probe, const cha
 			    suffix_of(probe), why, kernel->release);
 }
 
-/* A baseline that cannot tell an event's fields has the same, if it has the very same BTF. */
+/* With the very same BTF, an event has the same fields, even if the baseline cannot list them. */
 static bool has_same_fields(const struct evidence *evidence, const struct probe *probe)
 {
-	const struct kernel *kernel = evidence->there.kernel;
+	const struct kernel *kernel = evidence->target.kernel;
 	size_t size;
 
 	return probe->kind == PROBE_SDT &&
@@ -165,7 +165,7 @@ static bool has_same_fields(const struct evidence *evidence, const struct probe 
 static int compare_probe(struct comparer *c, const struct probe *probe)
 {
 	const struct description *description = &c->clause->description;
-	const struct view *there = &c->evidence->there, *baseline = &c->evidence->baseline;
+	const struct view *target = &c->evidence->target, *baseline = &c->evidence->baseline;
 	const bool is_function = probe->kind == PROBE_ENTRY || probe->kind == PROBE_RETURN;
 	const bool is_named =
 		field_is_exact(is_function ? description->function : description->name);
@@ -175,13 +175,13 @@ static int compare_probe(struct comparer *c, const struct probe *probe)
 
 	if (has_same_fields(c->evidence, probe))
 		return 0;
-	if (signatures_find(there, probe, &c->new) || signatures_find(baseline, probe, &c->old))
+	if (signatures_find(target, probe, &c->new) || signatures_find(baseline, probe, &c->old))
 		return -ENOMEM;
 	if (!c->new.count)
-		add_unknown(c, probe, no_types, there->kernel);
+		add_unknown(c, probe, no_types, target->kernel);
 	else if (!c->old.count && !c->old.is_absent)
 		add_unknown(c, probe, no_types, baseline->kernel);
-	/* What a wildcard matches only on this kernel had no meaning that could have changed. */
+	/* A probe that only a wildcard matches, and that the baseline lacks, is no finding. */
 	else if (!c->old.count && is_named)
 		add_unknown(c, probe, "there is none to compare it with on", baseline->kernel);
 	for (size_t i = 0; c->old.count && i < c->new.count; i++) {
@@ -252,7 +252,7 @@ static int compare_all(struct comparer *c, const probe_list *probes)
 	static const char *const counted[] = { [FINDING_ERROR] = "changes",
 					       [FINDING_WARNING] = "doubtful changes",
 					       [FINDING_NOT_JUDGED] = "probes" };
-	const char *gap = view_gap_for(&c->evidence->there, description);
+	const char *gap = view_gap_for(&c->evidence->target, description);
 
 	for_each(probe, probes) {
 		/* fbt and rawfbt have the same functions. */

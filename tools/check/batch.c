@@ -45,9 +45,11 @@ static int add_named_modules(struct job *job, const struct batch *batch, struct 
 	return kernel_gather(batch->kernel, &job->named, &job->parts, err);
 }
 
-/* Only DTrace can tell which modules a script names, so one that names new ones is compiled again.
+/*
+ * Only DTrace can tell which modules a script names, so a script that names new ones is compiled
+ * again. It alone gets those modules, so they cannot change the verdict on another script.
  */
-static void job_go_on(struct job *job, const struct batch *batch, const struct stage *stage)
+static void job_handle_exit(struct job *job, const struct batch *batch, const struct stage *stage)
 {
 	const size_t compiled_with = job->parts.count;
 	struct error err;
@@ -87,7 +89,7 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 		ended = workspace_wait(workspace);
 		for (struct job *job = jobs; job < jobs + count; job++) {
 			if (&job->compilation.dtrace == ended) {
-				job_go_on(job, batch, stage);
+				job_handle_exit(job, batch, stage);
 				break;
 			}
 		}
@@ -98,7 +100,7 @@ int batch_run(const struct batch *batch, struct error *err)
 {
 	const size_t count = batch->jobs < batch->count ? batch->jobs : batch->count;
 	auto_free struct job *jobs = calloc(count + 1, sizeof(*jobs));
-	auto_vector part_list usual = { 0 };
+	auto_vector part_list common = { 0 };
 	struct stage stage = { 0 };
 	struct kernel *kernel = batch->kernel;
 	int ret;
@@ -114,9 +116,8 @@ int batch_run(const struct batch *batch, struct error *err)
 				kernel->vmlinux.gap);
 		return 0;
 	}
-	/* Reading the modules may take long, and until the workspace opens a signal ends us at
-	 * once. */
-	ret = kernel_gather(kernel, &(name_list){ 0 }, &usual, err);
+	/* This may take long, so it comes before the workspace holds signals back. */
+	ret = kernel_gather(kernel, &(name_list){ 0 }, &common, err);
 	if (!ret)
 		ret = workspace_open(&batch->compiler->workspace, err);
 	if (!ret)

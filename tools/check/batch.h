@@ -16,6 +16,5 @@ struct batch {
 	size_t count;
 };
 
-/* It is a failure only if the kernel cannot be staged. Trouble with a script goes in its verdict.
- */
+/* Fails only if the kernel cannot be staged. Trouble with a script goes into its verdict. */
 int batch_run(const struct batch *batch, struct error *err);

@@ -73,7 +73,9 @@ int compilation_start(struct compilation *out, struct compiler *compiler,
 	ret = workspace_add_directory(&compiler->workspace, &out->dir, err);
 	if (!ret)
 		ret = stage_set(stage, parts, out->dir, err);
-	return ret ? ret : start(out, compiler, arguments, err);
+	if (ret)
+		return ret;
+	return start(out, compiler, arguments, err);
 }
 
 /* Gives the file with a NUL after it, which does not count in its size. */
@@ -126,7 +128,7 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 
 	if (ret)
 		return ret;
-	obstacle = find_anywhere(compilation, NOTE_BLIND);
+	obstacle = find_anywhere(compilation, NOTE_GAVE_UP);
 	if (obstacle)
 		return fail(err, ENOTSUP, CANNOT_SEE, dtrace, obstacle->text);
 	if (find_anywhere(compilation, NOTE_OUT_OF_TIME))
@@ -157,8 +159,10 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 
 static int prepare_environment(void)
 {
-	/* A hook calls whatever its import pointed to before. With lazy binding that is only a
-	 * stub. */
+	/*
+	 * A hook calls whatever its import pointed to before. With lazy binding that is only a
+	 * stub.
+	 */
 	const struct variable variables[] = { { "LD_BIND_NOW", "1" }, { 0 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(withheld_options); i++) {

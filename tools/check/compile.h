@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Has the installed DTrace compile a script once, and gathers what the examiner has seen of that.
- */
+/* Has the installed DTrace compile a script once, and reads the examiner's notes of that. */
 #pragma once
 
 #include "tools/check/examiner/protocol.h"

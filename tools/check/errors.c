@@ -27,7 +27,7 @@ static bool blames_unseen_probe(const struct evidence *evidence)
 	if (!first || !strstr(evidence->compilation->error.words, first->text))
 		return false;
 	description_split(first->text, &description);
-	return view_gap_for(&evidence->there, &description);
+	return view_gap_for(&evidence->target, &description);
 }
 
 /* Such a module is not staged at all, so DTrace lacks its types and its symbols too. */
@@ -36,10 +36,10 @@ static bool names_missing_module(const struct evidence *evidence)
 	const struct compilation *compilation = evidence->compilation;
 	const char *required = message_required_module(&compilation->error);
 
-	for_each(each, &evidence->there.parts) {
+	for_each(each, &evidence->target.parts) {
 		const struct part *part = *each;
 
-		if (part != &evidence->there.kernel->vmlinux && part->gap && !part->btf.types &&
+		if (part != &evidence->target.kernel->vmlinux && part->gap && !part->btf.types &&
 		    (compilation_find(compilation, NOTE_MODULE, part->name, false) ||
 		     (required && strcmp(required, part->name) == 0)))
 			return true;
@@ -50,7 +50,7 @@ static bool names_missing_module(const struct evidence *evidence)
 static const char *why_not_judged(const struct evidence *evidence)
 {
 	const struct message *error = &evidence->compilation->error;
-	const struct kernel *kernel = evidence->there.kernel;
+	const struct kernel *kernel = evidence->target.kernel;
 
 	if (strstr(error->tag, "D_ARGS_") && strstr(error->words, PROCESS_NAME))
 		return "args[] of a process's probe, whose types only the process has";

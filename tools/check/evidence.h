@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* All that a verdict on one script and one kernel rests on, and the steps that add to it. */
+/*
+ * The evidence is all that a verdict on one script and one kernel rests on. The steps below add
+ * their findings to the verdict. In `check --baseline 6.1 --kernel 6.12 a.d`, ->target is 6.12.
+ */
 #pragma once
 
 #include "tools/check/compile.h"
@@ -10,7 +13,7 @@
 struct evidence {
 	const struct script *script;
 	const struct compilation *compilation;
-	struct view there;
+	struct view target;
 	struct view baseline;	     /* its kernel is NULL if there is nothing to compare with */
 	const char *why_no_baseline; /* NULL too if the kernel is the baseline itself */
 	bool must_compare_members;

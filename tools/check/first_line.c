@@ -20,8 +20,10 @@ static char *next_word(char **rest, bool heeds_quotes)
 	if (!*from || (heeds_quotes && *from == '#'))
 		return NULL;
 	for (; *from && (quote || !strchr(BLANKS "\r", *from)); from++) {
-		if (heeds_quotes && (quote ? *from == quote : *from == '"' || *from == '\'')) {
-			quote = quote ? 0 : *from;
+		if (quote && *from == quote) {
+			quote = 0;
+		} else if (heeds_quotes && !quote && (*from == '"' || *from == '\'')) {
+			quote = *from;
 		} else if (heeds_quotes && quote != '\'' && *from == '\\' && from[1]) {
 			if (*++from == '_' && !quote)
 				break;

@@ -2,6 +2,9 @@
 /*
  * What a script's "#!" line passes to DTrace. Linux hands all that follows the interpreter over as
  * one argument, carriage return and all. `env -S` splits that, and heeds quotes.
+ *
+ *	#!/usr/bin/env -S dtrace -q -s	words: dtrace, -q, -s
+ *	#!/usr/sbin/dtrace -q -s	the same, but cannot_start: DTrace would get "-q -s"
  */
 #pragma once
 

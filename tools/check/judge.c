@@ -8,7 +8,7 @@ int judge_script(const struct script *script, const struct compilation *compilat
 		 struct verdict *out, struct error *err)
 {
 	struct evidence evidence = { script, compilation, .verdict = out, .err = err };
-	int ret = view_open(&evidence.there, kernel, named, err);
+	int ret = view_open(&evidence.target, kernel, named, err);
 
 	evidence.must_compare_members = baseline->is_needed_for_warnings;
 	if (!baseline->kernel)
@@ -21,7 +21,7 @@ int judge_script(const struct script *script, const struct compilation *compilat
 	}
 	if (!ret)
 		ret = judge_members(&evidence);
-	view_close(&evidence.there);
+	view_close(&evidence.target);
 	view_close(&evidence.baseline);
 	return ret;
 }

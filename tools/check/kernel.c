@@ -101,7 +101,7 @@ void kernel_close(struct kernel *kernel)
 		free(*module);
 	}
 	vector_free(&kernel->modules);
-	vector_free(&kernel->usual);
+	vector_free(&kernel->common);
 	part_free(&kernel->vmlinux);
 	module_list_free(&kernel->files);
 	browser_close(&kernel->browser);

@@ -2,8 +2,14 @@
 /*
  * A kernel as `check` knows it: an installed one by its package, or the running one.
  *
- * A part is vmlinux or one module. A script meets vmlinux, the modules that are loaded on this
- * machine now, those that it names, and those that any of them need.
+ * A part is vmlinux or one module. A script is compiled with the common parts (vmlinux, the modules
+ * that are loaded on this machine now, and those that they need), and with the modules that it
+ * names and that those need. With ext4 loaded, a script that names xfs gets:
+ *
+ *	vmlinux, ext4, jbd2, mbcache	the common parts
+ *	xfs, libcrc32c			its own
+ *
+ * A part has a gap if some of its probes are not known, as when its symbols cannot be read.
  */
 #pragma once
 
@@ -35,7 +41,7 @@ struct kernel {
 	bool has_listed_files;
 	struct part vmlinux;
 	part_list modules; /* that have been asked for */
-	part_list usual;   /* what every script meets, with vmlinux first; once it is known */
+	part_list common;  /* with vmlinux first; empty until kernel_gather() */
 };
 
 /* Where DTrace looks for tracefs. */
@@ -56,7 +62,7 @@ void kernel_close(struct kernel *kernel);
 
 bool kernel_is_same(const struct kernel *a, const struct kernel *b);
 
-/* Replaces @out by the usual parts, and then the others that a script which names @named meets. */
+/* Replaces @out by the common parts, followed by the modules @named and those that they need. */
 int kernel_gather(struct kernel *kernel, const name_list *named, part_list *out, struct error *err);
 
 const struct btf_reader *kernel_btf_of(const struct kernel *kernel, const struct part *part);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Which arguments a clause reads, by the code that `dtrace -S` lists for it. That has passed
- *through macros, inlines and translators, so nothing is missed and nothing is read in a comment.
+ * Which arguments a clause reads, by the code that `dtrace -S` lists for it. That code has
+ * passed through macros, inlines and translators, so no use is missed, and no comment counts.
  *
  *	Disassembly of clause fbt::vfs_read:entry, <dt_clause_0>:
  *	0027 00216: 85 0 1 0000 ffffffff    call dt_bvar_args             ! args[1]

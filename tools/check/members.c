@@ -44,7 +44,7 @@ void hint_for_member(const struct evidence *evidence, struct strbuf *out)
 	member = strrchr(path, '.');
 	if (!member || !strstr(evidence->compilation->error.words, member + 1))
 		return;
-	ret = follow(&evidence->there, path, &place, &why);
+	ret = follow(&evidence->target, path, &place, &why);
 	if (ret == -ENOMEM)
 		out->failed = true;
 	if (ret != -ENOENT)
@@ -66,11 +66,11 @@ static int judge_member(const struct evidence *evidence, const char *text)
 	struct destination old, new;
 	cleanup(shape_free) struct shape before = { 0 }, after = { 0 };
 	auto_strbuf struct strbuf was = { 0 }, is = { 0 };
-	int ret = follow(&evidence->there, text, &new, evidence->err);
+	int ret = follow(&evidence->target, text, &new, evidence->err);
 
 	if (!ret)
 		ret = follow(&evidence->baseline, text, &old, evidence->err);
-	/* DTrace has compiled it with its true type, and it had no other that could mislead. */
+	/* If either kernel lacks the member, there are no two types to compare. */
 	if (ret)
 		return ret == -ENOENT ? 0 : ret;
 	if (shape_of_type(old.container.btf, old.member.type, &before) ||

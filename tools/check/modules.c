@@ -170,34 +170,34 @@ static int add_modules(struct kernel *kernel, const name_list *names, part_list 
 	return needed.count ? add_modules(kernel, &needed, out, err) : 0;
 }
 
-static int find_usual(struct kernel *kernel, struct error *err)
+static int find_common(struct kernel *kernel, struct error *err)
 {
 	const struct installed installed = { .root = kernel->browser.settings.root };
-	auto_vector part_list usual = { 0 };
+	auto_vector part_list common = { 0 };
 	int ret = 0;
 
 	if (!kernel->has_listed_files)
 		ret = installed_list_modules(&installed, kernel->release, &kernel->files, err);
 	kernel->has_listed_files = !ret;
-	if (!ret && vector_push(&usual, &kernel->vmlinux))
+	if (!ret && vector_push(&common, &kernel->vmlinux))
 		ret = fail_memory(err, kernel->release);
 	if (!ret)
-		ret = add_modules(kernel, kernel->loaded, &usual, err);
+		ret = add_modules(kernel, kernel->loaded, &common, err);
 	if (!ret) {
-		kernel->usual = usual;
-		usual.items = NULL;
+		kernel->common = common;
+		common.items = NULL;
 	}
 	return ret;
 }
 
 int kernel_gather(struct kernel *kernel, const name_list *named, part_list *out, struct error *err)
 {
-	const int ret = kernel->usual.count ? 0 : find_usual(kernel, err);
+	const int ret = kernel->common.count ? 0 : find_common(kernel, err);
 
 	if (ret)
 		return ret;
 	out->count = 0;
-	for_each(part, &kernel->usual) {
+	for_each(part, &kernel->common) {
 		if (vector_push(out, *part))
 			return fail_memory(err, kernel->release);
 	}

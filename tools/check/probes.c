@@ -28,7 +28,7 @@ static struct finding *add_missing(const struct evidence *evidence, const struct
 	const char *gap, *hint = "";
 
 	description_split(note->text, &description);
-	gap = view_gap_for(&evidence->there, &description);
+	gap = view_gap_for(&evidence->target, &description);
 	if (gap)
 		return verdict_add(evidence->verdict, FINDING_NOT_JUDGED, "probe",
 				   "the probe %s%s, since %s", note->text,
@@ -53,7 +53,7 @@ static int judge_attaching(const struct evidence *evidence, const struct clause 
 {
 	const bool is_named = field_is_exact(clause->description.function);
 
-	if (!evidence->there.kernel->vmlinux.inventory.has_fentry)
+	if (!evidence->target.kernel->vmlinux.inventory.has_fentry)
 		return 0;
 	for (const struct note *match = clause->matches; match < clause->end; match++) {
 		cleanup(arguments_free) struct arguments arguments = { 0 };
@@ -64,7 +64,7 @@ static int judge_attaching(const struct evidence *evidence, const struct clause 
 		description_split(match->text, &probe);
 		if (strcmp(probe.provider, "fbt") != 0)
 			continue;
-		ret = view_find(&evidence->there, SYMBOL_FUNCTION, probe.module, probe.function,
+		ret = view_find(&evidence->target, SYMBOL_FUNCTION, probe.module, probe.function,
 				&function);
 		if (ret == 1)
 			ret = arguments_of(function, &arguments);
@@ -101,7 +101,9 @@ static int judge_clause(const struct evidence *evidence, const struct note *note
 		return 0;
 	}
 	ret = judge_attaching(evidence, &clause);
-	return ret ? ret : judge_arguments(evidence, &clause);
+	if (ret)
+		return ret;
+	return judge_arguments(evidence, &clause);
 }
 
 static void add_silent(const struct evidence *evidence, const char *probe, const char *sought)
@@ -109,7 +111,7 @@ static void add_silent(const struct evidence *evidence, const char *probe, const
 	struct description description;
 
 	description_split(sought, &description);
-	if (view_gap_for(&evidence->there, &description))
+	if (view_gap_for(&evidence->target, &description))
 		return;
 	verdict_add(evidence->verdict, FINDING_WARNING, "probe",
 		    "the probe %s never fires, since DTrace builds it on %s, which matches nothing",

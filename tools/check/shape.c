@@ -185,7 +185,7 @@ bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_n
 	       strcmp(strbuf_text(&a->enum_tag), strbuf_text(&b->enum_tag)) != 0;
 }
 
-bool shape_speaks_for_itself(const struct shape *shape)
+bool shape_is_struct_pointer(const struct shape *shape)
 {
 	const char *form = strbuf_text(&shape->form);
 

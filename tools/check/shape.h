@@ -53,4 +53,4 @@ void shape_spell_bare(const struct btf_reader *btf, uint32_t id, struct strbuf *
 bool shapes_differ(const struct shape *a, const struct shape *b, bool have_one_name);
 
 /* The type of such a value says what it is, so a new name for it changes nothing. */
-bool shape_speaks_for_itself(const struct shape *shape);
+bool shape_is_struct_pointer(const struct shape *shape);

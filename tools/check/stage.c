@@ -56,7 +56,9 @@ static int add_ranges(const struct stage *stage, struct error *err)
 	if (!path)
 		return errno == ENOENT ? 0 : fail_errno(err, STAGED_RANGES);
 	ret = file_load(path, LIMIT_FUNCTIONS_SIZE, &text, err);
-	return ret ? ret : workspace_append(stage->dir, STAGED_RANGES, &text, err);
+	if (ret)
+		return ret;
+	return workspace_append(stage->dir, STAGED_RANGES, &text, err);
 }
 
 int stage_open(struct stage *out, struct kernel *kernel, const struct workspace *workspace,
@@ -73,13 +75,15 @@ int stage_open(struct stage *out, struct kernel *kernel, const struct workspace 
 		return ret;
 	snprintf(btf, sizeof(btf), "%s/btf", out->dir);
 	ret = directory_make(btf, 0700, err);
-	for_each(part, &kernel->usual) {
+	for_each(part, &kernel->common) {
 		if (!ret)
 			ret = add_btf(out, *part, err);
 		if (!ret)
 			ret = add_inventory(out->dir, &(*part)->inventory, err);
 	}
-	return ret ? ret : add_ranges(out, err);
+	if (ret)
+		return ret;
+	return add_ranges(out, err);
 }
 
 void stage_close(struct stage *stage)
@@ -95,8 +99,10 @@ static int set_variables(const struct stage *stage, const char *appendix)
 	const char *dir = stage->dir;
 	char btf[PATH_MAX], store[PATH_MAX];
 	const struct variable variables[] = {
-		/* The tree of the running kernel's modules may hold a vmlinux.ctfa, which would
-		   win. */
+		/*
+		 * The tree of the running kernel's modules may hold a vmlinux.ctfa, which would
+		 * win.
+		 */
 		{ "DTRACE_OPT_MODPATH", dir },
 		{ "DTRACE_OPT_BTFPATH", dir ? btf : NULL },
 		{ EXEC_DIR_VARIABLE, dir ? store : stage->cache_dir },
@@ -114,9 +120,9 @@ static int set_variables(const struct stage *stage, const char *appendix)
 
 int stage_set(const struct stage *stage, const part_list *parts, const char *dir, struct error *err)
 {
-	const size_t usual = stage->kernel->usual.count;
+	const size_t common = stage->kernel->common.count;
 
-	for (size_t i = usual; i < parts->count; i++) {
+	for (size_t i = common; i < parts->count; i++) {
 		int ret = add_btf(stage, parts->items[i], err);
 
 		if (!ret)
@@ -124,7 +130,7 @@ int stage_set(const struct stage *stage, const part_list *parts, const char *dir
 		if (ret)
 			return ret;
 	}
-	if (set_variables(stage, parts->count > usual ? dir : NULL))
+	if (set_variables(stage, parts->count > common ? dir : NULL))
 		return fail_memory(err, dir);
 	return 0;
 }

@@ -2,12 +2,17 @@
 /*
  * A stage is a kernel as files, which the examiner shows DTrace in place of the running kernel's:
  *
- *	btf/vmlinux, btf/MODULE	the types, for DTrace's option btfpath
- *	store/			where the first compilation leaves them converted for the others
- *	kallsyms, ...		the inventories of the usual parts (tools/check/examiner/protocol.h)
+ *	btf/vmlinux, btf/MODULE		the types, for DTrace's option btfpath
+ *	store/				their CTF, which the first compilation leaves for the others
+ *	kallsyms			the inventories of the common parts, one after another
+ *	available_filter_functions	likewise
+ *	available_events		likewise
+ *	formats				likewise; see tools/tracefs/formats.h
+ *	modules.builtin.ranges		a copy, if the kernel has one
  *
- * The modules that only one script meets go into an appendix of its own. The running kernel needs
- * no stage, but may have an appendix.
+ * An appendix is a directory with those four inventory files, for the modules that only one script
+ * needs. The examiner adds its lines to those of the stage. The running kernel needs no stage, but
+ * may have an appendix.
  */
 #pragma once
 
@@ -21,7 +26,7 @@ struct stage {
 };
 
 /*
- * kernel_gather() must have found the usual parts. @cache_dir is the running kernel's store, and
+ * kernel_gather() must have found the common parts. @cache_dir is the running kernel's store, and
  * may be NULL. Close @out in any case.
  */
 int stage_open(struct stage *out, struct kernel *kernel, const struct workspace *workspace,

@@ -57,8 +57,8 @@ static int find_in(const struct view *view, struct part *part, const struct symb
 	return (int)(end - first);
 }
 
-/* Each part has its turn in one of two rounds. */
-static bool has_turn(const struct part *part, const char *module, int round)
+/* The part @module is searched in round 0, and the others in round 1. */
+static bool is_in_round(const struct part *part, const char *module, int round)
 {
 	return (strcmp(part->name, module) == 0) == (round == 0);
 }
@@ -71,7 +71,7 @@ int view_find(const struct view *view, enum symbol_kind kind, const char *module
 
 	for (int round = 0; round < 2; round++) {
 		for_each(part, &view->parts) {
-			if (has_turn(*part, module, round))
+			if (is_in_round(*part, module, round))
 				count = find_in(view, *part, &wanted, out);
 			if (count)
 				return count;
@@ -87,7 +87,7 @@ bool view_find_type(const struct view *view, enum symbol_kind kind, const char *
 		for_each(part, &view->parts) {
 			const struct btf_reader *btf = kernel_btf_of(view->kernel, *part);
 
-			if (!btf->types || !has_turn(*part, module, round))
+			if (!btf->types || !is_in_round(*part, module, round))
 				continue;
 			*out = (struct symbol){ name, kind, (*part)->name, btf,
 						.id = symbols_find_first(btf, kind, name) };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A kernel with the parts that one script meets, and lookups in those alone. */
+/* A view is a kernel with only the parts that one script is compiled with (kernel.h). */
 #pragma once
 
 #include "tools/check/kernel.h"
@@ -15,8 +15,8 @@ void view_close(struct view *view);
 
 /*
  * Both look in @module first, and then in vmlinux and the other parts, since code moves between
- * them. The first gives all the functions or tracepoints of that name in the first part that has
- * one, or -ENOMEM. The second is for types.
+ * them. view_find() sets @out to the functions or tracepoints of that name in the first part that
+ * has any, and returns how many they are, or -ENOMEM.
  */
 int view_find(const struct view *view, enum symbol_kind kind, const char *module, const char *name,
 	      const struct symbol **out);

@@ -54,9 +54,9 @@ static const struct {
 	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
 			    .letter = 'e' },
 	[OPTION_CLAUSES] = { "clauses", NULL, .help = "print only the D, as a script" },
-	[OPTION_EVERY_MEANING] = { "all", NULL,
-				   .help = "every definition of the name, in every module",
-				   .letter = 'a' },
+	[OPTION_ALL_DEFINITIONS] = { "all", NULL,
+				     .help = "every definition of the name, in every module",
+				     .letter = 'a' },
 	[OPTION_KIND] = { "kind", "KIND", .help = "only this kind, or several between commas" },
 	[OPTION_MEMBER] = { "member", "NAME", .help = "types with such a member; NAME is a glob" },
 	[OPTION_USES] = { "uses", "TYPE",
@@ -137,14 +137,15 @@ static const char *set(struct options *out, int id, const char *value)
 
 	switch (id) {
 	case OPTION_BUILD_ID:
-		return build_id_parse(value, strlen(value), &out->build_id) ?
-			       NULL :
-			       "2 to 128 hex digits, in pairs";
+		if (!build_id_parse(value, strlen(value), &out->build_id))
+			return "2 to 128 hex digits, in pairs";
+		return NULL;
 	case OPTION_KIND:
+		if (!symbol_kinds_parse(value))
+			return "type, struct, union, enum, typedef, base, function, variable, "
+			       "enumerator or tracepoint";
 		out->kinds |= symbol_kinds_parse(value);
-		return symbol_kinds_parse(value) ? NULL :
-						   "type, struct, union, enum, typedef, base, "
-						   "function, variable, enumerator or tracepoint";
+		return NULL;
 	case OPTION_KERNELS:
 		if (out->kernel_count == MAX_KERNELS)
 			return "among the first 100 kernels, which is all that can be named";
@@ -155,12 +156,13 @@ static const char *set(struct options *out, int id, const char *value)
 	case OPTION_KEEP:
 		return parse_count(value, &out->keep) ? NULL : "a number";
 	case OPTION_OLDER_THAN:
-		return quantity_parse_age(value, &out->older_than) ?
-			       NULL :
-			       "an age such as 12h, 30d or 6mo";
+		if (!quantity_parse_age(value, &out->older_than))
+			return "an age such as 12h, 30d or 6mo";
+		return NULL;
 	case OPTION_MAX_SIZE:
-		return quantity_parse_size(value, &out->max_size) ? NULL :
-								    "a size such as 500M or 1.5GiB";
+		if (!quantity_parse_size(value, &out->max_size))
+			return "a size such as 500M or 1.5GiB";
+		return NULL;
 	default:
 		*texts[id] = value;
 		return *value ? NULL : "a name";
@@ -254,10 +256,10 @@ int options_parse(const struct verb *verb, int argc, char **argv, struct options
 
 		if (found == '?' && optopt && optopt < FIRST_LONG)
 			return usage_error(verb, "unknown option '-%c'", optopt);
-		if (found == '?' || found == ':')
-			return usage_error(
-				verb, found == '?' ? "unknown option '%s'" : "'%s' needs a value",
-				argv[optind - 1]);
+		if (found == '?')
+			return usage_error(verb, "unknown option '%s'", argv[optind - 1]);
+		if (found == ':')
+			return usage_error(verb, "'%s' needs a value", argv[optind - 1]);
 		while (found < FIRST_LONG && table[id].letter != found)
 			id++;
 		out->given |= UINT64_C(1) << id;

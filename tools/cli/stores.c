@@ -10,8 +10,9 @@ int open_stores(const struct options *options, struct stores *stores)
 	struct error err;
 
 	settings_load(&only_checked, &command_log);
-	return stores_init(stores, options->cache_dir, &err) ? complain("%s", err.text) :
-							       EXIT_SUCCESS;
+	if (stores_init(stores, options->cache_dir, &err))
+		return complain("%s", err.text);
+	return EXIT_SUCCESS;
 }
 
 int read_catalog(struct catalog *catalog, const struct stores *stores)

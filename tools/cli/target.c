@@ -28,7 +28,9 @@ static int open_btf(const struct options *options, struct source *source, struct
 	source->vmlinux.reader = image_read_compressed;
 	if (options->given & OPTION(NO_MODULES))
 		free(take_ptr(source->module_dir));
-	return ret ?: vmlinux_load(&source->vmlinux, err);
+	if (ret)
+		return ret;
+	return vmlinux_load(&source->vmlinux, err);
 }
 
 int target_list_modules(const struct options *options, module_list *out, struct error *err)
@@ -46,11 +48,13 @@ static int open_image(const struct options *options, struct source *source, stru
 	cleanup(installed_free) struct installed installed = { 0 };
 	int ret;
 
-	if (options->kernel)
-		ret = installed_scan(&installed, options->root, err) ?:
-			      installed_load(&installed, options->kernel, &source->vmlinux, err);
-	else
+	if (options->kernel) {
+		ret = installed_scan(&installed, options->root, err);
+		if (!ret)
+			ret = installed_load(&installed, options->kernel, &source->vmlinux, err);
+	} else {
 		ret = image_load(&source->vmlinux, options->image, err);
+	}
 	if (ret || options->given & OPTION(NO_MODULES))
 		return ret;
 	return target_list_modules(options, &source->modules, err);
@@ -60,9 +64,12 @@ int target_open_source(const struct options *options, struct source *source, str
 {
 	struct build_id *own = &source->vmlinux.key.build_id;
 	char hex[HEX_SIZE(BUILD_ID_MAX)];
-	int ret = options->kernel || options->image ? open_image(options, source, err) :
-						      open_btf(options, source, err);
+	int ret;
 
+	if (options->kernel || options->image)
+		ret = open_image(options, source, err);
+	else
+		ret = open_btf(options, source, err);
 	if (ret || !options->build_id.size)
 		return ret;
 	if (own->size && !build_id_equal(own, &options->build_id))
@@ -107,7 +114,9 @@ int target_open_browser(const struct options *options, const struct context *con
 		browser->settings.tree = browser->settings.release = NULL;
 		return readback_open(browser, options->entry ?: source.vmlinux.path, err);
 	}
-	return ret ?: browser_open(browser, &source, err);
+	if (ret)
+		return ret;
+	return browser_open(browser, &source, err);
 }
 
 int target_for_each_installed(const struct options *options,

@@ -17,8 +17,8 @@ int target_open_source(const struct options *options, struct source *source, str
 int target_list_modules(const struct options *options, module_list *out, struct error *err);
 
 /*
- * As target_open_source(), but for questions, to which an entry is a source too, by whatever option
- * it is named. An image is kept.
+ * Opens the same source for questions, and keeps its image. It also takes an entry, whichever
+ * option names it.
  */
 int target_open_browser(const struct options *options, const struct context *context,
 			struct browser *browser, struct error *err);

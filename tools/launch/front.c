@@ -118,7 +118,7 @@ static void judge(struct front *front, const char *cache)
 	}
 }
 
-/* Gives libc's directory, or its twin below /usr if that has the libdtrace. */
+/* Gives libc's directory, or the same path below /usr if that has the libdtrace. */
 static void find_real(struct front *front, const char *libc, char dir[PATH_MAX])
 {
 	const int length = (int)(strrchr(libc, '/') - libc);
@@ -212,7 +212,7 @@ void front_free(struct front *front)
 	blob_free(&front->library);
 }
 
-/* Removes the files that match, but for the one named @kept. */
+/* Removes the files that match @pattern, except the one named @kept. */
 static int clear(const char *path, const char *pattern, const char *kept, struct error *err)
 {
 	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, path);
@@ -242,7 +242,7 @@ static int write_file(const char *dir, const char *name, struct iovec bytes, str
  * a link gives way to a libdtrace that is put, at any time, into a directory that we overtake.
  * ldconfig leaves a link that leads nowhere alone if its name ends in ".so".
  */
-static int give_way(const struct front *front, struct error *err)
+static int link_overtaken(const struct front *front, struct error *err)
 {
 	const struct position *p = &front->position;
 	size_t rank = argz_count(p->overtaken, p->overtaken_size);
@@ -265,7 +265,9 @@ static int write_library(const struct front *front, struct error *err)
 	if (!bytes.iov_len)
 		return fail(err, ENOENT, TEMPLATE " is missing or damaged: install it again");
 	ret = write_file(front->front_dir, basename(FRONT_FILE), bytes, err);
-	return ret ? ret : give_way(front, err);
+	if (ret)
+		return ret;
+	return link_overtaken(front, err);
 }
 
 int front_write(const struct front *front, struct error *err)
@@ -280,7 +282,9 @@ int front_write(const struct front *front, struct error *err)
 		ret = write_file(front->conf_dir, front->position.name, conf, err);
 	if (!ret)
 		ret = clear(front->conf_dir, "*" CONF_SUFFIX, front->position.name, err);
-	return ret ? ret : ldconfig(front->root, NULL, &printed, err);
+	if (ret)
+		return ret;
+	return ldconfig(front->root, NULL, &printed, err);
 }
 
 int front_remove(const struct front *front, bool stays_enabled, struct error *err)
@@ -291,5 +295,7 @@ int front_remove(const struct front *front, bool stays_enabled, struct error *er
 	rmdir(front->front_dir);
 	if (!ret && !stays_enabled)
 		ret = clear(front->conf_dir, "*" CONF_SUFFIX "*", "", err);
-	return ret ? ret : ldconfig(front->root, NULL, &printed, err);
+	if (ret)
+		return ret;
+	return ldconfig(front->root, NULL, &printed, err);
 }

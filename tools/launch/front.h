@@ -3,7 +3,8 @@
  * Puts the front, libdtrace/front/front.c, where the loader finds it before libdtrace.
  *
  * It stands only for a libdtrace in the directory of libc, where the loader looks by itself if a
- * file in its cache is gone. So the front can be removed at any moment, and no start fails.
+ * file in its cache is gone. So the front can be removed at any moment, and no start fails. On an
+ * RPM system the loader searches /usr/lib64 last, so a libdtrace that leaves it is still found.
  */
 #pragma once
 
@@ -32,7 +33,9 @@ struct front {
 	struct error why; /* for the last two, and for a failure */
 };
 
-/* Only the second runs a program of the system below @root, its ldconfig. Free @front in any case.
+/*
+ * front_survey() runs the ldconfig of the system below @root; front_open() runs nothing. Free
+ * @front in any case.
  */
 int front_open(struct front *front, const char *root, struct error *err);
 int front_survey(struct front *front);

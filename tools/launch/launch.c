@@ -100,10 +100,7 @@ int launch_prepare(const char *cache_dir, const char *in_front, struct error *er
 	}
 	if (ret)
 		return ret;
-	/*
-	 * ASan aborts if any library is preloaded before its own, though ours replaces nothing of
-	 * it.
-	 */
+	/* Without that option, ASan aborts if any library is preloaded before its own. */
 	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) ||
 	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") ||
 	    preload(path, in_front ? other : NULL))

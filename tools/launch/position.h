@@ -10,6 +10,9 @@
  *
  * A tilde sorts last. If no file names the system's directory, ours is ~dtrace-cache.conf, and
  * overtakes only what /etc/ld.so.conf itself names.
+ *
+ * A libdtrace in an overtaken directory is reached through a link beside the front, so its $ORIGIN
+ * is the front's directory.
  */
 #pragma once
 

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Finds out what a start of `dtrace` really does, by having it compile one line. */
+/*
+ * A trial finds out what a start of `dtrace` really does, by having it compile one line:
+ *
+ *	dtrace -Se -n 'BEGIN { trace(sizeof(struct task_struct)); }'
+ *
+ * The plain start runs it as a user would. If that does not load the adapter, a second start
+ * preloads it, as `exec` does.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +16,7 @@
 struct trial {
 	char *dtrace;	 /* NULL if there is none */
 	bool is_covered; /* a plain start loads the adapter */
-	bool is_hidden;	 /* behind a wrapper, from which no word of the adapter comes back */
+	bool is_hidden;	 /* a wrapper keeps the adapter's reports from us */
 
 	/* What becomes of the adapter. If the start is not covered, a second one has loaded it. */
 	enum {
@@ -20,8 +27,8 @@ struct trial {
 	struct error why_not;
 
 	bool compiled;	      /* in the plain start */
-	bool is_unloadable;   /* so that it fails for any user */
-	struct error failure; /* if it has not: DTrace's own words, where it had any */
+	bool is_unloadable;   /* the loader cannot start it, whoever the user is */
+	struct error failure; /* unless it has compiled: why, in DTrace's words if it had any */
 };
 
 /* Nothing is traced, stored or counted. @off_by is as in the settings. Free out->dtrace. */

@@ -8,7 +8,7 @@
 
 struct answer {
 	const struct reading *reading;
-	const struct meaning *meaning;
+	const struct definition *definition;
 	const struct destination *place; /* if the name has a path */
 	struct probe_lists *lists;
 	bool expand;
@@ -20,14 +20,14 @@ int answer_to_json(const struct answer *answer, json_object *to);
 
 static inline int answer_clauses(const struct answer *answer, struct clauses *out)
 {
-	return clauses_of_symbol(&answer->meaning->symbol, answer->reading->suffix, answer->lists,
-				 out);
+	return clauses_of_symbol(&answer->definition->symbol, answer->reading->suffix,
+				 answer->lists, out);
 }
 
 static inline struct walk answer_walk(const struct answer *answer)
 {
 	const struct symbol *symbol =
-		answer->place ? &answer->place->container : &answer->meaning->symbol;
+		answer->place ? &answer->place->container : &answer->definition->symbol;
 
 	return (struct walk){ symbol->btf, answer->expand, .finds_holes = true };
 }
@@ -41,7 +41,7 @@ static inline bool answer_is_derived(const struct answer *answer)
 /* Of the whole name, in bytes; or -1. */
 static inline int64_t answer_size(const struct answer *answer)
 {
-	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct symbol *symbol = &answer->definition->symbol;
 	int64_t size = answer->reading->name.pointers ? symbol->btf->pointer_size :
 							reader_size(symbol->btf, symbol->id);
 

@@ -10,7 +10,7 @@ struct side_probes {
 	struct clauses old, new;
 };
 
-/* False if that is not known. Another module is no other probe. */
+/* False if either side is not known, or if the probes differ only in their module. */
 bool changes_probes_differ(const struct side_probes *probes);
 
 /* One line, such as "changed struct bio". */

@@ -19,8 +19,8 @@ struct printer {
 	struct layouts layouts;
 	const char *owner; /* the name of what is printed, after which fillers are named */
 	unsigned int depth, lines, fillers;
-	unsigned int aside_depth; /* from this depth on, lines are commented out; or 0 */
-	struct strbuf raw, line;  /* kept from line to line, for their memory */
+	unsigned int commented_depth; /* from this depth on, lines are commented out; or 0 */
+	struct strbuf raw, line;      /* kept from line to line, for their memory */
 	VECTOR(const struct btf_type *) enums; /* that have been defined, which C allows but once */
 };
 
@@ -45,7 +45,7 @@ line(struct printer *p, const struct strbuf *comment, const char *format, ...)
 	}
 	strbuf_clear(text);
 	for (unsigned int depth = 1; depth <= p->depth; depth++)
-		strbuf_add(text, depth == p->aside_depth ? "//  " : "    ");
+		strbuf_add(text, depth == p->commented_depth ? "//  " : "    ");
 	strbuf_add_escaped(text, strbuf_text(&p->raw));
 	if (comment && strbuf_length(comment)) {
 		if (strbuf_length(text) < COMMENT_COLUMN)
@@ -152,7 +152,7 @@ static void print_gap(struct printer *p, const char *what, uint64_t start, uint6
 
 	if (comment.failed)
 		p->walk.status = -ENOMEM;
-	else if (!p->aside_depth && compiled != end && start <= end)
+	else if (!p->commented_depth && compiled != end && start <= end)
 		print_filler(p, &comment, start, end);
 	else if (strbuf_length(&comment))
 		line(p, NULL, "/* %s */", strbuf_text(&comment));
@@ -198,7 +198,7 @@ static void print_members(struct printer *p, const struct row *outer)
 	}
 	if (btf_is_struct(body))
 		print_gap(p, "padding", row.end, size, layout_size(&p->layouts, layout, row.end));
-	else if (!p->aside_depth && layout_size(&p->layouts, layout, row.end) < size)
+	else if (!p->commented_depth && layout_size(&p->layouts, layout, row.end) < size)
 		print_union_filler(p, size);
 	/* Rust, for one, orders members as it likes. */
 	if (!is_c || row.end > size)
@@ -218,8 +218,8 @@ static void print_body(struct printer *p, const struct row *outer)
 	const struct btf_type *body = outer->body;
 
 	p->depth++;
-	if (outer->body_has_name && !p->aside_depth)
-		p->aside_depth = p->depth;
+	if (outer->body_has_name && !p->commented_depth)
+		p->commented_depth = p->depth;
 	if (btf_is_composite(body))
 		print_members(p, outer);
 	for (uint32_t i = 0; btf_is_any_enum(body) && !p->walk.status && i < btf_vlen(body); i++) {
@@ -229,20 +229,21 @@ static void print_body(struct printer *p, const struct row *outer)
 	}
 	if (enum_may_lack_values(p->walk.btf, body))
 		line(p, NULL, "/* An entry holds no enumerators past 32 bits. */");
-	if (p->aside_depth == p->depth)
-		p->aside_depth = 0;
+	if (p->commented_depth == p->depth)
+		p->commented_depth = 0;
 	p->depth--;
 }
 
 static bool is_repeated_enum(struct printer *p, const struct btf_type *body)
 {
-	if (!btf_is_any_enum(body) || p->aside_depth)
+	if (!btf_is_any_enum(body) || p->commented_depth)
 		return false;
 	for_each(known, &p->enums) {
 		if (*known == body)
 			return true;
 	}
-	p->walk.status = p->walk.status ?: vector_push(&p->enums, body);
+	if (!p->walk.status)
+		p->walk.status = vector_push(&p->enums, body);
 	return false;
 }
 
@@ -255,9 +256,10 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 	const struct btf_type *base;
 	char width[16] = "";
 
-	p->walk.status = p->walk.status ?:
-					  declarator_make(btf, row->member.type, row->member.name,
-							  spelling | SPELL_FOR_COMPILER, &parts);
+	if (p->walk.status)
+		return;
+	p->walk.status = declarator_make(btf, row->member.type, row->member.name,
+					 spelling | SPELL_FOR_COMPILER, &parts);
 	if (p->walk.status)
 		return;
 	if (row->member.bits)
@@ -284,7 +286,7 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 
 static void print_type(struct printer *p, const struct answer *answer, const struct row *row)
 {
-	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct symbol *symbol = &answer->definition->symbol;
 	const struct type_name *name = &answer->reading->name;
 	auto_strbuf struct strbuf comment = { 0 };
 	auto_free char *text = NULL;
@@ -312,7 +314,7 @@ static void print_traced(struct printer *p, const struct answer *answer, const s
 	auto_strbuf struct strbuf comment = { 0 };
 
 	p->walk.status = answer_clauses(answer, &clauses);
-	if (answer->meaning->symbol.kind == SYMBOL_TRACEPOINT) {
+	if (answer->definition->symbol.kind == SYMBOL_TRACEPOINT) {
 		remark(&comment, "a tracepoint");
 		line(p, &comment, "%s;", clauses.prototype ?: "");
 	} else if (clauses.prototype) {
@@ -322,7 +324,7 @@ static void print_traced(struct printer *p, const struct answer *answer, const s
 		fputs(clauses.text, stdout);
 }
 
-/* What is printed of a type stays C. `dtrace -C` defines that macro. */
+/* The D after a type is guarded, so that the output stays valid C. `dtrace -C` defines __SUNW_D. */
 static void print_idiom(struct printer *p, const struct symbol *symbol)
 {
 	auto_free char *text = NULL;
@@ -339,7 +341,7 @@ static void print_idiom(struct printer *p, const struct symbol *symbol)
 
 static void print_symbol(struct printer *p, const struct answer *answer)
 {
-	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct symbol *symbol = &answer->definition->symbol;
 	const struct row row = walk_start_symbol(&p->walk, symbol);
 	const char *tag = reader_name(symbol->btf, symbol->id);
 	auto_strbuf struct strbuf comment = { 0 };
@@ -387,7 +389,7 @@ static void print_place(struct printer *p, const struct destination *place)
 
 int answer_print(const struct answer *answer)
 {
-	const char *name = answer->meaning->symbol.name;
+	const char *name = answer->definition->symbol.name;
 	struct printer p = { .walk = answer_walk(answer),
 			     .owner = is_identifier(name) ? name : "" };
 

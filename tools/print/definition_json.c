@@ -13,7 +13,8 @@ static void add_type(struct walk *walk, json_object *to, const char *key, uint32
 {
 	auto_free char *text = NULL;
 
-	walk->status = walk->status ?: spell_declaration(walk->btf, type, "", 0, &text);
+	if (!walk->status)
+		walk->status = spell_declaration(walk->btf, type, "", 0, &text);
 	json_add_text(to, key, text);
 }
 
@@ -77,7 +78,7 @@ static int add_traced(json_object *to, const struct answer *answer)
 
 	clauses_to_json(&clauses, to);
 	/* An empty list would say that it has none. */
-	if (symbol_is_untyped(&answer->meaning->symbol)) {
+	if (symbol_is_untyped(&answer->definition->symbol)) {
 		json_add_text(to, "parameters", NULL);
 		json_add_text(to, "variadic", NULL);
 	}
@@ -108,7 +109,7 @@ static int add_idiom(json_object *to, const struct symbol *symbol)
 
 static void add_named_type(json_object *to, const struct answer *answer, const struct row *row)
 {
-	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct symbol *symbol = &answer->definition->symbol;
 	auto_free char *text = NULL;
 
 	if (!answer_is_derived(answer) && symbol->kind == SYMBOL_TYPEDEF) {
@@ -128,13 +129,13 @@ static void add_named_type(json_object *to, const struct answer *answer, const s
 
 static void add_symbol(struct walk *walk, json_object *to, const struct answer *answer)
 {
-	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct symbol *symbol = &answer->definition->symbol;
 	const struct row row = walk_start_symbol(walk, symbol);
 	json_object *modules;
 
 	symbol_to_json(to, symbol);
 	modules = json_add_array(to, "modules");
-	for_each(module, &answer->meaning->modules)
+	for_each(module, &answer->definition->modules)
 		json_add_text(modules, NULL, *module);
 	if (symbol_is_traced(symbol)) {
 		walk->status = add_traced(to, answer);

@@ -34,8 +34,7 @@ const char *time_format(char out[TIME_TEXT_SIZE], time_t time)
 {
 	struct tm local;
 
-	return time && localtime_r(&time, &local) &&
-			       strftime(out, TIME_TEXT_SIZE, "%F %R", &local) ?
-		       out :
-		       "never";
+	if (!time || !localtime_r(&time, &local) || !strftime(out, TIME_TEXT_SIZE, "%F %R", &local))
+		return "never";
+	return out;
 }

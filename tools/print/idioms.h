@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The D for what is no probe: the names of an enum's values, and a variable that the BTF lacks. */
+/*
+ * An idiom is D to paste for something that has no probe:
+ *
+ *	an enum			a table of its names, for @[pid_type__name[arg0]] = count();
+ *	a variable without BTF	comments on how to read it, as *(TYPE *)&`jiffies
+ */
 #pragma once
 
 #include "tools/browse/symbol.h"

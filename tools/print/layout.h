@@ -6,6 +6,12 @@
  * not aligned is printed as packed, and a gap that a compiler would not leave by itself gets a
  * filler. No alignment is ever raised, so a struct may take the types of its members from another
  * header. All positions are in bits, from the start of the struct or union.
+ *
+ *	struct a {
+ *		int x;			offset 0
+ *		char a_gap_1[60];	the filler
+ *		int y;			offset 64, from an attribute that the BTF lacks
+ *	};
  */
 #pragma once
 

@@ -33,7 +33,7 @@ static const char *why_not_covered(const struct front *front)
 }
 
 /* The library has a directory for each range of kernels, and BPF code beside them. */
-static void print_way_round(const char *file)
+static void print_workaround(const char *file)
 {
 	const char *name = basename(file);
 	const char *range = name > file ? memrchr(file, '/', name - file - 1) : NULL;
@@ -71,7 +71,7 @@ void start_print(const struct trial *trial, const struct front *front, const cha
 	else
 		print_line("%-11s without the cache: %s", label, trial->why_not.text);
 	if (trial_blames_library(trial, file))
-		print_way_round(file);
+		print_workaround(file);
 }
 
 void start_print_coverage(const struct trial *trial, const struct front *front)

@@ -73,7 +73,7 @@ static int find_syscall(struct probe_lists *lists, struct event *out, struct err
 	return ret;
 }
 
-/* Where the BTF lacks a tracepoint, as in a module without any, its variable gives it away. */
+/* A tracepoint that the BTF lacks, as in a module without BTF, is found by __tracepoint_NAME. */
 static int find_owner(struct browser *browser, struct event *out, struct error *err)
 {
 	struct reading readings[] = { { .name.path = "", .kinds = KINDS(TRACEPOINT) },

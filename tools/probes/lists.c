@@ -197,7 +197,9 @@ int probe_lists_functions(struct probe_lists *lists, const char *module, const c
 		ret = read_running_functions(lists, &inventory->functions, err);
 	if (ret)
 		blob_free(&lists->running.inventory.functions);
-	return ret ? ret : as_text(&inventory->functions, out, err);
+	if (ret)
+		return ret;
+	return as_text(&inventory->functions, out, err);
 }
 
 static int read_from_tracefs(const struct probe_lists *lists, const char *name, struct blob *out,
@@ -223,7 +225,9 @@ int probe_lists_events(struct probe_lists *lists, const char *module, const char
 		ret = find_inventory(lists, module, &inventory, err);
 	else if (!inventory->events.list.size)
 		ret = read_from_tracefs(lists, "available_events", &inventory->events.list, err);
-	return ret ? ret : as_text(&inventory->events.list, out, err);
+	if (ret)
+		return ret;
+	return as_text(&inventory->events.list, out, err);
 }
 
 /* A line of @events is "system:name". */
@@ -255,7 +259,9 @@ int probe_lists_format(struct probe_lists *lists, const char *module, const char
 
 	if (has_tracefs(lists)) {
 		ret = probe_lists_events(lists, module, &text, err);
-		return ret ? ret : read_running_format(lists, text, name, out, err);
+		if (ret)
+			return ret;
+		return read_running_format(lists, text, name, out, err);
 	}
 	ret = find_inventory(lists, module, &inventory, err);
 	if (ret)

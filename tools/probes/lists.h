@@ -4,7 +4,7 @@
  * traceable functions and trace events. Each is read when it is first needed.
  *
  * They come from the kernel's image and its modules' files. The running kernel shows them itself;
- * for a user who may not read tracefs, its package stands in if that is still installed. Bare BTF
+ * for a user who may not read tracefs, they come from its package, if that is installed. Bare BTF
  * and entries have none, and give -ENODATA.
  */
 #pragma once

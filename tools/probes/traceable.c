@@ -40,8 +40,10 @@ static int find_names(const char *text, const struct symbol *symbol, struct trac
 	for (const char *at = text; !ret && (at = strstr(at, symbol->name)); at++) {
 		const char *end = at + strlen(symbol->name);
 		const size_t suffix_length = strcspn(end, " \n");
+		const bool starts_line = at == text || at[-1] == '\n';
+		const bool follows_colon = at > text && at[-1] == ':';
 
-		if ((at == text ? '\n' : at[-1]) != (is_event ? ':' : '\n'))
+		if (is_event ? !follows_colon : !starts_line)
 			continue;
 		if (!is_event && !is_in_module(end + suffix_length, symbol))
 			out->has_namesake |= !suffix_length;
@@ -57,10 +59,12 @@ int traceable_look_up(struct probe_lists *lists, const struct symbol *symbol,
 		      struct traced_names *out, struct error *err)
 {
 	const char *text;
-	const int ret = symbol->kind == SYMBOL_TRACEPOINT ?
-				probe_lists_events(lists, symbol->module, &text, err) :
-				probe_lists_functions(lists, symbol->module, &text, err);
+	int ret;
 
+	if (symbol->kind == SYMBOL_TRACEPOINT)
+		ret = probe_lists_events(lists, symbol->module, &text, err);
+	else
+		ret = probe_lists_functions(lists, symbol->module, &text, err);
 	if (ret)
 		return ret;
 	/* DTrace makes no probes of these, though the kernel lists them. */

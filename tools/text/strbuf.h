@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * A growing string. A zeroed one is empty. Once memory has run out it ignores all that is added,
- *and gives no text, so the caller checks once, at the end:
+ * and gives no text, so the caller checks once, at the end:
  *
  *	auto_strbuf struct strbuf text = { 0 };
  *

@@ -47,9 +47,10 @@ static int build_entry(const struct options *options, const struct run *run, str
 	/* What a packager ships must not depend on what this machine's stores hold. */
 	if (options->output)
 		ret = build_to_path(&build, &run->context, source, &request, options->output, &err);
+	else if (run->afresh)
+		ret = build_afresh(&build, &run->context, source, &request, &err);
 	else
-		ret = (run->afresh ? build_afresh : build_missing)(&build, &run->context, source,
-								   &request, &err);
+		ret = build_missing(&build, &run->context, source, &request, &err);
 	if (ret)
 		return complain("%s", err.text);
 	report_left_out(&build.plan);
@@ -104,16 +105,21 @@ static int build_all(struct options *options, struct run *run)
 		run->wants_loaded = !(options->given & OPTION(NO_MODULES));
 		options->given |= OPTION(NO_MODULES);
 	}
-	if (settings->off_by && !options->output)
-		return options->given & OPTION(HOOK) ?
-			       EXIT_SUCCESS :
-			       complain("%s turns the cache off, so nothing is built; change that, "
-					"or use --output",
-					settings->off_by);
+	if (settings->off_by && !options->output) {
+		if (options->given & OPTION(HOOK))
+			return EXIT_SUCCESS;
+		return complain(
+			"%s turns the cache off, so nothing is built; change that, or use --output",
+			settings->off_by);
+	}
 	if (!(options->given & OPTION(ALL_INSTALLED)))
 		return build_one(options, run);
-	if (options->output && !(options->output = directory = path_join(options->output, "")))
-		return complain("out of memory");
+	if (options->output) {
+		directory = path_join(options->output, "");
+		if (!directory)
+			return complain("out of memory");
+		options->output = directory;
+	}
 	return target_for_each_installed(options, build_one, run);
 }
 
@@ -121,9 +127,12 @@ static int build(struct options options, bool afresh)
 {
 	struct run run = { .afresh = afresh };
 	struct error err;
-	int status = target_open_context(&options, &run.context, &err) ? complain("%s", err.text) :
-									 build_all(&options, &run);
+	int status;
 
+	if (target_open_context(&options, &run.context, &err))
+		status = complain("%s", err.text);
+	else
+		status = build_all(&options, &run);
 	context_free(&run.context);
 	return status;
 }

@@ -216,7 +216,9 @@ static int start(struct run *run, struct error *err)
 		ret = list_releases(run, err);
 	if (!ret)
 		ret = name_list_add_loaded_modules(&run->loaded, err);
-	return ret ? ret : open_baseline(run, err);
+	if (ret)
+		return ret;
+	return open_baseline(run, err);
 }
 
 static int check_kernel(struct run *run, const char *release, struct error *err)

@@ -16,9 +16,10 @@ struct run {
 	struct probe_lists old_lists, new_lists;
 	struct comparison comparison;
 	bool details, differs, is_incomplete;
-	const char *suffix;		 /* the compiler's, in the name that is being compared */
-	const struct browser *bare_side; /* whose BTF lacks a function, and which has no symbols */
-	json_object *results;		 /* NULL unless JSON is asked for */
+	const char *suffix; /* the compiler's, in the name that is being compared */
+	const struct browser
+		*side_without_symbols; /* whose BTF lacks a function, and which has no symbols */
+	json_object *results;	       /* NULL unless JSON is asked for */
 };
 
 static int open_as(const struct options *options, const struct context *context,
@@ -39,7 +40,10 @@ static int open_side(struct options options, const char *name, const struct cont
 
 	if (stat(name, &st) == 0) {
 		options.given |= OPTION(BTF);
-		*(S_ISDIR(st.st_mode) ? &options.btf : &options.image) = name;
+		if (S_ISDIR(st.st_mode))
+			options.btf = name;
+		else
+			options.image = name;
 		return open_as(&options, context, out, err);
 	}
 	if (strchr(name, '/'))
@@ -58,7 +62,7 @@ static int open_side(struct options options, const char *name, const struct cont
 }
 
 /* Why the side that lacks a symbol cannot say that its kernel does; or NULL. */
-static const char *blind_spot(struct run *run, const struct difference *difference)
+static const char *why_not_comparable(struct run *run, const struct difference *difference)
 {
 	const struct symbol *symbol = difference->old ?: difference->new;
 	struct browser *other = difference->old ? &run->new : &run->old;
@@ -72,14 +76,14 @@ static const char *blind_spot(struct run *run, const struct difference *differen
 	return NULL;
 }
 
-static void note_bare_side(struct run *run, const struct difference *difference)
+static void note_side_without_symbols(struct run *run, const struct difference *difference)
 {
 	const struct symbol *symbol = difference->old ? difference->old : difference->new;
 	struct browser *other = difference->old ? &run->new : &run->old;
 
 	if (!(difference->old && difference->new) && symbol->kind == SYMBOL_FUNCTION &&
 	    !untyped_are_known(other))
-		run->bare_side = other;
+		run->side_without_symbols = other;
 }
 
 static int find_probes(struct run *run, const struct difference *d, struct side_probes *out)
@@ -115,7 +119,7 @@ static int show(const struct difference *difference, void *arg)
 	const struct symbol *old = difference->old, *new = difference->new,
 			    *symbol = old ? old : new;
 	struct run *run = arg;
-	const char *why = blind_spot(run, difference);
+	const char *why = why_not_comparable(run, difference);
 	struct side_probes probes = { 0 };
 
 	if (why) {
@@ -123,7 +127,7 @@ static int show(const struct difference *difference, void *arg)
 			complain("%s`%s cannot be compared: %s", symbol->module, symbol->name, why);
 		return 0;
 	}
-	note_bare_side(run, difference);
+	note_side_without_symbols(run, difference);
 	if (difference->old && difference->new &&symbol_is_untyped(old) && symbol_is_untyped(new))
 		run->is_incomplete = complain(
 			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
@@ -140,9 +144,12 @@ static int compare_events(struct run *run, const struct event_name *name, struct
 {
 	cleanup(event_free) struct event old = { 0 }, new = { 0 };
 	const int in_old = event_find(&run->old_lists, name, &old, err);
-	const int in_new = in_old < 0 ? in_old : event_find(&run->new_lists, name, &new, err);
 	const struct browser *without = in_old ? &run->new : &run->old;
+	int in_new;
 
+	if (in_old < 0)
+		return in_old;
+	in_new = event_find(&run->new_lists, name, &new, err);
 	if (in_new < 0)
 		return in_new;
 	if (!in_old && !in_new)
@@ -170,24 +177,30 @@ static int compare_name(struct run *run, const struct options *options, const ch
 	if (question_is_only_event(&question))
 		return compare_events(run, &question.event, err);
 	ret = difference_of_name(&run->comparison, &question,
-				 options->given & OPTION(EVERY_MEANING), err);
-	return ret == -ENOENT && question.event.provider ?
-		       compare_events(run, &question.event, err) :
-		       ret;
+				 options->given & OPTION(ALL_DEFINITIONS), err);
+	if (ret == -ENOENT && question.event.provider)
+		return compare_events(run, &question.event, err);
+	return ret;
 }
 
 /* Otherwise every module of one side would seem to be added or removed. */
 static int skip_one_sided_modules(struct run *run, char **sides, struct error *err)
 {
-	int ret = browser_list(&run->old, err) ?: browser_list(&run->new, err);
-	struct browser *with = run->old.modules.count ? &run->old : &run->new;
+	int ret = browser_list(&run->old, err);
 
-	if (!ret && !run->old.modules.count != !run->new.modules.count) {
+	if (ret)
+		return ret;
+	ret = browser_list(&run->new, err);
+	if (ret)
+		return ret;
+	if (!run->old.modules.count != !run->new.modules.count) {
+		struct browser *with = run->old.modules.count ? &run->old : &run->new;
+
 		complain("%s has no modules, so only vmlinux is compared",
 			 sides[with == &run->old]);
 		with->modules.count = 0;
 	}
-	return ret;
+	return 0;
 }
 
 static bool compare_names(struct run *run, const struct options *options, char **operands)
@@ -199,7 +212,9 @@ static bool compare_names(struct run *run, const struct options *options, char *
 		auto_free char *text = names_take(&operands);
 		struct error err;
 
-		if (text ? compare_name(run, options, text, &err) : fail_memory(&err, "a name"))
+		if (!text)
+			trouble = complain("a name: out of memory");
+		else if (compare_name(run, options, text, &err))
 			trouble = complain("%s", err.text);
 	}
 	return trouble;
@@ -228,9 +243,9 @@ int verb_diff(const struct options *options)
 	else
 		trouble = compare_names(&run, options, operands + 2);
 	json_finish(document, run.results);
-	if (run.bare_side && fflush(stdout) == 0 && !output_is_closed())
+	if (run.side_without_symbols && fflush(stdout) == 0 && !output_is_closed())
 		complain("%s has no symbols, so its kernel may have a function that its BTF lacks",
-			 run.bare_side->source.vmlinux.path);
+			 run.side_without_symbols->source.vmlinux.path);
 	probe_lists_close(&run.old_lists);
 	probe_lists_close(&run.new_lists);
 	browser_close(&run.old);

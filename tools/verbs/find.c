@@ -15,10 +15,10 @@ static int print_match(const struct match *match)
 	const struct symbol *symbol = &match->symbol;
 	const struct member *member = &match->member;
 	auto_free char *text = NULL;
-	int ret = member->name ?
-			  spell_declaration(symbol->btf, member->type, member->name, 0, &text) :
-			  0;
+	int ret = 0;
 
+	if (member->name)
+		ret = spell_declaration(symbol->btf, member->type, member->name, 0, &text);
 	if (text)
 		print_line("%-10s %-16s %-32s %s; /* offset %" PRIu64 "%s%s */",
 			   symbol_kind_name(symbol->kind), symbol->module, symbol->name, text,
@@ -34,9 +34,10 @@ static int match_to_json(const struct match *match, json_object *to)
 {
 	const struct member *member = &match->member;
 	auto_free char *type = NULL;
-	int ret =
-		member->name ? spell_declaration(match->symbol.btf, member->type, "", 0, &type) : 0;
+	int ret = 0;
 
+	if (member->name)
+		ret = spell_declaration(match->symbol.btf, member->type, "", 0, &type);
 	symbol_to_json(to, &match->symbol);
 	if (type) {
 		to = json_add_object(to, "member");
@@ -59,6 +60,7 @@ int verb_find(const struct options *options)
 	auto_vector struct matches matches = { 0 };
 	json_object *document, *results;
 	int status = EXIT_SUCCESS;
+	const char *helpers = "";
 	struct error err;
 
 	if (target_open_context(options, &context, &err) ||
@@ -79,10 +81,9 @@ int verb_find(const struct options *options)
 	json_finish(document, json);
 	if (matches.list.count)
 		return status;
-	return complain("nothing matches%s%s",
-			matches.helpers_left_out ?
-				" but helpers that the kernel generates for tracepoints; a pattern "
-				"such as '__traceiter_*' or 'trace_event_raw_*' lists them" :
-				"",
-			browser_blind_spot(&browser, conditions.kinds ?: ALL_KINDS));
+	if (matches.helpers_left_out)
+		helpers = " but helpers that the kernel generates for tracepoints; a pattern such "
+			  "as '__traceiter_*' or 'trace_event_raw_*' lists them";
+	return complain("nothing matches%s%s", helpers,
+			browser_what_was_skipped(&browser, conditions.kinds ?: ALL_KINDS));
 }

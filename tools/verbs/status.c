@@ -18,8 +18,7 @@ struct status {
 	struct source source;
 	struct build survey;
 	struct error miss;
-	const struct entry
-		*entry; /* the one that covers the source, or else the one that a start maps */
+	const struct entry *entry; /* that covers the source; or else that a start maps */
 	bool hit, running;
 	bool is_named; /* the options name a source, which need not be that of the next start */
 	bool opened_list;
@@ -58,8 +57,10 @@ static void find_out(const struct options *options, struct status *s)
 
 	s->is_named = options->given & SOURCE_CHOICES & ~OPTION(RUNNING);
 	s->context.log = default_log;
-	ret = ret ?: target_open_source(options, &s->source, &s->miss);
-	ret = ret ?: build_survey(&s->survey, &s->context, &s->source, &s->miss);
+	if (!ret)
+		ret = target_open_source(options, &s->source, &s->miss);
+	if (!ret)
+		ret = build_survey(&s->survey, &s->context, &s->source, &s->miss);
 	s->entry = s->survey.entry ?: s->survey.set.base;
 	if (!ret && !s->entry)
 		s->miss = s->survey.why_not;

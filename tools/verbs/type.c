@@ -42,10 +42,11 @@ static int print_modules(const char *const *modules, size_t count)
 
 static int print_answer(const struct run *run, const struct answer *answer)
 {
-	const struct meaning *meaning = answer->meaning;
+	const struct definition *definition = answer->definition;
 
-	if (run->all || strcmp(meaning->symbol.module, VMLINUX_NAME) != 0) {
-		if (print_modules(meaning->modules.items, run->all ? meaning->modules.count : 1))
+	if (run->all || strcmp(definition->symbol.module, VMLINUX_NAME) != 0) {
+		if (print_modules(definition->modules.items,
+				  run->all ? definition->modules.count : 1))
 			return -ENOMEM;
 	}
 	return answer_print(answer);
@@ -61,13 +62,15 @@ static int print_clauses(const struct clauses *clauses, const char *text, struct
 static int print_only_d(const struct answer *answer, const char *text, struct error *err)
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
-	const struct symbol *symbol = &answer->meaning->symbol;
+	const struct symbol *symbol = &answer->definition->symbol;
 	auto_free char *idiom = NULL;
 	int ret = 0;
 
 	if (symbol_is_traced(symbol)) {
 		ret = answer_clauses(answer, &clauses);
-		return ret ? outline_explain(ret, text, err) : print_clauses(&clauses, text, err);
+		if (ret)
+			return outline_explain(ret, text, err);
+		return print_clauses(&clauses, text, err);
 	}
 	if (symbol->kind == SYMBOL_ENUMERATOR)
 		ret = idiom_of_enum_with(symbol, &idiom);
@@ -85,9 +88,9 @@ static int print_only_d(const struct answer *answer, const char *text, struct er
 }
 
 /* Standard error is not pasted into a script, so this is said in a comment. */
-static void warn_of_namesake(const struct meaning *own, const meaning_list *meanings)
+static void warn_of_namesake(const struct definition *own, const definition_list *definitions)
 {
-	for_each(other, meanings) {
+	for_each(other, definitions) {
 		if (other != own && own->symbol.kind == SYMBOL_FUNCTION &&
 		    other->symbol.kind == SYMBOL_FUNCTION &&
 		    strcmp(other->symbol.module, own->symbol.module) == 0) {
@@ -99,27 +102,27 @@ static void warn_of_namesake(const struct meaning *own, const meaning_list *mean
 }
 
 static int show(struct run *run, const char *text, struct answer answer,
-		const meaning_list *meanings, struct error *err)
+		const definition_list *definitions, struct error *err)
 {
 	const char *path = answer.reading->name.path;
 	struct destination place;
 	int ret;
 
 	if (*path) {
-		ret = path_follow(&run->browser, &answer.meaning->symbol, path, &place, err);
+		ret = path_follow(&run->browser, &answer.definition->symbol, path, &place, err);
 		if (ret)
 			return ret;
 		answer.place = &place;
 	}
 	if (!run->results)
-		warn_of_namesake(answer.meaning, meanings);
+		warn_of_namesake(answer.definition, definitions);
 	if (run->only_d)
 		return print_only_d(&answer, text, err);
 	if (run->results) {
 		json_object *object = json_add_object(run->results, NULL);
 
 		json_add_text(object, "query", text);
-		json_add_number(object, "definitions", meanings->count);
+		json_add_number(object, "definitions", definitions->count);
 		ret = answer_to_json(&answer, object);
 	} else {
 		ret = print_answer(run, &answer);
@@ -178,7 +181,7 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 {
 	cleanup(question_free) struct question question = { 0 };
 	cleanup(resolution_free) struct resolution found = { 0 };
-	cleanup(meanings_free) meaning_list meanings = { 0 };
+	cleanup(definitions_free) definition_list definitions = { 0 };
 	struct answer answer = { .lists = &run->lists, .expand = run->expand };
 	size_t shown = 0;
 	int ret = question_parse(text, run->kinds, &question, err);
@@ -186,23 +189,25 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 	question.follows_each = run->all;
 	if (!ret && question_is_only_event(&question))
 		return answer_event(run, text, &question.event, err);
-	ret = ret ?: resolve_quietly(&run->browser, &question, run->all, &found, err);
+	if (!ret)
+		ret = resolve_quietly(&run->browser, &question, run->all, &found, err);
 	if (ret == -ENOENT && question.event.provider)
 		return answer_event(run, text, &question.event, err);
 	if (ret == -ENOENT)
 		return explain_miss(run, &question, text, err);
 	if (!ret && run->all)
-		path_tell_apart(&run->browser, &found.symbols, found.reading->name.path);
-	ret = ret ?: meanings_of(&found.symbols, &meanings, err);
+		path_hash_each(&run->browser, &found.symbols, found.reading->name.path);
+	if (!ret)
+		ret = definitions_of(&found.symbols, &definitions, err);
 	if (ret)
 		return ret;
 	answer.reading = found.reading;
-	for_each(meaning, &meanings) {
-		const bool is_first = meaning == meanings.items;
+	for_each(definition, &definitions) {
+		const bool is_first = definition == definitions.items;
 		struct error later;
 
-		answer.meaning = meaning;
-		ret = show(run, text, answer, &meanings, is_first ? err : &later);
+		answer.definition = definition;
+		ret = show(run, text, answer, &definitions, is_first ? err : &later);
 		shown += !ret;
 		/* Only some of the definitions may have a member. */
 		if (ret && ret != -ENOENT && !is_first)
@@ -210,11 +215,12 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 		if (ret ? ret != -ENOENT : !run->all)
 			break;
 	}
-	if (meanings.count > 1 && shown && !run->all && !run->results)
+	if (definitions.count > 1 && shown && !run->all && !run->results)
 		complain("'%s%s' is ambiguous: this is the first of %zu definitions%s; --all shows "
 			 "each",
 			 tag_keyword(found.reading->name.tag), found.reading->name.name,
-			 meanings.count, *found.reading->name.path ? " to have that member" : "");
+			 definitions.count,
+			 *found.reading->name.path ? " to have that member" : "");
 	return ret == -ENOENT && shown ? 0 : ret;
 }
 
@@ -222,7 +228,7 @@ int verb_type(const struct options *options)
 {
 	cleanup(context_free) struct context context = { 0 };
 	struct run run = { .kinds = options->kinds ?: ALL_KINDS,
-			   .all = options->given & OPTION(EVERY_MEANING),
+			   .all = options->given & OPTION(ALL_DEFINITIONS),
 			   .only_d = options->given & OPTION(CLAUSES),
 			   .expand = options->given & OPTION(EXPAND) };
 	struct error err;
@@ -238,7 +244,9 @@ int verb_type(const struct options *options)
 	for (char **operands = options->operands; opened && *operands && !ferror(stdout);) {
 		auto_free char *name = names_take(&operands);
 
-		if (name ? answer_name(&run, name, &err) : fail_memory(&err, "a name"))
+		if (!name)
+			status = complain("a name: out of memory");
+		else if (answer_name(&run, name, &err))
 			status = complain("%s", err.text);
 	}
 	json_finish(document, run.results);

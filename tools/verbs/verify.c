@@ -118,8 +118,11 @@ static int read_and_compare(struct run *run, const char *path, struct pieces *pi
 			    size_t *compared, struct error *err)
 {
 	auto_close int fd = file_open(path, err);
-	int ret = fd < 0 ? fd : pieces_read(fd, path, NULL, pieces, err);
+	int ret;
 
+	if (fd < 0)
+		return fd;
+	ret = pieces_read(fd, path, NULL, pieces, err);
 	if (ret || !run->source)
 		return ret;
 	return verify_pieces(&run->piece_verifier, pieces, path, compared, err);
@@ -261,10 +264,10 @@ int verb_verify(const struct options *options)
 	run.entries = json_add_array(document, "entries");
 	run.pieces = json_add_array(document, "pieces");
 	status = open_stores(options, &run.context.stores);
-	if (!status)
-		status = options->given & OPTION(ALL_INSTALLED) ?
-				 target_for_each_installed(options, check_source, &run) :
-				 check_source(options, &run);
+	if (!status && options->given & OPTION(ALL_INSTALLED))
+		status = target_for_each_installed(options, check_source, &run);
+	else if (!status)
+		status = check_source(options, &run);
 	json_add_flag(document, "ok", status == EXIT_SUCCESS);
 	json_finish(document, options->given & OPTION(JSON));
 	context_free(&run.context);

@@ -13,7 +13,7 @@
 #include "tools/check/examiner/types.h"
 #include "tools/check/examiner/watchdog.h"
 
-/* Of compilations. The first loads the D libraries, and so has others inside it. */
+/* How many compilations are under way. The first loads the D libraries, so theirs nest in it. */
 static unsigned int depth;
 static bool is_opening, is_attached;
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Hooks in libdtrace's table of imports. One that does not attach ends the program. */
+/*
+ * Hooks in libdtrace's table of imports. One that does not attach ends the program: a libdtrace
+ * that calls its own functions directly would show us no probes, and would let a pragma write
+ * files.
+ */
 #pragma once
 
 #include <dlfcn.h>

@@ -69,7 +69,7 @@ void give_up(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	write_note(NOTE_BLIND, format, args);
+	write_note(NOTE_GAVE_UP, format, args);
 	va_end(args);
 	_exit(EXIT_FAILURE);
 }

@@ -80,8 +80,9 @@ static bool ends_in_digit(const char *text, size_t length)
 }
 
 /*
- * Names such as nfsv4 and i915 end in a number too. The processes 2 to 9 are the kernel's threads,
- * and a subsystem's name is a slip for sdt:NAME. A number that a macro has given is an id.
+ * True if the number that ends @provider is a process id. It is if a macro argument gave it, or if
+ * the provider is pid. It is not if it is one of 2 to 9, as in nfsv4: those processes are kernel
+ * threads. Nor is it if the name is a subsystem's, such as i915, where sdt:i915 was meant.
  */
 static bool has_id(struct dtrace_hdl *dtrace, const char *text, char *provider)
 {

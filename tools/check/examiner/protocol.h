@@ -13,8 +13,7 @@
 /* The file to which it appends its notes. Without this variable it does nothing. */
 #define NOTES_VARIABLE "DTRACE_CACHE_NOTES"
 
-/* A directory with the files below, which stand for the running kernel's; and that kernel's
- * release. */
+/* The stage (tools/check/stage.h), which has the files below; and the release of its kernel. */
 #define STAGE_VARIABLE "DTRACE_CACHE_STAGE"
 #define STAGE_RELEASE_VARIABLE "DTRACE_CACHE_STAGE_RELEASE"
 
@@ -36,10 +35,19 @@
 #define PROCESS_PROVIDER "dtrace"
 #define PROCESS_NAME "BEGI[N]"
 
-/* A note is its kind, 'L' while a D library is loaded or else 'S', a text, and a NUL. */
+/*
+ * The file of notes is a sequence of records, each written by one call:
+ *
+ *	+------+--------+----------------------+-----+
+ *	| kind | origin | text                 | NUL |
+ *	+------+--------+----------------------+-----+
+ *	  'e'    'S'      fbt::vfs_read:entry
+ *
+ * The origin is 'L' while a D library is being loaded, and otherwise 'S', for the script.
+ */
 enum note_kind {
 	NOTE_PRESENT = 'a', /* the program has libdtrace */
-	NOTE_BLIND,	    /* why a hook has not attached; the program has ended at once */
+	NOTE_GAVE_UP,	    /* why a hook has not attached; the program has ended at once */
 	NOTE_COMPILED,	    /* a script has compiled with every hook attached */
 	NOTE_OUT_OF_TIME,   /* the preprocessor was ended */
 

@@ -127,7 +127,9 @@ static int look_up_symbol(struct dtrace_hdl *dtrace, const char *object, const c
 	return real.lookup_by_name(dtrace, object, name, symbol, info);
 }
 
-/* Returns false for a type of the script's own. Its name finds that, but never one of our copies.
+/*
+ * Returns false for a type that the script defines. In DTrace's own dictionaries a lookup by name
+ * finds such a type, but never the adapter's copy of a kernel's type.
  */
 static bool spell_member(ctf_dict_t *dict, ctf_id_t id, const char *member, char out[PATH_SIZE])
 {
