@@ -22,7 +22,7 @@ static int check_vmlinux(struct browser *browser, struct error *err)
 {
 	const struct vmlinux *vmlinux = &browser->source.vmlinux;
 
-	if (browser->checked.kinds || browser->stand_in.read)
+	if (browser->checked.kinds || browser->placeholder.read)
 		return 0;
 	return btf_check(vmlinux->btf.data, vmlinux->btf.size, NULL, vmlinux->path,
 			 &browser->checked, err);
@@ -71,8 +71,8 @@ void browser_close(struct browser *browser)
 	reader_close(&browser->vmlinux.btf);
 	blob_free(&browser->vmlinux.symbols);
 	index_free(&browser->index);
-	if (browser->stand_in.close)
-		browser->stand_in.close(browser->stand_in.state);
+	if (browser->placeholder.close)
+		browser->placeholder.close(browser->placeholder.state);
 	parsed_btf_free(&browser->checked);
 	loader_free(&browser->loader);
 	source_free(&browser->source);
@@ -150,8 +150,8 @@ static void read_unit(struct browser *browser, struct unit *unit)
 
 	if (unit->btf.types || unit->error)
 		return;
-	if (browser->stand_in.read)
-		unit->error = browser->stand_in.read(browser, unit->name, bytes, &err);
+	if (browser->placeholder.read)
+		unit->error = browser->placeholder.read(browser, unit->name, bytes, &err);
 	else
 		unit->error = read_file(browser, unit, bytes, &err);
 	if (!unit->error)
@@ -244,7 +244,7 @@ static void read_and_record(struct pass *pass, struct unit *unit)
 {
 	struct hash stamp;
 	const bool needs_record = has_queries(pass->match) && !unit->record && !unit->btf.types &&
-				  !unit->error && !pass->browser->stand_in.read &&
+				  !unit->error && !pass->browser->placeholder.read &&
 				  index_stamp(unit->path, &stamp);
 
 	read_unit(pass->browser, unit);
@@ -332,7 +332,7 @@ int browser_match_modules(struct browser *browser, const struct module_match *ma
 		return ret;
 	if (vector_reserve(&pass.units, browser->modules.count))
 		return fail_memory(err, "the list of modules");
-	if (has_queries(match) && !browser->has_loaded_index && !browser->stand_in.read) {
+	if (has_queries(match) && !browser->has_loaded_index && !browser->placeholder.read) {
 		index_load(&browser->index, browser->settings.stores, &browser->source.vmlinux.key);
 		browser->has_loaded_index = true;
 	}

@@ -42,7 +42,7 @@ struct unit {
 struct browser;
 
 /* What gives the modules' BTF, where there are no files to read it from. */
-struct stand_in {
+struct placeholder {
 	void *state;
 	int (*read)(const struct browser *browser, const char *module, struct blob *out,
 		    struct error *err);
@@ -58,7 +58,7 @@ struct loaded_table {
 struct browser {
 	struct browser_settings settings;
 	struct source source;
-	struct stand_in stand_in;
+	struct placeholder placeholder;
 	struct loader loader;
 	struct parsed_btf checked; /* vmlinux, without libbpf; once it has modules to check */
 	struct unit vmlinux;
@@ -93,9 +93,9 @@ int browser_find_unit(struct browser *browser, const char *name, const struct un
  * `find 'xfs_*' --member lock`, one query is for the symbol's name and one for the member's.
  */
 struct module_match {
-	struct wish queries[3]; /* those without lists do not count */
-	bool skips_duplicates;	/* modules with the same definitions for the first query are read
-				   once */
+	struct query queries[3]; /* those without lists do not count */
+	bool skips_duplicates;	 /* modules with the same definitions for the first query are read
+				    once */
 	const char *module_pattern; /* an optional glob */
 };
 

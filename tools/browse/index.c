@@ -294,7 +294,7 @@ bool index_record_has_btf(const struct index_record *record)
 	return record->has_btf;
 }
 
-uint64_t index_record_match(const struct index_record *record, const struct wish *wish)
+uint64_t index_record_match(const struct index_record *record, const struct query *query)
 {
 	uint64_t result = 0;
 
@@ -302,10 +302,10 @@ uint64_t index_record_match(const struct index_record *record, const struct wish
 		const size_t digest_size = list < SYMBOL_KIND_COUNT ? sizeof(digest_t) : 0;
 		const char *name = record->names + (list ? record->ends[list - 1] : 0);
 
-		while (wish->lists >> list & 1 && name < record->names + record->ends[list]) {
+		while (query->lists >> list & 1 && name < record->names + record->ends[list]) {
 			const size_t size = strlen(name) + 1 + digest_size;
 
-			if (wish->matches(name, wish->arg))
+			if (query->matches(name, query->arg))
 				result = hash_mix(result + list, name, size) ?: 1;
 			name += size;
 		}

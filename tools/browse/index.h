@@ -29,7 +29,7 @@ enum {
 };
 
 /* A query: it asks for the names in @lists for which @matches is true. */
-struct wish {
+struct query {
 	unsigned int lists; /* a bit for each */
 	bool (*matches)(const char *name, const void *arg);
 	const void *arg;
@@ -62,7 +62,7 @@ bool index_record_has_btf(const struct index_record *record);
  * Returns 0 if the module has no such name. Otherwise the number is the same for two modules only
  * if they define the same things under the names that match.
  */
-uint64_t index_record_match(const struct index_record *record, const struct wish *wish);
+uint64_t index_record_match(const struct index_record *record, const struct query *query);
 
 /* Replaces the writable store's index, and keeps the store within @max_size. Ignores failures. */
 void index_save(const struct index_record *const *records, size_t count,

@@ -33,7 +33,7 @@ int make_pieces_of_loaded(const struct options *options, struct piece_maker *mak
 	return 0;
 }
 
-void settle_pieces(const struct plan *plan, struct pieces *pieces)
+void drop_refused_pieces(const struct plan *plan, struct pieces *pieces)
 {
 	size_t lacking = 0;
 

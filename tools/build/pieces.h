@@ -15,7 +15,7 @@ int make_pieces_of_loaded(const struct options *options, struct piece_maker *mak
  * Drops the pieces of modules whose BTF @plan has refused, since those modules may be another
  * kernel's. Prints a warning if some of the other modules have no piece.
  */
-void settle_pieces(const struct plan *plan, struct pieces *pieces);
+void drop_refused_pieces(const struct plan *plan, struct pieces *pieces);
 
 /*
  * Saves the pieces of @maker in the store, or in the directory of --output. If @vmlinux is the

@@ -81,7 +81,7 @@ static int list_modules(const struct entry_set *set, module_list *out, struct er
 static int read_module(const struct browser *browser, const char *name, struct blob *out,
 		       struct error *err)
 {
-	const struct entry_set *set = browser->stand_in.state;
+	const struct entry_set *set = browser->placeholder.state;
 	const struct entry *latest = NULL;
 	struct dictionary dictionary;
 	int ret;
@@ -113,7 +113,7 @@ int readback_open(struct browser *browser, const char *path, struct error *err)
 
 	browser->source.vmlinux.path = strdup(path);
 	if (set)
-		browser->stand_in = (struct stand_in){ set, read_module, close_files };
+		browser->placeholder = (struct placeholder){ set, read_module, close_files };
 	if (!set || !browser->source.vmlinux.path)
 		return fail_memory(err, path);
 	ret = open_files(set, path, browser->settings.log, err);

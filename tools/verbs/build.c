@@ -54,7 +54,7 @@ static int build_entry(const struct options *options, const struct run *run, str
 	if (ret)
 		return complain("%s", err.text);
 	report_left_out(&build.plan);
-	settle_pieces(&build.plan, pieces);
+	drop_refused_pieces(&build.plan, pieces);
 	if (!build.entry)
 		return complain("not stored: %s", build.why_not.text);
 	print_path(build.entry->path);
