@@ -65,16 +65,16 @@ check: check-programs
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-# The adapter is preloaded, and so comes before the sanitizer's own library.
+# One build serves both goals. The adapter is preloaded, and so comes before the sanitizer's library.
 check-sanitized:
-	@ASAN_OPTIONS=verify_asan_link_order=0 $(MAKE) BUILD=$(BUILD)/sanitized \
-		VARIANT_FLAGS='$(SANITIZERS)' check
+	@find $(BUILD)/sanitized -name '*.gcda' -delete 2>/dev/null || true
+	@ASAN_OPTIONS=verify_asan_link_order=0 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
+		VARIANT_FLAGS='$(SANITIZERS) --coverage -fprofile-update=atomic' check
 
-coverage:
-	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
-	@$(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 -g' \
-		VARIANT_FLAGS='--coverage -fprofile-update=atomic' check
-	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/coverage
+# Only the integration tests can reach most of tools/check/ and tools/probes/, and they do not count.
+coverage: check-sanitized
+	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/sanitized
+	gcovr --root . --filter tools/ --fail-under-line 75 $(BUILD)/sanitized
 
 $(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
@@ -82,7 +82,7 @@ $(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
 fuzzers: $(patsubst %.c,$(BUILD)/%,$(wildcard test/fuzz/*_fuzzer.c))
 
 fuzz: all $(HELPERS)
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
 	@$(RUN_TESTS) test/fuzz/fuzz.bats
 
 # What test/integration/prepare downloads and makes: about 3 GB.

@@ -4,17 +4,18 @@ load setup
 setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR
 	rm -rf "$ARM64/src"
-	mkdir "$ARM64/src"
+	mkdir -p "$ARM64"/{src,usr/local/bin}
 	tar -xf "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" --strip-components=1 -C "$ARM64/src"
 	sed -n '/^To cross-compile/,/^```$/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' |
 		sed 's| install$| install unit-tests build/test/helpers/fake_dtrace_main|' >"$ARM64/src/recipe"
-	in_sid sysroot=/opt/arm64 destdir=/opt/arm64 MAKEFLAGS="-s -j$(nproc)" CPPFLAGS=-Werror sh -ec 'cd /opt/arm64/src; . ./recipe'
+	in_sid sysroot=/opt/arm64 destdir=/opt/arm64 MAKEFLAGS="-s -j$(nproc)" CPPFLAGS=-Werror sh -ec 'cd /opt/arm64/src; . ./recipe
+		aarch64-linux-gnu-gcc --sysroot=/opt/arm64 -shared -fPIC -o /opt/arm64/usr/local/bin/dtrace-quick-end.so test/integration/quick_end.c'
 
 	small_root "$GUEST/root" arm64 6.12
 	cp "$BATS_TEST_DIRNAME/guest-arm64" "$GUEST/script"
 	cp "$BATS_TEST_DIRNAME"/guest-{list,probes}.bash "$GUEST/"
 	touch "$GUEST/first"
-	GUEST_KERNEL=arm64 in_guest "$GUEST"
+	GUEST_KERNEL=arm64 GUEST_CORES=2 in_guest "$GUEST"
 }
 
 @test "the guest is arm64, and has pages of 16 KiB" {
@@ -24,7 +25,7 @@ setup_file() {
 
 @test "the unit tests pass there" {
 	guest_part "unit tests"
-	measured "$(grep -i '# skip' <<<"$output" | xargs -d '\n') ${output##*$'\n'}"
+	grep -iE '# skip|passed,' <<<"$output" | sed 's/^/# /' >&3
 	[[ ${output##*$'\n'} =~ ^[0-9]{3,}" passed, 0 failed" ]]
 }
 

@@ -9,6 +9,10 @@ cached() {
 	in_sid DTRACE_CACHE_DEBUG=1 "${@:1:$#-1}" dtrace-cache exec -- dtrace -e -n "${*: -1}"
 }
 
+alone() {
+	in_sid "$QUICK_END" dtrace "$@"
+}
+
 # is_constant EXPRESSION VALUE: an array of no elements does not compile.
 is_constant() {
 	in_sid dtrace-cache exec -- dtrace -e -n "struct check { char a[($1) == ($2)]; }; BEGIN {}"
@@ -85,10 +89,10 @@ is_constant() {
 @test "struct icmp6hdr has 8 bytes, where DTrace by itself finds another size" {
 	is_constant 'sizeof(struct icmp6hdr)' 8
 	run -1 is_constant 'sizeof(struct icmp6hdr)' 9
-	run -1 in_sid dtrace -e -n 'struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}'
+	run -1 alone -e -n 'struct check { char a[sizeof(struct icmp6hdr) == 8]; }; BEGIN {}'
 }
 
-# load_size EXPRESSION [WRAPPER...]: the size that the generated code gives to bpf_probe_read().
+# load_size EXPRESSION WORD...: the size that the generated code gives to bpf_probe_read().
 load_size() {
 	in_sid "${@:2}" dtrace -Se -n "BEGIN { trace($1); }" 2>&1 |
 		grep -B8 -m1 'call.*probe_read' | sed -n 's/.*mov  *%r2, \([0-9]*\).*/\1/p' | tail -1
@@ -96,7 +100,7 @@ load_size() {
 
 @test "a 1-byte enum member is loaded as 1 byte, where DTrace by itself loads 4" {
 	equal "$(load_size '((struct bio *)arg0)->bi_write_hint' dtrace-cache exec --)" 1
-	equal "$(load_size '((struct bio *)arg0)->bi_write_hint')" 4
+	equal "$(load_size '((struct bio *)arg0)->bi_write_hint' "$QUICK_END")" 4
 }
 
 @test "an enum that a script names has the kernel's size" {
@@ -140,7 +144,7 @@ load_size() {
 
 @test "a kernel's struct in a script's is never aligned less than by DTrace alone" {
 	program='struct mine { char a; struct bvec_iter b; }; struct check { char a[offsetof(struct mine, b) == 8]; }; BEGIN {}'
-	in_sid dtrace -e -n "$program"
+	alone -e -n "$program"
 	cached "$program"
 }
 
@@ -204,7 +208,7 @@ load_size() {
 
 @test "a misspelt name gives DTrace's own error, word for word" {
 	for program in 'BEGIN { trace(((struct tsak *)0)->pid); }' 'BEGIN { trace(`jifies); }'; do
-		run -1 in_sid dtrace -e -n "$program"
+		run -1 alone -e -n "$program"
 		expected=$output
 		run -1 in_sid dtrace-cache exec -- dtrace -e -n "$program"
 		equal "$output" "$expected"
@@ -214,7 +218,7 @@ load_size() {
 @test "-V, -h and -G convert only where DTrace by itself would" {
 	in_sid sh -c 'echo "provider p { probe fired(int); };" >/tmp/p.d'
 	for mode in -V "-h -s p.d" "-G -s p.d"; do
-		run in_sid DTRACE_DEBUG=1 sh -c "cd /tmp; dtrace $mode"
+		run in_sid DTRACE_DEBUG=1 sh -c "cd /tmp; $QUICK_END dtrace $mode"
 		asks=$(grep -c 'Generating CTF for module vmlinux' <<<"$output" || true)
 		[[ $mode != -V || $asks == 0 ]]
 		run in_sid DTRACE_CACHE_DEBUG=1 sh -c "cd /tmp; dtrace-cache exec -- dtrace $mode"
@@ -240,7 +244,7 @@ load_size() {
 @test "the user's ctfpath, the kernel's own archive, none and off get nothing from us" {
 	in_sid sh -c 'mkdir -p /tmp/own/kernel && touch /tmp/own/kernel/vmlinux.ctfa'
 	for setting in DTRACE_OPT_CTFPATH=/tmp/other DTRACE_OPT_MODPATH=/tmp/own DTRACE_OPT_BTFPATH=none DTRACE_CACHE=off; do
-		run in_sid "$setting" dtrace -e -n 'BEGIN {}'
+		run in_sid "$setting" "$QUICK_END" dtrace -e -n 'BEGIN {}'
 		expected=$status
 		run cached "$setting" 'BEGIN {}'
 		equal "$status" "$expected"

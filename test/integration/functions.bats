@@ -3,7 +3,7 @@
 load setup
 
 setup_file() {
-	export GUEST=$BATS_FILE_TMPDIR GUEST_SECONDS=2400
+	export GUEST=$BATS_FILE_TMPDIR GUEST_SECONDS=2400 GUEST_CORES=2
 	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
 	cp "$BATS_TEST_DIRNAME/guest-functions" "$GUEST/script"
 	cp "$BATS_TEST_DIRNAME/guest-list.bash" "$GUEST/"
@@ -28,15 +28,6 @@ is_joined() {
 	is_the_kernels "$@"
 	lacks "$output" "reading the kernel's list"
 	lacks "$output" "left to DTrace"
-}
-
-from_files_on() {
-	export GUEST=$PWD
-	cp "$BATS_TEST_DIRNAME/guest-pieces" script
-	cp "$BATS_TEST_DIRNAME/guest-list.bash" .
-	touch first
-	GUEST_KERNEL=$1 in_guest "$GUEST"
-	check_all_from_files
 }
 
 @test "each of a crowd on an empty store gets the right probes, and a later trace has a hit" {
@@ -109,12 +100,4 @@ from_files_on() {
 	is_joined "loaded at once" "functions: made"
 	equal "$(grep -c "the same" <<<"$output")" 2
 	measured "$(grep 'another order' <<<"$output" || echo 'the kernel has the modules in the same order')"
-}
-
-@test "pieces from files give the kernel's bytes on 6.1" {
-	from_files_on 6.1
-}
-
-@test "pieces from files give the kernel's bytes on sid's kernel" {
-	from_files_on sid
 }

@@ -5,7 +5,7 @@ setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR
 	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
 	cp "$BATS_TEST_DIRNAME/guest-trace" "$GUEST/script"
-	in_guest "$GUEST"
+	GUEST_CORES=2 in_guest "$GUEST"
 	mv "$GUEST/log" "$GUEST/first"
 
 	dtrace-cache build --kernel "$(release_of 6.12)" --root "$WORLD/kernels/6.12" --output "$GUEST/packaged/"

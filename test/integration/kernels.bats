@@ -18,7 +18,7 @@ kernel_build_id() {
 check_package() {
 	local root=$WORLD/kernels/$1 release entry
 	release=$(release_of "$1")
-	entry=$(dtrace-cache build --kernel "$release" --root "$root" --output out/)
+	entry=$(dtrace-cache build --kernel "$release" --root "$WORLD/packages/$1" --output out/)
 	contains "$entry" "out/$(kernel_build_id "$(find "$root" -type f -name 'vmlinuz*')")-"
 
 	run -0 dtrace-cache verify --kernel "$release" --root "$root" --json "$entry"
@@ -33,7 +33,7 @@ check_package() {
 	fi
 	json '.entries[0] | "\(.release) \(.modules)"' "$release $(find "$root" -name '*.ko*' | wc -l)"
 
-	# Another system, other libraries, another path, one thread: the same bytes, and the same types.
+	# Another system, other libraries, another path, other compression, one thread: the same bytes, and the same types.
 	in_sid sh -ec "rm -rf /tmp/package; dtrace-cache build --kernel $release --root /kernels/$1 -j 1 -o /tmp/package/
 		dtrace-cache verify --kernel $release --root /kernels/$1 /tmp/package/*.ctfa"
 	diff -r out "$WORLD/sid/tmp/package"
@@ -57,7 +57,7 @@ check_package() {
 
 @test "sid's kernel for s390x, which unpacks itself and is big-endian, has no wrong type" {
 	root=$WORLD/kernels/s390x
-	entry=$(dtrace-cache build --all-installed --strict --root "$root")
+	entry=$(dtrace-cache build --all-installed --strict --root "$WORLD/packages/s390x")
 	lacks "$entry" nobuildid
 	run -0 dtrace-cache verify --all-installed --root "$root" --json
 	json '.entries[0] | .differences == 0 and .checked > 50000' true

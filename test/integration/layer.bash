@@ -22,7 +22,7 @@ starts_on_the_cache() {
 }
 
 starts_alone() {
-	equal "$(in_layer 'ways path')" ""
+	equal "$(in_layer "$QUICK_END ways path")" ""
 }
 
 # front_is STATE

@@ -49,7 +49,7 @@ setup_file() {
 # Installs the tree in "source" under "my prefix", removes the tree, and uses what was installed.
 check_installed() {
 	local prefix="$PWD/my prefix" hooks image release
-	(unset BUILD && make -s -C source -j"$(nproc)" install PREFIX="$prefix")
+	(unset BUILD && make -s -C source -j"$(nproc)" install PREFIX="$prefix" CFLAGS=-O0)
 	mv source gone
 	PATH="$prefix/bin:/usr/bin:/bin"
 	hooks=$prefix/etc/kernel
@@ -62,8 +62,10 @@ check_installed() {
 	sed -n '/^```c$/,/^```$/{/^```/!p}' gone/docs/library.md >example.c
 	PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs dtrace-cache | xargs cc -o example example.c
 	contains "$(LD_LIBRARY_PATH=$prefix/lib ./example)" "bytes, in vmlinux"
-	for page in "$prefix"/share/man/man?/{dtrace-cache.1,dtrace-cache-find.1,dtcache_open.3,dtrace-cache.conf.5}; do
-		[ ! -e "$page" ] || equal "$(man --warnings -l "$page" 2>&1 >/dev/null)" ""
+	for page in dtrace-cache{,-type,-find,-diff,-check}.1 {libdtrace-cache,dtcache_open}.3 dtrace-cache.conf.5; do
+		run -0 --separate-stderr man --warnings -l "$prefix/share/man/man${page##*.}/$page"
+		contains "$output" NAME
+		equal "${stderr?}" ""
 	done
 
 	# No hook fails or uses stdout, whatever happens.

@@ -55,8 +55,8 @@ setup_file() {
 		rm "root/lib/modules/$release"/rds.ko*
 		cp "$WORLD/kernels/$kernel/lib/modules/$release"/kernel/net/sunrpc/sunrpc.ko* "root/lib/modules/$release/"
 		(prepare_guest "$kernel")
-		GUEST_KERNEL=$kernel in_guest "$PWD/$kernel"
 	done
+	in_guests "${KERNELS[@]}"
 }
 
 @test "dropped packets are counted by the name that each kernel itself gives the reason" {

@@ -3,6 +3,10 @@ bats_require_minimum_version 1.5.0
 load ../support/checks
 load world
 
+# For a DTrace that runs without us; see quick_end.c.
+# shellcheck disable=SC2034 # the tests use it
+QUICK_END=LD_PRELOAD=/usr/local/bin/dtrace-quick-end.so
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	export DTRACE_CACHE_DIR=$PWD/store
@@ -11,6 +15,19 @@ setup() {
 # A figure for the log.
 measured() {
 	echo "# $*" >&3
+}
+
+# in_guests KERNEL...: boots them all at once, each in the directory of its name.
+in_guests() {
+	local kernel pid pids=() status=0
+	for kernel; do
+		GUEST_KERNEL=$kernel in_guest "$BATS_FILE_TMPDIR/$kernel" 3>&- &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid" || status=1
+	done
+	return $status
 }
 
 # Sets $output to what the guest in $GUEST printed under a heading, in either of its two boots.

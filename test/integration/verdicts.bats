@@ -19,11 +19,11 @@ setup_file() {
 		printf '%s\n' "$all"/suite-* | awk -v step="${SUITE_STEP:-10}" -v turn=$((turn++)) '(NR + turn) % step == 0' |
 			xargs cp -t "$dir/scripts"
 		tar -cf "$dir/scripts.tar" -C "$dir" scripts
-		cp "$BATS_TEST_DIRNAME/guest-probes.bash" "$dir/"
+		cp "$BATS_TEST_DIRNAME"/guest-{list,probes}.bash "$dir/"
 		cp "$BATS_TEST_DIRNAME/guest-verdicts" "$dir/script"
-		GUEST_KERNEL=$kernel in_guest "$dir"
+		touch "$dir/first"
 	done
-	touch "$GUEST/first"
+	in_guests 6.1 6.12 sid
 }
 
 # check_verdicts KERNEL VERDICT SCRIPT...: those scripts compile, but get that verdict for the arguments
@@ -58,6 +58,11 @@ STRESS=(suite-stress-fbtprovider-tst.basic suite-stress-fbtsafety-tst.{basename,
 
 @test "DTrace lists the same probes for sid's staged kernel as in its guest" {
 	check_staged_probes sid "$BATS_FILE_TMPDIR/sid"
+}
+
+@test "pieces from files give the kernel's list of traceable functions on 6.1 and on sid's kernel" {
+	GUEST=$BATS_FILE_TMPDIR/6.1 check_all_from_files
+	GUEST=$BATS_FILE_TMPDIR/sid check_all_from_files
 }
 
 @test "on 6.1 each verdict is that of DTrace in the guest" {

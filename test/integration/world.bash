@@ -3,7 +3,8 @@
 #
 #   sid/        a Debian sid root with the packaged DTrace, and this project installed from its tarball
 #               and, in opt/arm64, a root with DTrace for arm64
-#   kernels/    unpacked kernel packages: 6.1, 6.12, arm64 (6.12 with 16 KiB pages), s390x and sid
+#   packages/   kernel packages as they install: 6.1, 6.12, arm64 (6.12 with 16 KiB pages), s390x and sid
+#   kernels/    the same, but with nearly all modules decompressed, which is most of the work of reading one
 #   capture/    the BTF and the symbols of a guest on 6.12 with 300 modules loaded
 
 TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
@@ -20,8 +21,8 @@ mirror() {
 bootstrap() {
 	local suite=$1 dir=$2
 	shift 2
-	mmdebstrap --quiet --variant=apt --aptopt=<(apt-config dump Acquire | grep -E 'Check-(Valid-Until|Date)|Proxy' || true) \
-		"$@" "$suite" "$dir" "$(mirror)"
+	mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io \
+		--aptopt=<(apt-config dump Acquire | grep -E 'Check-(Valid-Until|Date)|Proxy' || true) "$@" "$suite" "$dir" "$(mirror)"
 }
 
 release_of() {
@@ -30,7 +31,7 @@ release_of() {
 
 # in_root DIR COMMAND...: with processes of its own, and a /sys without the means to trace. If
 # CAPTURED is set, the guest's BTF and symbols stand in for this machine's. If LAYER is set, all
-# changes go to that directory, and SHARED is /mnt.
+# changes go to that directory, and SHARED is /mnt. Otherwise each file of tests has its own /var/cache.
 in_root() {
 	WORLD=$WORLD unshare --mount --pid --fork --kill-child sh -ec '
 		root=$1; shift
@@ -41,6 +42,10 @@ in_root() {
 			[ -z "${SHARED:-}" ] || mount --bind "$SHARED" "$root/mnt"
 		else
 			mount --bind "$root" "$root"
+			if [ -n "${BATS_FILE_TMPDIR:-}" ]; then
+				mkdir -p -m 755 "$BATS_FILE_TMPDIR/var-cache"
+				mount --bind "$BATS_FILE_TMPDIR/var-cache" "$root/var/cache"
+			fi
 		fi
 		mkdir -p "$root/kernels"
 		mount -o bind,ro "$WORLD/kernels" "$root/kernels"
@@ -77,13 +82,18 @@ in_guest() {
 	done
 }
 
+# A test's guest has GUEST_CORES cores, or one, and a plain processor, all on one thread of qemu's: that
+# is emulated with half the work. GUEST_IS_ORDINARY gives a benchmark two real cores, a modern
+# processor and the modules of the package.
 boot_guest() {
 	local name=${GUEST_KERNEL:-6.12} disk=()
-	local kernel=$WORLD/kernels/$name root=$WORLD/sid console=ttyS0 machine=(qemu-system-x86_64 -cpu max)
+	local kernel=$WORLD/kernels/$name root=$WORLD/sid console=ttyS0 machine=(qemu-system-x86_64 -cpu Nehalem)
+	local cores=(-accel "tcg,thread=single" -smp "${GUEST_CORES:-1}")
+	[[ -z ${GUEST_IS_ORDINARY:-} ]] || kernel=$WORLD/packages/$name machine=(qemu-system-x86_64 -cpu max) cores=(-accel tcg -smp 2)
 	[[ $name != arm64 ]] || root=$ARM64 console=ttyAMA0 machine=(qemu-system-aarch64 -machine virt -cpu neoverse-n1)
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
-	timeout "${GUEST_SECONDS:-1200}" "${machine[@]}" -accel tcg -nic none -m 2048 -smp 2 -display none -no-reboot \
+	timeout "${GUEST_SECONDS:-1200}" "${machine[@]}" "${cores[@]}" -nic none -m 2048 -display none -no-reboot \
 		-serial "file:$1/console" -kernel "$(find "$kernel" -name 'vmlinuz*' -type f | head -1)" -initrd "$WORLD/initramfs-$name" \
 		-append "console=$console quiet panic=-1 mitigations=off" "${disk[@]}" \
 		-virtfs "local,path=$root,mount_tag=root,security_model=none,readonly=on" \
