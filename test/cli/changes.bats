@@ -2,14 +2,20 @@
 # make each kind of change once.
 load setup
 
-# build gcc|clang|bpf SOURCE OBJECT
+# build gcc|clang|bpf SOURCE OBJECT: the tests share what they have built.
 build() {
-	if [[ $1 == bpf ]]; then
-		compile "$3" <"$2"
-	else
-		"$1" -g -w -fsigned-char -c -o "$3" "$2"
-		pahole -J "$3"
+	local kept
+	kept=$BATS_FILE_TMPDIR/$1-$(cksum <"$2").o
+	if [[ ! -e $kept ]]; then
+		if [[ $1 == bpf ]]; then
+			compile built.o <"$2"
+		else
+			"$1" -g -w -fsigned-char -c -o built.o "$2"
+			pahole -J built.o
+		fi
+		mv built.o "$kept"
 	fi
+	ln -sf "$kept" "$3"
 }
 
 # The start of each line of diff's details. New sizes and offsets follow from most changes, so a

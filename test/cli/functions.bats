@@ -177,7 +177,8 @@ list_is_despite() {
 
 @test "a trace does not unpack a huge module" {
 	mock_kernel
-	traced_module alpha 01 <<<"traced probe; traced remove; .section .debug_info; .skip 97 << 20" | xz -0 >"$tree/alpha.ko.xz"
+	head -c 1M /dev/zero | xz -0 >zeros.xz
+	yes zeros.xz | head -97 | xargs cat >>"$tree/alpha.ko.xz"
 	list_is "unpacks to more than the limit of 96 MiB"
 	list_is hit
 }

@@ -149,7 +149,8 @@ make_images() {
 
 @test "an image that unpacks or unwraps without end is refused under a cap" {
 	needs_plain_build "a cap on memory"
-	head -c 2G /dev/zero | zstd -1 >bomb
+	# One zstd frame of 2 GiB, whose blocks each repeat a byte 128 Ki times.
+	assemble .data >bomb <<<'.data; .byte 0x28, 0xb5, 0x2f, 0xfd, 0, 0x58; .rept 16383; .byte 2, 0, 0x10, 0; .endr; .byte 3, 0, 0x10, 0'
 	run -1 bash -c 'ulimit -t 30 -v 1600000; dtrace-cache build --image bomb'
 	contains "$output" "bomb: unpacks to more than the limit of 512 MiB"
 	for _ in {1..10}; do

@@ -26,13 +26,13 @@ exports() {
 
 @test "sessions and handles on several threads are clean under helgrind" {
 	needs_plain_build valgrind
-	run -0 valgrind -q --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/thread_test"
-	run -0 valgrind -q --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/adapter_test_bufopen"
+	run -0 valgrind -q --read-inline-info=no --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/thread_test"
+	run -0 valgrind -q --read-inline-info=no --tool=helgrind --error-exitcode=9 "$BUILD/test/unit/adapter_test_bufopen"
 }
 
 @test "neither the command nor a session leaves memory, by valgrind's count" {
 	needs_plain_build valgrind
-	set -- valgrind -q --leak-check=full --errors-for-leak-kinds=all --error-exitcode=9
+	set -- valgrind -q --read-inline-info=no --leak-check=full --errors-for-leak-kinds=all --error-exitcode=9
 	for origin in converted mapped; do
 		run -0 "$@" type-size -v -b btf 'struct beta_state'
 		contains "$output" "session: $origin"

@@ -47,8 +47,8 @@ on_that_system() {
 		equal "${#lines[@]}" 1
 		[[ $output =~ "The package "[^\ ]*"$package"[^\ ]*" is too old".*" lacks $function()" ]]
 	done <<-EOT
-		libctf-nobfd.so ctf_dict_open binutils
-		libbpf.so btf__type_cnt libbpf
+		libctf-nobfd.so ctf_add_const binutils
+		libbpf.so btf__free libbpf
 	EOT
 }
 

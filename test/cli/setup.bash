@@ -10,7 +10,19 @@ TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 : "${BUILD:=$TOP/build}" "${TEST_CC:=cc}"
 PATH=$BUILD:$BUILD/test/helpers:$PATH
 
+# bats notes the stack before each command. In helpers and subshells, that takes a quarter of the
+# time. Without it, bats may blame another line for a failure, so the command is printed too.
+follow_only_the_test() {
+	set +T
+	eval "set -- $(trap -p ERR)"
+	# shellcheck disable=SC2064 # bats's own trap is kept
+	trap "${3:-:}"'; ((BASH_SUBSHELL > depth_of_test)) || echo "failed: $BASH_COMMAND" >&2' ERR
+	# shellcheck disable=SC2034 # the trap reads it
+	depth_of_test=$BASH_SUBSHELL
+}
+
 setup() {
+	follow_only_the_test
 	export DTRACE_CACHE_CONFIG=/dev/null
 	unset DTRACE_CACHE DTRACE_CACHE_HOOK_MODULES DTRACE_CACHE_DEBUG DTRACE_CACHE_MAX_SIZE DTRACE_OPT_BTFPATH XDG_CACHE_HOME
 	umask 022
@@ -18,14 +30,12 @@ setup() {
 	chmod 755 "$scratch"
 	cd "$scratch" || return
 	export DTRACE_CACHE_DIR=$scratch/store
-	make_btf vmlinux btf 16
-	make_btf module btf alpha 8
-	make_btf module btf beta 16
+	make_btf sample btf
 }
 
 teardown() {
 	[[ -z ${background:-} ]] || kill -KILL "$background" 2>/dev/null || true
-	chmod -R u+rwx "$scratch"
+	[[ $EUID == 0 ]] || chmod -R u+rwx "$scratch"
 	rm -rf "$scratch"
 }
 

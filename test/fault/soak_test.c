@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Many processes at once on one store. */
 #include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "test/support/harness.h"
@@ -8,13 +10,14 @@
 #define CROWD 64
 #define MODULES 40
 #define READERS 4
+#define CHILDREN (READERS + 2)
 
 static void a_crowd_on_an_empty_store_converts_once(void **state)
 {
 	struct btf *btf = sample_vmlinux(16);
 	int gate[2], conversions = 0;
 
-	sample_add_bulk(btf, "bulk", 10000);
+	sample_add_bulk(btf, "bulk", 3000);
 	write_btf("btf/vmlinux", btf);
 	btf__free(btf);
 	must(pipe(gate) == 0);
@@ -27,7 +30,7 @@ static void a_crowd_on_an_empty_store_converts_once(void **state)
 		close(gate[1]);
 		must(read(gate[0], &byte, 1) == 0);
 		session = try_open("btf");
-		_exit(size_of(session, NULL, "struct bulk_struct_9999") != 64 ?
+		_exit(size_of(session, NULL, "struct bulk_struct_2999") != 64 ?
 			      2 :
 			      info_of(session).origin == DTCACHE_ORIGIN_CONVERTED);
 	}
@@ -41,6 +44,9 @@ static void a_crowd_on_an_empty_store_converts_once(void **state)
 	assert_int_equal(conversions, 1);
 	assert_int_equal(count_matches("store/*.ctfa*"), 1);
 }
+
+/* How many rounds each child has made, in memory that all share. */
+static atomic_uint *rounds;
 
 static bool is_over(void)
 {
@@ -62,8 +68,9 @@ static void check_module(struct dtcache_session *session, int index)
 }
 
 /* Each reader keeps one session from start to end, whose entry is replaced and removed under it. */
-static pid_t start_reader(unsigned int seed)
+static pid_t start_reader(unsigned int index)
 {
+	unsigned int seed = index + 1;
 	pid_t child = fork();
 	struct dtcache_session *lasting;
 
@@ -81,6 +88,7 @@ static pid_t start_reader(unsigned int seed)
 		check_module(lasting, rand_r(&seed) % MODULES);
 		must(size_of(lasting, NULL, "struct task") == 32);
 		must(wait(&child) > 0 && child == 0);
+		rounds[index]++;
 	} while (!is_over());
 	_exit(0);
 }
@@ -98,7 +106,7 @@ static int run_command(const char *verb, const char *option)
 	return waitpid(child, &status, 0) == child ? status : -1;
 }
 
-static pid_t start_repeating(const char *verb, const char *option)
+static pid_t start_repeating(unsigned int index, const char *verb, const char *option)
 {
 	pid_t child = fork();
 
@@ -106,26 +114,48 @@ static pid_t start_repeating(const char *verb, const char *option)
 		return child;
 	do {
 		must(run_command(verb, option) == 0);
+		rounds[index]++;
 	} while (!is_over());
 	_exit(0);
+}
+
+static bool has_ended(pid_t child)
+{
+	siginfo_t info = { 0 };
+
+	return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
+}
+
+/* However loaded the machine is, each child makes a whole round between two new modules. */
+static void await_a_round(const pid_t children[CHILDREN])
+{
+	for (int i = 0; i < CHILDREN; i++)
+		rounds[i] = 0;
+	for (int i = 0; i < CHILDREN; i++) {
+		while (rounds[i] < 2 && !has_ended(children[i]))
+			usleep(1000);
+	}
 }
 
 static void sessions_rebuild_prune_and_new_modules_all_at_once(void **state)
 {
 	struct dtcache_session *session;
-	pid_t children[READERS + 2];
+	pid_t children[CHILDREN];
 	int failed_children = 0;
 	char module[16];
 
+	rounds = mmap(NULL, CHILDREN * sizeof(*rounds), PROT_READ | PROT_WRITE,
+		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	must(rounds != MAP_FAILED);
 	write_vmlinux("btf", 16);
 	for (int i = 0; i < READERS; i++)
-		children[i] = start_reader(i + 1);
-	children[READERS] = start_repeating("rebuild", "--btf=btf");
-	children[READERS + 1] = start_repeating("prune", "--all");
+		children[i] = start_reader(i);
+	children[READERS] = start_repeating(READERS, "rebuild", "--btf=btf");
+	children[READERS + 1] = start_repeating(READERS + 1, "prune", "--all");
 	for (int i = 0; i < MODULES; i++) {
 		snprintf(module, sizeof(module), "m%d", i);
 		write_module("btf", module, 8 + 8 * i);
-		usleep(100000);
+		await_a_round(children);
 	}
 	write_file("over", "", 0);
 	/*

@@ -13,7 +13,7 @@
 	"make_btf vmlinux DIR COMM_SIZE | module DIR NAME DATA_SIZE | named FILE NAME |\n" \
 	"         typedef FILE NAME | chain FILE LENGTH | tangle FILE | wide FILE |\n"     \
 	"         twins FILE COUNT | device FILE OFFSET | distilled BASE SPLIT |\n"        \
-	"         bulk DIR STRUCTS MODULES |\n"                                            \
+	"         sample DIR | bulk DIR STRUCTS MODULES |\n"                               \
 	"         variadic FILE | constant FILE | relocated FILE BASE SPLIT\n"
 
 static unsigned int number(const char *text)
@@ -175,7 +175,11 @@ int main(int argc, char **argv)
 	const char *what = argc > 2 ? argv[1] : "", *path = argc > 2 ? argv[2] : "";
 	struct btf *btf = NULL;
 
-	if (argc == 4 && strcmp(what, "vmlinux") == 0) {
+	if (argc == 3 && strcmp(what, "sample") == 0) {
+		write_vmlinux(path, 16);
+		write_module(path, "alpha", 8);
+		write_module(path, "beta", 16);
+	} else if (argc == 4 && strcmp(what, "vmlinux") == 0) {
 		write_vmlinux(path, number(argv[3]));
 	} else if (argc == 5 && strcmp(what, "module") == 0) {
 		write_module(path, argv[3], number(argv[4]));

@@ -87,7 +87,8 @@ self_unpacking() {
 # traced_module NAME BUILD-ID [ARCHITECTURE [RELEASE]]: a module of the assembly on stdin, in which
 # "site" marks a place for ftrace, and "traced NAME" is a whole function with one.
 traced_module() {
-	local table=__mcount_loc
+	local table=__mcount_loc assembler=(clang -target "${3:-x86_64}-linux-gnu" -c -x assembler -o - -)
+	[[ ${3:-x86_64} != x86_64 || $HOSTTYPE != x86_64 ]] || assembler=(assemble all) # which starts sooner
 	[[ ${3:-x86_64} != aarch64 ]] || table=__patchable_function_entries
 	{
 		printf '%s\n' '.macro site' ".pushsection $table, \"a\"; .quad 1f; .popsection; 1:" .endm \
@@ -95,7 +96,7 @@ traced_module() {
 			".section .modinfo, \"a\"; .asciz \"name=$1\", \"vermagic=${4:-6.1.0} SMP\"" \
 			"${2:+.section .note.gnu.build-id, \"a\", %note; $(note "$2")}" .text
 		cat
-	} | clang -target "${3:-x86_64}-linux-gnu" -c -x assembler -o - -
+	} | "${assembler[@]}"
 }
 
 # symbol_image BTF LAYOUT [relocated|elf]: a kernel for arm64 with kallsyms tables as Linux LAYOUT has

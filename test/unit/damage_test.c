@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A damaged entry is never served, and the next start repairs it. */
+#include <fcntl.h>
 
 #include "test/support/harness.h"
 #include "test/support/reseal.h"
@@ -32,6 +33,13 @@ static void assert_stored(const struct blob *expected)
 	assert_memory_equal(now.data, expected->data, now.size);
 }
 
+static void overwrite(const struct blob *bytes)
+{
+	auto_close int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	must(write(fd, bytes->data, bytes->size) == (ssize_t)bytes->size);
+}
+
 static void expect_repair(const struct blob *sound, const uint8_t *damaged, size_t size)
 {
 	write_file(path, damaged, size);
@@ -49,13 +57,27 @@ static void an_entry_cut_at_any_length_or_grown(void **state)
 	expect_repair(&sound, grown.data, grown.size);
 }
 
+static bool entry_is_refused(void)
+{
+	struct dtcache_session *session = dtcache_open_stored(
+		&(struct dtcache_opts){ .sz = sizeof(struct dtcache_opts), .btfpath = "btf" });
+
+	dtcache_close(session);
+	return !session;
+}
+
+/* What follows a refusal does not depend on the bit, so it is tried for one of each byte. */
 static void an_entry_with_any_bit_flipped(void **state)
 {
 	auto_blob struct blob sound = sound_entry(), damaged = read_file(path);
 
 	for (size_t bit = 0; bit < 8 * sound.size; bit += step()) {
 		damaged.data[bit / 8] ^= 1 << bit % 8;
-		expect_repair(&sound, damaged.data, damaged.size);
+		overwrite(&damaged);
+		if (bit % 8 == bit / 8 % 8 || !entry_is_refused()) {
+			check_sample();
+			assert_stored(&sound);
+		}
 		damaged.data[bit / 8] ^= 1 << bit % 8;
 	}
 }
