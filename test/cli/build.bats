@@ -123,8 +123,35 @@ load setup
 	equal "$(ls -A other)" named.ctfa
 	cmp "$entry" other/named.ctfa
 	[ ! -e store ]
-	run -1 dtrace-cache build --btf btf -o /dev/null
-	contains "$output" "neither a directory nor a regular file"
+	mkfifo fifo
+	for path in fifo /dev/null; do
+		run -1 dtrace-cache build --btf btf -o $path
+		contains "$output" "neither a directory nor a regular file"
+	done
+}
+
+@test "--output removes what a crashed writer of that file has left, and nothing like it" {
+	mkdir out
+	touch out/entry{.tmp0badf00d,.lock,.old.tmp0badf00d,.tmpnot-ours,.bak0badf00d}
+	dtrace-cache build --btf btf -o out/entry
+	equal "$(count out/entry.tmp0badf00d) $(count out/*)" "0 5"
+}
+
+@test "a damaged module that the source lacks is a miss for path, and is not handed on" {
+	entry=$(dtrace-cache build --btf btf)
+	flip "$entry" beta_state
+	rm btf/beta
+	run -1 dtrace-cache path --btf btf
+	contains "$output" "the checksum of beta"
+	dtrace-cache build --btf btf
+	cmp "$entry" "$(dtrace-cache build --btf btf -o fresh)"
+}
+
+@test "a build-id is not taken for a longer one that starts with it" {
+	entry=$(dtrace-cache build --btf btf --build-id 0100)
+	mv "$entry" "${entry/\/0100-//01-}"
+	run -1 dtrace-cache path --btf btf --build-id 01
+	contains "$output" "another kernel"
 }
 
 @test "the bytes depend on neither the path, the threads nor the order of conversion" {
@@ -167,7 +194,8 @@ load setup
 	touch -d "3 days ago" "$(dtrace-cache build --btf btf --build-id 01)"
 	entry=$(dtrace-cache build --btf btf --build-id 02)
 	touch -d "2 days ago" "$entry"
-	cp -r btf first && give_build_id first 01
+	cp -r btf first
+	give_build_id first 01
 	contains "$(type-size -v -b first 'struct task' 2>&1)" "session: mapped"
 	DTRACE_CACHE_MAX_SIZE=$((2 * $(stat -c %s "$entry"))) dtrace-cache build --btf btf --build-id 03
 	equal "$(cd store && echo 0* | sed 's/-[^ ]*//g')" "01 03"
@@ -192,4 +220,11 @@ load setup
 	equal "$(cd store && echo 0* | sed 's/-[^ ]*//g')" "02 03"
 	DTRACE_CACHE_MAX_SIZE=1 dtrace-cache build --btf btf --build-id 04
 	equal "$(count store/0*)" 1
+}
+
+@test "whatever the cap, a writer keeps the running kernel's entry" {
+	needs_mounts
+	needs_btf
+	make_btf vmlinux other 24
+	with_mounts "mount --bind other /sys/kernel/btf; dtrace-cache build; DTRACE_CACHE_MAX_SIZE=1 dtrace-cache build --btf btf; dtrace-cache path"
 }

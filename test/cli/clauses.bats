@@ -128,7 +128,8 @@ tracepoint() {
 		run -0 dtrace-cache type --btf program.o "$name"
 		equal "${lines[0]}" "int drain(int budget);"
 	done
-	lacks "$(dtrace-cache type --btf program.o drain.isra.0)" arg0
+	run -0 dtrace-cache type --btf program.o drain.isra.0
+	lacks "$output" arg0
 	for name in fbt::drain:enter syscall::openat:exit; do
 		run -1 dtrace-cache type --btf program.o $name
 		contains "$output" "only entry or return may follow"

@@ -63,6 +63,15 @@ front_is_first() {
 	contains "$(dtrace-cache disable --root root)" "not enabled"
 }
 
+@test "neither verb removes a file that is not ours" {
+	make_root
+	mkdir $FRONT
+	touch $CONF/dtrace.conf $FRONT/notes
+	dtrace-cache enable --root root
+	dtrace-cache disable --root root
+	equal "$(count $CONF/dtrace.conf $FRONT/notes)" 2
+}
+
 @test "a libdtrace that is put later where it would win over the system's wins over the front" {
 	make_root '  /near1/  # a comment' $'/near2\r'
 	dtrace-cache enable --root root
@@ -130,6 +139,29 @@ front_is_first() {
 	rm root/system/libdtrace.so.2
 	dtrace-cache enable --renew --root root
 	equal "$(first)" ""
+}
+
+@test "--renew replaces an old front, and leaves another installation's alone" {
+	make_root
+	dtrace-cache enable --root root
+	echo newer | tee -a "$(find root -name dtrace-cache-front.so)"
+	dtrace-cache enable --renew --root root
+	equal "$(tail -c 6 $FRONT/libdtrace-0.so)" newer
+
+	sed -i '1s, for /, for /other/,' $CONF/*dtrace-cache.conf
+	rm root/system/libdtrace.so.2
+	dtrace-cache enable --renew --root root
+	[ -f $FRONT/libdtrace-0.so ]
+}
+
+@test "an ldconfig that fails or is killed is a failure" {
+	make_root
+	for pair in 'echo no room; exit 1:failed: no room' 'kill -KILL $$:Killed'; do
+		printf '#!/bin/sh\n%s\n' "${pair%%:*}" >root/sbin/ldconfig
+		mkdir -p $FRONT
+		run -1 dtrace-cache disable --root root
+		contains "$output" "${pair#*:}"
+	done
 }
 
 @test "a libdtrace gets a front only if that has each of its symbol versions" {

@@ -58,6 +58,14 @@ covered_status() {
 	equal "${lines[0]}" "no archive"
 }
 
+@test "from a directory with a colon, which would divide LD_PRELOAD, it stands aside" {
+	mkdir a:b
+	cp "$BUILD"/{dtrace-cache,dtrace-cache-adapter.so,libdtrace-cache.so.1} a:b/
+	DTRACE_CACHE_DEBUG=1 run -0 a:b/dtrace-cache exec env
+	contains "$output" "cannot preload a path with ':'"
+	lacks "$output" LD_PRELOAD=
+}
+
 @test "a host that is built with ASan starts" {
 	needs_plain_build "a second sanitizer"
 	echo 'int main(void) { return 0; }' | gcc -fsanitize=address -x c -o host - || skip "gcc has no ASan here"

@@ -35,7 +35,9 @@ finds() {
 @test "names stay text" {
 	make_btf named odd $'a"\e[2J\n\xff'
 	contains "$(dtrace-cache find --btf odd --member '*')" 'a"\x1b[2J\x0a\xff'
-	run -1 dtrace-cache diff odd btf/vmlinux --json
+	make_btf named plain a
+	run -1 dtrace-cache diff odd plain --json 'struct odd'
+	contains "$output" '[2J'
 	lacks "$output" $'\e'
 }
 

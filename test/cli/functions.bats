@@ -89,7 +89,7 @@ list_is_despite() {
 	: >trace
 	list_is "$1" "strace -f -o trace $ON_THE_LIST -e inject=$2:signal=STOP" 3>&- &
 	local job=$!
-	timeout 100 sh -c 'until grep -q "stopped by SIGSTOP" trace; do sleep 0.02; done'
+	timeout 100 sh -c 'until grep -q "stopped by SIGSTOP" trace; do sleep 0.005; done'
 	background=$(awk '/stopped by SIGSTOP/ { print $1; exit }' trace)
 	"${@:3}"
 	kill -CONT "$background"
@@ -151,6 +151,43 @@ list_is_despite() {
 	mock_kernel
 	list_is made
 	list_is_despite "gives no piece" openat:when=1 load_module alpha 01 probe renamed
+
+	replace_unnoticed() {
+		load_module alpha 01 probe again
+		: >seqnum
+	}
+	: >seqnum
+	list_is_despite "gives no piece" openat:when=1 replace_unnoticed
+}
+
+@test "symbols that DTrace did not read to their end are read again" {
+	mock_kernel
+	list_is made
+	# Each line has 16 bytes, so that any block of the file ends with a whole one.
+	{ yes '0000 T schedule' | head -100000; cat proc/kallsyms; } >symbols
+	mv symbols proc/kallsyms
+	list_is hit FAKE_SYMBOLS=16
+}
+
+@test "pieces that the kernel's list has corrected win over an add-on's, and over a later build's" {
+	mock_kernel
+	elf_image btf/vmlinux c0ffee00 1.0 >vmlinux
+	cp btf/beta "$tree/beta.ko"
+	dtrace-cache build --image vmlinux --modules "$tree" --add-on --output store/
+	equal "$(count store/c0ffee00+*.functions)" 1
+	set_list schedule "probe [alpha]"
+	list_is "the pieces have 3 lines for 2 functions"
+	list_is hit
+	dtrace-cache build --image vmlinux --modules "$tree"
+	list_is hit
+}
+
+@test "the pieces of a kernel whose build-id only starts with this one's are not served" {
+	mock_kernel
+	boot c0ffee0011 wake_up
+	list_is made
+	boot c0ffee00 schedule
+	list_is made
 }
 
 @test "pieces with another number of lines than ftrace counts give way to the kernel's" {
@@ -214,6 +251,8 @@ list_is_despite() {
 	echo "alpha 4096 0 - Live 0x0" >proc/modules
 	: >proc/kallsyms
 	list_is "left to DTrace: /proc/kallsyms: is empty"
+	printf '0000 T schedule\n0000 t pro' >proc/kallsyms
+	list_is "left to DTrace: /proc/kallsyms: is empty or cut short"
 	: >notes
 	list_is "left to DTrace: the running kernel has no build-id"
 	cmp before $SAVED
@@ -256,10 +295,13 @@ list_is_despite() {
 	list_is hit
 }
 
-@test "if a module is loaded again during the read, DTrace gets what was read, and nothing is saved" {
+@test "if a module is loaded again or goes during the read, or the count moves, DTrace gets what was read, and nothing is saved" {
 	mock_kernel
 	rm "$tree/modules.dep"
 	list_is_despite "not saved: the modules changed" pread64:when=2 load_module alpha 01 probe remove
+	list_is_despite "not saved: the modules changed" pread64:when=2 sed -i s/^3/4/ tracing/dyn_ftrace_total_info
+	sed -i s/^4/3/ tracing/dyn_ftrace_total_info
+	list_is_despite "not saved: the modules changed" pread64:when=2 sed -i d proc/modules
 	[ ! -e $SAVED ]
 }
 

@@ -95,14 +95,16 @@ make_images() {
 @test "--output destroys neither an input, a link nor a device" {
 	install_kernel ./vmlinuz tree 1.0 01
 	cp -r vmlinuz tree btf/
-	ln vmlinuz hard && ln -s vmlinuz soft
+	ln vmlinuz hard
+	ln -s vmlinuz soft
 	for path in vmlinuz hard soft tree/kernel/beta.ko.xz; do
 		run -1 dtrace-cache build --image vmlinuz --modules tree -o $path
 		contains "$output" "is not overwritten"
 	done
 	cmp vmlinuz btf/vmlinuz
 	diff -r tree btf/tree
-	touch target && ln -s target link
+	touch target
+	ln -s target link
 	dtrace-cache build --image vmlinuz -o link
 	[ -L link ]
 	dtrace-cache verify target
@@ -154,7 +156,8 @@ make_images() {
 	run -1 bash -c 'ulimit -t 30 -v 1600000; dtrace-cache build --image bomb'
 	contains "$output" "bomb: unpacks to more than the limit of 512 MiB"
 	for _ in {1..10}; do
-		gzip <btf/vmlinux >wrapped && mv wrapped btf/vmlinux
+		gzip <btf/vmlinux >wrapped
+		mv wrapped btf/vmlinux
 	done
 	run -1 dtrace-cache build --image btf/vmlinux
 	contains "$output" "wrapped more than"
@@ -173,4 +176,11 @@ make_images() {
 	make_images
 	run -1 dtrace-cache build --btf elf --build-id 00
 	contains "$output" "has the build-id c0ffee of its own"
+}
+
+@test "a build-id that is too long, or that runs past its section, is none" {
+	for note in "$(note "$(printf '01%.0s' {1..65})")" '.long 4, 20, 3; .asciz "GNU"; .long 1'; do
+		assemble all <<<".section .notes, \"a\", %note; $note; .section .BTF; .incbin \"btf/vmlinux\"" >elf
+		contains "$(dtrace-cache build --btf elf)" /nobuildid-
+	done
 }

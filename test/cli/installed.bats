@@ -74,7 +74,7 @@ load setup
 		echo "$place"
 		rm -rf root store
 		install_kernel "root/$place" root/lib/modules/1.0 1.0 01
-		[[ $place != *.efi ]] || { mv "root/$place" inner && uki inner >"root/$place"; }
+		[[ $place != *.efi ]] || { mv "root/$place" inner; uki inner >"root/$place"; }
 		entry=$(dtrace-cache build --all-installed --root root)
 		equal "$(dtrace-cache path --kernel 1.0 --root root)" "$entry"
 		contains "$(dtrace-cache verify --all-installed --root root -j 2)" "17 named types agree"
@@ -154,7 +154,8 @@ load setup
 		cp btf/alpha "btf/mod-$i.ko"
 	done
 	xz <btf/beta >btf/packed.ko.xz
-	traced -f -o trace -e trace=openat dtrace-cache type --btf btf 'packed`beta_state' 'mod_7`alpha_state' missing || true
-	(($(grep -c '/btf", .*O_DIRECTORY' trace) <= 2))
+	run -1 traced -f -o trace -e trace=openat dtrace-cache type --btf btf 'packed`beta_state' 'mod_7`alpha_state' missing
+	contains "$output" "module mod_7"
+	[[ $(grep -c '/btf", .*O_DIRECTORY' trace) == [12] ]]
 	contains "$(dtrace-cache type --btf btf 'packed`beta_state' | tail -1)" "size 24"
 }

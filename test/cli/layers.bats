@@ -5,7 +5,8 @@ load setup
 split_kernel() {
 	base=$(dtrace-cache build --btf btf --no-modules ${1:+-o "$1"})
 	for module in alpha beta; do
-		mkdir -p $module && cp btf/vmlinux btf/$module $module/
+		mkdir -p $module
+		cp btf/vmlinux btf/$module $module/
 		dtrace-cache build --btf $module --add-on ${1:+-o "$1"}
 	done
 }
@@ -69,6 +70,42 @@ split_kernel() {
 	rm "$base"
 	run -0 dtrace-cache prune --keep 1 --json
 	json '[.removed[].reason] | join(",")' "an add-on without its entry,an add-on without its entry"
+}
+
+@test "a writer keeps its add-on, whatever the cap and even without a base" {
+	add_on=$(DTRACE_CACHE_MAX_SIZE=1 dtrace-cache build --btf btf --add-on)
+	[ -f "$add_on" ]
+}
+
+@test "an add-on does not stand in for an entry" {
+	add_on=$(dtrace-cache build --btf btf --add-on -o out/)
+	run -1 dtrace-cache verify --btf btf "$add_on"
+	contains "$output" "its entry is neither named nor in a store"
+	run -2 dtrace-cache diff "$add_on" btf
+	contains "$output" "is an add-on"
+	cp "$add_on" "$(dtrace-cache build --btf btf)"
+	run -1 dtrace-cache verify
+	contains "$output" "disagree on whether it is an add-on"
+}
+
+@test "an add-on gives way only to later ones of its kernel that stay, and hold each of its modules" {
+	for id in 01 02; do
+		dtrace-cache build --btf btf --build-id $id --no-modules
+		both=$(dtrace-cache build --btf btf --build-id $id --add-on)
+	done
+	touch -d '2 days ago' "$both"
+	rm btf/beta
+	same=$(dtrace-cache build --btf btf --build-id 02 --add-on -o store/)
+	touch -d yesterday "$same"
+	contains "$(dtrace-cache prune --keep 9)" "in 0 files"
+
+	make_btf module btf alpha 40
+	flip "$(dtrace-cache build --btf btf --build-id 02 --add-on -o store/)" alpha_state
+	contains "$(dtrace-cache prune --keep 9)" "in 1 file"
+	[ -f "$same" ]
+	later=$(dtrace-cache build --btf btf --build-id 02 --add-on -o store/)
+	contains "$(dtrace-cache prune --keep 9)" superseded
+	equal "$(count "$same") $(count "$both" "$later")" "0 2"
 }
 
 @test "beside a shipped entry a new module is an add-on, and a stored copy of it is pruned" {

@@ -21,7 +21,8 @@ exports() {
 		lacks "$needed" "lib$library"
 	done
 	equal "$(exports "$BUILD/dtrace-cache-adapter.so")" "dtrace_close dtrace_open dtrace_program_fcompile dtrace_program_strcompile dtrace_setopt dtrace_setoptenv dtrace_vopen"
-	equal "$(readelf -d "$BUILD/dtrace-cache-front.so" | grep NEEDED | grep -vE '/real/|lib(c|dl|pthread|[a-z]*san)\.so|ld-linux')" ""
+	readelf -d "$BUILD/dtrace-cache-front.so" | grep NEEDED >needed
+	run -1 grep -vE '/real/|lib(c|dl|pthread|[a-z]*san)\.so|ld-linux' needed
 }
 
 @test "sessions and handles on several threads are clean under helgrind" {
@@ -61,8 +62,10 @@ abi_holds() {
 
 # serves_kept FILE...: a session must take its types from these files, in a store that it cannot write.
 serves_kept() {
-	install -d store && install -m 644 "$@" store/ && chmod 555 store
-	cp -r "$TOP/test/promises/btf" old && chmod -R u+w,a+rX old
+	install -D -m 644 -t store "$@"
+	chmod 555 store
+	cp -r "$TOP/test/promises/btf" old
+	chmod -R u+w,a+rX old
 	give_build_id old c0ffee
 	run -0 as_user type-size -v -b old 'struct task' 'struct alpha_state' 'struct beta_state'
 	contains "$output" "session: mapped"

@@ -17,7 +17,8 @@ package() {
 
 # lines_of [ARCHITECTURE [RELEASE]]: sets $output to the piece of the module on stdin, or to why it has none.
 lines_of() {
-	rm -rf one out && mkdir one
+	rm -rf one out
+	mkdir one
 	elf_image btf/vmlinux c0ffee00 1.0 >vmlinux
 	traced_module one "${BUILD_ID-01}" "$@" >one/one.ko
 	DTRACE_CACHE_DEBUG=1 dtrace-cache build --image vmlinux --modules one --output out/ >/dev/null 2>log
@@ -116,6 +117,15 @@ lines_of() {
 	equal "$(grep -ao 'build_0.\|alpha_probe' store/$PIECES | xargs)" "alpha_probe build_03"
 }
 
+@test "the pieces of modules that a later source lacks stay in the store" {
+	package 1.0 c0ffee00
+	dtrace-cache build --kernel 1.0 --root root
+	mkdir extra
+	traced_module gamma 01 <<<"traced gamma_probe" >extra/gamma.ko
+	dtrace-cache build --kernel 1.0 --root root --modules extra
+	equal "$(grep -ao '[a-z]*_probe' store/$PIECES | xargs)" "alpha_probe beta_probe gamma_probe"
+}
+
 @test "a module whose BTF is refused displaces no piece, and one that gives no piece is counted" {
 	package 1.0 c0ffee00
 	dtrace-cache build --kernel 1.0 --root root
@@ -127,7 +137,8 @@ lines_of() {
 	traced_module gamma "" <<<"traced one" >root/lib/modules/1.0/gamma.ko
 	run -0 dtrace-cache build --kernel 1.0 --root root
 	contains "$output" "1 of 3 modules have no piece"
-	lacks "$(dtrace-cache status --kernel 1.0 --root root)" functions:
+	run -0 dtrace-cache status --kernel 1.0 --root root
+	lacks "$output" functions:
 }
 
 @test "list, status and verify know pieces, whole or damaged" {

@@ -60,12 +60,34 @@ left() {
 	install_kernel ./vmlinuz tree 1.0 0a
 	dtrace-cache build --image vmlinuz
 	contains "$(dtrace-cache prune --kernel 1)" "in 0 files"
+	contains "$(dtrace-cache prune --kernel 1.0 --keep 1)" "in 0 files"
 	dtrace-cache prune --kernel 1.0
 	left 01
 }
 
-@test "damaged entries and what crashed writers left go; a writer's own files stay" {
-	fill 3
+@test "an entry from the future is not old" {
+	touch -d tomorrow "$(dtrace-cache build --btf btf)"
+	contains "$(dtrace-cache prune --older-than 1d)" "in 0 files"
+}
+
+@test "the counts, and an entry's time of last use, go only with what they are of" {
+	equal "$(size_of 'struct task')" 32
+	equal "$(count store/.usage/*)" 2
+	touch "$(echo store/*.ctfa).lock"
+	for choice in "--all --dry-run" "--kernel 1.0" "--keep 9"; do
+		read -ra choice <<<"$choice"
+		dtrace-cache prune "${choice[@]}"
+		equal "$(count store/.usage/*)" 2
+	done
+	dtrace-cache prune --keep 0
+	equal "$(ls store/.usage)" misses
+	dtrace-cache prune --all
+	[ ! -e store/.usage ]
+}
+
+@test "damaged and untrusted entries, and what crashed writers left, go; a writer's own files stay" {
+	fill 4
+	chmod 666 store/04-*
 	entry=$(echo store/01-*)
 	flip store/02-* beta_state
 	truncate -s 10 store/03-*
@@ -89,6 +111,16 @@ left() {
 	contains "$(dtrace-cache prune --all)" "in 1 file"
 	equal "$(count store/*)" 6
 	equal "$(cat target)" precious
+}
+
+@test "neither a writer nor prune takes another program's file for a leftover" {
+	fill 1
+	entry=$(echo store/01-*)
+	others=(store/notes{.lock,.tmp0badf00d} "$entry"{.tmpnot-ours,.bak0badf00d,.old.lock})
+	touch "${others[@]}"
+	dtrace-cache rebuild --btf btf
+	dtrace-cache prune --all
+	equal "$(count "${others[@]}")" 5
 }
 
 @test "a store that is missing stays missing" {

@@ -62,11 +62,13 @@ link_with_own_libctf() {
 	is_named_out_of_reach "has libdtrace linked statically"
 }
 
-@test "a dtrace that is set-group-ID is named by the log and by status" {
+@test "a dtrace that is set-group-ID or set-user-ID is named by the log and by status" {
 	needs_root
 	needs_plain_build "a set-group-ID program"
 	link_dtrace -lctf-nobfd
-	chgrp 65534 real/dtrace
-	chmod 2755 real/dtrace
-	is_named_out_of_reach "set-user-ID or set-group-ID"
+	chown 65534:65534 real/dtrace
+	for mode in 2755 4755; do
+		chmod $mode real/dtrace
+		is_named_out_of_reach "set-user-ID or set-group-ID"
+	done
 }

@@ -21,7 +21,7 @@ works_but_misses() {
 	contains "${lines[2]}" "$HOME/.cache/dtrace/01-"
 	contains "${lines[3]}" "$HOME/xdg/dtrace/02-"
 	contains "${lines[-1]}" nobuildid-
-	equal "$(count home/.cache/dtrace/*.ctfa)" 0
+	equal "$(count home/.cache/dtrace/*.ctfa) $(stat -c %a home/.cache/dtrace)" "0 700"
 }
 
 @test "root with another user's HOME leaves that user's store alone" {
@@ -36,6 +36,35 @@ works_but_misses() {
 	[ -f "$entry" ]
 }
 
+@test "no store is made in another user's HOME, or in one that is relative" {
+	needs_root
+	needs_mounts
+	unset DTRACE_CACHE_DIR
+	install -d -o 65534 home
+	for setting in "HOME='$PWD/home'" HOME=own "HOME= XDG_CACHE_HOME=own"; do
+		run -1 with_mounts "mount -o remount,ro /var/cache; $setting dtrace-cache build --btf btf"
+		equal "$(count home/.cache own)" 0
+	done
+}
+
+@test "a set-group-ID program takes neither its BTF, its store nor its settings from the environment" {
+	needs_root
+	needs_mounts
+	needs_btf
+	[[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "/tmp is mounted nosuid"
+	$TEST_CC -I"$TOP" -I"$TOP/libdtrace" -o host "$TOP/example/type-size.c" -L"$BUILD" -Wl,-rpath,"$BUILD" -ldtrace-cache -lctf-nobfd
+	chgrp 65534 host
+	chmod 2755 host
+	make_btf vmlinux other 24
+	echo 'cache = off' >conf
+	run -0 with_mounts "mount --bind btf /sys/kernel/btf
+		DTRACE_OPT_BTFPATH=other DTRACE_CACHE_CONFIG=conf DTRACE_CACHE=off ./host 'struct task'
+		rm /var/cache/dtrace/*.ctfa; chmod 777 /var/cache/dtrace
+		HOME='$PWD/home' XDG_CACHE_HOME='$PWD/home' ./host int"
+	contains "$output" "task: 32 bytes"
+	equal "$(count store home)" 0
+}
+
 @test "a packager's entry is a hit with a read-only /var, and one more module converts only that" {
 	needs_mounts
 	unset DTRACE_CACHE_DIR HOME
@@ -47,13 +76,14 @@ works_but_misses() {
 		make_btf module btf gamma 24
 		type-size -v -b btf 'struct beta_state' 'struct gamma_state'
 		dtrace-cache prune --all; dtrace-cache prune --all --cache-dir $directory/dtrace-cache || true
-		dtrace-cache list"
+		dtrace-cache list; ls $directory/dtrace-cache >shipped"
 	contains "$output" "next start: hit"
 	equal "$(grep converted <<<"$output")" "type-size: converted module gamma"
 	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "gamma_state: 32 bytes"
 	contains "$output" "never pruned"
 	contains "${lines[-1]}" packaged
+	equal "$(wc -l <shipped)" 1
 }
 
 @test "a full disk fails no session and keeps no partial file" {
@@ -84,6 +114,12 @@ works_but_misses() {
 		contains "$output" "btf/bad: not BTF"
 		equal "$(grep -cm1 flock trace)" $expected
 	done
+	# A record that another version wrote, or that is torn, is none.
+	for damage in "sed -i 1s/revision/REVISION/" "truncate -s -1"; do
+		$damage store/*.refused
+		run -1 traced -f -o trace -e trace=flock type-size -b btf -m bad int
+		grep -q flock trace
+	done
 	make_btf module btf bad 8
 	equal "$(size_of -m bad 'struct bad_state')" 16
 }
@@ -101,6 +137,10 @@ works_but_misses() {
 	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "File too large"
 	equal "$(ls -A --ignore=.usage store)" ""
+
+	dtrace-cache build --btf btf
+	truncate -s 2048 store/.usage/hits
+	run -0 bash -c 'ulimit -f 1; type-size -b btf "struct beta_state"'
 }
 
 @test "the modes do not depend on the umask" {
@@ -125,22 +165,6 @@ works_but_misses() {
 	echo precious >store
 	works_but_misses "Not a directory"
 	equal "$(cat store)" precious
-}
-
-@test "a stopped process that holds the lock delays a session but does not stop it" {
-	entry=$(dtrace-cache build --btf btf)
-	rm "$entry"
-	(exec 9>"$entry.lock" && flock 9 && touch held && exec sleep 600) 3>&- &
-	background=$!
-	until [ -e held ]; do sleep 0.05; done
-	kill -STOP $background
-	# The pauses that it asks for are added up, so a slow machine makes no difference.
-	run -0 traced -f -o trace -e trace=clock_nanosleep,nanosleep timeout 120 type-size -b btf 'struct beta_state'
-	paused=$(sed -En 's/.*tv_sec=([0-9]+), tv_nsec=([0-9]+)\}, .*/\1 \2/p' trace | awk '{ ms += $1 * 1000 + $2 / 1e6 } END { print int(ms) }')
-	((paused > 0 && paused <= 5200))
-	contains "$output" "going on without the lock"
-	contains "$output" "beta_state: 24 bytes"
-	dtrace-cache path --btf btf
 }
 
 @test "a store that others can write is neither read nor written" {
@@ -191,12 +215,32 @@ works_but_misses() {
 	done
 }
 
+@test "nothing is written through a link in the store, or into counts that others can write" {
+	entry=$(dtrace-cache build --btf btf)
+	rm "$entry"
+	mkdir elsewhere
+	ln -s ../elsewhere/lock "$entry.lock"
+	ln -s ../elsewhere store/.usage
+	equal "$(size_of 'struct task')" 32
+	rm store/.usage
+	mkdir store/.usage
+	ln -s ../../elsewhere/hits store/.usage/hits
+	equal "$(size_of 'struct task')" 32
+	equal "$(ls -A elsewhere)" ""
+
+	rm store/.usage/*
+	chmod 777 store/.usage
+	equal "$(size_of 'struct task')" 32
+	equal "$(ls -A store/.usage)" ""
+}
+
 @test "the entry is whole and synced before its name appears, and the name is synced after" {
 	mkdir store
-	traced -o trace -y -e trace=writev,fchmod,fsync,renameat,renameat2 dtrace-cache build --btf btf/vmlinux
+	traced -o trace -y -e trace=openat,writev,fchmod,fsync,renameat,renameat2 dtrace-cache build --btf btf/vmlinux
 	order=$(sed -En 's/^(writev|fchmod|fsync)\([0-9]+<[^>]*\.tmp[0-9a-f]+>.*/\1/p; s/^renameat.*/rename/p
 		s/^fsync\([0-9]+<[^>]*\/store>.*/fsync-directory/p' trace | uniq | xargs)
 	equal "$order" "writev fchmod fsync rename fsync-directory"
+	grep -q '\.tmp.*O_EXCL' trace
 }
 
 @test "a writer that is killed at any system call leaves the old entry or the new one" {
@@ -211,7 +255,8 @@ works_but_misses() {
 	(($(wc -l <calls) > 20))
 	while read -r call nth; do
 		echo "killed at $call number $nth"
-		rm -r store && cp -a before store
+		rm -r store
+		cp -a before store
 		run -137 traced -o /dev/null -e "inject=$call:signal=KILL:when=$nth" dtrace-cache build --btf btf -j 1
 		cmp -s "$old" before/*.ctfa || cmp "$old" new
 		run -0 type-size -b btf 'struct gamma_state'

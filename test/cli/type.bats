@@ -300,8 +300,9 @@ typedef struct {
 
 @test "an entry is a source too, by any option, and says what it cannot hold" {
 	entry=$(dtrace-cache build --btf btf --compress -o out/)
+	expected=$(dtrace-cache type --btf btf beta_state hint ticks)
 	for option in --entry --btf --image; do
-		equal "$(dtrace-cache type $option "$entry" beta_state hint ticks)" "$(dtrace-cache type --btf btf beta_state hint ticks)"
+		equal "$(dtrace-cache type $option "$entry" beta_state hint ticks)" "$expected"
 	done
 	run -1 dtrace-cache type --entry "$entry" schedule
 	contains "$output" "an entry holds no functions"
@@ -310,6 +311,7 @@ typedef struct {
 @test "a closed pipe ends each question quietly, even where SIGPIPE is ignored" {
 	make_btf bulk many 3000 0
 	for verb in "find --btf many" "diff btf/vmlinux many" "type --btf many $(echo bulk_struct_{1..400})"; do
-		equal "$(bash -c "trap '' PIPE; dtrace-cache $verb | head -c 1 >/dev/null" 2>&1)" ""
+		# More is read than the pipe holds, so there is an answer, and it is a long one.
+		equal "$(bash -c "trap '' PIPE; dtrace-cache $verb | head -c 70000 | wc -c" 2>&1)" 70000
 	done
 }

@@ -66,6 +66,47 @@ static void btf_cut_at_any_length(void **state)
 	}
 }
 
+/* Refuses the sample vmlinux once @amount is added to its byte at @offset. */
+static void refuse_changed(size_t offset, int amount, const char *cause)
+{
+	auto_blob struct blob bytes = { 0 };
+
+	write_vmlinux("btf", 16);
+	bytes = read_file("btf/vmlinux");
+	bytes.data[offset] += amount;
+	write_file("btf/vmlinux", bytes.data, bytes.size);
+	refuse(NULL, cause);
+}
+
+#define LOW_BYTE_OF(field) \
+	(offsetof(struct btf_header, field) + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 3 : 0))
+
+static void a_header_that_does_not_fit_what_follows(void **state)
+{
+	refuse_changed(offsetof(struct btf_header, version), 1, "unknown BTF version 2");
+	refuse_changed(LOW_BYTE_OF(type_len), 4, "sections overlap");
+	refuse_changed(LOW_BYTE_OF(str_len), -1, "the last string of the BTF is cut short");
+}
+
+static void a_record_whose_size_cannot_be(void **state)
+{
+	struct btf *btf = sample_base();
+
+	sample_add_struct(btf, "s", 4, "x", SAMPLE_INT);
+	last_type(btf)->info++;
+	refuse(btf, "type 4 is cut short");
+
+	btf = sample_base();
+	btf__add_int(btf, "wide", 8, 0);
+	last_type(btf)->size = 4;
+	refuse(btf, "an integer of 64 bits in 4 bytes");
+
+	btf = sample_base();
+	btf__add_enum(btf, "e", 4);
+	last_type(btf)->size = 32;
+	refuse(btf, "an enum of 32 bytes");
+}
+
 static void a_reference_or_a_name_out_of_range(void **state)
 {
 	struct btf *btf = sample_base();
@@ -194,6 +235,28 @@ static void a_module_by_itself_or_a_vmlinux_as_a_module(void **state)
 	dtcache_close(session);
 }
 
+static void a_module_whose_byte_order_or_names_do_not_fit_vmlinux(void **state)
+{
+	struct btf *vmlinux = sample_vmlinux(16), *module = sample_module(vmlinux, "m", 8);
+	struct dtcache_session *session;
+
+	write_sample();
+	last_type(module)->name_off = btf__find_str(vmlinux, "schedule") + 1;
+	write_btf("btf/inside", module);
+	must(btf__set_endianness(module, btf__endianness(vmlinux) == BTF_BIG_ENDIAN ?
+						 BTF_LITTLE_ENDIAN :
+						 BTF_BIG_ENDIAN) == 0);
+	write_btf("btf/swapped", module);
+	btf__free(module);
+	btf__free(vmlinux);
+	session = open_btf("btf");
+	assert_null(dtcache_dict(session, "inside"));
+	assert_contains(dtcache_errmsg(), "starts in the middle of one of vmlinux's");
+	assert_null(dtcache_dict(session, "swapped"));
+	assert_contains(dtcache_errmsg(), "its byte order is not that of vmlinux");
+	dtcache_close(session);
+}
+
 static void count_warnings(void *count, enum dtcache_log_level level, const char *message)
 {
 	*(int *)count += level == DTCACHE_LOG_WARN && strstr(message, "module foreign is left out");
@@ -240,8 +303,9 @@ static void a_module_whose_members_outgrow_it_on_this_vmlinux(void **state)
 	dtcache_close(session);
 }
 
-RUN_TESTS(TEST(a_file_that_is_not_btf), TEST(btf_cut_at_any_length),
-	  TEST(a_reference_or_a_name_out_of_range),
+RUN_TESTS(TEST(a_header_that_does_not_fit_what_follows), TEST(a_record_whose_size_cannot_be),
+	  TEST(a_module_whose_byte_order_or_names_do_not_fit_vmlinux), TEST(a_file_that_is_not_btf),
+	  TEST(btf_cut_at_any_length), TEST(a_reference_or_a_name_out_of_range),
 	  TEST(a_kind_that_is_not_known_even_if_its_low_bits_are),
 	  TEST(a_bit_field_that_is_no_integer),
 	  TEST(cycles_of_typedefs_arrays_structs_and_pointers), TEST(nesting_past_the_limit),

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a session answers, and when it converts. */
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include "libdtrace/state.h"
 #include "test/support/harness.h"
@@ -121,6 +123,8 @@ static void dashes_and_underscores_name_the_same_module(void **state)
 	assert_non_null(dtcache_dict(session, "dm_mod"));
 	assert_ptr_equal(dtcache_dict(session, "dm-mod"), dtcache_dict(session, "dm_mod"));
 	assert_null(dtcache_dict(session, "../btf/vmlinux"));
+	write_module("other", "gamma", 8);
+	assert_null(dtcache_dict(session, "../other/gamma"));
 	dtcache_close(session);
 }
 
@@ -183,14 +187,45 @@ static void btfpath_none_gives_a_session_without_types(void **state)
 
 static void with_the_cache_off_no_store_is_read_or_written(void **state)
 {
+	struct dtcache_session *with_cache;
+
 	write_sample();
 	setenv("DTRACE_CACHE", "off", 1);
 	assert_int_equal(check_sample(), DTCACHE_ORIGIN_CONVERTED);
 	assert_int_equal(count_matches("store"), 0);
 	unsetenv("DTRACE_CACHE");
-	check_sample();
+	with_cache = open_btf("btf");
 	setenv("DTRACE_CACHE", "off", 1);
 	assert_int_equal(check_sample(), DTCACHE_ORIGIN_CONVERTED);
+	dtcache_close(with_cache);
+}
+
+static void a_session_holds_no_lock_on_the_entry_that_it_wrote(void **state)
+{
+	struct dtcache_session *session;
+	auto_close int fd = -1;
+
+	write_sample();
+	session = open_btf("btf");
+	fd = open(only_entry(), O_RDONLY | O_CLOEXEC);
+	assert_int_equal(flock(fd, LOCK_EX | LOCK_NB), 0);
+	dtcache_close(session);
+}
+
+/* A directory that has just changed is listed again in any case, so each change is left to age. */
+static void an_update_sees_a_module_that_came_a_while_ago(void **state)
+{
+	struct dtcache_session *session;
+
+	write_sample();
+	usleep(60000);
+	session = open_btf("btf");
+	assert_int_equal(dtcache_module_count(session), 2);
+	write_module("btf", "gamma", 24);
+	usleep(60000);
+	dtcache_update(session);
+	assert_int_equal(dtcache_module_count(session), 3);
+	dtcache_close(session);
 }
 
 static void a_session_outlives_its_store_and_its_working_directory(void **state)
@@ -268,7 +303,9 @@ static void opening_ahead_converts_nothing_and_writes_nothing(void **state)
 	dtcache_close(ahead);
 }
 
-RUN_TESTS(TEST(a_name_that_names_nothing_is_no_type),
+RUN_TESTS(TEST(a_session_holds_no_lock_on_the_entry_that_it_wrote),
+	  TEST(an_update_sees_a_module_that_came_a_while_ago),
+	  TEST(a_name_that_names_nothing_is_no_type),
 	  TEST(opening_ahead_converts_nothing_and_writes_nothing),
 	  TEST(the_first_session_converts_and_a_later_one_parses_no_btf),
 	  TEST(other_btf_gives_fresh_types_in_an_entry_of_their_own),

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 
 #include "test/support/harness.h"
 
@@ -53,14 +54,20 @@ static void sessions_open_work_and_close_on_eight_threads(void **state)
 	assert_int_equal(check_sample(), DTCACHE_ORIGIN_MAPPED);
 }
 
-static sem_t converting;
+static sem_t converting, forking;
 
-/* Holds the opening up, with the library's lock taken. */
+static void announce_fork(void)
+{
+	sem_post(&forking);
+}
+
+/* Holds the opening up, with the library's lock taken, until fork() is well under way. */
 static void dawdle(void *arg, enum dtcache_log_level level, const char *message)
 {
 	if (strstr(message, "converted module alpha")) {
 		sem_post(&converting);
-		usleep(200000);
+		sem_wait(&forking);
+		usleep(100000);
 	}
 }
 
@@ -78,8 +85,11 @@ static void fork_while_another_thread_converts_does_not_deadlock(void **state)
 
 	write_sample();
 	sem_init(&converting, 0, 0);
+	sem_init(&forking, 0, 0);
 	must(pthread_create(&thread, NULL, convert_slowly, NULL) == 0);
 	sem_wait(&converting);
+	/* The last to be registered runs first, so before the library's waits for its lock. */
+	must(pthread_atfork(announce_fork, NULL, NULL) == 0);
 	child = fork();
 	if (child == 0) {
 		alarm(60);
@@ -105,9 +115,9 @@ static void a_thread_that_waits_for_the_store_stalls_no_other(void **state)
 	struct dtcache_session *waiting, *other;
 	char lock[PATH_MAX + 8];
 	struct stat before, now;
-	size_t descriptors;
+	struct inotify_event opened;
 	pthread_t thread;
-	int fd;
+	int fd, watch;
 
 	write_sample();
 	waiting = open_btf("btf");
@@ -116,11 +126,12 @@ static void a_thread_that_waits_for_the_store_stalls_no_other(void **state)
 	snprintf(lock, sizeof(lock), "%s.lock", only_entry());
 	fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	must(fd >= 0 && flock(fd, LOCK_EX) == 0 && stat(only_entry(), &before) == 0);
-	descriptors = count_matches("/proc/self/fd/*");
+	watch = inotify_init1(IN_CLOEXEC);
+	must(inotify_add_watch(watch, lock, IN_OPEN) >= 0);
 	must(pthread_create(&thread, NULL, ask_for_gamma, waiting) == 0);
-	/* It waits with the store and the lock file open. */
-	for (int i = 0; i < 1000 && count_matches("/proc/self/fd/*") < descriptors + 2; i++)
-		usleep(1000);
+	alarm(120);
+	must(read(watch, &opened, sizeof(opened)) == sizeof(opened) && close(watch) == 0);
+	alarm(0);
 	assert_int_equal(size_of(other, "beta", "struct beta_state"), 24);
 	must(stat(only_entry(), &now) == 0);
 	close(fd);
