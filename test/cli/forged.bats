@@ -89,13 +89,16 @@ pass_off() {
 	forge "$later" $REVISION '\0\0\0\0'
 	contains "$(dtrace-cache prune --keep 9)" "in 0 files"
 
-	# With one entry in the store, a later add-on for another parent is judged first, and goes.
 	dtrace-cache build --btf btf --add-on -o store/
 	forge "$later" $PARENT_ID another
 	run -1 dtrace-cache verify --btf btf
 	contains "$output" "$later: is an add-on, and its entry is neither named nor in a store"
+	# A writer that replaces a module prunes too, but lets its kernel's add-ons be without an entry.
+	rm btf/beta
+	make_btf module btf alpha 48
+	dtrace-cache build --btf btf --add-on
 	contains "$(dtrace-cache prune --keep 9)" "an add-on without its entry"
-	equal "$(echo "$PWD"/store/*+*)" "$sound"
+	equal "$(count "$later") $(count "$sound")" "0 1"
 }
 
 @test "pieces with a field out of bounds, a torn line or a name twice are damaged" {

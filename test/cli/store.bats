@@ -53,16 +53,19 @@ works_but_misses() {
 	needs_btf
 	[[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "/tmp is mounted nosuid"
 	$TEST_CC -I"$TOP" -I"$TOP/libdtrace" -o host "$TOP/example/type-size.c" -L"$BUILD" -Wl,-rpath,"$BUILD" -ldtrace-cache -lctf-nobfd
-	chgrp 65534 host
-	chmod 2755 host
+	$TEST_CC -D_GNU_SOURCE -I"$TOP" -o dtrace "$TOP/test/helpers/fake_dtrace_main.c" -L"$BUILD" -Wl,-rpath,"$BUILD:$BUILD/test",--no-as-needed \
+		-l:dtrace-cache-adapter.so "$BUILD/test/libfake-debian.so" -ldtrace-cache -lctf-nobfd
+	chgrp 65534 host dtrace
+	chmod 2755 host dtrace
 	make_btf vmlinux other 24
 	echo 'cache = off' >conf
 	run -0 with_mounts "mount --bind btf /sys/kernel/btf
 		DTRACE_OPT_BTFPATH=other DTRACE_CACHE_CONFIG=conf DTRACE_CACHE=off ./host 'struct task'
+		dtrace-cache exec --cache-dir store env -u LD_PRELOAD ./dtrace >said
 		rm /var/cache/dtrace/*.ctfa; chmod 777 /var/cache/dtrace
 		HOME='$PWD/home' XDG_CACHE_HOME='$PWD/home' ./host int"
 	contains "$output" "task: 32 bytes"
-	equal "$(count store home)" 0
+	equal "$(head -1 said) $(count store home)" "32 0"
 }
 
 @test "a packager's entry is a hit with a read-only /var, and one more module converts only that" {
@@ -76,14 +79,14 @@ works_but_misses() {
 		make_btf module btf gamma 24
 		type-size -v -b btf 'struct beta_state' 'struct gamma_state'
 		dtrace-cache prune --all; dtrace-cache prune --all --cache-dir $directory/dtrace-cache || true
-		dtrace-cache list; ls $directory/dtrace-cache >shipped"
+		dtrace-cache list; cp -r $directory/dtrace-cache shipped"
 	contains "$output" "next start: hit"
 	equal "$(grep converted <<<"$output")" "type-size: converted module gamma"
 	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "gamma_state: 32 bytes"
 	contains "$output" "never pruned"
 	contains "${lines[-1]}" packaged
-	equal "$(wc -l <shipped)" 1
+	run -1 grep -r gamma_state shipped
 }
 
 @test "a full disk fails no session and keeps no partial file" {
