@@ -57,6 +57,8 @@ mock_kernel() {
 	tree=lib/modules/$(uname -r)
 	mkdir -p tracing module proc real-proc "$tree"
 	ln -s "$PWD/real-proc/self" proc/self
+	printf '%s\n' 'tracing /sys/kernel/tracing none bind' 'module /sys/module none bind' 'notes /sys/kernel/notes none bind' \
+		'seqnum /sys/kernel/uevent_seqnum none bind' 'none /lib overlay lowerdir=lib:/lib' "/proc ${PWD// /\\040}/real-proc none rbind" >fstab
 	echo 1 >seqnum
 	boot c0ffee00 schedule
 	install_module alpha 01 probe remove
@@ -70,9 +72,7 @@ mock_kernel() {
 in_kernel() {
 	local -x SCRIPT=$1 ASAN_OPTIONS=${ASAN_OPTIONS:-}
 	[[ $1 == exec* && ${2:-} != *strace* ]] || ASAN_OPTIONS+=:detect_leaks=0
-	with_mounts "mount --bind tracing /sys/kernel/tracing; mount --bind module /sys/module
-		mount --bind notes /sys/kernel/notes; mount --bind seqnum /sys/kernel/uevent_seqnum
-		mount -t overlay -o lowerdir=lib:/lib none /lib; mount --rbind /proc real-proc
+	with_mounts "mount --all --fstab fstab
 		${2:-} unshare --mount bash -ec 'ln -sf \"\$PWD/real-proc/\$\$\" proc/; mount --bind proc /proc; eval \"\$SCRIPT\"'"
 }
 

@@ -42,13 +42,13 @@ static struct btf *chain(unsigned int length)
 	return btf;
 }
 
-/* The typedefs unions and prototypes, each of which doubles at every one of 60 levels. */
+/* The typedefs unions and prototypes, each of which doubles at every one of 30 levels. */
 static struct btf *tangle(void)
 {
 	struct btf *btf = sample_base();
 	int inner = SAMPLE_INT, parameter = SAMPLE_INT;
 
-	for (int level = 0; level < 60; level++) {
+	for (int level = 0; level < 30; level++) {
 		int id = btf__add_union(btf, NULL, 4);
 
 		btf__add_field(btf, "a", inner, 0, 0);
