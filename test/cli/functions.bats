@@ -63,7 +63,7 @@ mock_kernel() {
 	boot c0ffee00 schedule
 	install_module alpha 01 probe remove
 	load_module alpha 01 probe remove
-	in_kernel true || skip "no overlay can be mounted"
+	with_mounts "mount -t overlay -o lowerdir=lib:/lib none /lib" || skip "no overlay can be mounted"
 }
 
 # in_kernel SCRIPT [PREFIX]: this machine need not have a /proc/modules or a /lib/modules to mount

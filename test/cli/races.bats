@@ -14,7 +14,7 @@ hold_after() {
 	traced -f -o trace -P "$2" -e "inject=$1:signal=STOP:when=1" "${@:3}" >said 2>&1 3>&- &
 	job=$!
 	until grep -q "stopped by SIGSTOP" trace; do
-		kill -0 "$job"
+		kill -0 "$job" || equal "an end, after: $(<said)" "a stop at $1"
 		sleep 0.005
 	done
 	background=$(awk '/stopped by SIGSTOP/ { print $1; exit }' trace)

@@ -81,7 +81,7 @@ as_user() {
 
 # The leak checker cannot work under ptrace.
 traced() {
-	ASAN_OPTIONS=detect_leaks=0 strace "$@"
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace "$@"
 }
 
 # size_of [-m MODULE] TYPE: the size that a session gives for a type of the sample source.
