@@ -20,8 +20,8 @@ forge() {
 	"$BATS_FILE_TMPDIR/reseal" "$1" $VERSION "$(od -An --endian=little -tu8 -j$HEAD_END -N8 "$1")" $((VERSION - 16))
 }
 
-# forge_pieces FILE OFFSET BYTES
-forge_pieces() {
+# forge_whole FILE OFFSET BYTES: for pieces and the index of names, whose checksums cover all that follows.
+forge_whole() {
 	printf '%b' "$3" | poke "$1" "$2"
 	"$BATS_FILE_TMPDIR/reseal" "$1" 24 "$(stat -c %s "$1")" 8
 }
@@ -107,7 +107,7 @@ pass_off() {
 	while read -r offset bytes; do
 		install -m 644 "$kept" pieces
 		[[ $offset != twice ]] || tail -c +193 "$kept" >>pieces
-		forge_pieces pieces "${offset/twice/0}" "$bytes"
+		forge_whole pieces "${offset/twice/0}" "$bytes"
 		run -1 dtrace-cache verify --json pieces
 		[[ $output == *"pieces: damaged: "*" is malformed"* ]]
 	done <<-EOT
@@ -121,7 +121,7 @@ pass_off() {
 
 @test "pieces of a later format under this one's name are left alone" {
 	install -D -m 644 -t store "$TOP/test/promises/$PIECES"
-	forge_pieces store/$PIECES 24 '\x02'
+	forge_whole store/$PIECES 24 '\x02'
 	cp store/$PIECES before
 	elf_image btf/vmlinux c0ffee00 1.0 >vmlinux
 	mkdir modules
@@ -135,16 +135,20 @@ pass_off() {
 	mv btf/beta btf/beta.ko
 	dtrace-cache type --btf btf beta_state
 	index=$(echo store/*.names)
-	end=$(($(stat -c %s "$index") - 48))
 	cp "$index" sound
 
-	LC_ALL=C sed -i 's/beta_state/zeta_state/g; s/dtrace-cache names ./dtrace-cache names 0/' "$index"
-	"$BATS_FILE_TMPDIR/reseal" "$index" 0 $end $((end + 32))
+	# Its header has the program's version at 28, and the first record has its size at 64.
+	LC_ALL=C sed -i 's/beta_state/zeta_state/g' "$index"
+	forge_whole "$index" 28 0
 	dtrace-cache type --btf btf beta_state
 
 	cp sound "$index"
-	printf '\0\177\177\0' | poke "$index" 16
-	"$BATS_FILE_TMPDIR/reseal" "$index" 0 $end $((end + 32))
+	forge_whole "$index" 64 '\0\x7f\x7f\0'
 	dtrace-cache type --btf btf beta_state
 	cmp sound "$index"
+
+	# Such a forgery is believed if all else holds.
+	LC_ALL=C sed -i 's/beta_state/zeta_state/g' "$index"
+	forge_whole "$index" 0 ""
+	run -1 dtrace-cache type --btf btf beta_state
 }

@@ -338,12 +338,11 @@ list_is_despite() {
 	cmp second $LIST
 }
 
-@test "a trace's save removes the copy that version 1.2 kept, and holds the store to its cap" {
+@test "a trace's save holds the store to its cap" {
 	mock_kernel
 	entry=$(dtrace-cache build --btf btf --build-id 01)
-	touch store/traceable-functions.v1
 	list_is made
-	equal "$(count store/traceable-functions.v1 "$entry")" 1
+	equal "$(count "$entry")" 1
 	rm $SAVED
 	list_is made DTRACE_CACHE_MAX_SIZE=1
 	equal "$(echo store/*.v1*)" $SAVED

@@ -40,6 +40,7 @@ stays_within() {
 	mapfile -t sessions < <(cd "$TOP" && printf '%s\n' libdtrace/{,adapter/}*.c | sed 's/c$/o/')
 	cd "$BUILD"
 	ar qcsP "$OLDPWD/cache.a" "${cache[@]}"
+	# shellcheck disable=SC2086 # a compiler and its flags
 	run -0 $TEST_CC -r -nostdlib -Wl,-t,-t -o /dev/null "${sessions[@]}" "$OLDPWD/cache.a"
 	[[ $output == *"cache.a)cache/"* ]] || skip "this linker does not name what it takes from an archive"
 	equal "$(sed -n 's/.*cache\.a)//p' <<<"$output" | sort -u)" "$(printf '%s\n' "${cache[@]}")"

@@ -201,10 +201,10 @@ lines_of() {
 	equal "$(count store/c0ffee00*) $(count store/c0ffee01*)" "0 2"
 }
 
-@test "prune removes the copy of the list that version 1.2 kept, and leaves pieces of a later format" {
+@test "prune leaves pieces of a later format" {
 	mkdir store
-	touch store/traceable-functions.v1{,.tmp0badf00d} store/c0ffee00.v2.functions
-	contains "$(dtrace-cache prune --keep 9)" "traceable-functions.v1 (0 B): no longer used"
+	touch store/c0ffee00.v2.functions
+	dtrace-cache prune --keep 9
 	equal "$(ls store)" c0ffee00.v2.functions
 }
 

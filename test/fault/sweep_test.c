@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Fails the Nth call of each sort, for every N, from each state of the store. */
+/*
+ * Fails the Nth call of each sort, for every N, from each state of the store: once, and from then
+ * on. The allocations inside libbpf, libctf, libelf and the decompressors are not made to fail.
+ */
 #include <glob.h>
 #include <zlib.h>
 
