@@ -186,26 +186,34 @@ static bool add_derivation(struct speller *s, uint32_t *id)
 	return true;
 }
 
+static int join_sides(const struct speller *s, char **out)
+{
+	const char *left = strbuf_text(&s->left), *right = strbuf_text(&s->right);
+	struct strbuf text = { 0 };
+
+	if (!left || !right)
+		return -ENOMEM;
+	for (size_t i = strbuf_length(&s->left); i; i--)
+		strbuf_add_char(&text, left[i - 1]);
+	strbuf_add(&text, right);
+	return strbuf_take(&text, out);
+}
+
 static int finish(struct speller *s, uint32_t id, struct declarator *out)
 {
-	auto_strbuf struct strbuf text = { 0 };
+	int ret;
 
 	for (uint32_t steps = 0; !s->status && add_derivation(s, &id); steps++) {
 		if (steps > s->btf->end_id)
 			s->status = -ERR_LIMIT;
 	}
-	if (!s->status && (s->left.failed || s->right.failed))
-		s->status = -ENOMEM;
 	*out = (struct declarator){ .base = id, .qualifiers = s->qualifiers };
-	if (!s->status) {
-		for (size_t i = strbuf_length(&s->left); i; i--)
-			strbuf_add_char(&text, strbuf_text(&s->left)[i - 1]);
-		strbuf_add(&text, strbuf_text(&s->right));
-		s->status = strbuf_take(&text, &out->text);
-	}
+	ret = s->status;
+	if (!ret)
+		ret = join_sides(s, &out->text);
 	strbuf_free(&s->left);
 	strbuf_free(&s->right);
-	return s->status;
+	return ret;
 }
 
 int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,

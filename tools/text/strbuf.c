@@ -35,7 +35,13 @@ void strbuf_add(struct strbuf *buffer, const char *text)
 
 void strbuf_add_char(struct strbuf *buffer, char c)
 {
-	strbuf_add(buffer, (const char[]){ c, '\0' });
+	char *end = reserve(buffer, 1);
+
+	if (!end)
+		return;
+	end[0] = c;
+	end[1] = '\0';
+	buffer->bytes.size++;
 }
 
 void strbuf_vprintf(struct strbuf *buffer, const char *format, va_list args)
