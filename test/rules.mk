@@ -68,13 +68,16 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 # One build serves both goals. The adapter is preloaded, and so comes before the sanitizer's library.
 check-sanitized:
 	@find $(BUILD)/sanitized -name '*.gcda' -delete 2>/dev/null || true
-	@ASAN_OPTIONS=verify_asan_link_order=0 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
-		VARIANT_FLAGS='$(SANITIZERS) --coverage -fprofile-update=atomic' check
+	@ASAN_OPTIONS=verify_asan_link_order=0 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-Og -g1' \
+		VARIANT_FLAGS='$(SANITIZERS) --coverage -fprofile-update=single' check
 
-# Only the integration tests can reach most of tools/check/ and tools/probes/, and they do not count.
+# Atomic counters would double the time. Threads may garble a count, but not whether a line has run.
+GCOVR = gcovr --root . --gcov-ignore-parse-errors $(BUILD)/sanitized
+
+# Only the integration tests can reach most of tools/check/ and tools/image/, and they do not count.
 coverage: check-sanitized
-	gcovr --root . --filter cache/ --filter libdtrace/ --fail-under-line 90 $(BUILD)/sanitized
-	gcovr --root . --filter tools/ --fail-under-line 75 $(BUILD)/sanitized
+	$(GCOVR) --filter cache/ --filter libdtrace/ --fail-under-line 90
+	$(GCOVR) --filter tools/ --fail-under-line 75
 
 $(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/%_fuzzer.o $(PRODUCT)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(COMMAND_LIBS)
@@ -115,7 +118,10 @@ bench: world $(BENCH) $(HELPERS)
 C_FILES = $(shell find cache libdtrace tools example test -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^.!/bin/' debian tools test) $(shell find tools test -name '*.ba[st][hs]')
 TIDY = clang-tidy --quiet
-TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES) $(PACKAGE_FLAGS)
+# How far the analyzer follows the paths through one function. This is clang's own default.
+ANALYZER_NODES ?= 225000
+TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES) $(PACKAGE_FLAGS) \
+	-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 NEEDS_DTRACE := test/integration/client.c test/integration/embedder.c test/integration/sizes.c
 
 # Those need DTrace's headers, which only the sid root has: lint-integration checks them.

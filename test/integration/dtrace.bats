@@ -246,7 +246,7 @@ load_size() {
 	for setting in DTRACE_OPT_CTFPATH=/tmp/other DTRACE_OPT_MODPATH=/tmp/own DTRACE_OPT_BTFPATH=none DTRACE_CACHE=off; do
 		run in_sid "$setting" "$QUICK_END" dtrace -e -n 'BEGIN {}'
 		expected=$status
-		run cached "$setting" 'BEGIN {}'
+		run cached "$setting" "$QUICK_END" 'BEGIN {}'
 		equal "$status" "$expected"
 		lacks "$output" session
 	done

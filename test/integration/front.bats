@@ -52,17 +52,18 @@ enable() {
 	done
 }
 
-@test "DTrace starts in silence during 200 rounds of enable and disable" {
-	CAPTURED='' run -0 in_layer 'export DTRACE_OPT_SYSLIBDIR=/opt/dlib
+@test "DTrace starts in silence during ROUNDS rounds of enable and disable" {
+	rounds=${ROUNDS:-200}
+	CAPTURED='' run -0 in_layer "rounds=$rounds"'; export DTRACE_OPT_SYSLIBDIR=/opt/dlib
 		while [[ ! -e /tmp/done ]]; do
 			for _ in {1..50}; do dtrace -V >/dev/null 2>>/tmp/said && echo >>/tmp/starts || echo "status $?" >>/tmp/said; done
 			dtrace-client open 2>>/tmp/said || echo "status $?" >>/tmp/said
 		done &
-		for _ in {1..200}; do dtrace-cache enable; dtrace-cache disable; done | sort | uniq -c >/tmp/rounds
+		for _ in $(seq $rounds); do dtrace-cache enable; dtrace-cache disable; done | sort | uniq -c >/tmp/rounds
 		touch /tmp/done; wait; wc -l </tmp/starts; cat /tmp/rounds /tmp/said'
 	measured "${lines[0]} starts"
-	((lines[0] > 2000))
-	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " 200 DTrace is as it was. 200 Every program that uses the system's libdtrace is now covered."
+	((lines[0] > 10 * rounds))
+	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " $rounds DTrace is as it was. $rounds Every program that uses the system's libdtrace is now covered."
 }
 
 @test "a libdtrace with a likely new symbol version starts though nothing has renewed the front" {

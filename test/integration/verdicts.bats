@@ -1,9 +1,15 @@
 # What `check` shows DTrace, and its verdicts, are held against the real DTrace in guests.
-# Each kernel gets DTrace's examples, and another of every SUITE_STEP scripts of its test suite.
+# Each kernel gets another of every SUITE_STEP scripts of DTrace's test suite, and of every
+# EXAMPLE_STEP of its examples.
 load setup
 
 # They name modules that no guest has loaded by itself.
 NAMING=(suite-demo-fbt-ssd.d suite-unittest-scalars-tst.misc.d suite-unittest-types-err.unloaded_var.d)
+
+# copy_every STEP FIRST DIR FILE...
+copy_every() {
+	printf '%s\n' "${@:4}" | awk -v step="$1" -v first="$2" '(NR + first) % step == 0' | xargs cp -t "$3"
+}
 
 setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR/6.12
@@ -15,9 +21,9 @@ setup_file() {
 	for kernel in 6.1 6.12 sid; do
 		dir=$BATS_FILE_TMPDIR/$kernel
 		mkdir -p "$dir/scripts"
-		cp -r "$all"/{naming,example-*} "$BATS_TEST_DIRNAME"/scripts/*.d "$dir/scripts/"
-		printf '%s\n' "$all"/suite-* | awk -v step="${SUITE_STEP:-10}" -v turn=$((turn++)) '(NR + turn) % step == 0' |
-			xargs cp -t "$dir/scripts"
+		cp -r "$all/naming" "$BATS_TEST_DIRNAME"/scripts/*.d "$dir/scripts/"
+		copy_every "${EXAMPLE_STEP:-1}" $turn "$dir/scripts" "$all"/example-*
+		copy_every "${SUITE_STEP:-10}" $((turn++)) "$dir/scripts" "$all"/suite-*
 		tar -cf "$dir/scripts.tar" -C "$dir" scripts
 		cp "$BATS_TEST_DIRNAME"/guest-{list,probes}.bash "$dir/"
 		cp "$BATS_TEST_DIRNAME/guest-verdicts" "$dir/script"
@@ -39,9 +45,9 @@ check_verdicts() {
 	equal "$(wc -l <both)" "$(count "$dir"/scripts/{,naming/}*.d)"
 	printf "./%s.d $2 ok\n" "${@:3}" >exempt
 	equal "$(awk '$2 != $3' both | grep -vxFf exempt)" ""
-	(($(grep -c ' ok ok$' both) > 100 && $(grep -c ' error error$' both) > 40))
+	(($(grep -c ' ok ok$' both) > $(wc -l <both) / 2 && $(grep -c ' error error$' both) > $(wc -l <both) / 6))
 	measured "$1: dtrace -e itself has compiled $(wc -l <"$dir/commands") of them"
-	(($(wc -l <"$dir/commands") > 5))
+	(($(wc -l <"$dir/commands") >= $(wc -l <both) / 30 && $(wc -l <both) > 60))
 	equal "$(grep -vxFf <(cut -d' ' -f1,2 "$dir/verdicts") "$dir/commands")" ""
 }
 

@@ -31,7 +31,8 @@ release_of() {
 
 # in_root DIR COMMAND...: with processes of its own, and a /sys without the means to trace. If
 # CAPTURED is set, the guest's BTF and symbols stand in for this machine's. If LAYER is set, all
-# changes go to that directory, and SHARED is /mnt. Otherwise each file of tests has its own /var/cache.
+# changes go to that directory, and SHARED is /mnt. OWN_CACHE is a directory for its /var/cache.
+# With huge pages for its heap, DTrace starts and forks sooner.
 in_root() {
 	WORLD=$WORLD unshare --mount --pid --fork --kill-child sh -ec '
 		root=$1; shift
@@ -42,10 +43,7 @@ in_root() {
 			[ -z "${SHARED:-}" ] || mount --bind "$SHARED" "$root/mnt"
 		else
 			mount --bind "$root" "$root"
-			if [ -n "${BATS_FILE_TMPDIR:-}" ]; then
-				mkdir -p -m 755 "$BATS_FILE_TMPDIR/var-cache"
-				mount --bind "$BATS_FILE_TMPDIR/var-cache" "$root/var/cache"
-			fi
+			[ -z "${OWN_CACHE:-}" ] || mount --bind "$OWN_CACHE" "$root/var/cache"
 		fi
 		mkdir -p "$root/kernels"
 		mount -o bind,ro "$WORLD/kernels" "$root/kernels"
@@ -57,11 +55,14 @@ in_root() {
 			mount --bind "$WORLD/capture/kallsyms" "$root/proc/kallsyms"
 		fi
 		chroot "$root" env -i HOME=/root PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin \
-			DTRACE_OPT_SYSLIBDIR=/opt/dlib "$@"
+			DTRACE_OPT_SYSLIBDIR=/opt/dlib GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
 		exit' sh "$@"
 }
 
+# Each file of tests has a store of its own, so that they can run at once.
 in_sid() {
+	local -x OWN_CACHE=${BATS_FILE_TMPDIR:+$BATS_FILE_TMPDIR/var-cache}
+	[[ -z $OWN_CACHE ]] || install -d "$OWN_CACHE"
 	in_root "$WORLD/sid" "$@"
 }
 
