@@ -84,19 +84,19 @@ in_guest() {
 }
 
 # A test's guest has GUEST_CORES cores, or one, and a plain processor, all on one thread of qemu's: that
-# is emulated with half the work. GUEST_IS_ORDINARY gives a benchmark two real cores, a modern
-# processor and the modules of the package.
+# is emulated with half the work. With norandmaps, qemu can reuse the code that it has translated.
+# GUEST_IS_ORDINARY gives a benchmark two real cores, a modern processor and the package's modules.
 boot_guest() {
 	local name=${GUEST_KERNEL:-6.12} disk=()
 	local kernel=$WORLD/kernels/$name root=$WORLD/sid console=ttyS0 machine=(qemu-system-x86_64 -cpu Nehalem)
-	local cores=(-accel "tcg,thread=single" -smp "${GUEST_CORES:-1}")
-	[[ -z ${GUEST_IS_ORDINARY:-} ]] || kernel=$WORLD/packages/$name machine=(qemu-system-x86_64 -cpu max) cores=(-accel tcg -smp 2)
+	local cores=(-accel "tcg,thread=single" -smp "${GUEST_CORES:-1}") savings="norandmaps init_on_alloc=0"
+	[[ -z ${GUEST_IS_ORDINARY:-} ]] || kernel=$WORLD/packages/$name machine=(qemu-system-x86_64 -cpu max) cores=(-accel tcg -smp 2) savings=
 	[[ $name != arm64 ]] || root=$ARM64 console=ttyAMA0 machine=(qemu-system-aarch64 -machine virt -cpu neoverse-n1)
 	[[ ! -e $1/disk ]] || disk=(-drive "file=$1/disk,format=raw,if=virtio")
 	rm -f "$1/log" "$1/finished"
 	timeout "${GUEST_SECONDS:-1200}" "${machine[@]}" "${cores[@]}" -nic none -m 2048 -display none -no-reboot \
 		-serial "file:$1/console" -kernel "$(find "$kernel" -name 'vmlinuz*' -type f | head -1)" -initrd "$WORLD/initramfs-$name" \
-		-append "console=$console quiet panic=-1 mitigations=off" "${disk[@]}" \
+		-append "console=$console quiet panic=-1 mitigations=off $savings" "${disk[@]}" \
 		-virtfs "local,path=$root,mount_tag=root,security_model=none,readonly=on" \
 		-virtfs "local,path=$kernel/lib/modules,mount_tag=modules,security_model=none,readonly=on" \
 		-virtfs "local,path=$1,mount_tag=work,security_model=none" </dev/null
