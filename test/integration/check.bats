@@ -153,6 +153,13 @@ verdicts() {
 	[[ $output == *"a.d: "*"has crashed on it (Aborted): "*Assertion* ]]
 }
 
+@test "a DTrace that ends well without having compiled the script gives no verdict" {
+	echo 'BEGIN {}' >"$WORK/a.d"
+	printf '%s\n' '#!/bin/sh' 'exec /usr/sbin/dtrace -V' | install -D /dev/stdin "$WORK/idle/dtrace"
+	in_work 2 'PATH=$PWD/idle:$PATH dtrace-cache check --root root a.d'
+	contains "$output" "has ended without compiling it"
+}
+
 @test "where no kernel is installed, the running one is checked" {
 	echo 'BEGIN {}' >"$WORK/a.d"
 	run -0 in_sid dtrace-cache check /tmp/check/a.d

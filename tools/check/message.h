@@ -18,8 +18,8 @@ struct message {
  *	dtrace: failed to compile script a.d: [D_SYNTAX] "io.d", line 3: syntax error
  *	                                       tag        file        line words
  *
- * Returns 1 if DTrace has refused the script at @path or one of its options. Otherwise it returns
- *0, and ->words are DTrace's last words, whatever those are about; or -ENOMEM.
+ * Returns 1 if DTrace has refused the script at @path or one of its options, or -ENOMEM. Otherwise
+ * it returns 0, and ->words are DTrace's last words, whatever those are about.
  */
 int message_read(const char *printed, const char *path, struct message *out);
 void message_free(struct message *message);
