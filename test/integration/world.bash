@@ -32,7 +32,6 @@ release_of() {
 # in_root DIR COMMAND...: with processes of its own, and a /sys without the means to trace. If
 # CAPTURED is set, the guest's BTF and symbols stand in for this machine's. If LAYER is set, all
 # changes go to that directory, and SHARED is /mnt. OWN_CACHE is a directory for its /var/cache.
-# With huge pages for its heap, DTrace starts and forks sooner.
 in_root() {
 	WORLD=$WORLD unshare --mount --pid --fork --kill-child sh -ec '
 		root=$1; shift
@@ -55,15 +54,16 @@ in_root() {
 			mount --bind "$WORLD/capture/kallsyms" "$root/proc/kallsyms"
 		fi
 		chroot "$root" env -i HOME=/root PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin \
-			DTRACE_OPT_SYSLIBDIR=/opt/dlib GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
+			DTRACE_OPT_SYSLIBDIR=/opt/dlib "$@"
 		exit' sh "$@"
 }
 
-# Each file of tests has a store of its own, so that they can run at once.
+# Each file of tests has a store of its own, so that they can run at once. Tests, but not benchmarks,
+# get huge pages for the heap, with which DTrace starts and forks sooner.
 in_sid() {
 	local -x OWN_CACHE=${BATS_FILE_TMPDIR:+$BATS_FILE_TMPDIR/var-cache}
 	[[ -z $OWN_CACHE ]] || install -d "$OWN_CACHE"
-	in_root "$WORLD/sid" "$@"
+	in_root "$WORLD/sid" ${BATS_FILE_TMPDIR:+GLIBC_TUNABLES=glibc.malloc.hugetlb=1} "$@"
 }
 
 # in_guest DIR: boots Debian's 6.12, or GUEST_KERNEL, on its sid root, read-only, and runs DIR/script
