@@ -102,15 +102,15 @@ $(COMMAND): $(COMMAND_OBJECTS)
 	$(call say,LD) $(LINK) -o $@ $^ $(COMMAND_LIBS) $(LDLIBS)
 
 $(LIBRARY): $(LIBRARY_OBJECTS) libdtrace/libdtrace-cache.map
-	$(call say,LD) $(LINK_SHARED) -Wl,-soname,$(SONAME) -Wl,--version-script=$(filter %.map,$^) -o $@ \
-		$(filter %.o,$^) $(LIBRARY_LIBS) $(LDLIBS)
+	$(call say,LD) $(LINK_SHARED) -Wl,-soname,$(SONAME) -Wl,--version-script=$(lastword $^) -o $@ \
+		$(LIBRARY_OBJECTS) $(LIBRARY_LIBS) $(LDLIBS)
 
 $(BUILD)/libdtrace-cache.so: $(LIBRARY)
 	@ln -sf $(SONAME) $@
 
 $(ADAPTER): $(ADAPTER_OBJECTS) $(LIBRARY) libdtrace/adapter/adapter.map
-	$(call say,LD) $(LINK_SHARED) -Wl,-soname,$(@F) -Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) \
-		$(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
+	$(call say,LD) $(LINK_SHARED) -Wl,-soname,$(@F) -Wl,--version-script=$(lastword $^) -o $@ \
+		$(ADAPTER_OBJECTS) $(LIBRARY) $(if $(ADAPTER_RUNPATH),-Xlinker -rpath -Xlinker '$(ADAPTER_RUNPATH)') \
 		$(LIBRARY_LIBS) $(LDLIBS)
 
 $(UNPACKER): $(UNPACKER_OBJECTS)
@@ -122,8 +122,8 @@ $(EXAMINER): $(EXAMINER_OBJECTS)
 # To need a library by a path, the front is linked with an empty one that has it for its soname.
 $(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map
 	@$(LINK) -w -shared -Wl,-soname,$(PLACEHOLDER) -o $(BUILD)/placeholder.so -x c /dev/null
-	$(call say,LD) $(LINK_SHARED) -Wl,-soname,libdtrace.so.2,--version-script=$(filter %.map,$^) -o $@ \
-		$(filter %.o,$^) -Wl,--push-state,--no-as-needed $(BUILD)/placeholder.so -Wl,--pop-state -ldl $(LDLIBS)
+	$(call say,LD) $(LINK_SHARED) -Wl,-soname,libdtrace.so.2,--version-script=$(lastword $^) -o $@ \
+		$(FRONT_OBJECTS) -Wl,--push-state,--no-as-needed $(BUILD)/placeholder.so -Wl,--pop-state -ldl $(LDLIBS)
 
 $(EXAMPLE): $(EXAMPLE_OBJECTS) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)

@@ -84,7 +84,7 @@ in_guest() {
 }
 
 # A test's guest has GUEST_CORES cores, or one, and a plain processor, all on one thread of qemu's: that
-# is emulated with half the work. With norandmaps, qemu can reuse the code that it has translated.
+# is emulated with a third less work. With norandmaps, qemu can reuse the code that it has translated.
 # GUEST_IS_ORDINARY gives a benchmark two real cores, a modern processor and the package's modules.
 boot_guest() {
 	local name=${GUEST_KERNEL:-6.12} disk=()
