@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cache/base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -15,6 +14,19 @@ struct queue {
 	void (*work)(void *arg, size_t i);
 	void *arg;
 };
+
+bool thread_start(pthread_t *thread, void *(*run)(void *arg), void *arg)
+{
+	sigset_t all, old;
+	bool started;
+
+	sigfillset(&all);
+	if (pthread_sigmask(SIG_SETMASK, &all, &old))
+		return false;
+	started = pthread_create(thread, NULL, run, arg) == 0;
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return started;
+}
 
 static void *drain(void *arg)
 {
@@ -30,14 +42,10 @@ void parallel_for(size_t count, unsigned int threads, void (*work)(void *arg, si
 	struct queue queue = { .count = count, .work = work, .arg = arg };
 	pthread_t helpers[MAX_THREADS];
 	size_t started = 0;
-	sigset_t all, old;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
 	while (started + 1 < threads && started + 1 < count && started < MAX_THREADS &&
-	       pthread_create(&helpers[started], NULL, drain, &queue) == 0)
+	       thread_start(&helpers[started], drain, &queue))
 		started++;
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	drain(&queue);
 	while (started)
 		pthread_join(helpers[--started], NULL);

@@ -4,11 +4,11 @@
  *
  *	the caller   ahead_start() | dtrace_open() parses the symbols       | ahead_finish()
  *	opener                     | opens a session on a stored entry      |
- *	reader                     | /proc/kallsyms -> socket -> the caller |
+ *	reader                     | reads /proc/kallsyms for the caller    |
  *
  * Nothing is converted or written. The symbols are not cached, since no kernel address may be kept
- * on disk. The threads have every signal blocked. If a thread, a socket or a second core cannot be
- * had, the caller does the work itself when it needs the result.
+ * on disk. The threads have every signal blocked. If a thread or a second core cannot be had, the
+ * caller does the work itself when it needs the result.
  */
 #pragma once
 
@@ -16,14 +16,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "libdtrace/adapter/read_ahead.h"
 #include "libdtrace/dtrace-cache.h"
 
 struct ahead {
-	bool opens_types, reads_symbols;
-	pthread_t opener, reader;
+	bool opens_types;
+	pthread_t opener;
 	struct dtcache_session *types;
-	FILE *symbols;
-	int socket; /* the reader's end */
+	struct read_ahead *symbols;
 };
 
 /*

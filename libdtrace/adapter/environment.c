@@ -3,12 +3,13 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "cache/base/cleanup.h"
 
 static const char *cache_dir;
 static int report_fd = -1;
+static ino_t report_inode;
 
 /* A script on the way may have added to the variable too, so only our own text is taken out. */
 static void take_out(const char *record)
@@ -34,8 +35,12 @@ void environment_restore(void)
 
 	/* The string is the process's own from its start, and outlives the variable. */
 	cache_dir = secure_getenv(EXEC_DIR_VARIABLE) ?: cache_dir;
-	if (number)
-		report_fd = (int)strtol(number, NULL, 10);
+	if (number) {
+		char *rest;
+
+		report_fd = (int)strtol(number, &rest, 10);
+		report_inode = *rest ? strtoull(rest + 1, NULL, 10) : 0;
+	}
 	unsetenv(EXEC_DIR_VARIABLE);
 	unsetenv(REPORT_VARIABLE);
 	take_out(ADDED_PREFIX "LD_PRELOAD");
@@ -52,9 +57,11 @@ const char *environment_cache_dir(void)
 void environment_report(enum report_kind kind, const char *text)
 {
 	struct report report = { .kind = kind };
+	struct stat st;
 
+	if (report_fd < 0 || fstat(report_fd, &st) || !S_ISFIFO(st.st_mode) ||
+	    st.st_ino != report_inode)
+		return;
 	snprintf(report.text, sizeof(report.text), "%s", text);
-	if (report_fd >= 0)
-		TEMP_FAILURE_RETRY(
-			send(report_fd, &report, sizeof(report), MSG_NOSIGNAL | MSG_DONTWAIT));
+	TEMP_FAILURE_RETRY(write(report_fd, &report, sizeof(report)));
 }

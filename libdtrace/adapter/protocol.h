@@ -16,7 +16,8 @@
 #define EXEC_DIR_VARIABLE "DTRACE_CACHE_EXEC_DIR"
 
 /*
- * The number of a SOCK_SEQPACKET socket, to which the adapter sends a struct report at each step.
+ * "DESCRIPTOR:INODE" of a pipe, to which the adapter writes a struct report at each step. The inode
+ * tells it from whatever a wrapper may have opened under that number.
  */
 #define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
 

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
@@ -84,17 +83,20 @@ int runner_set_variables(const struct variable *variables)
 }
 
 /* The next child inherits @theirs, and finds its number in the environment. Sets errno. */
-static bool open_report_socket(int *ours, int *theirs)
+static bool open_report_pipe(int *ours, int *theirs)
 {
-	char number[16];
+	char value[48];
+	struct stat st;
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
+	if (pipe2(ends, O_NONBLOCK))
 		return false;
 	*ours = ends[0];
 	*theirs = ends[1];
-	snprintf(number, sizeof(number), "%d", *theirs);
-	return fcntl(*ours, F_SETFD, FD_CLOEXEC) == 0 && setenv(REPORT_VARIABLE, number, 1) == 0;
+	if (fcntl(*ours, F_SETFD, FD_CLOEXEC) || fstat(*theirs, &st))
+		return false;
+	snprintf(value, sizeof(value), "%d:%ju", *theirs, (uintmax_t)st.st_ino);
+	return setenv(REPORT_VARIABLE, value, 1) == 0;
 }
 
 int runner_start(const struct dtrace_run *run, struct child *out, struct error *err)
@@ -114,7 +116,7 @@ int runner_start(const struct dtrace_run *run, struct child *out, struct error *
 		return fail_memory(err, run->dtrace);
 	argv[0] = "dtrace";
 	memcpy(argv + 1, run->arguments, count * sizeof(*argv));
-	if (run->reports && !open_report_socket(&ours, &theirs))
+	if (run->reports && !open_report_pipe(&ours, &theirs))
 		return fail_errno(err, "cannot run %s", run->dtrace);
 	ret = child_start(out, &command, err);
 	if (!ret && run->reports)

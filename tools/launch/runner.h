@@ -35,7 +35,7 @@ struct dtrace_run {
 	char *const *arguments; /* without its name; they end with NULL */
 	unsigned int seconds;
 	bool in_new_session;
-	int *reports; /* if set, it gets the socket on which the adapter reports, to be closed */
+	int *reports; /* if set, it gets the pipe on which the adapter reports, to be closed */
 };
 
 /* As child_start(). */

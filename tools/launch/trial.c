@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "cache/base/cleanup.h"
@@ -43,7 +42,7 @@ static bool read_reports(int fd, struct trial *out)
 	struct report report;
 	bool any = false;
 
-	while (recv(fd, &report, sizeof(report), MSG_DONTWAIT) == sizeof(report)) {
+	while (read(fd, &report, sizeof(report)) == sizeof(report)) {
 		any = true;
 		if (report.kind == REPORT_PRESENT) {
 			out->result = TRIAL_UNCHECKED;
