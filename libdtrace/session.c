@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Opening, describing and closing sessions. */
 #include "cache/base/text.h"
-#include "cache/upkeep/usage.h"
+#include "cache/upkeep/counts.h"
+#include "cache/upkeep/last_use.h"
 #include "libdtrace/lock.h"
 #include "libdtrace/module.h"
 #include "libdtrace/result.h"
@@ -103,10 +104,11 @@ void dtcache_count_start(struct dtcache_session *session)
 		return;
 	log_debug(&session->context.log, "session: %s: %s", origins[session->origin],
 		  session->reason);
-	if (base && session->origin != DTCACHE_ORIGIN_SHARED)
-		usage_count_start(&session->context.stores,
-				  session->origin == DTCACHE_ORIGIN_MAPPED,
-				  base->path ? &base->key : NULL);
+	if (!base || session->origin == DTCACHE_ORIGIN_SHARED)
+		return;
+	counts_add_start(&session->context.stores, session->origin == DTCACHE_ORIGIN_MAPPED);
+	if (base->path)
+		last_use_note(&session->context.stores, &base->key);
 }
 
 struct dtcache_session *dtcache_open_stored(const struct dtcache_opts *opts)
@@ -178,6 +180,6 @@ void dtcache_count_bypass(const struct dtcache_opts *opts, const char *reason)
 
 	if (copy_opts(&copy, opts, &unused) == 0 &&
 	    context_init(&context, copy.cache_dir, &silent_log, &unused) == 0)
-		usage_count_aside(&context.stores, reason);
+		counts_add_aside(&context.stores, reason);
 	errno = saved;
 }

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "cache/update/locate.h"
-#include "cache/upkeep/usage.h"
 #include "libdtrace/lock.h"
 
 static struct shared_types *registry;

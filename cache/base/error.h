@@ -35,6 +35,12 @@ static inline bool error_is_refusal(int code)
 	       code == -ERR_LIMIT || code == -ERR_IS_ENTRY;
 }
 
+/* True if @code says that the disk or the file system has lost a part of a file. */
+static inline bool error_is_bad_block(int code)
+{
+	return code == -EIO || code == -EBADMSG || code == -EUCLEAN;
+}
+
 /* A longer sentence loses its middle, so that both the file and the cause remain. */
 struct error {
 	char text[1024];

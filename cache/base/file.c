@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -81,6 +82,22 @@ int file_load(const char *path, size_t limit, struct blob *out, struct error *er
 	auto_close int fd = file_open(path, err);
 
 	return fd < 0 ? fd : file_read(fd, path, limit, out, err);
+}
+
+int file_check_readable(int fd, const char *path, uint64_t offset, uint64_t size,
+			struct error *err)
+{
+	char unused[32 * 1024];
+
+	for (ssize_t got; size; offset += got, size -= got) {
+		got = TEMP_FAILURE_RETRY(
+			pread(fd, unused, MIN(size, sizeof(unused)), (off_t)offset));
+		if (got < 0)
+			return fail_errno(err, "%s: cannot read", path);
+		if (got == 0)
+			return fail(err, ERR_DAMAGED, "%s: damaged: it is cut short", path);
+	}
+	return 0;
 }
 
 int file_load_number(const char *path, uint64_t *out, struct error *err)

@@ -20,6 +20,13 @@ bool file_is_in_sysfs(int fd);
 int file_read(int fd, const char *path, size_t limit, struct blob *out, struct error *err);
 int file_load(const char *path, size_t limit, struct blob *out, struct error *err);
 
+/*
+ * Reads a part of @fd only to see that it can be read. Where this fails, touching a mapping of that
+ * part raises SIGBUS. A file that ends before it is -ERR_DAMAGED.
+ */
+int file_check_readable(int fd, const char *path, uint64_t offset, uint64_t size,
+			struct error *err);
+
 /* Reads the decimal number at the start of a file in sysfs or tracefs. */
 int file_load_number(const char *path, uint64_t *out, struct error *err);
 

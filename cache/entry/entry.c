@@ -11,6 +11,11 @@
 #include "cache/entry/checksum.h"
 #include "cache/entry/format.h"
 
+/* Linux 5.14 has it, but Enterprise Linux 9's glibc does not name it. */
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+
 static const struct index_header *index_of(const struct entry *entry)
 {
 	return (const void *)(entry->bytes.data + sizeof(struct elf_prefix));
@@ -43,13 +48,41 @@ static int damaged(const struct entry *entry, const char *cause, struct error *e
 	return fail_damaged(err, entry_label(entry), cause);
 }
 
+/*
+ * Call this before touching a part of the entry: a page that the disk cannot give raises SIGBUS.
+ * MADV_POPULATE_READ fails instead. Reading the file then tells the cause, or shows that only the
+ * call was refused, as it is by an old kernel or a sandbox.
+ */
+static int page_in(const struct entry *entry, size_t offset, size_t size, struct error *err)
+{
+	const size_t before = offset % sysconf(_SC_PAGESIZE);
+	auto_close int fd = -1;
+	struct stat st;
+
+	if (!entry->bytes.mapped ||
+	    madvise(entry->bytes.data + offset - before, before + size, MADV_POPULATE_READ) == 0)
+		return 0;
+	fd = file_open(entry->path, err);
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &st))
+		return fail_errno(err, "%s", entry->path);
+	if (st.st_dev != entry->st.st_dev || st.st_ino != entry->st.st_ino)
+		return fail(err, ENOENT, "%s: has been replaced", entry->path);
+	return file_check_readable(fd, entry->path, offset, size, err);
+}
+
 static int check_index_header(const struct entry *entry, struct error *err)
 {
 	const struct index_header *index;
 	uint64_t head_end;
+	int ret;
 
 	if (entry->bytes.size < ctf_section_offset(0))
 		return damaged(entry, "it is cut short", err);
+	ret = page_in(entry, 0, ctf_section_offset(0), err);
+	if (ret)
+		return ret;
 	index = index_of(entry);
 	head_end = le64toh(index->head_end);
 	if (memcmp(index->magic, ENTRY_MAGIC, sizeof(index->magic)) != 0 &&
@@ -57,6 +90,9 @@ static int check_index_header(const struct entry *entry, struct error *err)
 		return damaged(entry, "it has no index", err);
 	if (head_end < ctf_section_offset(0) || head_end > entry->bytes.size)
 		return damaged(entry, "its index is cut short", err);
+	ret = page_in(entry, 0, head_end, err);
+	if (ret)
+		return ret;
 	if (!checksum_is_valid(index, head_end - sizeof(struct elf_prefix)))
 		return damaged(entry, "the checksum of its index does not hold", err);
 	return check_format_version(le32toh(index->version), entry_label(entry), err);
@@ -132,8 +168,8 @@ static int check_head(struct entry *entry, const struct file_name *name, struct 
 	return 0;
 }
 
-int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name,
-		struct entry **out, struct error *err)
+static int adopt(struct blob *bytes, const char *path, const struct stat *st,
+		 const struct file_name *name, struct entry **out, struct error *err)
 {
 	cleanup(entry_unref) struct entry *entry = calloc(1, sizeof(*entry));
 	int ret;
@@ -145,10 +181,17 @@ int entry_adopt(struct blob *bytes, const char *path, const struct file_name *na
 		return fail_memory(err, path ?: "an entry");
 	}
 	entry->bytes = blob_take(bytes);
+	entry->st = *st;
 	ret = check_head(entry, name, err);
 	if (!ret)
 		*out = take_ptr(entry);
 	return ret;
+}
+
+int entry_adopt(struct blob *bytes, const char *path, const struct file_name *name,
+		struct entry **out, struct error *err)
+{
+	return adopt(bytes, path, &(struct stat){ 0 }, name, out, err);
 }
 
 int entry_map(int fd, const char *path, const struct file_name *name, struct entry **out,
@@ -156,7 +199,6 @@ int entry_map(int fd, const char *path, const struct file_name *name, struct ent
 {
 	struct blob bytes = { 0 };
 	struct stat st;
-	int ret;
 
 	if (fstat(fd, &st))
 		return fail_errno(err, "%s", path);
@@ -167,10 +209,7 @@ int entry_map(int fd, const char *path, const struct file_name *name, struct ent
 			return fail_errno(err, "%s: cannot map", path);
 		bytes = (struct blob){ .data = data, .size = st.st_size, .mapped = true };
 	}
-	ret = entry_adopt(&bytes, path, name, out, err);
-	if (!ret)
-		(*out)->st = st;
-	return ret;
+	return adopt(&bytes, path, &st, name, out, err);
 }
 
 int entry_open(const char *path, struct entry **out, struct error *err)
@@ -237,61 +276,72 @@ void entry_describe(const struct entry *entry, uint32_t index, struct dictionary
 	};
 }
 
+static int bad_dictionary(const struct entry *entry, uint32_t index, struct error *err)
+{
+	return fail(err, ERR_DAMAGED, "%s: damaged: the checksum of %s does not hold",
+		    entry_label(entry), name_of(entry, index));
+}
+
 /* The checksum covers the dictionary. The size before it and the padding after it are compared. */
-static const uint8_t *verified_bytes(const struct entry *entry, uint32_t index)
+int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out,
+		     struct error *err)
 {
 	static const uint8_t zeros[DICTIONARY_ALIGNMENT];
 	const struct index_record *record = record_of(entry, index);
-	const struct ctf_archive *archive = archive_of(entry);
-	uint64_t start = le64toh(archive->ctfa_ctfs);
+	uint64_t start = le64toh(archive_of(entry)->ctfa_ctfs);
 	uint64_t offset = le64toh(table_of(entry)[index].ctf_offset);
 	uint64_t size = le64toh(record->size), padded = round_up(size, DICTIONARY_ALIGNMENT);
 	const uint8_t *data;
 	struct hash checksum;
+	int ret;
 
+	entry_describe(entry, index, out);
 	if (size < sizeof(ctf_header_t) || size > UINT32_MAX || offset % DICTIONARY_ALIGNMENT ||
 	    !range_fits(offset, sizeof(uint64_t) + padded,
 			le64toh(index_of(entry)->ctf_size) - start))
-		return NULL;
-	data = (const uint8_t *)archive + start + offset + sizeof(uint64_t);
-	if (memcmp(data - sizeof(uint64_t), &record->size, sizeof(uint64_t)) != 0 ||
-	    memcmp(data + size, zeros, padded - size) != 0)
-		return NULL;
+		return bad_dictionary(entry, index, err);
+	offset += ctf_section_offset(entry->dictionary_count) + start;
+	ret = page_in(entry, offset, sizeof(uint64_t) + padded, err);
+	if (ret)
+		return ret;
+	data = entry->bytes.data + offset + sizeof(uint64_t);
 	checksum = hash_bytes(data, size);
-	return hash_equal(&checksum, &record->checksum) ? data : NULL;
+	if (memcmp(data - sizeof(uint64_t), &record->size, sizeof(uint64_t)) != 0 ||
+	    memcmp(data + size, zeros, padded - size) != 0 ||
+	    !hash_equal(&checksum, &record->checksum))
+		return bad_dictionary(entry, index, err);
+	out->data = data;
+	return 0;
 }
 
-int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionary *out,
-		     struct error *err)
+bool entry_lists(const struct entry *entry, const char *name, const struct hash *btf_hash)
 {
-	entry_describe(entry, index, out);
-	out->data = verified_bytes(entry, index);
-	if (!out->data)
-		return fail(err, ERR_DAMAGED, "%s: damaged: the checksum of %s does not hold",
-			    entry_label(entry), out->name);
-	return 0;
+	const int index = entry_find(entry, name);
+
+	return index >= 0 && hash_equal(&record_of(entry, index)->btf_hash, btf_hash);
 }
 
 bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash,
 		 struct dictionary *out)
 {
-	int index = entry_find(entry, name);
 	struct dictionary found;
+	struct error unused;
 
-	if (index < 0 || !hash_equal(&record_of(entry, index)->btf_hash, btf_hash))
+	if (!entry_lists(entry, name, btf_hash) ||
+	    entry_dictionary(entry, entry_find(entry, name), &found, &unused))
 		return false;
-	entry_describe(entry, index, &found);
-	found.data = verified_bytes(entry, index);
-	if (found.data)
-		*out = found;
-	return found.data;
+	*out = found;
+	return true;
 }
 
 int entry_type_ids(const struct entry *entry, struct type_ids *out, struct error *err)
 {
 	size_t size = le64toh(index_of(entry)->type_ids_size);
 	const uint8_t *data = entry->bytes.data + entry->bytes.size - size;
+	int ret = page_in(entry, entry->bytes.size - size, size, err);
 
+	if (ret)
+		return ret;
 	*out = (struct type_ids){ (const uint32_t *)data, size / sizeof(uint32_t),
 				  hash_bytes(data, size) };
 	if (!hash_equal(&out->checksum, &index_of(entry)->type_ids_checksum))

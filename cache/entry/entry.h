@@ -7,7 +7,8 @@
  * large the file is. A dictionary's bytes are checked when they are asked for. An open entry does
  * not change, so threads may read it, but its references are not counted atomically.
  *
- * Damage is -ERR_DAMAGED. An undamaged file of a later format is -ERR_LATER_FORMAT.
+ * Damage is -ERR_DAMAGED. An undamaged file of a later format is -ERR_LATER_FORMAT. A part that
+ * the disk cannot give is the error of read(), and raises no signal.
  */
 #pragma once
 
@@ -72,7 +73,11 @@ int entry_dictionary(const struct entry *entry, uint32_t index, struct dictionar
 		     struct error *err);
 int entry_type_ids(const struct entry *entry, struct type_ids *out, struct error *err);
 
-/* True if @entry has a sound dictionary for the module @name, made from the BTF with this hash. */
+/*
+ * The first is true if @entry lists the module @name as made from the BTF with this hash. The
+ * second is true if that dictionary is also sound.
+ */
+bool entry_lists(const struct entry *entry, const char *name, const struct hash *btf_hash);
 bool entry_holds(const struct entry *entry, const char *name, const struct hash *btf_hash,
 		 struct dictionary *out);
 

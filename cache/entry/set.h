@@ -20,6 +20,7 @@ struct entry_set {
 	struct entry *base;		/* NULL while the set is empty */
 	struct dictionary parent;
 	struct type_ids type_ids;
+	bool has_met_damage; /* a file of this kernel was left out for that, or for a bad block */
 };
 
 void entry_set_free(struct entry_set *set);

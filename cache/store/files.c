@@ -69,10 +69,12 @@ int store_list(const struct store *store, int dir, const char *prefix, stored_fi
 	const struct dirent *found;
 
 	while (listing && (found = directory_next(listing))) {
-		struct stored_file file;
+		struct stored_file file = { 0 };
 
-		if (strncmp(found->d_name, prefix, strlen(prefix)) != 0 ||
-		    fstatat(dir, found->d_name, &file.st, AT_SYMLINK_NOFOLLOW))
+		if (strncmp(found->d_name, prefix, strlen(prefix)) != 0)
+			continue;
+		/* A file that cannot be looked at is listed too, so that opening it says why. */
+		if (fstatat(dir, found->d_name, &file.st, AT_SYMLINK_NOFOLLOW) && errno == ENOENT)
 			continue;
 		snprintf(file.name, sizeof(file.name), "%s", found->d_name);
 		if (vector_push(out, file))

@@ -16,7 +16,7 @@ bool store_try_read(const struct store *store, const char *name, size_t limit, s
 
 struct stored_file {
 	char name[NAME_MAX + 1];
-	struct stat st; /* of the link, for a link */
+	struct stat st; /* of the link, for a link; zeros if it cannot be had */
 };
 
 typedef VECTOR(struct stored_file) stored_file_list;

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "cache/base/file.h"
+#include "cache/store/freeze.h"
 
 #define SYSTEM_STORE "/var/cache/dtrace"
 #define PACKAGED_STORE "/usr/lib/dtrace-cache"
@@ -146,6 +147,8 @@ static int open_for_writing(const struct store *store, bool *usable, struct erro
 	}
 	if (dir >= 0 && faccessat(dir, ".", W_OK | X_OK, AT_EACCESS))
 		return fail_errno(err, "%s: cannot be written", store->path);
+	if (dir >= 0 && freeze_is_on(dir))
+		return fail(err, EBUSY, "%s: its file system is frozen", store->path);
 	*usable = dir >= 0;
 	return take_fd(dir);
 }
@@ -183,6 +186,9 @@ static int first_writable(const struct stores *stores, bool may_make, const stru
 			return 0;
 		if (!i)
 			ret = *dir;
+		/* The next store may be on the same file system, and not yet able to tell. */
+		if (*dir == -EBUSY)
+			break;
 	}
 	return ret;
 }
@@ -194,6 +200,7 @@ int stores_open_writable(const struct stores *stores, const struct store **store
 
 	if (ret)
 		return ret;
+	freeze_prepare(dir);
 	return dir;
 }
 

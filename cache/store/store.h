@@ -38,7 +38,10 @@ int stores_init(struct stores *stores, const char *dir, struct error *err);
 void stores_free(struct stores *stores);
 const char *place_name(enum place place);
 
-/* Both return a descriptor of the trusted directory. The second makes it if it is missing. */
+/*
+ * Both return a descriptor of the trusted directory. The second makes it if it is missing, and
+ * gives -EBUSY if it can tell that a write would wait for a frozen file system.
+ */
 int store_open(const struct store *store, struct error *err);
 int stores_open_writable(const struct stores *stores, const struct store **store,
 			 struct error *err);

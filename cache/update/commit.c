@@ -160,8 +160,10 @@ int commit_to_store(struct plan *plan, const struct writer *writer, enum commit_
 		    const struct entry **out, struct error *err)
 {
 	const struct context *context = plan->context;
-	struct write_info write = { .replaces_a_module = replaces_a_module(plan),
-				    .max_size = context->settings.max_size };
+	struct write_info write = {
+		.outdates_a_file = replaces_a_module(plan) || plan->set->has_met_damage,
+		.max_size = context->settings.max_size,
+	};
 	cleanup(assembly_free) struct assembly assembly = { 0 };
 	cleanup(entry_unref) struct entry *old = NULL;
 	struct file_contents contents;

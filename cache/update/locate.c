@@ -14,6 +14,8 @@ static void note(struct search *search, int result, const struct error *err)
 {
 	if (!result || result == -ENOENT)
 		return;
+	if (result == -ERR_DAMAGED || error_is_bad_block(result))
+		search->set->has_met_damage = true;
 	log_write(search->log, result == -ERR_MISMATCH ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s",
 		  err->text);
 	if (search->miss)

@@ -9,6 +9,17 @@
 /* Up to this size an entry is written anew, so that small ones stay one file. */
 #define MAX_REWRITTEN MIB
 
+/* A module that @entry lists is converted only if its dictionary there is of no use. */
+static bool has_bad_module(const struct plan *plan, const struct entry *entry)
+{
+	for_each(module, &plan->modules) {
+		if (module->state == MODULE_CONVERTED &&
+		    entry_lists(entry, module->file->name, &module->btf_hash))
+			return true;
+	}
+	return false;
+}
+
 static enum commit_kind choose_kind(const struct plan *plan, const struct writer *writer)
 {
 	const struct entry *own = NULL;
@@ -24,7 +35,9 @@ static enum commit_kind choose_kind(const struct plan *plan, const struct writer
 	}
 	for_each(module, &plan->modules)
 		size += module->converted.size;
-	if (!stored || (own && own->bytes.size + size < MAX_REWRITTEN))
+	if (!stored)
+		return COMMIT_ENTRY;
+	if (own && (own->bytes.size + size < MAX_REWRITTEN || has_bad_module(plan, own)))
 		return COMMIT_ENTRY;
 	return COMMIT_ADD_ON_OF_NEW;
 }

@@ -2,13 +2,13 @@
 #include "cache/upkeep/catalog.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "cache/base/file.h"
 #include "cache/entry/checksum.h"
 #include "cache/source/notes.h"
 #include "cache/source/source.h"
 #include "cache/store/claim.h"
-#include "cache/upkeep/usage.h"
 
 bool catalog_is_running(struct catalog *catalog, const struct key *key)
 {
@@ -58,7 +58,7 @@ int catalog_check_replaceable(int read_result, struct error *err)
 	case -ERR_LATER_FORMAT:
 		return fail(err, ERR_LATER_FORMAT, "%s, and is left alone", err->text);
 	default:
-		return read_result;
+		return error_is_bad_block(read_result) ? 0 : read_result;
 	}
 }
 
@@ -113,6 +113,24 @@ static enum item_state state_of(int result)
 	}
 }
 
+static int set_problem(struct item *item, int result, const struct error *err)
+{
+	item->state = state_of(result);
+	item->has_bad_block = error_is_bad_block(result);
+	item->problem = strdup(err->text);
+	return item->problem ? 0 : -ENOMEM;
+}
+
+void item_check_contents(struct item *item)
+{
+	struct error err;
+	const int result = item->entry && !item->problem ? entry_check_all(item->entry, &err) : 0;
+
+	/* With -ENOENT, the file has been removed or replaced since it was opened. */
+	if (result && result != -ENOENT)
+		set_problem(item, result, &err);
+}
+
 static int add_item(struct catalog *catalog, const struct stores *stores, const struct store *store,
 		    int dir, const struct stored_file *file, struct error *err)
 {
@@ -128,9 +146,9 @@ static int add_item(struct catalog *catalog, const struct stores *stores, const 
 	result = *rest ? 0 : open_item(&item, dir, err);
 	if (result == -ENOENT)
 		return 0; /* a prune has just taken it */
-	item.state = *rest ? ITEM_LEFTOVER : state_of(result);
-	item.last_used = usage_last_used(stores, &item.name.key);
-	if ((result && !(item.problem = strdup(err->text))) || vector_push(&catalog->items, item))
+	item.state = *rest ? ITEM_LEFTOVER : ITEM_SOUND;
+	item.last_use = last_use_find(stores, &item.name.key);
+	if ((result && set_problem(&item, result, err)) || vector_push(&catalog->items, item))
 		return fail_memory(err, store->path);
 	item = (struct item){ 0 };
 	return 0;
@@ -188,7 +206,7 @@ bool item_is_pieces(const struct item *item)
 
 time_t item_last_access(const struct item *item)
 {
-	return item->last_used > item->file.st.st_mtime ? item->last_used : item->file.st.st_mtime;
+	return MAX(item->last_use.time, item->file.st.st_mtime);
 }
 
 const char *item_state_name(enum item_state state)

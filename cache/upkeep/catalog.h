@@ -8,9 +8,10 @@
 #include "cache/entry/entry.h"
 #include "cache/entry/pieces.h"
 #include "cache/store/files.h"
+#include "cache/upkeep/last_use.h"
 
 enum item_state {
-	ITEM_SOUND, /* as far as opening it shows */
+	ITEM_SOUND, /* as far as opening it shows, or item_check_contents() */
 	ITEM_DAMAGED,
 	ITEM_UNTRUSTED,
 	ITEM_LATER, /* of a later format version */
@@ -24,11 +25,12 @@ struct item {
 	struct file_name name;
 	char *path;
 	enum item_state state;
+	bool has_bad_block;	    /* that is why it is unreadable */
 	char *problem;		    /* unless it is sound or a leftover */
-	struct entry *entry;	    /* if it is a sound entry or add-on */
+	struct entry *entry;	    /* if it is an entry or an add-on that opens */
 	size_t piece_count;	    /* if it is a sound file of pieces */
 	char release[RELEASE_SIZE]; /* if it is any of those; empty if unknown */
-	time_t last_used;	    /* of its kernel's types; 0 if they never were */
+	struct last_use last_use;   /* of its kernel's types */
 	const char *verdict;	    /* why retention_mark() would have it removed, or NULL */
 };
 
@@ -46,6 +48,9 @@ void catalog_free(struct catalog *catalog);
 
 /* True if @key is the running kernel's. The key of a file of pieces need match only by build-id. */
 bool catalog_is_running(struct catalog *catalog, const struct key *key);
+
+/* Reads all of an entry or an add-on, and records what is wrong with it in the item. */
+void item_check_contents(struct item *item);
 
 /* True for an entry or an add-on, in whatever state. */
 bool item_is_archive(const struct item *item);
@@ -67,8 +72,8 @@ int catalog_read_pieces(const struct store *store, int dir, const char *file_nam
 
 /*
  * Takes the result of either, with its message in @err, and returns 0 if a writer may replace that
- * file. A missing, damaged or untrusted file may be replaced. One of a later format may not, and
- * neither may one that cannot be read just now, since what it holds would be lost.
+ * file. A file that is missing, damaged or untrusted, or has a bad block, may be replaced. One of a
+ * later format may not. Neither may one that only this process cannot read, as for want of memory.
  */
 int catalog_check_replaceable(int read_result, struct error *err);
 

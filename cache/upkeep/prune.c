@@ -2,7 +2,6 @@
 #include "cache/upkeep/prune.h"
 
 #include "cache/store/claim.h"
-#include "cache/upkeep/usage.h"
 
 static bool keeps_key(const struct catalog *catalog, const struct key *key)
 {
@@ -35,10 +34,14 @@ int prune_store(const struct stores *stores, const struct store *store, int dir,
 		if (result != -EBUSY)
 			pruning->report(pruning->arg, item, result);
 		if (!result && !pruning->dry_run && !keeps_key(&catalog, &item->name.key))
-			usage_forget(store, dir, &item->name.key);
+			last_use_forget(store, dir, &item->name.key);
 	}
-	if (policy->everything && !policy->release && !pruning->dry_run)
-		usage_forget(store, dir, NULL);
+	if (pruning->dry_run)
+		return 0;
+	if (policy->everything && !policy->release)
+		last_use_forget(store, dir, NULL);
+	else
+		last_use_save(stores, store, dir);
 	return 0;
 }
 
@@ -113,6 +116,8 @@ void prune_after_write(const struct stores *stores, const struct store *store, i
 	struct error unused;
 
 	if (prune_indexes(store, dir, write->max_size) > write->max_size ||
-	    write->replaces_a_module)
+	    write->outdates_a_file)
 		prune_store(stores, store, dir, &pruning, &unused);
+	else
+		last_use_save(stores, store, dir);
 }

@@ -29,13 +29,13 @@ uint64_t prune_indexes(const struct store *store, int dir, uint64_t max_size);
 
 struct write_info {
 	struct written_file file;
-	bool replaces_a_module; /* it holds a module that an earlier file has from other BTF */
+	bool outdates_a_file; /* it may stand for one that is damaged, or has an older module */
 	uint64_t max_size;
 };
 
 /*
- * Call it after writing: removes what is superseded, and keeps the store under its size limit.
- * Failures are ignored.
+ * Call it after writing: removes what is superseded, keeps the store under its size limit, and
+ * saves the times of last use. Failures are ignored.
  */
 void prune_after_write(const struct stores *stores, const struct store *store, int dir,
 		       const struct write_info *write, const struct log *log);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cache/upkeep/retention.h"
 
+#include <sys/param.h>
 #include <time.h>
 
 enum rank {
@@ -29,20 +30,26 @@ static bool is_chosen(const struct policy *policy, const struct item *item)
 	return !policy->release || strcmp(item->release, policy->release) == 0;
 }
 
-static const char *judge_soundness(const struct policy *policy, const struct item *item)
+/* A writer has mended its entry itself. Other kernels' files are not worth a start's time. */
+static bool is_worth_reading(const struct policy *policy, const struct item *item)
 {
-	struct error unused;
+	return !policy->written ||
+	       (item->name.kind == FILE_ADD_ON && key_equal(policy->written->key, &item->name.key));
+}
 
+static const char *judge_soundness(const struct policy *policy, struct item *item)
+{
 	if (item->state == ITEM_LEFTOVER)
 		return "left by a writer";
 	if (policy->everything)
 		return "asked for";
+	if (is_worth_reading(policy, item))
+		item_check_contents(item);
 	if (item->state == ITEM_UNTRUSTED)
 		return "not trusted";
-	if (item->state == ITEM_DAMAGED ||
-	    (item->entry && !policy->written && entry_check_all(item->entry, &unused)))
+	if (item->state == ITEM_DAMAGED)
 		return "damaged";
-	return NULL;
+	return item->has_bad_block ? "cannot be read" : NULL;
 }
 
 static bool is_just_written(const struct policy *policy, const struct item *item)
@@ -73,7 +80,7 @@ static const char *judge_limits(struct judge *judge, const struct item *item, en
 {
 	const struct policy *policy = judge->policy;
 	const bool is_entry = item->name.kind == FILE_ENTRY;
-	int64_t age = time(NULL) - item_last_access(item);
+	int64_t age = time(NULL) - MAX(item_last_access(item), item->last_use.at_the_latest);
 	const char *verdict;
 
 	if (rank == RANK_OTHER && age > 0 && (uint64_t)age > policy->max_age)

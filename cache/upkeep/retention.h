@@ -2,8 +2,9 @@
 /*
  * The one rule for what a store keeps. prune and every writer apply it, each with its own policy.
  *
- * Damaged and untrusted files are removed. The others are counted against the policy's limits, the
- * running kernel's first and then the most recently used, and those past a limit are removed. Also:
+ * Files that are damaged or untrusted, or have a bad block, are removed. The others are counted
+ * against the policy's limits, the running kernel's first and then the most recently used, and
+ * those past a limit are removed. Also:
  *
  *	- An add-on is removed with its entry, or when later files hold all of its modules.
  *	- Pieces are removed with their entry, unless they are the running kernel's.
@@ -31,8 +32,8 @@ struct policy {
 
 	/*
 	 * Set by a writer. Its file stays whatever the limits, and so do the entry and the pieces
-	 * of that kernel and of the running one. Its kernel's files rank first. A writer does not
-	 * read whole entries to find damage or needless copies.
+	 * of that kernel and of the running one. Its kernel's files rank first. A writer seeks
+	 * no needless copies, and reads no file whole but that kernel's add-ons.
 	 */
 	const struct written_file *written;
 

@@ -21,7 +21,7 @@
  */
 #define REPORT_VARIABLE "DTRACE_CACHE_REPORT_FD"
 
-/* A store that can never be made, so that a conversion stays in memory. */
+/* A directory that can never be made, so that nothing is stored or counted. */
 #define NO_STORE "/dev/null/nowhere"
 
 enum report_kind {

@@ -5,6 +5,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/upkeep/notebook.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/check/examiner/protocol.h"
 #include "tools/kernel/installed.h"
@@ -106,6 +107,7 @@ static int set_variables(const struct stage *stage, const char *appendix)
 		{ "DTRACE_OPT_MODPATH", dir },
 		{ "DTRACE_OPT_BTFPATH", dir ? btf : NULL },
 		{ EXEC_DIR_VARIABLE, dir ? store : stage->cache_dir },
+		{ NOTEBOOK_VARIABLE, NO_STORE },
 		{ STAGE_VARIABLE, dir },
 		{ APPENDIX_VARIABLE, appendix },
 		{ STAGE_RELEASE_VARIABLE, kernel->release },

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "cache/base/cleanup.h"
+#include "cache/upkeep/notebook.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/launch/launch.h"
 #include "tools/launch/runner.h"
@@ -113,7 +114,9 @@ static bool run(const char *program, struct trial *out)
 
 void trial_run_plain(struct trial *out)
 {
-	const struct variable variables[] = { { EXEC_DIR_VARIABLE, NO_STORE }, { 0 } };
+	const struct variable variables[] = { { EXEC_DIR_VARIABLE, NO_STORE },
+					      { NOTEBOOK_VARIABLE, NO_STORE },
+					      { 0 } };
 
 	*out = (struct trial){ .dtrace = runner_find_dtrace() };
 	if (!out->dtrace) {

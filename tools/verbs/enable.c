@@ -104,7 +104,7 @@ static int write_and_try(struct front *front, struct error *err)
 	return front_write(front, err);
 }
 
-/* A start that stands aside is counted only in a store that is there. */
+/* Only a store that is there can tell a start that its file system is frozen. */
 static void make_store(const struct options *options)
 {
 	cleanup(stores_free) struct stores stores = { 0 };

@@ -83,7 +83,7 @@ static void print_json(struct catalog *catalog)
 			file_to_json(object, catalog, item);
 			json_add_text(object, "kind",
 				      item->name.kind == FILE_ADD_ON ? "add-on" : "entry");
-			time_to_json(object, "last_used", item->last_used);
+			time_to_json(object, "last_used", item->last_use.time);
 			entry_to_json(object, item->entry);
 		} else if (item_is_pieces(item)) {
 			json_object *object = json_add_object(pieces, NULL);
@@ -105,6 +105,8 @@ int verb_list(const struct options *options)
 	if (status)
 		return status;
 	status = read_catalog(&catalog, &stores);
+	for_each(item, &catalog.items)
+		item_check_contents(item);
 	if (options->given & OPTION(JSON))
 		print_json(&catalog);
 	else

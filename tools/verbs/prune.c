@@ -5,6 +5,7 @@
 #include <fcntl.h>
 
 #include "cache/base/quantity.h"
+#include "cache/upkeep/notebook.h"
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
@@ -108,6 +109,8 @@ int verb_prune(const struct options *options)
 			 prune_one(&stores, store, &pruning, &err))
 			run.status = complain("%s", err.text);
 	}
+	if (pruning.policy.everything && !pruning.policy.release && !run.dry)
+		notebook_clear(&stores);
 
 	count = json_object_array_length(run.removed);
 	if (!run.json)

@@ -4,7 +4,8 @@
 
 #include "cache/base/quantity.h"
 #include "cache/upkeep/catalog.h"
-#include "cache/upkeep/usage.h"
+#include "cache/upkeep/counts.h"
+#include "cache/upkeep/notebook.h"
 #include "tools/build/build.h"
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
@@ -27,7 +28,9 @@ struct status {
 	const struct store *writable;
 	struct error not_writable;
 	struct catalog catalog;
-	struct usage_counts counts;
+	struct counts counts;
+	bool is_counting;
+	struct error not_counting;
 	struct front front;
 	struct trial trial;
 };
@@ -69,11 +72,14 @@ static void find_out(const struct options *options, struct status *s)
 		     (vmlinux->running || catalog_is_running(&s->catalog, &vmlinux->key));
 	s->functions_status = check_functions(s);
 	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
-	usage_read_counts(&s->context.stores, &s->counts);
+	counts_read(&s->context.stores, &s->counts);
+	s->is_counting = notebook_check_writable(&s->not_counting) == 0;
 	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
 	for (size_t i = 0; i < s->context.stores.count; i++)
 		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i],
 				  &unused);
+	for_each(item, &s->catalog.items)
+		item_check_contents(item);
 	if (front_open(&s->front, "/", &unused) == 0)
 		front_survey(&s->front);
 	trial_run(&s->trial, s->context.settings.off_by);
@@ -82,6 +88,11 @@ static void find_out(const struct options *options, struct status *s)
 static const char *place_of(const struct status *s, const struct entry *entry)
 {
 	return place_name(stores_find_owner(&s->context.stores, entry->path)->place);
+}
+
+static time_t last_used(const struct status *s, const struct entry *entry)
+{
+	return last_use_find(&s->context.stores, &entry->key).time;
 }
 
 static void print_file(const struct status *s, const char *label, const struct entry *entry)
@@ -103,6 +114,11 @@ static bool is_other_entry(const struct status *s, const struct item *item)
 static bool has_sources_pieces(const struct status *s, const struct item *item)
 {
 	return item_is_pieces(item) && key_matches(&item->name.key, &s->source.vmlinux.key);
+}
+
+static bool is_bad_file(const struct item *item)
+{
+	return item->problem && (item->state == ITEM_DAMAGED || item->state == ITEM_UNREADABLE);
 }
 
 static void print_pieces(const struct item *item)
@@ -144,12 +160,33 @@ static void print_functions(const struct status *s)
 			   s->no_functions.text);
 }
 
+static void print_counts(const struct status *s)
+{
+	const uint64_t *starts = s->counts.starts;
+	char time[TIME_TEXT_SIZE];
+
+	if (s->counts.since)
+		print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64
+			   " %s, since %s",
+			   starts[OUTCOME_HIT], plural(starts[OUTCOME_HIT], "hit", "hits"),
+			   starts[OUTCOME_MISS], plural(starts[OUTCOME_MISS], "miss", "misses"),
+			   starts[OUTCOME_STOOD_ASIDE],
+			   plural(starts[OUTCOME_STOOD_ASIDE], "time", "times"),
+			   time_format(time, s->counts.since));
+	else if (!s->is_counting)
+		print_line("starts:     not counted: %s", s->not_counting.text);
+	else if (s->context.stores.count)
+		print_line("starts:     none counted since the boot, or since 'prune --all'");
+	if (*s->counts.last_reason)
+		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time),
+			   s->counts.last_reason);
+}
+
 static void print_text(const struct status *s)
 {
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
 	const char *release = *vmlinux->release || !s->entry ? vmlinux->release : s->entry->release;
 	size_t lacking = plan_count(&s->survey.plan, MODULE_CONVERTED);
-	const uint64_t *starts = s->counts.starts;
 	const char *hit_label = "next start:";
 	char time[TIME_TEXT_SIZE];
 
@@ -169,7 +206,7 @@ static void print_text(const struct status *s)
 	}
 	if (s->entry)
 		print_line("last used:  %s",
-			   time_format(time, usage_last_used(&s->context.stores, &s->entry->key)));
+			   time_format(time, last_used(s, s->entry)));
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state == MODULE_LEFT_OUT)
 			print_line("left out:   %s", module->why);
@@ -186,19 +223,16 @@ static void print_text(const struct status *s)
 		if (is_other_entry(s, item))
 			print_line("also has:   %s, last used: %s",
 				   *item->entry->release ? item->entry->release : item->path,
-				   time_format(time, item->last_used));
+				   time_format(time, item->last_use.time));
+	}
+	for_each(item, &s->catalog.items) {
+		if (is_bad_file(item) && !has_sources_pieces(s, item))
+			print_line("bad file:   %s", item->problem);
 	}
 	print_functions(s);
 	print_line("writes to:  %s%s", s->writable ? s->writable->path : "memory only: ",
 		   s->writable ? "" : s->not_writable.text);
-	print_line("starts:     %" PRIu64 " %s, %" PRIu64 " %s, stood aside %" PRIu64 " %s",
-		   starts[OUTCOME_HIT], plural(starts[OUTCOME_HIT], "hit", "hits"),
-		   starts[OUTCOME_MISS], plural(starts[OUTCOME_MISS], "miss", "misses"),
-		   starts[OUTCOME_STOOD_ASIDE],
-		   plural(starts[OUTCOME_STOOD_ASIDE], "time", "times"));
-	if (*s->counts.last_reason)
-		print_line("last aside: %s: %s", time_format(time, s->counts.last_reason_time),
-			   s->counts.last_reason);
+	print_counts(s);
 	if (s->is_named && start_judge(&s->trial) == START_FAILS)
 		start_print(&s->trial, &s->front, "a start:");
 	start_print_coverage(&s->trial, &s->front);
@@ -209,7 +243,7 @@ static void file_to_json(const struct status *s, json_object *to, const struct e
 	json_add_text(to, "path", entry->path);
 	json_add_text(to, "place", place_of(s, entry));
 	json_add_number(to, "size", entry->bytes.size);
-	time_to_json(to, "last_used", usage_last_used(&s->context.stores, &entry->key));
+	time_to_json(to, "last_used", last_used(s, entry));
 	entry_to_json(to, entry);
 }
 
@@ -283,6 +317,15 @@ static void print_json(const struct status *s)
 		if (is_other_entry(s, item))
 			file_to_json(s, json_add_object(part, NULL), item->entry);
 	}
+	part = json_add_array(document, "bad_files");
+	for_each(item, &s->catalog.items) {
+		if (is_bad_file(item)) {
+			json_object *object = json_add_object(part, NULL);
+
+			json_add_text(object, "path", item->path);
+			json_add_text(object, "problem", item->problem);
+		}
+	}
 	functions_to_json(s, json_add_object(document, "traceable_functions"));
 	part = json_add_object(document, "store");
 	json_add_text(part, "path", s->writable ? s->writable->path : NULL);
@@ -293,6 +336,8 @@ static void print_json(const struct status *s)
 	json_add_number(part, "stood_aside", s->counts.starts[OUTCOME_STOOD_ASIDE]);
 	json_add_text(part, "last_reason", *s->counts.last_reason ? s->counts.last_reason : NULL);
 	time_to_json(part, "last_reason_time", s->counts.last_reason_time);
+	time_to_json(part, "since", s->counts.since);
+	json_add_text(part, "not_counted", s->is_counting ? NULL : s->not_counting.text);
 	start_to_json(document, &s->trial, &s->front);
 	json_finish(document, true);
 }
