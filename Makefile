@@ -1,7 +1,7 @@
 # The usual variables apply: CC, CPPFLAGS, CFLAGS, LDFLAGS, PREFIX and DESTDIR.
 # test/rules.mk has the tests and benchmarks, and tools/packaging/install.mk the installation.
 
-VERSION := 1.3.0
+VERSION := 1.4.0
 SONAME := libdtrace-cache.so.1
 
 PREFIX ?= /usr/local

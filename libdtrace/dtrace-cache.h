@@ -19,7 +19,8 @@
  *   locks, its lookups write to a dictionary and to its parent, and all sessions of one kernel
  *   share that parent. So where several threads use sessions, even different ones, put every raw
  *   libctf call on these dictionaries between dtcache_lock() and dtcache_unlock(). That includes
- *   ctf_errno(), and calls on dictionaries of your own that have imported one of them.
+ *   ctf_errno(), and calls on dictionaries of your own that have imported one of them. Or give each
+ *   thread a session with DTCACHE_OWN_PARENT.
  *
  * Module names
  *   Dashes and underscores are the same. "vmlinux" is the kernel proper.
@@ -61,7 +62,15 @@ struct dtcache_opts {
 	/* NULL logs to stderr if DTRACE_CACHE_DEBUG is set, and otherwise not at all. */
 	dtcache_log_fn log;
 	void *log_arg;
+	uint64_t flags; /* 0, or the one below. Since 1.4. */
 };
+
+/*
+ * The session opens a parent dictionary of its own over the shared bytes, at the cost of a few
+ * megabytes. Raw libctf calls on its dictionaries then need no lock, so long as one thread at a
+ * time uses the session.
+ */
+#define DTCACHE_OWN_PARENT 1u
 
 /*
  * @opts may be NULL. Fails if vmlinux's BTF is missing or bad, or memory runs out. With btfpath
@@ -77,7 +86,7 @@ DTCACHE_API const char *dtcache_errmsg(void);
 
 /*
  * The dictionary of @module, converted now if no entry holds it. It is this session's own, so
- * ctf_setspecific() is safe on it, and has the shared parent imported. "shared_ctf" gives that
+ * ctf_setspecific() is safe on it, and has the parent imported. "shared_ctf" gives that
  * parent. ENOENT means that the module has no BTF, or is not there.
  */
 DTCACHE_API ctf_dict_t *dtcache_dict(struct dtcache_session *session, const char *module);

@@ -226,7 +226,7 @@ int module_dictionary(struct dtcache_session *session, const char *name,
 int module_dict(struct dtcache_session *session, const char *name, struct dtcache_type *out,
 		struct error *err)
 {
-	ctf_dict_t *parent = session->shared->parent.dict;
+	ctf_dict_t *parent = session->parent;
 	struct version *version;
 	int ret;
 
@@ -254,8 +254,7 @@ int module_empty_dict(struct dtcache_session *session, const char *name, struct 
 	int ret = find_or_add(session, name, &module, err);
 
 	if (!ret && !module->empty)
-		ret = dicts_open_child(NULL, session->shared->parent.dict, name, &module->empty,
-				       err);
+		ret = dicts_open_child(NULL, session->parent, name, &module->empty, err);
 	if (!ret)
 		*out = (struct dtcache_type){ .dict = module->empty, .module = module->name };
 	return ret;

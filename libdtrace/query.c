@@ -70,7 +70,7 @@ static int find_in(struct dtcache_session *session, const char *module, lookup_f
 		return ret;
 	out->id = lookup(out->dict, name);
 	if (out->id != CTF_ERR && ctf_type_isparent(out->dict, out->id) &&
-	    lookup(session->shared->parent.dict, name) == out->id)
+	    lookup(session->parent, name) == out->id)
 		out->module = VMLINUX_NAME;
 	return 0;
 }

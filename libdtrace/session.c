@@ -18,6 +18,12 @@ const char *dtcache_version(void)
 	return DTCACHE_VERSION;
 }
 
+static int unknown_option(struct error *err)
+{
+	return fail(err, ENOTSUP, "dtcache_opts: an option is set that version %s does not know",
+		    DTCACHE_VERSION);
+}
+
 static int copy_opts(struct dtcache_opts *copy, const struct dtcache_opts *opts, struct error *err)
 {
 	if (!opts)
@@ -28,12 +34,10 @@ static int copy_opts(struct dtcache_opts *copy, const struct dtcache_opts *opts,
 			    opts->sz);
 	for (size_t i = sizeof(*copy); i < opts->sz; i++) {
 		if (((const char *)opts)[i])
-			return fail(err, ENOTSUP,
-				    "dtcache_opts: an option is set that version %s does not know",
-				    DTCACHE_VERSION);
+			return unknown_option(err);
 	}
 	memcpy(copy, opts, opts->sz < sizeof(*copy) ? opts->sz : sizeof(*copy));
-	return 0;
+	return copy->flags & ~(uint64_t)DTCACHE_OWN_PARENT ? unknown_option(err) : 0;
 }
 
 static const char *choose_btfpath(const struct dtcache_opts *opts)
@@ -64,8 +68,12 @@ static int attach(struct dtcache_session *session, const struct dtcache_opts *op
 		ret = acquire(&session->source, &session->context, &got, err);
 		if (ret)
 			return ret;
+		session->shared = got.shared;
+		ret = shared_types_open_parent(got.shared, opts->flags & DTCACHE_OWN_PARENT,
+					       &session->parent, err);
+		if (ret)
+			return ret;
 	}
-	session->shared = got.shared;
 	session->origin = got.origin;
 	session->reason = strdup(text_escape(reason, sizeof(reason), got.reason, TEXT_TERMINAL));
 	return session->reason ? 0 : fail_memory(err, "a session");
@@ -124,6 +132,7 @@ void dtcache_close(struct dtcache_session *session)
 	if (!session)
 		return;
 	module_free_all(session);
+	dicts_close(&session->parent);
 	shared_types_put(&session->shared);
 	source_free(&session->source);
 	context_free(&session->context);

@@ -39,24 +39,18 @@ static void destroy(struct shared_types **reference)
 }
 
 /* Another thread may have made the same types meanwhile: then @fresh is left to the caller. */
-static int publish_types(struct shared_types **fresh, struct shared_types **out, struct error *err)
+static struct shared_types *publish_types(struct shared_types **fresh)
 {
 	LOCK_SCOPE();
-	struct shared_types *shared = *fresh;
-	int ret;
+	struct shared_types *shared = find_and_ref(&(*fresh)->vmlinux, (*fresh)->cache_off);
 
-	*out = find_and_ref(&shared->vmlinux, shared->cache_off);
-	if (*out)
-		return 0;
-	ret = dicts_open_parent(&shared->set.parent, shared->set.base->pointer_size,
-				entry_label(shared->set.base), &shared->parent, err);
-	if (ret)
-		return ret;
-	entry_release_pages(shared->set.base);
+	if (shared)
+		return shared;
+	shared = take_ptr(*fresh);
 	shared->sessions = 1;
 	shared->next = registry;
-	*out = registry = take_ptr(*fresh);
-	return 0;
+	registry = shared;
+	return shared;
 }
 
 /* What is done if no store has an entry. @miss says why none has. */
@@ -127,7 +121,8 @@ static int create(struct source *source, const struct context *context, miss_han
 		return fail_memory(err, source->vmlinux.path);
 	vmlinux_drop_btf(&fresh->vmlinux);
 	loader_init(&fresh->loader, &fresh->vmlinux);
-	return publish_types(&fresh, &out->shared, err);
+	out->shared = publish_types(&fresh);
+	return 0;
 }
 
 static int acquire(struct source *source, const struct context *context, miss_handler *on_miss,
@@ -162,6 +157,34 @@ int shared_types_get_stored(struct source *source, const struct context *context
 			    struct acquired_types *out, struct error *err)
 {
 	return acquire(source, context, fail_on_miss, out, err);
+}
+
+static int open_parent(struct shared_types *shared, ctf_dict_t **out, struct error *err)
+{
+	const struct entry *base = shared->set.base;
+	const int ret = dicts_open_through_view(&shared->set.parent, base->pointer_size,
+						entry_label(base), &shared->parent.view, out, err);
+
+	entry_release_pages(base);
+	return ret;
+}
+
+int shared_types_open_parent(struct shared_types *shared, bool is_own, ctf_dict_t **out,
+			     struct error *err)
+{
+	LOCK_SCOPE();
+
+	if (is_own)
+		return open_parent(shared, out, err);
+	if (!shared->parent.dict) {
+		const int ret = open_parent(shared, &shared->parent.dict, err);
+
+		if (ret)
+			return ret;
+	}
+	*out = shared->parent.dict;
+	ctf_ref(*out);
+	return 0;
 }
 
 void shared_types_put(struct shared_types **reference)

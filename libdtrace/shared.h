@@ -14,7 +14,7 @@ struct shared_types {
 	struct vmlinux vmlinux; /* never changes */
 	struct loader loader;
 	struct entry_set set;
-	struct parent_dict parent;
+	struct parent_dict parent; /* its view serves every parent; its dictionary may be NULL */
 	unsigned int sessions;
 	bool in_sysfs;
 	bool cache_off;
@@ -39,6 +39,10 @@ int shared_types_get(struct source *source, const struct context *context,
 		     struct acquired_types *out, struct error *err);
 int shared_types_get_stored(struct source *source, const struct context *context,
 			    struct acquired_types *out, struct error *err);
+
+/* Gives a reference to the shared parent dictionary, or one of the caller's own. Close it first. */
+int shared_types_open_parent(struct shared_types *shared, bool is_own, ctf_dict_t **out,
+			     struct error *err);
 
 void shared_types_put(struct shared_types **shared);
 

@@ -7,6 +7,7 @@
 
 struct dtcache_session {
 	struct shared_types *shared; /* NULL if btfpath is "none" */
+	ctf_dict_t *parent;	     /* a reference to the shared one, or its own */
 	struct context context;
 	struct callback callback;
 	enum dtcache_origin origin;

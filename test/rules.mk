@@ -28,9 +28,10 @@ $(TEST_BUILD)/%_test: $(TEST_BUILD)/%_test.o $(HARNESS) $(PRODUCT)
 
 $(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/support/usage.o
 $(TEST_BUILD)/unit/symbol_line_test: $(BUILD)/libdtrace/adapter/symbol_line.o
+$(TEST_BUILD)/unit/read_ahead_test: $(BUILD)/libdtrace/adapter/read_ahead.o
 $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
 $(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
-	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64
+	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64 madvise
 
 $(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/hook/real.h $(BUILD)/checked | $(TEST_BUILD)/needs
 	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $(filter %.c,$^) -lelf \
@@ -122,7 +123,7 @@ TIDY = clang-tidy --quiet
 ANALYZER_NODES ?= 225000
 TIDY_FLAGS = -std=gnu11 $(DEFINES) $(TEST_DEFINES) $(PACKAGE_FLAGS) \
 	-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
-NEEDS_DTRACE := test/integration/client.c test/integration/embedder.c test/integration/sizes.c
+NEEDS_DTRACE := $(addprefix test/integration/,client.c embedder.c sizes.c threads.c)
 
 # Those need DTrace's headers, which only the sid root has: lint-integration checks them.
 lint:

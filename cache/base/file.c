@@ -84,8 +84,7 @@ int file_load(const char *path, size_t limit, struct blob *out, struct error *er
 	return fd < 0 ? fd : file_read(fd, path, limit, out, err);
 }
 
-int file_check_readable(int fd, const char *path, uint64_t offset, uint64_t size,
-			struct error *err)
+int file_check_readable(int fd, const char *path, uint64_t offset, uint64_t size, struct error *err)
 {
 	char unused[32 * 1024];
 

@@ -43,25 +43,32 @@ static int open_dict(const struct dictionary *dictionary, const ctf_sect_t *stri
 	return 0;
 }
 
+int dicts_open_through_view(const struct dictionary *dictionary, uint32_t pointer_size,
+			    const char *file, struct parent_view *view, ctf_dict_t **out,
+			    struct error *err)
+{
+	int model = pointer_size == 4 ? CTF_MODEL_ILP32 : CTF_MODEL_LP64;
+	struct dictionary viewed = *dictionary;
+
+	if (!view->types.size && view_is_faster())
+		view_make(dictionary->data, dictionary->size, &view->types, &view->strings);
+	if (!view->types.size)
+		return open_dict(dictionary, NULL, model, NULL, file, out, err);
+	viewed.data = view->types.data;
+	viewed.size = view->types.size;
+	return open_dict(&viewed, &view->strings, model, NULL, file, out, err);
+}
+
 int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size, const char *file,
 		      struct parent_dict *out, struct error *err)
 {
-	int model = pointer_size == 4 ? CTF_MODEL_ILP32 : CTF_MODEL_LP64;
-	struct dictionary view = *dictionary;
-	ctf_sect_t strings;
-
-	if (!view_is_faster() ||
-	    !view_make(dictionary->data, dictionary->size, &out->view, &strings))
-		return open_dict(dictionary, NULL, model, NULL, file, &out->dict, err);
-	view.data = out->view.data;
-	view.size = out->view.size;
-	return open_dict(&view, &strings, model, NULL, file, &out->dict, err);
+	return dicts_open_through_view(dictionary, pointer_size, file, &out->view, &out->dict, err);
 }
 
 void dicts_close_parent(struct parent_dict *parent)
 {
 	dicts_close(&parent->dict);
-	blob_free(&parent->view);
+	blob_free(&parent->view.types);
 }
 
 int dicts_open_child(const struct dictionary *dictionary, ctf_dict_t *parent, const char *file,

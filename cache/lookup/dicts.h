@@ -6,9 +6,15 @@
 
 #include "cache/entry/entry.h"
 
+/* What libctf reads in place of a parent's own bytes, unless it is empty. libctf only reads it. */
+struct parent_view {
+	struct blob types;
+	ctf_sect_t strings;
+};
+
 struct parent_dict {
 	ctf_dict_t *dict;
-	struct blob view; /* what libctf reads in place of the types, if it is not empty */
+	struct parent_view view;
 };
 
 /*
@@ -18,6 +24,11 @@ struct parent_dict {
 int dicts_open_parent(const struct dictionary *dictionary, uint32_t pointer_size, const char *file,
 		      struct parent_dict *out, struct error *err);
 void dicts_close_parent(struct parent_dict *parent);
+
+/* The same, for several parents of one @dictionary. The first makes @view, which outlives all. */
+int dicts_open_through_view(const struct dictionary *dictionary, uint32_t pointer_size,
+			    const char *file, struct parent_view *view, ctf_dict_t **out,
+			    struct error *err);
 
 /* Without a @dictionary the child has no types of its own. Without a @parent it is only checked. */
 int dicts_open_child(const struct dictionary *dictionary, ctf_dict_t *parent, const char *file,

@@ -2,12 +2,12 @@
 #include "cache/source/object.h"
 
 #include <gelf.h>
-#include <pthread.h>
 #include <stdio.h>
 
 #include "cache/base/bytes.h"
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/base/once.h"
 #include "cache/base/reserved.h"
 #include "cache/btf/header.h"
 #include "cache/source/notes.h"
@@ -25,9 +25,9 @@ static void choose_elf_version(void)
 
 static void start_libelf(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct once once;
 
-	pthread_once(&once, choose_elf_version);
+	once_run(&once, choose_elf_version);
 }
 
 static int bad_elf(const char *path, struct error *err)

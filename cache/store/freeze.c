@@ -40,7 +40,8 @@ static bool can_tell_on(int fd)
 void freeze_prepare(int dir)
 {
 	const time_t now = time(NULL);
-	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = now + 10 * YEAR } };
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+					  { .tv_sec = now + 10 * YEAR } };
 	auto_close int fd = -1;
 	struct stat st;
 

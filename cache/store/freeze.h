@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells whether a store's file system is frozen, as it is for a snapshot. Any write then sleeps until
- * the thaw, and not even SIGKILL ends that.
+ * Tells whether a store's file system is frozen, as it is for a snapshot. Any write then sleeps
+ * until the thaw, and not even SIGKILL ends that.
  *
  * Linux has no call that asks. But it skips the update of an access time on a frozen file system,
  * and does not wait. So a store has an empty file, .freeze-test, whose access time every read

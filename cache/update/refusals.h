@@ -3,7 +3,7 @@
  * A refusal is the converter's finding that a module's BTF is bad. It is recorded, so that later
  * starts do not take the writer's lock only to fail again. Each kernel has one text file:
  *
- *	refused by dtrace-cache 1.3.0, converter revision 1, libbpf 1.1
+ *	refused by dtrace-cache 1.4.0, converter revision 1, libbpf 1.1
  *	6952cb973a06b6b6678d8d35e4924045 0 /sys/kernel/btf/xfs: type 9 is cut short
  *	|                                | |
  *	the hash of the module's BTF     | the message

@@ -24,6 +24,17 @@ static int open_usage_in(int dir)
 	return take_fd(fd);
 }
 
+static int make_usage_in(int dir)
+{
+	const int usage = open_usage_in(dir);
+
+	if (usage >= 0)
+		return usage;
+	if (mkdirat(dir, USAGE_DIR, 0755) == 0)
+		fchmodat(dir, USAGE_DIR, 0755, 0);
+	return open_usage_in(dir);
+}
+
 static int open_usage_of(const struct store *store)
 {
 	struct error unused;
@@ -118,10 +129,8 @@ void last_use_save(const struct stores *stores, const struct store *store, int d
 		    key_equal(&name.key, &last))
 			continue;
 		last = name.key;
-		if (usage < 0 && mkdirat(dir, USAGE_DIR, 0755) == 0)
-			fchmodat(dir, USAGE_DIR, 0755, 0);
 		if (usage < 0)
-			usage = open_usage_in(dir);
+			usage = make_usage_in(dir);
 		if (usage < 0)
 			return;
 		file_name_stem(stem, &name.key);

@@ -115,8 +115,7 @@ void prune_after_write(const struct stores *stores, const struct store *store, i
 	};
 	struct error unused;
 
-	if (prune_indexes(store, dir, write->max_size) > write->max_size ||
-	    write->outdates_a_file)
+	if (prune_indexes(store, dir, write->max_size) > write->max_size || write->outdates_a_file)
 		prune_store(stores, store, dir, &pruning, &unused);
 	else
 		last_use_save(stores, store, dir);

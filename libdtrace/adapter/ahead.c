@@ -2,8 +2,11 @@
 #include "libdtrace/adapter/ahead.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
 #include "cache/base/parallel.h"
 #include "libdtrace/adapter/steering.h"
 
@@ -19,11 +22,25 @@ static void *open_types(void *arg)
 	return NULL;
 }
 
+/* Asking with prctl() would itself be a call that the filter may punish. */
+static bool may_be_filtered(void)
+{
+	auto_blob struct blob status = { 0 };
+	struct error unused;
+	const char *line;
+
+	if (file_load("/proc/thread-self/status", MIB, &status, &unused) ||
+	    blob_append(&status, "", 1))
+		return true;
+	line = strstr((const char *)status.data, "\nSeccomp:\t");
+	return line && line[strlen("\nSeccomp:\t")] != '0';
+}
+
 unsigned int ahead_count_cores(void)
 {
 	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur != RLIM_INFINITY)
+	if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur != RLIM_INFINITY || may_be_filtered())
 		return 1;
 	return count_cores();
 }

@@ -29,6 +29,7 @@ struct ahead {
 /*
  * How many threads the adapter may keep busy, its caller's among them. Under a limit on the address
  * space that is 1: malloc reserves 64 MiB for each further thread, and DTrace may need that room.
+ * It is 1 under a seccomp filter too, since glibc cannot survive a refused call of a thread's.
  */
 unsigned int ahead_count_cores(void);
 

@@ -6,16 +6,14 @@
 #include "cache/lookup/lookup.h"
 #include "libdtrace/adapter/copy.h"
 #include "libdtrace/adapter/handle.h"
-#include "libdtrace/lock.h"
 
 #define MAX_RECORD_ALIGNMENT 8
 
 ssize_t alignment_of_record(ctf_dict_t *dict, ctf_id_t id)
 {
-	LOCK_SCOPE();
 	const ssize_t alignment = ctf_type_align(dict, id);
 
-	if (!handle_any_is_served())
+	if (!handle_serves(dict))
 		return alignment;
 	/* DTrace aborts on an alignment that is unknown. It is refused the size in any case. */
 	return alignment < 0 ? 1 : MIN(alignment, MAX_RECORD_ALIGNMENT);
@@ -96,12 +94,11 @@ static size_t end_of_members(ctf_dict_t *dict, ctf_id_t holder)
 
 int alignment_add_member(ctf_dict_t *dict, ctf_id_t holder, const char *name, ctf_id_t type)
 {
-	LOCK_SCOPE();
 	const struct origin origin = copy_origin(dict, element_of(dict, type));
 	ssize_t alignment, least;
 	size_t offset;
 
-	if (!handle_of_dict(origin.dict, NULL) || ctf_type_kind(dict, holder) != CTF_K_STRUCT)
+	if (!handle_of_dict(origin.dict) || ctf_type_kind(dict, holder) != CTF_K_STRUCT)
 		return ctf_add_member(dict, holder, name, type);
 	alignment = infer(origin.dict, origin.id);
 	least = by_first_member(origin.dict, origin.id);

@@ -15,7 +15,7 @@ static struct origin resolve(ctf_dict_t *dict, ctf_id_t id)
 
 static bool is_kernel_type(struct origin type)
 {
-	return handle_of_dict(type.dict, NULL);
+	return handle_of_dict(type.dict);
 }
 
 static bool both_are(int kind, struct origin a, struct origin b)

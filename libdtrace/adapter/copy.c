@@ -24,7 +24,8 @@ struct target {
 	struct target *next;
 };
 
-static struct target *targets; /* under the lock */
+/* The list is under the lock. A target is used only by the thread that uses its dictionary. */
+static struct target *targets;
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -47,13 +48,26 @@ static ctf_dict_t *owner_of(ctf_dict_t *dict, ctf_id_t id)
 	return ctf_type_isparent(dict, id) && ctf_parent_dict(dict) ? ctf_parent_dict(dict) : dict;
 }
 
-static struct target **find_target(const ctf_dict_t *dict)
+static struct target *find_target(const ctf_dict_t *dict)
 {
-	struct target **link = &targets;
+	LOCK_SCOPE();
+	struct target *target = targets;
 
-	while (*link && (*link)->dict != dict)
-		link = &(*link)->next;
-	return link;
+	while (target && target->dict != dict)
+		target = target->next;
+	return target;
+}
+
+static struct target *add_target(ctf_dict_t *dict)
+{
+	LOCK_SCOPE();
+	struct target *target = malloc(sizeof(*target));
+
+	if (target) {
+		*target = (struct target){ .dict = dict, .next = targets };
+		targets = target;
+	}
+	return target;
 }
 
 static struct copy *find_copy(const struct target *target, ctf_id_t id)
@@ -311,20 +325,17 @@ static bool complete(struct target *target, ctf_id_t id)
 
 ctf_id_t copy_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id)
 {
-	LOCK_SCOPE();
-	struct target **link = find_target(to);
+	struct target *target = find_target(to) ?: add_target(to);
 
-	if (!*link && !(*link = calloc(1, sizeof(**link))))
+	if (!target)
 		return CTF_ERR;
-	(*link)->dict = to;
-	id = copy_whole(*link, from, id);
+	id = copy_whole(target, from, id);
 	return ctf_update(to) ? CTF_ERR : id;
 }
 
 bool copy_complete(ctf_dict_t *dict, ctf_id_t id)
 {
-	LOCK_SCOPE();
-	struct target *target = *find_target(owner_of(dict, id));
+	struct target *target = find_target(owner_of(dict, id));
 
 	return !target || complete(target, id);
 }
@@ -349,8 +360,7 @@ ctf_id_t copy_lookup(ctf_dict_t *dict, const char *name)
 
 struct origin copy_origin(ctf_dict_t *dict, ctf_id_t id)
 {
-	LOCK_SCOPE();
-	const struct copy *found = find_copy(*find_target(owner_of(dict, id)), id);
+	const struct copy *found = find_copy(find_target(owner_of(dict, id)), id);
 
 	return found ? found->origin : (struct origin){ dict, id };
 }
@@ -362,10 +372,12 @@ static void keep(void *copy)
 void copy_forget(const ctf_dict_t *dict)
 {
 	LOCK_SCOPE();
-	struct target **link = find_target(dict), *target = *link;
+	struct target **link = &targets, *target = find_target(dict);
 
 	if (!target)
 		return;
+	while (*link != target)
+		link = &(*link)->next;
 	*link = target->next;
 	tdestroy(target->by_id, keep);
 	tdestroy(target->by_origin, free);

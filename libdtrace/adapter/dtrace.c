@@ -3,10 +3,10 @@
  * What the adapter takes over from libdtrace: it sees handles come and go, and learns their
  * options.
  */
-#include <pthread.h>
 #include <stdio.h>
 
 #include "cache/base/log.h"
+#include "cache/base/once.h"
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/environment.h"
@@ -35,9 +35,9 @@ static void find_libdtrace(void)
 
 static void find_once(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct once once;
 
-	pthread_once(&once, find_libdtrace);
+	once_run(&once, find_libdtrace);
 }
 
 static void attach(void)
@@ -88,10 +88,11 @@ static struct dtrace_hdl *open_steered(const struct open_args *args)
 	int saved;
 
 	ahead_start(&ahead);
+	handle_first_created = NULL;
 	dtrace = open_real(args);
 	saved = errno;
 	types = ahead_finish(&ahead);
-	handle = dtrace ? handle_add(dtrace) : NULL;
+	handle = dtrace ? handle_add(dtrace, handle_first_created) : NULL;
 	if (handle) {
 		handle->ahead = take_ptr(types);
 		steering_start(handle);
@@ -105,11 +106,11 @@ static struct dtrace_hdl *open_steered(const struct open_args *args)
 
 static const char *why_not_steer(const struct open_args *args)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct once once;
 
 	if (dtcache_turned_off_by())
 		return "the cache is turned off";
-	pthread_once(&once, attach);
+	once_run(&once, attach);
 	if (attach_error)
 		return attach_error;
 	if (!archive_name_detect(args->version, args->flags))
@@ -201,7 +202,7 @@ void *dtrace_program_fcompile(struct dtrace_hdl *dtrace, FILE *file, unsigned in
 	return unknown_size_check(dtrace, program);
 }
 
-/* The address may be another thread's new handle as soon as libdtrace has freed it. */
+/* These addresses may be another thread's as soon as libdtrace has freed them. */
 static struct handle *detach(const struct dtrace_hdl *dtrace)
 {
 	LOCK_SCOPE();
@@ -209,6 +210,7 @@ static struct handle *detach(const struct dtrace_hdl *dtrace)
 
 	if (handle) {
 		handle->dtrace = NULL;
+		handle->c_dict = NULL;
 		handle->steered = false;
 	}
 	return handle;

@@ -23,14 +23,16 @@ static bool find_in(const struct btf *btf, const struct btf_type *t, const char 
 /* A module's types come last in its BTF, and are tried first. */
 static bool find_true_value(const struct origin *origin, const char *name, int64_t *value)
 {
-	const char *module, *tag = ctf_type_name_raw(origin->dict, origin->id) ?: "";
-	const struct handle *handle = handle_of_dict(origin->dict, &module);
+	const char *module = NULL, *tag = ctf_type_name_raw(origin->dict, origin->id) ?: "";
+	const struct handle *handle = handle_of_dict(origin->dict);
 	const struct btf *btf;
 
 	if (!handle)
 		return false;
-	if (ctf_type_isparent(origin->dict, origin->id))
-		module = NULL;
+	for_each(served, &handle->modules) {
+		if (served->dict == origin->dict && !ctf_type_isparent(origin->dict, origin->id))
+			module = served->name;
+	}
 	btf = dtcache_btf(handle->session, module);
 	if (!btf)
 		return false;
@@ -61,7 +63,7 @@ int enums_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 	int64_t wide;
 	int found;
 
-	if (!handle_of_dict(origin.dict, NULL))
+	if (!handle_of_dict(origin.dict))
 		return ctf_enum_value(dict, id, name, value);
 	if (ctf_enum_value(dict, id, name, &found)) {
 		if (width != 64 || !find_true_value(&origin, name, &wide) || wide != (int)wide)

@@ -9,28 +9,29 @@
 #include "libdtrace/lock.h"
 
 static struct handle *handles;
+__thread const ctf_dict_t *handle_first_created;
 
 struct handle *handle_list(void)
 {
 	return handles;
 }
 
-struct handle *handle_add(struct dtrace_hdl *dtrace)
+struct handle *handle_add(struct dtrace_hdl *dtrace, const ctf_dict_t *c_dict)
 {
 	LOCK_SCOPE();
 	static uint64_t last_serial;
 	struct handle *handle = calloc(1, sizeof(*handle));
 
 	if (handle) {
-		*handle = (struct handle){ .dtrace = dtrace,
-					   .serial = ++last_serial,
-					   .next = handles };
+		*handle = (struct handle){
+			.dtrace = dtrace, .serial = ++last_serial, .c_dict = c_dict, .next = handles
+		};
 		handles = handle;
 	}
 	return handle;
 }
 
-void handle_remove(struct handle *handle)
+static void unlink_handle(const struct handle *handle)
 {
 	LOCK_SCOPE();
 	struct handle **link = &handles;
@@ -38,6 +39,11 @@ void handle_remove(struct handle *handle)
 	while (*link != handle)
 		link = &(*link)->next;
 	*link = handle->next;
+}
+
+void handle_remove(struct handle *handle)
+{
+	unlink_handle(handle);
 	for_each(module, &handle->modules) {
 		own_ctf_close(module->own);
 		free(module->name);
@@ -72,20 +78,32 @@ struct handle *handle_of_archive(const ctf_archive_t *archive)
 	return NULL;
 }
 
-struct handle *handle_of_dict(const ctf_dict_t *dict, const char **module)
+static const ctf_dict_t *root_of(ctf_dict_t *dict)
+{
+	return dict && ctf_parent_dict(dict) ? ctf_parent_dict(dict) : dict;
+}
+
+struct handle *handle_of_dict(ctf_dict_t *dict)
 {
 	LOCK_SCOPE();
 
 	for_each_handle(handle) {
-		for_each(served, &handle->modules) {
-			if (served->dict != dict || served->own)
-				continue;
-			if (module)
-				*module = served->name;
+		if (handle->parent && handle->parent == root_of(dict))
 			return handle;
-		}
 	}
 	return NULL;
+}
+
+bool handle_serves(ctf_dict_t *dict)
+{
+	LOCK_SCOPE();
+	const ctf_dict_t *root = root_of(dict);
+
+	for_each_handle(handle) {
+		if (root && handle->parent && (handle->parent == root || handle->c_dict == root))
+			return true;
+	}
+	return false;
 }
 
 const struct served_module *handle_last_served(const struct handle *handle, const char *name)
@@ -97,17 +115,6 @@ const struct served_module *handle_last_served(const struct handle *handle, cons
 			last = served;
 	}
 	return last;
-}
-
-bool handle_any_is_served(void)
-{
-	LOCK_SCOPE();
-
-	for_each_handle(handle) {
-		if (handle->parent)
-			return true;
-	}
-	return false;
 }
 
 char *handle_module_tree(const struct handle *handle, char out[PATH_MAX])

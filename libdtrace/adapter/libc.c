@@ -5,12 +5,28 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "cache/base/error.h"
 #include "libdtrace/adapter/ahead.h"
 #include "libdtrace/adapter/archive_name.h"
 #include "libdtrace/adapter/function_list.h"
 #include "libdtrace/adapter/redirections.h"
+#include "libdtrace/adapter/steering.h"
 #include "libdtrace/adapter/symbol_line.h"
 #include "libdtrace/adapter/symbol_watch.h"
+
+/* Without its archive, DTrace converts the BTF itself. */
+static int open_stub(uint64_t serial)
+{
+	const int fd = stub_open(serial);
+	struct error err;
+
+	if (fd < 0) {
+		error_set_errno(&err, "no file can be made in memory");
+		steering_stand_aside(NULL, err.text);
+		errno = ENOENT;
+	}
+	return fd;
+}
 
 static int open_file(const char *path, int flags, ...)
 {
@@ -26,7 +42,7 @@ static int open_file(const char *path, int flags, ...)
 		errno = ENOENT;
 		return -1;
 	}
-	return archive_name_parse(path, &serial) ? stub_open(serial) : open(path, flags, mode);
+	return archive_name_parse(path, &serial) ? open_stub(serial) : open(path, flags, mode);
 }
 
 static FILE *deny(void)

@@ -4,9 +4,7 @@
  * of that handle, and its dictionaries are those of a session. DTrace is not given the path of a
  * real archive, because that would go stale when the next module is loaded.
  *
- * Handles share one parent dictionary, which libctf counts and writes to without a lock. So the
- * calls that do that take the library's lock. libdtrace never sees that parent: its "shared_ctf" is
- * an empty child of the handle's own, on which it may set its pointer.
+ * Each handle's session has a parent dictionary of its own, so no call of libctf needs a lock.
  */
 #include <string.h>
 
@@ -25,7 +23,6 @@
 #include "libdtrace/adapter/redirections.h"
 #include "libdtrace/adapter/steering.h"
 #include "libdtrace/adapter/unknown_size.h"
-#include "libdtrace/lock.h"
 
 static void *refuse(int *error, int code)
 {
@@ -106,23 +103,12 @@ static void find_types(struct handle *handle, struct served_module *module)
 /* DTrace crashes on a loaded module that its archive lacks, so every name gets a dictionary. */
 static void find_dict(struct handle *handle, struct served_module *module)
 {
-	if (strcmp(module->name, PARENT_NAME) != 0)
+	if (strcmp(module->name, PARENT_NAME) == 0)
+		module->dict = handle->parent;
+	else
 		find_types(handle, module);
 	if (!module->dict)
 		module->dict = dtcache_empty_dict(handle->session, module->name);
-}
-
-static ctf_dict_t *record_and_ref(struct handle *handle, struct served_module *module)
-{
-	LOCK_SCOPE();
-
-	if (!module->dict || vector_push(&handle->modules, *module)) {
-		own_ctf_close(module->own);
-		free(module->name);
-		return NULL;
-	}
-	ctf_ref(module->dict);
-	return module->dict;
 }
 
 static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *name, int *error)
@@ -130,15 +116,12 @@ static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *na
 	struct handle *handle = handle_of_archive(archive);
 	const struct served_module *earlier;
 	struct served_module module = { 0 };
-	ctf_dict_t *dict;
 
 	if (!handle)
 		return ctf_arc_open_by_name(archive, name, error);
 	/* DTrace asks again at each use of an unloaded module, and after modules change. */
 	earlier = handle_last_served(handle, name);
 	if (earlier && earlier->is_unloaded && !module_is_loaded(name)) {
-		LOCK_SCOPE();
-
 		ctf_ref(earlier->dict);
 		return earlier->dict;
 	}
@@ -147,10 +130,13 @@ static ctf_dict_t *arc_open_by_name(const ctf_archive_t *archive, const char *na
 	module.name = strdup(name);
 	if (module.name)
 		find_dict(handle, &module);
-	dict = record_and_ref(handle, &module);
-	if (!dict)
+	if (!module.dict || vector_push(&handle->modules, module)) {
+		own_ctf_close(module.own);
+		free(module.name);
 		return refuse(error, ENOMEM);
-	return dict;
+	}
+	ctf_ref(module.dict);
+	return module.dict;
 }
 
 /* The session lasts until dtrace_close() returns, when DTrace has closed every dictionary. */
@@ -160,56 +146,27 @@ static void arc_close(ctf_archive_t *archive)
 		ctf_arc_close(archive);
 }
 
-/* Call it under the lock. */
-static bool is_ours(ctf_dict_t *dict)
-{
-	const ctf_dict_t *parent = dict ? ctf_parent_dict(dict) : NULL;
-
-	for_each_handle(handle) {
-		if (parent && handle->parent == parent)
-			return true;
-	}
-	return false;
-}
-
-static int import(ctf_dict_t *dict, ctf_dict_t *parent)
-{
-	LOCK_SCOPE();
-
-	return ctf_import(dict, is_ours(parent) ? ctf_parent_dict(parent) : parent);
-}
-
-static ctf_dict_t *parent_dict(ctf_dict_t *dict)
-{
-	const struct handle *handle = handle_of_dict(dict, NULL);
-
-	if (!handle)
-		return ctf_parent_dict(dict);
-	for_each(module, &handle->modules) {
-		if (strcmp(module->name, PARENT_NAME) == 0)
-			return module->dict == dict ? NULL : module->dict;
-	}
-	return NULL;
-}
-
 static void dict_close(ctf_dict_t *dict)
 {
-	LOCK_SCOPE();
-
 	copy_forget(dict);
 	ctf_dict_close(dict);
 }
 
 static ctf_dict_t *create(int *error)
 {
-	return archive_name_probe_denies(NULL) ? refuse(error, ENOENT) : ctf_create(error);
+	ctf_dict_t *dict;
+
+	if (archive_name_probe_denies(NULL))
+		return refuse(error, ENOENT);
+	dict = ctf_create(error);
+	if (!handle_first_created)
+		handle_first_created = dict;
+	return dict;
 }
 
 static ctf_id_t lookup_by_name(ctf_dict_t *dict, const char *name)
 {
-	LOCK_SCOPE();
-
-	return is_ours(dict) ? lookup_as_libctf(dict, name) : copy_lookup(dict, name);
+	return handle_of_dict(dict) ? lookup_as_libctf(dict, name) : copy_lookup(dict, name);
 }
 
 /*
@@ -218,11 +175,10 @@ static ctf_id_t lookup_by_name(ctf_dict_t *dict, const char *name)
  */
 static ctf_id_t lookup_variable(ctf_dict_t *dict, const char *name)
 {
-	LOCK_SCOPE();
 	ctf_id_t id = ctf_lookup_variable(dict, name);
 	ctf_dict_t *parent = ctf_parent_dict(dict);
 
-	if (id == CTF_ERR && ctf_errno(dict) != ECTF_NOTYPEDAT && is_ours(dict)) {
+	if (id == CTF_ERR && ctf_errno(dict) != ECTF_NOTYPEDAT && parent && handle_of_dict(dict)) {
 		ctf_import(dict, NULL);
 		ctf_lookup_variable(dict, name);
 		ctf_import(dict, parent);
@@ -232,9 +188,7 @@ static ctf_id_t lookup_variable(ctf_dict_t *dict, const char *name)
 
 static ctf_id_t add_type(ctf_dict_t *to, ctf_dict_t *from, ctf_id_t id)
 {
-	LOCK_SCOPE();
-
-	return is_ours(from) ? copy_type(to, from, id) : ctf_add_type(to, from, id);
+	return handle_of_dict(from) ? copy_type(to, from, id) : ctf_add_type(to, from, id);
 }
 
 static ctf_id_t type_reference(ctf_dict_t *dict, ctf_id_t id)
@@ -250,9 +204,6 @@ const struct redirection libctf_redirections[] = {
 	REDIRECT(ctf_arc_open_by_name, arc_open_by_name),
 	REDIRECT(ctf_dict_open, arc_open_by_name),
 	REDIRECT(ctf_arc_close, arc_close),
-	REDIRECT(ctf_import, import),
-	REDIRECT(ctf_parent_file, parent_dict),
-	REDIRECT(ctf_parent_dict, parent_dict),
 	REDIRECT(ctf_file_close, dict_close),
 	REDIRECT(ctf_dict_close, dict_close),
 	REDIRECT(ctf_create, create),

@@ -8,6 +8,7 @@
 
 /* Its file, and its soname. */
 #define ADAPTER_NAME "dtrace-cache-adapter.so"
+#define INSTALLED_ADAPTER DTCACHE_LIBEXECDIR "/" ADAPTER_NAME
 
 /* ADDED_PREFIX "LD_PRELOAD" holds the text that was put in front of LD_PRELOAD, and so on. */
 #define ADDED_PREFIX "DTRACE_CACHE_ADDED_"

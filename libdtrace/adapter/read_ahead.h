@@ -14,10 +14,11 @@
 struct read_ahead;
 
 /*
- * Takes over @file, and returns the stream; or returns @file itself, if that cannot be had. @running
- * is set for as long as the thread runs, and must last until read_ahead_stop().
+ * Takes over @file, and returns the stream; or returns @file itself, if that cannot be had.
+ * @running is set for as long as the thread runs, and must last until read_ahead_stop().
  */
 FILE *read_ahead_start(FILE *file, struct read_ahead **running);
 
-/* Ends the thread, unless closing the stream has. A stream that is still open reads on by itself. */
+/* Ends the thread, unless closing the stream has. A stream that is still open reads on by itself.
+ */
 void read_ahead_stop(struct read_ahead **running);

@@ -11,7 +11,6 @@
 #include "libdtrace/adapter/copy.h"
 #include "libdtrace/adapter/handle.h"
 #include "libdtrace/adapter/redirections.h"
-#include "libdtrace/lock.h"
 
 static bool is_definition(ctf_dict_t *dict, ctf_id_t id)
 {
@@ -97,11 +96,8 @@ static int search_module(struct dtrace_hdl *dtrace, const char *module, const ch
 	struct dtrace_typeinfo copy;
 	ctf_id_t id = CTF_ERR;
 
-	if (served && served->has_btf) {
-		LOCK_SCOPE();
-
+	if (served && served->has_btf)
 		id = lookup_as_libctf(served->dict, name);
-	}
 	if (id == CTF_ERR || real.lookup_by_type(dtrace, DTRACE_OBJ_DDEFS, "string", &copy))
 		return ret;
 	copy.id = copy_type(copy.dict, served->dict, id);

@@ -13,7 +13,8 @@ struct dtcache_opts steering_opts(const char *btfpath)
 {
 	return (struct dtcache_opts){ .sz = sizeof(struct dtcache_opts),
 				      .btfpath = btfpath ?: "",
-				      .cache_dir = environment_cache_dir() };
+				      .cache_dir = environment_cache_dir(),
+				      .flags = DTCACHE_OWN_PARENT };
 }
 
 static void set_steered(struct handle *handle, bool steered)

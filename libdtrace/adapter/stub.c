@@ -5,10 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include "cache/base/bytes.h"
-#include "cache/base/cleanup.h"
+#include "cache/base/file.h"
 
 #define STUB_MAGIC "dtrace-cache stub"
 #define NAME_PREFIX "/dev/null/dtrace-cache/"
@@ -45,11 +44,9 @@ int stub_open(uint64_t serial)
 		.names = SECTION_NAMES,
 	};
 	auto_close int fd = memfd_create("dtrace-cache", MFD_CLOEXEC);
-	struct rlimit limit;
 
-	/* Past a limit on file size, a write would raise SIGXFSZ. */
-	if (fd < 0 || getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < sizeof(file) ||
-	    pwrite(fd, &file, sizeof(file), 0) != sizeof(file))
+	if (fd < 0 || file_write(fd, &(struct iovec){ (void *)&file, sizeof(file) }, 1) ||
+	    lseek(fd, 0, SEEK_SET))
 		return -1;
 	return take_fd(fd);
 }

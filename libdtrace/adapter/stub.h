@@ -21,7 +21,7 @@
 const char *stub_name(uint64_t serial, char out[STUB_NAME_SIZE]);
 bool stub_parse_name(const char *name, uint64_t *serial);
 
-/* Returns a new descriptor of such a file, or -1. */
+/* Returns a new descriptor of such a file; or -1, with errno set. */
 int stub_open(uint64_t serial);
 
 bool stub_recognize(const void *section, size_t size, uint64_t *serial);

@@ -11,7 +11,7 @@ ssize_t unknown_size_of(ctf_dict_t *dict, ctf_id_t id)
 {
 	const ssize_t size = ctf_type_size(dict, id);
 
-	if (size >= 0 || ctf_errno(dict) != ECTF_INCOMPLETE || !handle_any_is_served())
+	if (size >= 0 || ctf_errno(dict) != ECTF_INCOMPLETE || !handle_serves(dict))
 		return size;
 	ctf_type_name(dict, id, needed, sizeof(needed));
 	return 0;

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cache/base/loadable.h"
+
 static __typeof__(dtcache_unpack_bytes) *_Atomic unpack;
 
 int unpacker_load(struct error *err)
@@ -12,6 +14,7 @@ int unpacker_load(struct error *err)
 	char path[PATH_MAX];
 	Dl_info adapter;
 	void *library;
+	int ret;
 
 	if (unpack)
 		return 0;
@@ -19,6 +22,9 @@ int unpacker_load(struct error *err)
 		return fail(err, ENOENT, "the adapter cannot tell where it is");
 	snprintf(path, sizeof(path), "%.*s" UNPACKER_NAME,
 		 (int)(basename(adapter.dli_fname) - adapter.dli_fname), adapter.dli_fname);
+	ret = loadable_check(path, err);
+	if (ret)
+		return ret;
 	library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	if (library)
 		unpack = (__typeof__(dtcache_unpack_bytes) *)dlsym(library, "dtcache_unpack_bytes");

@@ -5,15 +5,13 @@
  * Of other libraries it needs only libc: the loader would stop the program for one that is missing.
  */
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 #include "cache/base/cleanup.h"
+#include "cache/base/loadable.h"
 #include "cache/base/log.h"
+#include "cache/base/once.h"
 #include "cache/base/quantity.h"
 #include "libdtrace/adapter/exports.h"
 #include "libdtrace/adapter/protocol.h"
@@ -43,19 +41,8 @@ __attribute__((constructor)) static void find_libdtrace(void)
 	dlerror();
 }
 
-/* Loading such a library would raise SIGBUS. Its section headers are the last thing in it. */
-static bool is_cut_short(const char *path)
-{
-	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ElfW(Ehdr) header;
-	struct stat st;
-
-	return fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
-	       fstat(fd, &st) == 0 && header.e_shoff > (ElfW(Off))st.st_size;
-}
-
 /* Returns why the adapter is not used, or NULL. The configuration file is left to the adapter. */
-static const char *load_adapter(void)
+static const char *load_adapter(struct error *err)
 {
 	const char *setting = secure_getenv("DTRACE_CACHE");
 	void *adapter, *found[ARRAY_SIZE(names)];
@@ -68,12 +55,13 @@ static const char *load_adapter(void)
 	if (has_changed_calls)
 		return "this libdtrace has another version of a function that the adapter takes "
 		       "over";
-	if (is_cut_short(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME) || is_cut_short(DTCACHE_LIBRARY))
-		return "the adapter or its library is cut short";
 	/* One that `exec` has preloaded may be of another installation. */
 	adapter = dlopen(ADAPTER_NAME, RTLD_NOW | RTLD_NOLOAD);
-	if (!adapter)
-		adapter = dlopen(DTCACHE_LIBEXECDIR "/" ADAPTER_NAME, RTLD_NOW | RTLD_LOCAL);
+	if (!adapter) {
+		if (loadable_check(INSTALLED_ADAPTER, err) || loadable_check(DTCACHE_LIBRARY, err))
+			return err->text;
+		adapter = dlopen(INSTALLED_ADAPTER, RTLD_NOW | RTLD_LOCAL);
+	}
 	if (!adapter)
 		return dlerror();
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -88,7 +76,8 @@ static const char *load_adapter(void)
 static void choose_targets(void)
 {
 	const int saved = errno;
-	const char *why_not = load_adapter();
+	struct error err;
+	const char *why_not = load_adapter(&err);
 
 	if (why_not)
 		log_debug(&default_log, "running without the cache: %s", why_not);
@@ -98,10 +87,10 @@ static void choose_targets(void)
 
 static void *target_of(const char *name)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct once once;
 	size_t i = 0;
 
-	pthread_once(&once, choose_targets);
+	once_run(&once, choose_targets);
 	while (strcmp(names[i], name) != 0)
 		i++;
 	return targets[i];

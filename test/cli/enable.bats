@@ -45,6 +45,22 @@ front_is_first() {
 	contains "$(readelf -d $FRONT/libdtrace.so.2)" "Shared library: [/system/libdtrace.so.2]"
 }
 
+@test "it syncs the libraries that a start loads before it turns anything on" {
+	make_root
+	adapter=$(find root -name '*adapter.so')
+	library=root$(sed -n "s/.*DTCACHE_LIBRARY='\"\([^\"]*\).*/\1/p" "$BUILD/flags")
+	cp "$BUILD/dtrace-cache-unpack.so" "${adapter%/*}"
+	install -D "$BUILD/libdtrace-cache.so.1" "$library"
+	traced -y -o trace -e trace=fsync,renameat,renameat2 dtrace-cache enable --root root
+	for file in "$adapter" "${adapter/adapter/unpack}" "$library" "${adapter%/*}" "${library%/*}"; do
+		contains "$(sed '/^rename/q' trace)" "/$file>) = 0"
+	done
+	dtrace-cache disable --root root
+	run -1 traced -o /dev/null -e inject=fsync:error=EIO:when=1 dtrace-cache enable --root root
+	contains "$output" "adapter.so: cannot sync"
+	equal "$(count $FRONT $CONF/*dtrace-cache*)" 0
+}
+
 @test "it puts the front first, under any umask, can be repeated, and is undone without a trace" {
 	make_root
 	run -0 dtrace-cache enable --root root --dry-run
@@ -218,12 +234,12 @@ front_is_first() {
 
 @test "a failure at any step undoes the earlier ones, and a run that is killed can be repeated or undone" {
 	make_root /near
-	for call in mkdir symlink fsync rename; do
-		run -1 traced -o /dev/null -e "inject=/^$call(at)?2?\$:error=EIO" dtrace-cache enable --root root
+	for when in {mkdir,symlink,rename}:when=1+ fsync:when={1,3}+; do
+		run -1 traced -o /dev/null -e "inject=/^${when%%:*}(at)?2?\$:error=EIO:${when#*:}" dtrace-cache enable --root root
 		contains "$output" "Input/output error"
 		equal "$(snapshot)" "$before"
 	done
-	for when in symlink:when=1 fsync:when={1,2,3,4} unlink:when={1,2}; do
+	for when in symlink:when=1 fsync:when={1..6} unlink:when={1,2}; do
 		for verb in enable disable; do
 			run -137 traced -o /dev/null -e "inject=/^${when%%:*}(at)?\$:signal=KILL:${when#*:}" dtrace-cache enable --root root
 			dtrace-cache $verb --root root

@@ -1,9 +1,9 @@
 # A call that fails just now destroys nothing, and is not taken for an answer.
 load setup
 
-# failing CALL[:when=N] PATH COMMAND...: such calls on that path give EIO.
+# failing CALL[:when=N] PATH COMMAND...: such calls on that path give EIO, or $error.
 failing() {
-	traced -f -o /dev/null -P "$2" -e "inject=$1:error=EIO" "${@:3}"
+	traced -f -o /dev/null -P "$2" -e "inject=$1:error=${error:-EIO}" "${@:3}"
 }
 
 @test "a file that cannot be synced replaces nothing, and a directory that cannot be is a failure too" {
@@ -16,28 +16,44 @@ failing() {
 	contains "$output" "cannot sync its directory"
 }
 
-@test "an entry that cannot be read is neither replaced nor pruned, and keeps its add-ons" {
+@test "an entry that cannot be read for want of memory is neither replaced nor pruned, and keeps its add-ons" {
 	entry=$(dtrace-cache build --btf btf --no-modules)
 	dtrace-cache build --btf btf --add-on
 	ln "$entry" before
+	error=ENOMEM
 	run -1 failing openat "${entry##*/}" dtrace-cache rebuild --btf btf
-	contains "$output" "Input/output error"
+	contains "$output" "Cannot allocate memory"
 	[ before -ef "$entry" ]
 	contains "$(failing openat "${entry##*/}" dtrace-cache prune --keep 9)" "in 0 files"
 }
 
-@test "pieces that cannot be read are not replaced, and pieces that cannot be written are a failure" {
+@test "nor are pieces replaced then, and pieces that cannot be written are a failure" {
 	elf_image btf/vmlinux c0ffee00 1.0 >vmlinux
 	mkdir modules
 	traced_module two 02 <<<"traced probe" >modules/two.ko
 	install -D -m 644 -t store "$TOP/test/promises/c0ffee00.v1.functions"
-	run -0 failing openat c0ffee00.v1.functions dtrace-cache build --image vmlinux --modules modules
+	error=ENOMEM run -0 failing openat c0ffee00.v1.functions dtrace-cache build --image vmlinux --modules modules
 	contains "$output" "not saved"
 	cmp {store,"$TOP/test/promises"}/c0ffee00.v1.functions
 
 	mkdir -p out/c0ffee00.v1.functions
 	run -1 dtrace-cache build --image vmlinux --modules modules -o out
 	contains "$output" "out/c0ffee00.v1.functions: "
+}
+
+@test "a file that the disk cannot give is named by each verb, and is replaced or pruned" {
+	entry=$(dtrace-cache build --btf btf)
+	for error in EIO EUCLEAN EBADMSG; do
+		ln -f "$entry" before
+		run failing openat "${entry##*/}" dtrace-cache status --btf btf --json
+		json '.bad_files[].path' "$entry"
+		contains "$(failing openat "${entry##*/}" dtrace-cache list)" "unreadable"
+		contains "$(failing openat "${entry##*/}" dtrace-cache prune --keep 9 -n)" "B): cannot be read"
+		run -1 failing openat "${entry##*/}" dtrace-cache verify
+		contains "$output" "$entry: "
+		failing openat "${entry##*/}" type-size -b btf int
+		[[ ! before -ef $entry ]]
+	done
 }
 
 @test "a store that cannot be listed, or a file that cannot be removed, fails prune and verify" {

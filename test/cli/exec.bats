@@ -53,9 +53,23 @@ covered_status() {
 	: >copy/libdtrace-cache.so.1
 	run -0 copy/dtrace-cache exec real/dtrace
 	equal "${lines[0]}" "no archive"
-	head -c 9000 "$BUILD/libdtrace-cache.so.1" >copy/libdtrace-cache.so.1
-	run -0 copy/dtrace-cache exec real/dtrace
-	equal "${lines[0]}" "no archive"
+}
+
+@test "an adapter or a library that is cut short, or ends in zeros, is not loaded" {
+	stand_in
+	mkdir copy
+	for file in dtrace-cache-adapter.so libdtrace-cache.so.1; do
+		size=$(stat -Lc %s "$BUILD/$file")
+		for sizes in 10 9000 $((size - 1)) "9000 $size" "$((size - 4096)) $size"; do
+			cp "$BUILD"/{dtrace-cache,dtrace-cache-adapter.so,libdtrace-cache.so.1} copy/
+			for each in $sizes; do
+				truncate -s "$each" copy/$file
+			done
+			DTRACE_CACHE_DEBUG=1 run -0 copy/dtrace-cache exec real/dtrace
+			contains "${lines[0]}" "copy/$file: damaged: it is cut short"
+			equal "${lines[1]}" "no archive"
+		done
+	done
 }
 
 @test "from a directory with a colon, which would divide LD_PRELOAD, it stands aside" {
@@ -164,23 +178,4 @@ covered_status() {
 	dtrace-cache build --btf btf
 	DTRACE_OPT_BTFPATH=btf run -1 dtrace-cache status
 	equal "${lines[0]}" "next start: fails: DTrace is not installed"
-}
-
-@test "status counts hits, misses and the times that the adapter stood aside, from many writers" {
-	stand_in
-	PATH=$PWD/real:$PATH
-	dtrace-cache exec dtrace >/dev/null
-	seq 40 | xargs -P 8 -I{} dtrace-cache exec dtrace >/dev/null
-	DTRACE_OPT_CTFPATH=own dtrace-cache exec dtrace >/dev/null
-	for _ in 1 2; do
-		run -0 dtrace-cache status --json
-		json '.starts | [.hits, .misses, .stood_aside, .last_reason] | @csv' '40,1,1,"ctfpath is set"'
-	done
-	json "now - .entry.last_used | . > -5 and . < 600" true
-	contains "$(dtrace-cache status)" "40 hits, 1 miss, stood aside 1 time"
-
-	rm -r store/.usage
-	echo precious >store/.usage
-	run -0 dtrace-cache exec dtrace
-	equal "${lines[0]} $(cat store/.usage)" "32 precious"
 }

@@ -56,7 +56,7 @@ mock_kernel() {
 	stand_in
 	tree=lib/modules/$(uname -r)
 	mkdir -p tracing module proc real-proc "$tree"
-	ln -s "$PWD/real-proc/self" proc/self
+	ln -s "$PWD"/real-proc/{self,thread-self} proc/
 	printf '%s\n' 'tracing /sys/kernel/tracing none bind' 'module /sys/module none bind' 'notes /sys/kernel/notes none bind' \
 		'seqnum /sys/kernel/uevent_seqnum none bind' 'none /lib overlay lowerdir=lib:/lib' "/proc ${PWD// /\\040}/real-proc none rbind" >fstab
 	echo 1 >seqnum
@@ -303,6 +303,26 @@ list_is_despite() {
 	sed -i s/^4/3/ tracing/dyn_ftrace_total_info
 	list_is_despite "not saved: the modules changed" pread64:when=2 sed -i d proc/modules
 	[ ! -e $SAVED ]
+}
+
+@test "a file of pieces that cannot be read is a miss, and is replaced" {
+	mock_kernel
+	list_is made
+	inode=$(stat -c %i $SAVED)
+	list_is "$SAVED: cannot read: Input/output error" "strace -f -o /dev/null -P '$PWD/$SAVED' -e inject=pread64:error=EIO:when=1..3"
+	[[ $(stat -c %i $SAVED) != "$inode" ]]
+	list_is hit
+}
+
+@test "an unpacker that is cut short, or ends in zeros, costs only time" {
+	mock_kernel
+	mkdir copy
+	cp "$BUILD"/{dtrace-cache{,-adapter.so,-unpack.so},libdtrace-cache.so.1} copy/
+	for size in 9000 "$(stat -c %s copy/*unpack.so)"; do
+		truncate -s "$size" copy/*unpack.so
+		rm -rf store
+		PATH=$PWD/copy:$PATH list_is "dtrace-cache-unpack.so: damaged: it is cut short"
+	done
 }
 
 @test "after a failed read DTrace reads the kernel's file itself" {

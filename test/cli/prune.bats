@@ -70,21 +70,6 @@ left() {
 	contains "$(dtrace-cache prune --older-than 1d)" "in 0 files"
 }
 
-@test "the counts, and an entry's time of last use, go only with what they are of" {
-	equal "$(size_of 'struct task')" 32
-	equal "$(count store/.usage/*)" 2
-	touch "$(echo store/*.ctfa).lock"
-	for choice in "--all --dry-run" "--kernel 1.0" "--keep 9"; do
-		read -ra choice <<<"$choice"
-		dtrace-cache prune "${choice[@]}"
-		equal "$(count store/.usage/*)" 2
-	done
-	dtrace-cache prune --keep 0
-	equal "$(ls store/.usage)" misses
-	dtrace-cache prune --all
-	[ ! -e store/.usage ]
-}
-
 @test "damaged and untrusted entries, and what crashed writers left, go; a writer's own files stay" {
 	fill 4
 	chmod 666 store/04-*

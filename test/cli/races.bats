@@ -78,6 +78,8 @@ resume() {
 	echo precious >target
 	hold_after '/^mkdir' "$PWD/store" dtrace-cache build --btf btf
 	ln -s ../target store/CACHEDIR.TAG
+	# Making this one would stop the command again.
+	mkdir store/.usage
 	resume 0
 	equal "$(<target)" precious
 }

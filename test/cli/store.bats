@@ -139,10 +139,12 @@ works_but_misses() {
 	run -0 bash -c 'ulimit -f 0; type-size -b btf "struct beta_state"'
 	contains "$output" "beta_state: 24 bytes"
 	contains "$output" "File too large"
-	equal "$(ls -A --ignore=.usage store)" ""
+	equal "$(ls store)" ""
 
 	dtrace-cache build --btf btf
-	truncate -s 2048 store/.usage/hits
+	export DTRACE_CACHE_COUNTS_DIR=$DTRACE_CACHE_COUNTS_DIR/limited
+	equal "$(size_of 'struct task')" 32
+	truncate -s 2048 "$(echo "$DTRACE_CACHE_COUNTS_DIR"/*.hits)"
 	run -0 bash -c 'ulimit -f 1; type-size -b btf "struct beta_state"'
 }
 
@@ -218,22 +220,25 @@ works_but_misses() {
 	done
 }
 
-@test "nothing is written through a link in the store, or into counts that others can write" {
+@test "nothing is written through a link in the store, or into a directory that others can write" {
 	entry=$(dtrace-cache build --btf btf)
 	rm "$entry"
 	mkdir elsewhere
 	ln -s ../elsewhere/lock "$entry.lock"
+	ln -sf ../elsewhere/test store/.freeze-test
+	rm -r store/.usage
 	ln -s ../elsewhere store/.usage
 	equal "$(size_of 'struct task')" 32
 	rm store/.usage
 	mkdir store/.usage
-	ln -s ../../elsewhere/hits store/.usage/hits
+	ln -s ../../elsewhere/used "store/.usage/$(basename "$entry" .v1.ctfa)"
 	equal "$(size_of 'struct task')" 32
+	dtrace-cache rebuild --btf btf
 	equal "$(ls -A elsewhere)" ""
 
 	rm store/.usage/*
 	chmod 777 store/.usage
-	equal "$(size_of 'struct task')" 32
+	dtrace-cache rebuild --btf btf
 	equal "$(ls -A store/.usage)" ""
 }
 

@@ -90,6 +90,7 @@ WRAP(CALL_FSYNC, -1, int, fsync, (int fd), (fd))
 WRAP(CALL_RENAME, -1, int, renameat, (int from, const char *old, int to, const char *name), (from, old, to, name))
 WRAP(CALL_FLOCK, -1, int, flock, (int fd, int how), (fd, how))
 WRAP(CALL_MMAP, MAP_FAILED, void *, mmap64, (void *at, size_t size, int protection, int flags, int fd, off_t offset), (at, size, protection, flags, fd, offset))
+WRAP(CALL_MMAP, -1, int, madvise, (void *at, size_t size, int advice), (at, size, advice))
 /* clang-format on */
 
 DECLARE(ssize_t, writev, (int fd, const struct iovec *parts, int count))

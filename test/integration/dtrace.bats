@@ -273,7 +273,14 @@ load_size() {
 	contains "$output" "$TAKEN"
 }
 
-@test "eight handles share one parent and close in any order" {
+@test "eight handles whose threads call libctf get the right answers, and are clean under helgrind" {
+	in_sid dtrace-cache exec -- dtrace-threads 200000
+	run -0 in_sid DTRACE_CACHE_DEBUG=1 sh -ec 'awk "NR % 100 == 1" /proc/kallsyms >/run/few; mount --bind /run/few /proc/kallsyms
+		dtrace-cache exec -- valgrind -q --read-inline-info=no --tool=helgrind --history-level=none --error-exitcode=9 dtrace-threads 10'
+	equal "$(grep -c "$TAKEN" <<<"$output")" 8
+}
+
+@test "eight handles share one entry and close in any order" {
 	for seed in 1 2; do
 		run -0 in_sid DTRACE_CACHE_DEBUG=1 dtrace-cache exec -- dtrace-client handles $seed
 		equal "$(grep -c 'session: shared' <<<"$output")" 7

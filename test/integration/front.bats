@@ -45,10 +45,12 @@ enable() {
 			mv /tmp/gone \$file
 		done 2>&1"
 	equal "$output" ""
-	for damage in 'truncate -s 6000 /usr/local/lib/libdtrace-cache.so.1' 'truncate -s 6000 /usr/local/libexec/dtrace-cache/*adapter.so' \
-		'rm /usr/local/libexec/dtrace-cache/*adapter.so'; do
-		in_layer "$damage"
-		starts_alone
+	for damage in 'truncate -s 6000 $file' 'truncate -s 6000 $file; truncate -r /tmp/whole $file'; do
+		for file in /usr/local/lib/libdtrace-cache.so.1 /usr/local/libexec/dtrace-cache/dtrace-cache-adapter.so; do
+			in_layer "file=$file; cp $file /tmp/whole; $damage"
+			starts_alone
+			in_layer "cp /tmp/whole $file"
+		done
 	done
 }
 

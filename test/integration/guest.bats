@@ -86,6 +86,29 @@ setup_file() {
 	contains "$output" "status 1"
 }
 
+# traced_despite HEADING
+traced_despite() {
+	guest_part "$1"
+	contains "$output" "icmp6hdr: 8"
+	contains "$output" "status 0"
+	lacks "$output" hangs
+}
+
+@test "an fbt trace prints and ends while the store's file system is frozen" {
+	traced_despite frozen
+	contains "$output" "session: mapped"
+	contains "$output" "traceable functions: hit"
+	traced_despite "frozen, with more to store"
+	contains "$output" "its file system is frozen"
+}
+
+@test "so it does with a read error under the entry and under the pieces, which it replaces" {
+	traced_despite "bad blocks"
+	contains "$output" ".ctfa: cannot read: Input/output error"
+	contains "$output" ".functions: cannot read: Input/output error"
+	contains "$output" "all can be read"
+}
+
 @test "an entry made from the package is a hit at the first start, with /var read-only" {
 	guest_part packaged
 	contains "$output" "Read-only file system"

@@ -5,7 +5,7 @@
 #               and, in opt/arm64, a root with DTrace for arm64
 #   packages/   kernel packages as they install: 6.1, 6.12, arm64 (6.12 with 16 KiB pages), s390x and sid
 #   kernels/    the same, but with nearly all modules decompressed, which is most of the work of reading one
-#   capture/    the BTF and the symbols of a guest on 6.12 with 300 modules loaded
+#   capture/    the BTF, symbols, build-ids and traceable functions of a guest on 6.12 with 300 modules loaded
 
 TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 : "${BUILD:=$TOP/build}" "${WORLD:=$BUILD/world}"
@@ -49,6 +49,7 @@ in_root() {
 		mount -t proc proc "$root/proc"
 		mount -t sysfs -o ro sysfs "$root/sys"
 		mount --rbind /dev "$root/dev"
+		mount -t tmpfs -o mode=755 run "$root/run"
 		if [ -n "${CAPTURED:-}" ]; then
 			mount --bind "$WORLD/capture/btf" "$root/sys/kernel/btf"
 			mount --bind "$WORLD/capture/kallsyms" "$root/proc/kallsyms"

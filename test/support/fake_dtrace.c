@@ -5,27 +5,27 @@
 #include <gelf.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/param.h>
 
 #include "cache/base/cleanup.h"
 
-static int count_sockets(void)
+/* Ids are not used again so soon, so a thread that is new raises this. */
+static long latest_thread(void)
 {
-	struct stat st;
-	int count = 0;
+	cleanup(close_directory) DIR *threads = opendir("/proc/self/task");
+	long latest = 0;
 
-	for (int fd = 0; fd < 256; fd++)
-		count += fstat(fd, &st) == 0 && S_ISSOCK(st.st_mode);
-	return count;
+	for (const struct dirent *each; threads && (each = readdir(threads));)
+		latest = MAX(latest, strtol(each->d_name, NULL, 10));
+	return latest;
 }
 
 static void read_symbols(struct dtrace_hdl *dtrace, size_t wanted)
 {
-	const int sockets = count_sockets();
+	const long latest = latest_thread();
 	FILE *file = fopen("/proc/kallsyms", "re");
 
-	/* A stream that another thread feeds comes through a socket. */
-	dtrace->read_symbol_file_itself = file && count_sockets() == sockets;
+	dtrace->read_symbol_file_itself = file && latest_thread() <= latest;
 	for (int c; file && dtrace->symbol_bytes < wanted && (c = getc(file)) != EOF;
 	     dtrace->symbol_bytes++)
 		dtrace->symbol_sum = dtrace->symbol_sum * 31 + c;
@@ -38,6 +38,8 @@ struct dtrace_hdl *dtrace_vopen(int version, int flags, int *error, const void *
 	struct dtrace_hdl *dtrace = getenv("FAKE_NEEDS_ROOT") ? NULL : calloc(1, sizeof(*dtrace));
 	const char *wanted = getenv("FAKE_SYMBOLS");
 
+	if (dtrace)
+		dtrace->c_types = ctf_create(&dtrace->error);
 	if (dtrace && wanted)
 		read_symbols(dtrace, strtoul(wanted, NULL, 10));
 	return dtrace;
@@ -196,9 +198,9 @@ int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 	return ctf_enum_value(dict, id, name, value);
 }
 
-ctf_dict_t *fake_parent(ctf_dict_t *dict)
+ssize_t fake_type_align(ctf_dict_t *dict, ctf_id_t id)
 {
-	return ctf_parent_file(dict);
+	return ctf_type_align(dict, id);
 }
 
 void fake_close(ctf_dict_t *dict)
@@ -214,6 +216,7 @@ void dtrace_close(struct dtrace_hdl *dtrace)
 		ctf_file_close(dtrace->parent);
 		ctf_arc_close(dtrace->archive);
 	}
+	ctf_file_close(dtrace->c_types);
 	free(dtrace->section);
 	free(dtrace->ctfpath);
 	free(dtrace);

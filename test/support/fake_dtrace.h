@@ -24,7 +24,7 @@ struct dtrace_hdl {
 	char *ctfpath;
 	void *section;
 	ctf_archive_t *archive;
-	ctf_dict_t *parent, *dicts[16];
+	ctf_dict_t *c_types, *parent, *dicts[16];
 	size_t dict_count;
 	int error;
 	bool btf_is_missing;
@@ -44,7 +44,7 @@ ctf_id_t fake_type_reference(ctf_dict_t *dict, ctf_id_t id);
 int fake_type_compat(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id);
 int fake_type_cmp(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id);
 int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value);
-ctf_dict_t *fake_parent(ctf_dict_t *dict);
+ssize_t fake_type_align(ctf_dict_t *dict, ctf_id_t id);
 void fake_close(ctf_dict_t *dict);
 
 /* The search for a type, as the compiler calls it from inside libdtrace. */

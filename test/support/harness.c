@@ -35,9 +35,9 @@ int harness_enter(void **state)
 	snprintf(scratch, sizeof(scratch), "%s/dtrace-cache test.XXXXXX", getenv("TMPDIR") ?: fast);
 	return !getcwd(home, sizeof(home)) || !mkdtemp(scratch) || chdir(scratch) ||
 	       mkdir("btf", 0755) || setenv("DTRACE_CACHE_DIR", "store", 1) ||
-	       unsetenv("DTRACE_CACHE") || unsetenv("DTRACE_OPT_BTFPATH") ||
-	       unsetenv("DTRACE_CACHE_DEBUG") || unsetenv("DTRACE_CACHE_MAX_SIZE") ||
-	       setenv("DTRACE_CACHE_CONFIG", "/dev/null", 1);
+	       setenv("DTRACE_CACHE_COUNTS_DIR", "counts", 1) || unsetenv("DTRACE_CACHE") ||
+	       unsetenv("DTRACE_OPT_BTFPATH") || unsetenv("DTRACE_CACHE_DEBUG") ||
+	       unsetenv("DTRACE_CACHE_MAX_SIZE") || setenv("DTRACE_CACHE_CONFIG", "/dev/null", 1);
 }
 
 int harness_leave(void **state)

@@ -37,9 +37,9 @@ static void check_handles(void)
 	assert_int_equal(size_in(second, "alpha", "struct alpha_state"), 16);
 	assert_int_equal(size_in(other, "vmlinux", "struct task"), 40);
 	assert_int_equal(size_in(first, "alpha", "struct task"), 32);
-	assert_ptr_equal(ctf_parent_dict(first->dicts[0]), ctf_parent_dict(second->dicts[0]));
-	assert_ptr_equal(ctf_getspecific(fake_parent(first->dicts[0])), first);
-	assert_ptr_equal(ctf_getspecific(fake_parent(second->dicts[0])), second);
+	assert_ptr_not_equal(ctf_parent_dict(first->dicts[0]), ctf_parent_dict(second->dicts[0]));
+	assert_ptr_equal(ctf_getspecific(ctf_parent_dict(first->dicts[0])), first);
+	assert_ptr_equal(ctf_getspecific(ctf_parent_dict(second->dicts[0])), second);
 	assert_int_equal(
 		ctf_type_size(second->parent, fake_lookup_by_name(second->parent, "struct task")),
 		32);
@@ -51,7 +51,7 @@ static void check_handles(void)
 	dtrace_close(first);
 }
 
-static void handles_share_a_parent_and_get_their_own_btfpath(void **state)
+static void handles_share_an_entry_but_no_dictionary_and_get_their_own_btfpath(void **state)
 {
 	struct usage before;
 
@@ -62,6 +62,30 @@ static void handles_share_a_parent_and_get_their_own_btfpath(void **state)
 	before = usage_now();
 	check_handles();
 	assert_same_usage(before);
+}
+
+static ssize_t alignment_of_long_double(struct dtrace_hdl *dtrace)
+{
+	const ctf_encoding_t encoding = { CTF_FP_LDOUBLE, 0, 128 };
+	ctf_dict_t *dict = dtrace->c_types;
+
+	return fake_type_align(dict,
+			       ctf_add_float(dict, CTF_ADD_NONROOT, "long double", &encoding));
+}
+
+static void a_handle_without_the_cache_gets_the_same_answers_beside_one_with_it(void **state)
+{
+	struct dtrace_hdl *without, *with;
+
+	write_sample();
+	without = open_handle("none");
+	with = open_handle("btf");
+	assert_int_equal(alignment_of_long_double(without), 16);
+	assert_int_equal(size_in(with, "vmlinux", "struct task"), 32);
+	assert_int_equal(alignment_of_long_double(with), 8);
+	assert_int_equal(alignment_of_long_double(without), 16);
+	dtrace_close(without);
+	dtrace_close(with);
 }
 
 /* vmlinux, a module with BTF, and one without. */
@@ -233,6 +257,7 @@ static void *use_a_handle(void *expected)
 	ctf_dict_t *dict = fake_load_module(dtrace, "alpha");
 
 	must(dict && fake_lookup_by_name(dict, "struct task") != CTF_ERR &&
+	     ctf_lookup_by_name(dict, "struct task *") != CTF_ERR &&
 	     dtrace->symbol_sum == *(size_t *)expected);
 	dtrace_close(dtrace);
 	return NULL;
@@ -291,7 +316,8 @@ RUN_TESTS(TEST(the_first_handle_has_its_btf_although_libdtrace_was_probed),
 	  TEST(a_module_without_btf_gets_the_ctf_of_its_own_file),
 	  TEST(work_ahead_gives_the_same_symbols_and_leaves_no_thread),
 	  TEST(types_that_were_opened_ahead_are_dropped_if_options_choose_others),
-	  TEST(handles_share_a_parent_and_get_their_own_btfpath),
+	  TEST(handles_share_an_entry_but_no_dictionary_and_get_their_own_btfpath),
+	  TEST(a_handle_without_the_cache_gets_the_same_answers_beside_one_with_it),
 	  TEST(a_failed_variable_lookup_leaves_its_error_on_the_module),
 	  TEST(an_enum_that_is_asked_for_by_name_has_its_true_size),
 	  TEST(every_module_gets_a_dictionary_even_a_new_or_a_bad_one),

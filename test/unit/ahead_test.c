@@ -4,6 +4,7 @@
  * work changes no answer.
  */
 #include <sched.h>
+#include <sys/prctl.h>
 
 #include "test/support/fake_dtrace.h"
 #include "test/support/harness.h"
@@ -23,8 +24,8 @@ static void needs_two_cores(void)
 {
 	const cpu_set_t cores = allowed_cores();
 
-	if (CPU_COUNT(&cores) < 2) {
-		print_message("# nothing is done ahead on a single core\n");
+	if (CPU_COUNT(&cores) < 2 || prctl(PR_GET_SECCOMP) > 0) {
+		print_message("# nothing is done ahead on a single core, or under seccomp\n");
 		skip();
 	}
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A damaged entry is never served, and the next start repairs it. */
 #include <fcntl.h>
+#include <glob.h>
 
+#include "cache/entry/entry.h"
 #include "test/support/harness.h"
 #include "test/support/reseal.h"
 
@@ -145,6 +147,22 @@ static void an_older_revision_is_not_served_where_nothing_can_be_written(void **
 	must(chmod("store", 0755) == 0);
 }
 
+static void remove_whole_add_ons(void)
+{
+	glob_t found = { 0 };
+
+	assert_int_equal(glob("store/*+*", 0, NULL, &found), 0);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		cleanup(entry_unref) struct entry *entry = NULL;
+		struct error err;
+
+		assert_int_equal(entry_open(found.gl_pathv[i], &entry, &err), 0);
+		assert_int_equal(entry_check_all(entry, &err), 0);
+		must(remove(found.gl_pathv[i]) == 0);
+	}
+	globfree(&found);
+}
+
 static void an_add_on_cut_at_any_length_or_with_any_byte_changed(void **state)
 {
 	auto_blob struct blob sound = { 0 }, damaged = { 0 };
@@ -160,13 +178,7 @@ static void an_add_on_cut_at_any_length_or_with_any_byte_changed(void **state)
 		write_file(path, damaged.data, damaged.size);
 		damaged.data[at] ^= 1 << at % 8;
 		check_sample();
-		/*
-		 * A dictionary that is damaged by itself is replaced by one in an add-on of its
-		 * own.
-		 */
-		must(remove(path) == 0);
-		if (count_matches("store/*+*"))
-			must(remove(only_add_on()) == 0);
+		remove_whole_add_ons();
 	}
 }
 

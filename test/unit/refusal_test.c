@@ -277,7 +277,7 @@ static void a_module_of_another_vmlinux_is_reported_once_and_the_rest_work(void 
 	check_sample();
 
 	session = dtcache_open(&(struct dtcache_opts){ sizeof(struct dtcache_opts), "btf", NULL,
-						       count_warnings, &warnings });
+						       count_warnings, &warnings, 0 });
 	assert_null(dtcache_dict(session, "foreign"));
 	assert_contains(dtcache_errmsg(), "btf/foreign: ");
 	assert_contains(dtcache_errmsg(), "another vmlinux");

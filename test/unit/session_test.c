@@ -283,7 +283,7 @@ static void a_name_that_names_nothing_is_no_type(void **state)
 	dtcache_close(session);
 }
 
-static void opening_ahead_converts_nothing_and_writes_nothing(void **state)
+static void opening_ahead_converts_nothing_and_counts_nothing(void **state)
 {
 	const struct dtcache_opts opts = { .sz = sizeof(opts), .btfpath = "btf" };
 	struct dtcache_session *ahead;
@@ -293,20 +293,41 @@ static void opening_ahead_converts_nothing_and_writes_nothing(void **state)
 	assert_int_equal(errno, ENOENT);
 	assert_int_equal(count_matches("store"), 0);
 	check_sample();
-	remove_tree("store/.usage");
+	remove_tree("counts");
 	ahead = dtcache_open_stored(&opts);
 	assert_non_null(ahead);
-	assert_int_equal(count_matches("store/.usage"), 0);
+	assert_int_equal(count_matches("counts"), 0);
 	assert_int_equal(size_of(ahead, NULL, "struct beta_state"), 24);
 	dtcache_count_start(ahead);
-	assert_int_equal(count_matches("store/.usage"), 1);
+	assert_int_equal(count_matches("counts/*.hits"), 1);
 	dtcache_close(ahead);
+}
+
+/* A page past the end of its file raises SIGBUS, as one on a bad block does. */
+static void a_part_of_an_entry_that_cannot_be_paged_in_is_converted_again(void **state)
+{
+	struct btf *vmlinux = sample_vmlinux(16), *wide = btf__new_empty_split(vmlinux);
+	struct dtcache_session *session;
+
+	write_layers();
+	sample_add_bulk(wide, "wide", 1000);
+	sample_add_struct(wide, "last", 12, "member", SAMPLE_INT);
+	write_btf("btf/wide", wide);
+	check_sample();
+	session = open_btf("btf");
+	assert_int_equal(size_of(session, "alpha", "struct alpha_state"), 16);
+	must(truncate(only_add_on(), 4096) == 0);
+	assert_int_equal(size_of(session, "wide", "struct last"), 12);
+	dtcache_close(session);
+	btf__free(wide);
+	btf__free(vmlinux);
 }
 
 RUN_TESTS(TEST(a_session_holds_no_lock_on_the_entry_that_it_wrote),
 	  TEST(an_update_sees_a_module_that_came_a_while_ago),
 	  TEST(a_name_that_names_nothing_is_no_type),
-	  TEST(opening_ahead_converts_nothing_and_writes_nothing),
+	  TEST(opening_ahead_converts_nothing_and_counts_nothing),
+	  TEST(a_part_of_an_entry_that_cannot_be_paged_in_is_converted_again),
 	  TEST(the_first_session_converts_and_a_later_one_parses_no_btf),
 	  TEST(other_btf_gives_fresh_types_in_an_entry_of_their_own),
 	  TEST(a_changed_module_gives_fresh_types_and_the_old_stay_valid),

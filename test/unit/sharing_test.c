@@ -102,7 +102,33 @@ static void entries_that_were_replaced_do_not_stay_mapped(void **state)
 	dtcache_close(session);
 }
 
-RUN_TESTS(TEST(entries_that_were_replaced_do_not_stay_mapped),
+static void a_session_with_its_own_parent_shares_all_but_the_dictionaries(void **state)
+{
+	struct dtcache_opts opts = { .sz = sizeof(opts),
+				     .btfpath = "btf",
+				     .flags = DTCACHE_OWN_PARENT };
+	struct dtcache_session *own, *plain;
+
+	write_sample();
+	own = dtcache_open(&opts);
+	plain = open_btf("btf");
+	assert_int_equal(info_of(plain).origin, DTCACHE_ORIGIN_SHARED);
+	assert_int_equal(usage_now().entry_mappings, 1);
+	assert_ptr_equal(dtcache_btf(own, NULL), dtcache_btf(plain, NULL));
+	assert_ptr_equal(ctf_parent_dict(dtcache_dict(own, "alpha")),
+			 dtcache_dict(own, "shared_ctf"));
+	assert_ptr_not_equal(dtcache_dict(own, "shared_ctf"), dtcache_dict(plain, "shared_ctf"));
+	dtcache_close(plain);
+	assert_int_equal(size_of(own, "alpha", "struct task"), 32);
+	dtcache_close(own);
+
+	opts.flags = DTCACHE_OWN_PARENT << 1;
+	assert_null(dtcache_open(&opts));
+	assert_int_equal(errno, ENOTSUP);
+}
+
+RUN_TESTS(TEST(a_session_with_its_own_parent_shares_all_but_the_dictionaries),
+	  TEST(entries_that_were_replaced_do_not_stay_mapped),
 	  TEST(many_sessions_hold_one_mapping_and_one_parent_and_close_in_any_order),
 	  TEST(a_failed_open_leaves_the_counts_as_they_were),
 	  TEST(a_btfpath_never_gets_or_releases_the_running_kernels_types))

@@ -184,7 +184,7 @@ int compiler_open(struct compiler *out, struct error *err)
 		return fail(err, ENOENT, "check needs DTrace, which is not installed");
 	if (prepare_environment())
 		return fail_memory(err, out->dtrace);
-	ret = launch_prepare(NULL, EXAMINER_NAME, err);
+	ret = launch_prepare(NULL, DTCACHE_LIBEXECDIR "/" EXAMINER_NAME, err);
 	if (!ret)
 		ret = workspace_open(&out->workspace, err);
 	if (!ret)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cache/base/file.h"
+#include "cache/base/loadable.h"
 #include "cache/base/log.h"
 #include "cache/base/text.h"
 #include "libdtrace/adapter/protocol.h"
@@ -52,14 +53,14 @@ static int preload(char *adapter, const char *other)
 }
 
 /* Beside this program in a build directory, or else where it is installed. */
-static void find_library(const char *name, char path[PATH_MAX])
+static void find_library(const char *installed, char path[PATH_MAX])
 {
 	char *slash = realpath("/proc/self/exe", path) ? strrchr(path, '/') : NULL;
 
 	if (slash)
-		snprintf(slash, PATH_MAX - (slash - path), "/%s", name);
+		snprintf(slash, PATH_MAX - (slash - path), "/%s", basename(installed));
 	if (!slash || access(path, F_OK))
-		snprintf(path, PATH_MAX, DTCACHE_LIBEXECDIR "/%s", name);
+		snprintf(path, PATH_MAX, "%s", installed);
 }
 
 /* Returns the loader's error, or "". */
@@ -69,14 +70,16 @@ static const char *try_loading(const char *path)
 }
 
 /*
- * A preloaded library with a missing dependency would keep the program from starting. A truncated
- * one crashes whoever loads it, so it is tried in a child.
+ * A preloaded library with a missing dependency would keep the program from starting. It is tried
+ * in a child, since its constructors are not meant for this process.
  */
 static int check_loadable(const char *what, const char *path, struct error *err)
 {
 	char problem[sizeof(err->text)] = "it is damaged";
-	const int ret = child_call(try_loading, path, problem, sizeof(problem), err);
+	int ret = loadable_check(path, err);
 
+	if (!ret)
+		ret = child_call(try_loading, path, problem, sizeof(problem), err);
 	if (ret)
 		return ret;
 	return *problem ? fail(err, ENOENT, "cannot load the %s %s: %s", what, path, problem) : 0;
@@ -88,12 +91,15 @@ int launch_prepare(const char *cache_dir, const char *in_front, struct error *er
 	char path[PATH_MAX], other[PATH_MAX];
 	int ret;
 
-	find_library(ADAPTER_NAME, path);
+	find_library(INSTALLED_ADAPTER, path);
 	if (strpbrk(path, ":;$"))
 		return fail(err, EINVAL,
 			    "%s: the dynamic linker cannot preload a path with ':', ';' or '$'",
 			    path);
-	ret = check_loadable("adapter", path, err);
+	find_library(DTCACHE_LIBRARY, other);
+	ret = loadable_check(other, err);
+	if (!ret)
+		ret = check_loadable("adapter", path, err);
 	if (!ret && in_front) {
 		find_library(in_front, other);
 		ret = check_loadable("library", other, err);

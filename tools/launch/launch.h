@@ -13,8 +13,8 @@ enum {
 };
 
 /*
- * Has the programs that this process starts load the adapter, and before it our library with the
- * name @in_front. That and @cache_dir may be NULL.
+ * Has the programs that this process starts load the adapter, and before it our library that is
+ * installed as @in_front. That and @cache_dir may be NULL.
  */
 int launch_prepare(const char *cache_dir, const char *in_front, struct error *err);
 

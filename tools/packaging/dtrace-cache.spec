@@ -1,5 +1,5 @@
 Name:           dtrace-cache
-Version:        1.3.0
+Version:        1.4.0
 Release:        1%{?dist}
 Summary:        Persistent, exact cache of the kernel's types for DTrace
 License:        MIT
@@ -83,6 +83,7 @@ fi
 %{_mandir}/man5/dtrace-cache.conf.5*
 %dir /var/cache/dtrace
 %ghost %attr(0644,root,root) /var/cache/dtrace/CACHEDIR.TAG
+%ghost %attr(0644,root,root) /var/cache/dtrace/.freeze-test
 
 %files devel
 %{_includedir}/dtrace-cache.h

@@ -40,8 +40,9 @@ $(if $(KERNEL_INSTALL_DIR),$(call $1-fill,755,tools/hooks/kernel-install,$(KERNE
 $(if $(DPKG_HOOK_DIR),$(call $1-fill,644,tools/hooks/dpkg.cfg,$(DPKG_HOOK_DIR)/$(HOOK_NAME)))
 endef
 
-# A DTrace that starts meanwhile must not load half a library.
-install-copy = umask 022 && install -D -m $1 "$2" "$(DESTDIR)$3~" && mv -f "$(DESTDIR)$3~" "$(DESTDIR)$3"
+# A DTrace that starts meanwhile, or after a power cut, must not load half a library.
+install-copy = umask 022 && install -D -m $1 "$2" "$(DESTDIR)$3~" && $(if $(DESTDIR),,sync "$3~" &&) \
+	mv -f "$(DESTDIR)$3~" "$(DESTDIR)$3"
 install-fill = sed $(foreach v,VERSION PREFIX BINDIR LIBDIR LIBEXECDIR INCLUDEDIR,-e 's|@$v@|$($v)|g') \
 	"$2" | { $(call install-copy,$1,/dev/stdin,$3); }
 install-link = umask 022 && mkdir -p "$$(dirname "$(DESTDIR)$3")" && \

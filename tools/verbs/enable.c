@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* enable and disable. */
 #include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/store/claim.h"
 #include "cache/store/settings.h"
 #include "libdtrace/adapter/protocol.h"
+#include "libdtrace/unpack/unpack.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
 #include "tools/kernel/root.h"
@@ -16,7 +18,6 @@
 #include "tools/verbs/verbs.h"
 
 #define MAX_WAIT_SECONDS 60
-#define ADAPTER DTCACHE_LIBEXECDIR "/" ADAPTER_NAME
 
 /* How far a start of DTrace gets. */
 enum progress {
@@ -138,12 +139,44 @@ static void print_outcome(const struct front *front)
 /* Root's programs will load it, and say nothing if it is missing. */
 static int check_adapter(const char *root, struct error *err)
 {
-	auto_free char *adapter = root_resolve(root, ADAPTER);
+	auto_free char *adapter = root_resolve(root, INSTALLED_ADAPTER);
 	struct stat st;
 
 	if (!adapter || stat(adapter, &st))
-		return fail(err, ENOENT, ADAPTER " is missing: install dtrace-cache first");
+		return fail(err, ENOENT,
+			    INSTALLED_ADAPTER " is missing: install dtrace-cache first");
 	return file_check_trust(&st, adapter, err);
+}
+
+static int sync_path(const char *path, struct error *err)
+{
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	/* A file system that cannot sync, such as squashfs, says EINVAL. */
+	if (fd < 0 || (fsync(fd) && errno != EINVAL && errno != EROFS))
+		return fail_errno(err, "%s: cannot sync", path);
+	return 0;
+}
+
+/* The front is synced as it is written. After a power cut it must not lead to half a library. */
+static int sync_libraries(const char *root, struct error *err)
+{
+	static const char *const paths[] = { INSTALLED_ADAPTER, DTCACHE_LIBRARY,
+					     DTCACHE_LIBEXECDIR "/" UNPACKER_NAME };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		auto_free char *path = root_resolve(root, paths[i]);
+		int ret;
+
+		if (!path || access(path, F_OK))
+			continue;
+		ret = sync_path(path, err);
+		if (!ret)
+			ret = sync_path(dirname(path), err);
+		if (ret)
+			return ret;
+	}
+	return 0;
 }
 
 int verb_enable(const struct options *options)
@@ -169,7 +202,7 @@ int verb_enable(const struct options *options)
 			   *front.real ? " and, in " FRONT_DIR ", a front for " : "", front.real);
 		return EXIT_SUCCESS;
 	}
-	if (take_lock(&lock, &front, &err))
+	if (sync_libraries(front.root, &err) || take_lock(&lock, &front, &err))
 		return complain("%s", err.text);
 	if (front_survey(&front))
 		return complain("%s", front.why.text);

@@ -205,8 +205,7 @@ static void print_text(const struct status *s)
 			print_file(s, "add-on:", *each);
 	}
 	if (s->entry)
-		print_line("last used:  %s",
-			   time_format(time, last_used(s, s->entry)));
+		print_line("last used:  %s", time_format(time, last_used(s, s->entry)));
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state == MODULE_LEFT_OUT)
 			print_line("left out:   %s", module->why);
