@@ -30,6 +30,11 @@ static bool is_chosen(const struct policy *policy, const struct item *item)
 	return !policy->release || strcmp(item->release, policy->release) == 0;
 }
 
+static bool is_just_written(const struct policy *policy, const struct item *item)
+{
+	return policy->written && strcmp(item->path, policy->written->path) == 0;
+}
+
 /* A writer has mended its entry itself. Other kernels' files are not worth a start's time. */
 static bool is_worth_reading(const struct policy *policy, const struct item *item)
 {
@@ -43,6 +48,8 @@ static const char *judge_soundness(const struct policy *policy, struct item *ite
 		return "left by a writer";
 	if (policy->everything)
 		return "asked for";
+	if (is_just_written(policy, item))
+		return NULL;
 	if (is_worth_reading(policy, item))
 		item_check_contents(item);
 	if (item->state == ITEM_UNTRUSTED)
@@ -50,11 +57,6 @@ static const char *judge_soundness(const struct policy *policy, struct item *ite
 	if (item->state == ITEM_DAMAGED)
 		return "damaged";
 	return item->has_bad_block ? "cannot be read" : NULL;
-}
-
-static bool is_just_written(const struct policy *policy, const struct item *item)
-{
-	return policy->written && strcmp(item->path, policy->written->path) == 0;
 }
 
 /*

@@ -103,10 +103,11 @@ traced_despite() {
 }
 
 @test "so it does with a read error under the entry and under the pieces, which it replaces" {
-	traced_despite "bad blocks"
-	contains "$output" ".ctfa: cannot read: Input/output error"
-	contains "$output" ".functions: cannot read: Input/output error"
-	contains "$output" "all can be read"
+	for bad in entry:ctfa pieces:functions; do
+		traced_despite "bad ${bad%:*}"
+		contains "$output" ".${bad#*:}: cannot read: Input/output error"
+		contains "$output" "all can be read"
+	done
 }
 
 @test "an entry made from the package is a hit at the first start, with /var read-only" {
