@@ -5,6 +5,7 @@
  * Of other libraries it needs only libc: the loader would stop the program for one that is missing.
  */
 #include <dlfcn.h>
+#include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -41,6 +42,38 @@ __attribute__((constructor)) static void find_libdtrace(void)
 	dlerror();
 }
 
+static void *open_library(const char *path, struct error *err)
+{
+	void *library;
+
+	if (loadable_check(path, err))
+		return NULL;
+	library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	if (!library)
+		error_set(err, "%s", dlerror());
+	return library;
+}
+
+static int is_adapter(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	return strcmp(basename(info->dlpi_name), ADAPTER_NAME) == 0;
+}
+
+/*
+ * An adapter that `exec` has preloaded may be of another installation. Ours gets its library by its
+ * path, so that the loader searches for nothing, and takes the very file that was checked.
+ */
+static void *open_adapter(struct error *err)
+{
+	void *preloaded = NULL;
+
+	if (dl_iterate_phdr(is_adapter, NULL))
+		preloaded = dlopen(ADAPTER_NAME, RTLD_NOW | RTLD_NOLOAD);
+	if (preloaded)
+		return preloaded;
+	return open_library(DTCACHE_LIBRARY, err) ? open_library(INSTALLED_ADAPTER, err) : NULL;
+}
+
 /* Returns why the adapter is not used, or NULL. The configuration file is left to the adapter. */
 static const char *load_adapter(struct error *err)
 {
@@ -55,15 +88,9 @@ static const char *load_adapter(struct error *err)
 	if (has_changed_calls)
 		return "this libdtrace has another version of a function that the adapter takes "
 		       "over";
-	/* One that `exec` has preloaded may be of another installation. */
-	adapter = dlopen(ADAPTER_NAME, RTLD_NOW | RTLD_NOLOAD);
-	if (!adapter) {
-		if (loadable_check(INSTALLED_ADAPTER, err) || loadable_check(DTCACHE_LIBRARY, err))
-			return err->text;
-		adapter = dlopen(INSTALLED_ADAPTER, RTLD_NOW | RTLD_LOCAL);
-	}
+	adapter = open_adapter(err);
 	if (!adapter)
-		return dlerror();
+		return err->text;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		found[i] = dlsym(adapter, names[i]);
 		if (!found[i])
