@@ -121,11 +121,28 @@ static int set_problem(struct item *item, int result, const struct error *err)
 	return item->problem ? 0 : -ENOMEM;
 }
 
+static int check_readable(const struct item *item, struct error *err)
+{
+	auto_close int fd = file_open(item->path, err);
+
+	return fd < 0 ? fd : file_check_readable(fd, item->path, 0, item->file.st.st_size, err);
+}
+
 void item_check_contents(struct item *item)
 {
 	struct error err;
-	const int result = item->entry && !item->problem ? entry_check_all(item->entry, &err) : 0;
+	int result;
 
+	if (item->state != ITEM_SOUND || item->name.kind == FILE_PIECES)
+		return;
+	if (item->entry) {
+		result = entry_check_all(item->entry, &err);
+	} else {
+		/* What else is wrong with a private file, its reader finds and mends. */
+		result = check_readable(item, &err);
+		if (!error_is_bad_block(result))
+			return;
+	}
 	/* With -ENOENT, the file has been removed or replaced since it was opened. */
 	if (result && result != -ENOENT)
 		set_problem(item, result, &err);

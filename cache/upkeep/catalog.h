@@ -49,7 +49,7 @@ void catalog_free(struct catalog *catalog);
 /* True if @key is the running kernel's. The key of a file of pieces need match only by build-id. */
 bool catalog_is_running(struct catalog *catalog, const struct key *key);
 
-/* Reads all of an entry or an add-on, and records what is wrong with it in the item. */
+/* Reads what opening the file has not, and records in the item what is wrong with it. */
 void item_check_contents(struct item *item);
 
 /* True for an entry or an add-on, in whatever state. */

@@ -5,9 +5,10 @@
  *	the note BUILDID-HASH                  its mtime is exact, but lasts only for this boot
  *	the store's file .usage/BUILDID-HASH   which it reads, so that the kernel sets its atime
  *
- * The kernel never waits to set an access time, but with relatime it does so only once a day, and
- * with noatime never. So whoever writes to the store anyway copies the note's time to both times of
- * that file. The entry's own atime would not do, since `list` and `verify` read entries too.
+ * The kernel does that as it does for a library, and skips it on a frozen file system. With
+ *relatime it does it only once a day, and with noatime never. So whoever writes to the store anyway
+ *copies the note's time to both times of that file. The entry's own atime would not do, since
+ *`list` and `verify` read entries too.
  *
  * Failures are ignored.
  */

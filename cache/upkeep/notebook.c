@@ -37,15 +37,19 @@ static void find_shelf(struct shelf *out)
 	snprintf(out->own, sizeof(out->own), IN_SHM "%u", user);
 }
 
+/* A chroot or a container may share /dev/shm with its host, and has other stores at the same paths.
+ */
 static void find_prefix(const struct stores *stores, struct notebook *out)
 {
 	const char *path = stores->list[0].path;
 	char real[PATH_MAX];
+	struct stat root = { 0 };
 
+	stat("/", &root);
 	if (realpath(path, real))
 		path = real;
 	snprintf(out->prefix, sizeof(out->prefix), "%016" PRIx64 ".",
-		 hash_mix(0, path, strlen(path)));
+		 hash_mix((uint64_t)root.st_dev << 32 ^ root.st_ino, path, strlen(path)));
 }
 
 static int check_in_memory(int fd, const char *path, struct error *err)

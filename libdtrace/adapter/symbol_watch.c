@@ -9,7 +9,10 @@ struct watch {
 	bool has_ended;
 };
 
-/* Under the lock. */
+/*
+ * Under the lock. It may be from any handle's read: only whole reads are kept, and they are used
+ * only while no module has come or gone, so all give the same.
+ */
 static struct module_symbols latest;
 
 static ssize_t read_and_note(void *cookie, char *buffer, size_t size)

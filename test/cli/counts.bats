@@ -46,6 +46,7 @@ left() {
 	dtrace-cache exec dtrace >/dev/null
 	seq 40 | xargs -P 8 -I{} dtrace-cache exec dtrace >/dev/null
 	DTRACE_OPT_CTFPATH=own dtrace-cache exec dtrace >/dev/null
+	touch -d @0 store/.usage/*
 	for _ in 1 2; do
 		run -0 dtrace-cache status --json
 		json '.starts | [.hits, .misses, .stood_aside, .last_reason, .not_counted] | @csv' '40,1,1,"ctfpath is set",'
@@ -72,6 +73,16 @@ left() {
 	done
 	dtrace-cache prune --all
 	equal "$(count "$DTRACE_CACHE_COUNTS_DIR" store/.usage)" 0
+}
+
+@test "another root that shares the directory of counts has its own" {
+	needs_mounts
+	equal "$(size_of 'struct task')" 32
+	mkdir root
+	run -0 with_mounts 'mount -t tmpfs none root
+		for top in /*; do [[ ! -d $top ]] || { mkdir root$top; mount --rbind $top root$top; }; done
+		PATH=$PATH:/usr/sbin chroot root dtrace-cache status --btf "$PWD/btf"'
+	contains "$output" "starts:     none counted"
 }
 
 @test "nothing is counted on a disk, through a link or where others can write, and status says why" {

@@ -56,6 +56,18 @@ failing() {
 	done
 }
 
+@test "so is one of the store's private files" {
+	echo junk >btf/bad
+	dtrace-cache build --btf btf
+	file=$(echo "$PWD"/store/*.refused)
+	for verb in "status --btf btf" list verify "prune --keep 9"; do
+		# shellcheck disable=SC2086 # a verb and its options
+		run failing pread64 "$file" dtrace-cache $verb
+		[[ $output == *"$file"*"cannot "@(read|be read)* ]]
+	done
+	[ ! -e "$file" ]
+}
+
 @test "a store that cannot be listed, or a file that cannot be removed, fails prune and verify" {
 	dtrace-cache build --btf btf
 	for verb in verify "prune --all"; do

@@ -16,5 +16,8 @@ for my $call (split /^(?! > )/m, <>) {
 	my $nth = ++$seen{$name};
 	my ($caller) = grep { /$OURS|$DTRACES/ } @frames;
 
-	print "$name $nth $shown\n" if $caller && $caller =~ $OURS && $caller !~ $PASSES_ON;
+	my $is_ours = $caller && $caller =~ $OURS && $caller !~ $PASSES_ON;
+
+	# libdtrace itself reads the stub that we give it for its archive.
+	print "$name $nth $shown\n" if $is_ours || $shown =~ /^\w+\([^"]*<\/memfd:dtrace-cache/;
 }

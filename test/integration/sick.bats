@@ -29,6 +29,14 @@ on_disk() {
 	done
 }
 
+@test "the renewal after an upgrade gives an older store what a start needs to spare it" {
+	run -0 on_disk 'mount_disk mkfs.ext4; dtrace-cache enable >/dev/null; dtrace-cache build --no-modules >/dev/null
+		rm -r /var/cache/dtrace/.{usage,freeze-test}; dtrace-cache enable --renew
+		ls /var/cache/dtrace/.usage | wc -l; while_frozen 30 start | grep -e hangs -e "not stored"'
+	equal "${lines[0]}" 1
+	contains "${lines[1]}" frozen
+}
+
 @test "a store whose access times stand still is not taken for frozen" {
 	for still in 'mount -o remount,noatime /var/cache' 'chattr -R +A /var/cache/dtrace'; do
 		run -0 on_disk "mount_disk mkfs.ext4; dtrace-cache build --no-modules; $still; sleep 0.1; start"

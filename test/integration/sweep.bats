@@ -7,7 +7,7 @@ calls_for() {
 }
 
 setup_file() {
-	cp -r "$WORLD/capture" "$BATS_FILE_TMPDIR/"
+	cp -rH "$WORLD/capture" "$BATS_FILE_TMPDIR/"
 }
 
 # sweep START WHEN...

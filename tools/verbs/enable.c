@@ -7,10 +7,10 @@
 #include "cache/base/file.h"
 #include "cache/store/claim.h"
 #include "cache/store/settings.h"
+#include "cache/upkeep/last_use.h"
 #include "libdtrace/adapter/protocol.h"
 #include "libdtrace/unpack/unpack.h"
 #include "tools/cli/output.h"
-#include "tools/cli/stores.h"
 #include "tools/kernel/root.h"
 #include "tools/launch/front.h"
 #include "tools/launch/runner.h"
@@ -105,17 +105,22 @@ static int write_and_try(struct front *front, struct error *err)
 	return front_write(front, err);
 }
 
-/* Only a store that is there can tell a start that its file system is frozen. */
-static void make_store(const struct options *options)
+/*
+ * Gives the store what a start cannot make without writing: the means to tell that its file system
+ * is frozen, and the files that keep the times of last use.
+ */
+static void prepare_store(const struct options *options)
 {
 	cleanup(stores_free) struct stores stores = { 0 };
 	const struct store *store;
 	auto_close int dir = -1;
 	struct error err;
 
-	if (open_stores(options, &stores) == EXIT_SUCCESS)
+	if (stores_init(&stores, options->cache_dir, &err) == 0)
 		dir = stores_open_writable(&stores, &store, &err);
-	if (dir < 0 && stores.count)
+	if (dir >= 0)
+		last_use_save(&stores, store, dir);
+	else if (dir != -EBUSY && !(options->given & OPTION(RENEW)))
 		complain("each start will convert in memory: %s", err.text);
 }
 
@@ -124,7 +129,7 @@ static void print_outcome(const struct front *front)
 	struct settings settings = { 0 };
 
 	if (is_running(front))
-		settings_load(&settings, &silent_log);
+		settings_load(&settings, &command_log);
 	if (front->state == FRONT_WAITING)
 		print_line("The system has no libdtrace yet. Once it has, run this again, unless a "
 			   "package's trigger or our hook for dpkg does.");
@@ -195,6 +200,8 @@ int verb_enable(const struct options *options)
 		return complain("%s", err.text);
 	if (front_survey(&front))
 		return complain("%s", front.why.text);
+	if (is_running(&front) && geteuid() == 0 && !(options->given & OPTION(DRY_RUN)))
+		prepare_store(options);
 	if (renews && front.state != FRONT_UNFIT)
 		return EXIT_SUCCESS;
 	if (options->given & OPTION(DRY_RUN)) {
@@ -212,8 +219,6 @@ int verb_enable(const struct options *options)
 			return complain("%s; so the front is taken out", err.text);
 		return complain("%s; run 'dtrace-cache disable' once that is mended", err.text);
 	}
-	if (is_running(&front) && !renews)
-		make_store(options);
 	if (!renews)
 		print_outcome(&front);
 	return EXIT_SUCCESS;

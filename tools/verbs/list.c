@@ -105,8 +105,11 @@ int verb_list(const struct options *options)
 	if (status)
 		return status;
 	status = read_catalog(&catalog, &stores);
-	for_each(item, &catalog.items)
+	for_each(item, &catalog.items) {
 		item_check_contents(item);
+		if (item->has_bad_block)
+			complain("%s", item->problem);
+	}
 	if (options->given & OPTION(JSON))
 		print_json(&catalog);
 	else

@@ -29,6 +29,7 @@ struct status {
 	struct error not_writable;
 	struct catalog catalog;
 	struct counts counts;
+	time_t last_used; /* of the source's types */
 	bool is_counting;
 	struct error not_counting;
 	struct front front;
@@ -73,6 +74,7 @@ static void find_out(const struct options *options, struct status *s)
 	s->functions_status = check_functions(s);
 	s->writable = stores_find_writable(&s->context.stores, &s->not_writable);
 	counts_read(&s->context.stores, &s->counts);
+	s->last_used = last_use_find(&s->context.stores, &vmlinux->key).time;
 	s->is_counting = notebook_check_writable(&s->not_counting) == 0;
 	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
 	for (size_t i = 0; i < s->context.stores.count; i++)
@@ -82,17 +84,13 @@ static void find_out(const struct options *options, struct status *s)
 		item_check_contents(item);
 	if (front_open(&s->front, "/", &unused) == 0)
 		front_survey(&s->front);
+	/* It comes last, since it hides the stores and the counts from this process too. */
 	trial_run(&s->trial, s->context.settings.off_by);
 }
 
 static const char *place_of(const struct status *s, const struct entry *entry)
 {
 	return place_name(stores_find_owner(&s->context.stores, entry->path)->place);
-}
-
-static time_t last_used(const struct status *s, const struct entry *entry)
-{
-	return last_use_find(&s->context.stores, &entry->key).time;
 }
 
 static void print_file(const struct status *s, const char *label, const struct entry *entry)
@@ -205,7 +203,7 @@ static void print_text(const struct status *s)
 			print_file(s, "add-on:", *each);
 	}
 	if (s->entry)
-		print_line("last used:  %s", time_format(time, last_used(s, s->entry)));
+		print_line("last used:  %s", time_format(time, s->last_used));
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state == MODULE_LEFT_OUT)
 			print_line("left out:   %s", module->why);
@@ -237,12 +235,13 @@ static void print_text(const struct status *s)
 	start_print_coverage(&s->trial, &s->front);
 }
 
-static void file_to_json(const struct status *s, json_object *to, const struct entry *entry)
+static void file_to_json(const struct status *s, json_object *to, const struct entry *entry,
+			 time_t last_used)
 {
 	json_add_text(to, "path", entry->path);
 	json_add_text(to, "place", place_of(s, entry));
 	json_add_number(to, "size", entry->bytes.size);
-	time_to_json(to, "last_used", last_used(s, entry));
+	time_to_json(to, "last_used", last_used);
 	entry_to_json(to, entry);
 }
 
@@ -251,7 +250,7 @@ static void contents_to_json(const struct status *s, json_object *document)
 	json_object *add_ons, *left_out, *lacking;
 
 	if (s->entry)
-		file_to_json(s, json_add_object(document, "entry"), s->entry);
+		file_to_json(s, json_add_object(document, "entry"), s->entry, s->last_used);
 	else
 		json_add_text(document, "entry", NULL);
 	add_ons = json_add_array(document, "add_ons");
@@ -259,7 +258,7 @@ static void contents_to_json(const struct status *s, json_object *document)
 	lacking = json_add_array(document, "not_stored");
 	for_each(each, &s->survey.set.entries) {
 		if ((*each)->is_add_on)
-			file_to_json(s, json_add_object(add_ons, NULL), *each);
+			file_to_json(s, json_add_object(add_ons, NULL), *each, s->last_used);
 	}
 	for_each(module, &s->survey.plan.modules) {
 		if (module->state == MODULE_CONVERTED) {
@@ -314,7 +313,8 @@ static void print_json(const struct status *s)
 	part = json_add_array(document, "other_entries");
 	for_each(item, &s->catalog.items) {
 		if (is_other_entry(s, item))
-			file_to_json(s, json_add_object(part, NULL), item->entry);
+			file_to_json(s, json_add_object(part, NULL), item->entry,
+				     item->last_use.time);
 	}
 	part = json_add_array(document, "bad_files");
 	for_each(item, &s->catalog.items) {

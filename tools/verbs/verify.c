@@ -196,6 +196,12 @@ static int check_named(struct run *run)
 	return status;
 }
 
+static int check_private(struct item *item)
+{
+	item_check_contents(item);
+	return item->has_bad_block ? complain("%s", item->problem) : EXIT_SUCCESS;
+}
+
 static int check_stores(struct run *run)
 {
 	cleanup(catalog_free) struct catalog catalog = { 0 };
@@ -205,10 +211,11 @@ static int check_stores(struct run *run)
 		locate_all(&run->set, &run->context, &silent_log);
 	run->checked = 0;
 	for_each(item, &catalog.items) {
-		if (!(item_is_archive(item) || item_is_pieces(item)) ||
-		    (run->source && !key_matches(&item->name.key, &run->set.key)))
+		if (run->source && !key_matches(&item->name.key, &run->set.key))
 			continue;
-		if (item->state == ITEM_LATER)
+		if (!item_is_archive(item) && !item_is_pieces(item))
+			status |= check_private(item);
+		else if (item->state == ITEM_LATER)
 			complain("%s, and is not checked", item->problem);
 		else if (item_is_pieces(item))
 			status |= check_pieces(run, item->path, item->problem);
