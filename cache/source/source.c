@@ -87,11 +87,14 @@ void source_expire_modules(struct source *source)
 	source->listed = false;
 }
 
-static bool is_file(const char *path)
+/* What cannot be looked at is not known to be missing: opening it will tell. */
+static bool may_be_file(const char *path)
 {
 	struct stat st;
 
-	return stat(path, &st) == 0 && !S_ISDIR(st.st_mode);
+	if (stat(path, &st))
+		return errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG;
+	return !S_ISDIR(st.st_mode);
 }
 
 int source_find_module(struct source *source, const char *name, char **path, struct error *err)
@@ -103,14 +106,14 @@ int source_find_module(struct source *source, const char *name, char **path, str
 
 		if (!plain)
 			return fail_memory(err, source->module_dir);
-		if (is_file(plain)) {
+		if (may_be_file(plain)) {
 			*path = take_ptr(plain);
 			return 0;
 		}
 		/* Outside sysfs the file may be spelt dm-mod or dm_mod.ko. */
 		if (source->vmlinux.running) {
 			file = NULL;
-		} else if (!file || !is_file(file->path)) {
+		} else if (!file || !may_be_file(file->path)) {
 			int ret;
 
 			source_expire_modules(source);

@@ -53,27 +53,36 @@ void freeze_prepare(int dir)
 		futimens(fd, times);
 }
 
-/* A time without nanoseconds may be from a file system that keeps none. */
-static bool is_before(const struct timespec *stamp, const struct timespec *now)
+static bool is_before(const struct timespec *a, const struct timespec *b)
 {
-	if (stamp->tv_sec != now->tv_sec)
-		return stamp->tv_sec < now->tv_sec;
-	return stamp->tv_nsec && stamp->tv_nsec < now->tv_nsec;
+	return a->tv_sec != b->tv_sec ? a->tv_sec < b->tv_sec : a->tv_nsec < b->tv_nsec;
+}
+
+/* Returns false if reading @fd has moved its access time to the present, or if that is unknown. */
+static bool access_time_stands_still(int fd)
+{
+	struct timespec before, after;
+	struct stat st;
+	char unused;
+
+	/* A file's time lies between the coarse clock and the exact one. */
+	if (clock_gettime(CLOCK_REALTIME_COARSE, &before) || read(fd, &unused, 1) < 0 ||
+	    fstat(fd, &st) || clock_gettime(CLOCK_REALTIME, &after))
+		return false;
+	if (!S_ISREG(st.st_mode) || st.st_mtime <= after.tv_sec || st.st_mtime < st.st_atime)
+		return false;
+	/* The file system may keep no nanoseconds. */
+	if (!st.st_atim.tv_nsec)
+		before.tv_nsec = 0;
+	return is_before(&st.st_atim, &before) || is_before(&after, &st.st_atim);
 }
 
 bool freeze_is_on(int dir)
 {
 	auto_close int fd = can_tell_on(dir) ? openat(dir, TEST_NAME, OPEN_FLAGS) : -1;
-	struct timespec now;
 	int attributes = 0;
-	struct stat st;
-	char unused;
 
-	/* This is the clock by which files are stamped. */
-	if (fd < 0 || clock_gettime(CLOCK_REALTIME_COARSE, &now) || read(fd, &unused, 1) < 0 ||
-	    fstat(fd, &st))
-		return false;
-	if (!S_ISREG(st.st_mode) || st.st_mtime <= now.tv_sec || !is_before(&st.st_atim, &now))
+	if (fd < 0 || !access_time_stands_still(fd))
 		return false;
 	/* `chattr +A` stops the access time of a single file. */
 	return ioctl(fd, FS_IOC_GETFLAGS, &attributes) == 0 && !(attributes & FS_NOATIME_FL);

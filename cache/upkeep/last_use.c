@@ -7,6 +7,7 @@
 #include "cache/base/file.h"
 #include "cache/entry/name.h"
 #include "cache/store/files.h"
+#include "cache/store/freeze.h"
 #include "cache/upkeep/notebook.h"
 
 #define USAGE_DIR ".usage"
@@ -120,6 +121,8 @@ void last_use_save(const struct stores *stores, const struct store *store, int d
 	struct key last = { 0 };
 	struct error unused;
 
+	if (freeze_is_on(dir))
+		return;
 	store_list(store, dir, "", &files, &unused);
 	for_each(file, &files) {
 		struct file_name name;

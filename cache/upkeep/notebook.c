@@ -62,6 +62,8 @@ static int check_in_memory(int fd, const char *path, struct error *err)
 		return fail(err, EXDEV, "%s: is not on a tmpfs", path);
 	if (fs.f_flags & ST_RDONLY)
 		return fail(err, EROFS, "%s: is read-only", path);
+	if (fs.f_blocks && !fs.f_bavail)
+		return fail(err, ENOSPC, "%s: is full", path);
 	return 0;
 }
 

@@ -2,7 +2,7 @@
 /*
  * A notebook is a directory in memory, where a start leaves its notes. No write waits for a disk
  * there, or for a frozen file system, and the next boot empties it. A process writes to the first
- * of these that is its own, in memory and not read-only, and reads all that it trusts:
+ * of these that is its own, in memory and can be written, and reads all that it trusts:
  *
  *	/run/dtrace-cache
  *	/dev/shm/dtrace-cache-UID     for other users, and in containers and sandboxes

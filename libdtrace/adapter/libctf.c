@@ -84,6 +84,9 @@ static void find_types(struct handle *handle, struct served_module *module)
 	bool lacks_btf;
 
 	module->dict = dtcache_dict(handle->session, module->name);
+	/* DTrace cannot be told of a failure, and keeps what it gets. So we try twice. */
+	if (!module->dict && errno != ENOENT)
+		module->dict = dtcache_dict(handle->session, module->name);
 	module->has_btf = module->dict;
 	if (module->dict)
 		return;

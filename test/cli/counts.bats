@@ -111,10 +111,13 @@ left() {
 		start; start as_user; mount -o remount,ro /run; start
 		echo /run/d* /dev/shm/*
 		as_user dtrace-cache status --btf btf | grep starts:
-		rm -r /dev/shm/dtrace-cache-0; install -d -o 65534 /dev/shm/dtrace-cache-0; start; ls /dev/shm/dtrace-cache-0 | wc -l'
+		rm -r /dev/shm/dtrace-cache-0; install -d -o 65534 /dev/shm/dtrace-cache-0; start; ls /dev/shm/dtrace-cache-0 | wc -l
+		rmdir /dev/shm/dtrace-cache-0; mount -t tmpfs -o size=4k,mode=755 none /run; echo >/run/filler; start
+		dtrace-cache status --btf btf | grep starts:'
 	equal "${lines[0]}" "/run/dtrace-cache /dev/shm/dtrace-cache-0 /dev/shm/dtrace-cache-65534"
 	contains "${lines[1]}" "2 hits, 1 miss"
 	equal "${lines[2]}" 0
+	contains "${lines[3]}" "1 hit, 0 misses"
 }
 
 @test "after a reboot, --older-than and the cap still know which entry is in use" {

@@ -68,6 +68,15 @@ failing() {
 	[ ! -e "$file" ]
 }
 
+@test "DTrace gets a module's types although one call on its BTF fails" {
+	stand_in
+	dtrace-cache build
+	# The stand-in asks twice, and shows the second answer.
+	for call in {newfstatat,openat,pread64}:when={1..5}; do
+		equal "$(failing $call "$PWD/btf/beta" dtrace-cache exec real/dtrace -t beta 'struct beta_state')" 24
+	done
+}
+
 @test "a store that cannot be listed, or a file that cannot be removed, fails prune and verify" {
 	dtrace-cache build --btf btf
 	for verb in verify "prune --all"; do

@@ -49,6 +49,8 @@ enable() {
 		for file in /usr/local/lib/libdtrace-cache.so.1 /usr/local/libexec/dtrace-cache/dtrace-cache-adapter.so; do
 			in_layer "file=$file; cp $file /tmp/whole; $damage"
 			starts_alone
+			run -1 in_layer 'dtrace-cache enable'
+			contains "$output" "it is cut short: install dtrace-cache again"
 			in_layer "cp /tmp/whole $file"
 		done
 	done

@@ -17,7 +17,9 @@ on_disk() {
 			while_frozen 30 start | grep -e session: -e hangs -e "not stored"
 			dtrace-cache prune --all >/dev/null; dtrace-cache build --no-modules >/dev/null
 			while_frozen 30 start | grep -e hangs -e "not stored"
+			touch -d @1 /var/cache/dtrace/.usage/*; while_frozen 30 dtrace-cache prune --keep 9 | grep hangs || true
 			dtrace-cache prune --all >/dev/null
+			touch -a -d "1 hour" /var/cache/dtrace/.freeze-test
 			while_frozen 30 start | grep -e hangs -e ": not stored" -e "^dtrace:"
 			while_frozen 30 dtrace-cache status | grep -e hangs -e "writes to"
 			start | grep -c published'

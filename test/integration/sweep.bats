@@ -16,8 +16,7 @@ sweep() {
 	for when in "${@:2}"; do
 		calls+=" $(calls_for "$when")"
 	done
-	CAPTURED='' run -0 in_layer "dtrace-cache enable >/dev/null
-		SWEEP_ERRORS='${SWEEP_ERRORS:-EPERM EIO}' /opt/source/test/integration/sweep $1 '$calls' '$(calls_for "Only without")'"
+	CAPTURED='' run -0 in_layer "SWEEP_ERRORS='${SWEEP_ERRORS:-EPERM EIO}' /opt/source/test/integration/sweep $1 '$calls' '$(calls_for "Only without")'"
 	measured "$1: ${lines[-1]}"
 	equal "$(sed '$d' <<<"$output")" ""
 	((${output%% *} > 100))

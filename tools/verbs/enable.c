@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cache/base/file.h"
+#include "cache/base/loadable.h"
 #include "cache/store/claim.h"
 #include "cache/store/settings.h"
 #include "cache/upkeep/last_use.h"
@@ -142,14 +143,17 @@ static void print_outcome(const struct front *front)
 }
 
 /* Root's programs will load it, and say nothing if it is missing. */
-static int check_adapter(const char *root, struct error *err)
+static int check_adapter(const struct front *front, struct error *err)
 {
-	auto_free char *adapter = root_resolve(root, INSTALLED_ADAPTER);
+	auto_free char *adapter = root_resolve(front->root, INSTALLED_ADAPTER);
 	struct stat st;
 
 	if (!adapter || stat(adapter, &st))
 		return fail(err, ENOENT,
 			    INSTALLED_ADAPTER " is missing: install dtrace-cache first");
+	if (is_running(front) &&
+	    (loadable_check(adapter, err) || loadable_check(DTCACHE_LIBRARY, err)))
+		return fail(err, ERR_DAMAGED, "%s: install dtrace-cache again", err->text);
 	return file_check_trust(&st, adapter, err);
 }
 
@@ -196,7 +200,7 @@ int verb_enable(const struct options *options)
 	/* dpkg's hook also runs for roots that know nothing of us. */
 	if (renews && !front.is_ours)
 		return EXIT_SUCCESS;
-	if (ret || (!renews && check_adapter(front.root, &err)))
+	if (ret || (!renews && check_adapter(&front, &err)))
 		return complain("%s", err.text);
 	if (front_survey(&front))
 		return complain("%s", front.why.text);
