@@ -1,4 +1,4 @@
-# Reads the output of `strace -y -k` for a start of DTrace, and prints the calls that it makes only
+# Reads the output of `strace -f -y -k` for a start of DTrace, and prints the calls that it makes only
 # with us. Each is its name, which call of that name it is, and how strace has shown it.
 use strict;
 use warnings;
@@ -12,6 +12,7 @@ my %seen;
 local $/;
 for my $call (split /^(?! > )/m, <>) {
 	my ($shown, @frames) = split /\n/, $call;
+	$shown =~ s/^\d+ +//;
 	my ($name) = $shown =~ /^(\w+)\(/ or next;
 	my $nth = ++$seen{$name};
 	my ($caller) = grep { /$OURS|$DTRACES/ } @frames;
