@@ -6,9 +6,9 @@
  *	the store's file .usage/BUILDID-HASH   which it reads, so that the kernel sets its atime
  *
  * The kernel does that as it does for a library, and skips it on a frozen file system. With
- *relatime it does it only once a day, and with noatime never. So whoever writes to the store anyway
- *copies the note's time to both times of that file. The entry's own atime would not do, since
- *`list` and `verify` read entries too.
+ * relatime it does it only once a day, and with noatime never. So whoever writes to the store
+ * anyway copies the note's time to both times of that file. The entry's own atime would not do,
+ * since `list` and `verify` read entries too.
  *
  * Failures are ignored.
  */

@@ -19,6 +19,5 @@ struct read_ahead;
  */
 FILE *read_ahead_start(FILE *file, struct read_ahead **running);
 
-/* Ends the thread, unless closing the stream has. A stream that is still open reads on by itself.
- */
+/* Ends the thread, if it still runs. A stream that is still open reads on by itself. */
 void read_ahead_stop(struct read_ahead **running);
