@@ -62,12 +62,15 @@ static bool is_before(const struct timespec *a, const struct timespec *b)
 static bool access_time_stands_still(int fd)
 {
 	struct timespec before, after;
-	struct stat st;
+	struct stat earlier, st;
 	char unused;
 
 	/* A file's time lies between the coarse clock and the exact one. */
-	if (clock_gettime(CLOCK_REALTIME_COARSE, &before) || read(fd, &unused, 1) < 0 ||
-	    fstat(fd, &st) || clock_gettime(CLOCK_REALTIME, &after))
+	if (fstat(fd, &earlier) || clock_gettime(CLOCK_REALTIME_COARSE, &before) ||
+	    read(fd, &unused, 1) < 0 || fstat(fd, &st) || clock_gettime(CLOCK_REALTIME, &after))
+		return false;
+	/* A time that has moved settles it, even in a program that is given a false clock. */
+	if (is_before(&earlier.st_atim, &st.st_atim) || is_before(&st.st_atim, &earlier.st_atim))
 		return false;
 	if (!S_ISREG(st.st_mode) || st.st_mtime <= after.tv_sec || st.st_mtime < st.st_atime)
 		return false;

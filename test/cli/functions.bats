@@ -309,7 +309,8 @@ list_is_despite() {
 	mock_kernel
 	list_is made
 	inode=$(stat -c %i $SAVED)
-	list_is "$SAVED: cannot read: Input/output error" "strace -f -o /dev/null -P '$PWD/$SAVED' -e inject=pread64:error=EIO:when=1..3"
+	list_is "$SAVED: cannot read: Input/output error" \
+		"strace -f -o /dev/null -P '$PWD/$SAVED' -P \"\$(unshare --mount readlink /proc/self/fd/9 9<$SAVED)\" -e inject=pread64:error=EIO:when=1..3"
 	[[ $(stat -c %i $SAVED) != "$inode" ]]
 	list_is hit
 }

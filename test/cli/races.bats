@@ -33,6 +33,8 @@ resume() {
 @test "a stopped process that holds the lock delays a session for 5 seconds, but does not stop it" {
 	entry=$(dtrace-cache build --btf btf -o out/)
 	hold_after flock "$PWD/store/${entry##*/}.lock" dtrace-cache build --btf btf
+	# Under a false clock, a second look at this within one tick would seem to show a freeze.
+	touch -c -a -d @1 store/.freeze-test
 	run -0 timeout 120 "${STILL_CLOCK[@]}" type-size -b btf 'struct beta_state'
 	[[ ${lines[*]} =~ slept\ 5[01].. ]]
 	contains "$output" "going on without the lock"
