@@ -18,12 +18,17 @@ PKG_CONFIG ?= pkg-config
 # How the adapter finds the library: beside it in $(BUILD), and in LIBDIR once it is installed.
 ADAPTER_RUNPATH ?= $$ORIGIN:$$ORIGIN/$(shell realpath -ms --relative-to="$(LIBEXECDIR)/dtrace-cache" "$(LIBDIR)")
 
-# What the front names in place of the real libdtrace, until `enable` writes a path over it.
-PLACEHOLDER := /the/path/of/the/real/library/is/written/over/this/text/when/the/cache/is/enabled
+# The front needs libdtrace under a second name, and seeks that in numbered folders, where `enable`
+# makes links. In a bundle that was made from the output of ldd, it lies beside the front.
+FRONT_DIR := /usr/lib/dtrace-cache-front
+FRONT_FOLDERS := 32
+REAL_SONAME := libdtrace-real.so.2
+FRONT_RUNPATH := $$ORIGIN:$(shell seq -s: -f '$(FRONT_DIR)/%g' $(FRONT_FOLDERS))
 
 DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DDTCACHE_VERSION='"$(VERSION)"' \
 	-DDTCACHE_PREFIX='"$(PREFIX)"' -DDTCACHE_LIBEXECDIR='"$(LIBEXECDIR)/dtrace-cache"' \
-	-DDTCACHE_LIBRARY='"$(LIBDIR)/$(SONAME)"' -DDTCACHE_PLACEHOLDER='"$(PLACEHOLDER)"'
+	-DDTCACHE_LIBRARY='"$(LIBDIR)/$(SONAME)"' -DDTCACHE_FRONT_DIR='"$(FRONT_DIR)"' \
+	-DDTCACHE_FRONT_FOLDERS=$(FRONT_FOLDERS) -DDTCACHE_REAL_SONAME='"$(REAL_SONAME)"'
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNINGS) \
 	$(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS)
@@ -119,11 +124,12 @@ $(UNPACKER): $(UNPACKER_OBJECTS)
 $(EXAMINER): $(EXAMINER_OBJECTS)
 	$(call say,LD) $(LINK_SHARED) -o $@ $^ -lctf-nobfd -ldl $(LDLIBS)
 
-# To need a library by a path, the front is linked with an empty one that has it for its soname.
+# To need libdtrace by the second name, the front is linked with an empty library of that soname.
 $(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map
-	@$(LINK) -w -shared -Wl,-soname,$(PLACEHOLDER) -o $(BUILD)/placeholder.so -x c /dev/null
+	@$(LINK) -w -shared -Wl,-soname,$(REAL_SONAME) -o $(BUILD)/empty.so -x c /dev/null
 	$(call say,LD) $(LINK_SHARED) -Wl,-soname,libdtrace.so.2,--version-script=$(lastword $^) -o $@ \
-		$(FRONT_OBJECTS) -Wl,--push-state,--no-as-needed $(BUILD)/placeholder.so -Wl,--pop-state -ldl $(LDLIBS)
+		$(FRONT_OBJECTS) -Wl,--push-state,--no-as-needed $(BUILD)/empty.so -Wl,--pop-state \
+		-Wl,--enable-new-dtags,-rpath,'$(FRONT_RUNPATH)' -ldl $(LDLIBS)
 
 $(EXAMPLE): $(EXAMPLE_OBJECTS) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)

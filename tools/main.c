@@ -22,7 +22,8 @@ static const struct verb verbs[] = {
 	{ "enable", verb_enable, SWITCHING | OPTION(RENEW), NO_OPERANDS, "",
 	  "have every program that uses libdtrace on this machine use the cache",
 	  "Has the loader find a library of ours before libdtrace, and undoes that if DTrace\n"
-	  "then fails. It can be repeated, and can be run before DTrace is installed." },
+	  "then fails. Stores the running kernel's types, so that the next start is a hit.\n"
+	  "It can be repeated, and can be run before DTrace is installed." },
 	{ "disable", verb_disable, SWITCHING, NO_OPERANDS, "", "undo enable",
 	  "The loader's configuration is left as it was. The entries stay." },
 	{ "build", verb_build, BUILDING | OPTION(HOOK), NO_OPERANDS, "",

@@ -14,7 +14,7 @@
 #pragma once
 
 #include "tools/browse/browser.h"
-#include "tools/check/names.h"
+#include "tools/check/loaded.h"
 #include "tools/check/symbol_names.h"
 #include "tools/image/inventory.h"
 

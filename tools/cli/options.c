@@ -71,8 +71,7 @@ static const struct {
 			      .help = "keep as --keep does, up to a size such as 500M" },
 	[OPTION_ALL] = { "all", NULL, .help = "every entry" },
 	[OPTION_RENEW] = { "renew", NULL,
-			   .help = "act only if the cache is enabled, and the front no longer "
-				   "fits" },
+			   .help = "act only if the cache is enabled, and print only errors" },
 	[OPTION_DRY_RUN] = { "dry-run", NULL, .help = "only say what would be done",
 			     .letter = 'n' },
 	[OPTION_CACHE_DIR] = { "cache-dir", "DIR",

@@ -131,7 +131,8 @@ int target_for_each_installed(const struct options *options,
 	if (installed_scan(&installed, options->root, &err) ||
 	    installed_releases(&installed, &releases, &err))
 		return complain("%s", err.text);
-	if (!releases.count)
+	/* Our package runs the hook for whatever is there, and an image may have no kernel. */
+	if (!releases.count && !(options->given & OPTION(HOOK)))
 		return complain("%s: no kernel is installed here; name another root with --root",
 				options->root);
 	for_each(release, &releases) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cache/base/cleanup.h"
+#include "cache/base/file.h"
 
 #define MAX_LINKS 40
 
@@ -15,7 +15,8 @@ static char *refuse(int code)
 	return NULL;
 }
 
-char *root_resolve(const char *root, const char *path)
+/* With @distrust, it gives up at a name that others can change, says so there, and sets EPERM. */
+static char *resolve(const char *root, const char *path, struct error *distrust)
 {
 	char done[PATH_MAX], left[PATH_MAX], target[PATH_MAX];
 	size_t floor = strlen(root), end;
@@ -32,6 +33,7 @@ char *root_resolve(const char *root, const char *path)
 	while (*(next += strspn(next, "/"))) {
 		const char *name = next;
 		size_t length = strcspn(name, "/");
+		struct stat st;
 		ssize_t size;
 
 		next += length;
@@ -43,6 +45,8 @@ char *root_resolve(const char *root, const char *path)
 		if (end + 1 + length >= sizeof(done))
 			return refuse(ENAMETOOLONG);
 		snprintf(done + end, sizeof(done) - end, "/%.*s", (int)length, name);
+		if (distrust && lstat(done, &st) == 0 && file_check_trust(&st, done, distrust))
+			return refuse(EPERM);
 		size = readlink(done, target, sizeof(target));
 		if (size < 0 && errno != EINVAL)
 			return NULL;
@@ -58,4 +62,38 @@ char *root_resolve(const char *root, const char *path)
 			end = floor;
 	}
 	return end ? strndup(done, end) : strdup("/");
+}
+
+char *root_resolve(const char *root, const char *path)
+{
+	return resolve(root, path, NULL);
+}
+
+bool root_are_one_file(const char *root, const char *path, const char *other)
+{
+	auto_free char *a = root_resolve(root, path), *b = root_resolve(root, other);
+
+	return *path && *other && a && b && strcmp(a, b) == 0;
+}
+
+bool root_has_file(const char *root, const char *path)
+{
+	auto_free char *found = root_resolve(root, path);
+
+	return *path && found;
+}
+
+int root_check_trust(const char *root, const char *path, struct error *err)
+{
+	auto_free char *found = NULL;
+	struct stat st;
+
+	if (stat(root, &st))
+		return fail_errno(err, "%s", root);
+	if (file_check_trust(&st, root, err))
+		return -ERR_UNTRUSTED;
+	found = resolve(root, path, err);
+	if (found || errno == ENOENT || errno == ENOTDIR)
+		return 0;
+	return errno == EPERM ? -ERR_UNTRUSTED : fail_errno(err, "%s", path);
 }

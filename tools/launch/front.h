@@ -1,36 +1,45 @@
 // SPDX-License-Identifier: MIT
 /*
- * Puts the front, libdtrace/front/front.c, where the loader finds it before libdtrace.
- *
- * It stands only for a libdtrace in the directory of libc, where the loader looks by itself if a
- * file in its cache is gone. So the front can be removed at any moment, and no start fails. On an
- * RPM system the loader searches /usr/lib64 last, so a libdtrace that leaves it is still found.
+ * The front, libdtrace/front/front.c, on one system: whether the loader takes it for libdtrace, and
+ * what it then leads to. These calls change nothing; placing.h has those that do.
  */
 #pragma once
 
 #include "cache/base/blob.h"
+#include "tools/launch/ldconfig.h"
+#include "tools/launch/links.h"
 #include "tools/launch/position.h"
 
-#define FRONT_DIR "/usr/lib/dtrace-cache-front"
+#define FRONT_DIR DTCACHE_FRONT_DIR
+#define FRONT_FILE FRONT_DIR "/" SONAME
+#define INSTALLED_FRONT DTCACHE_LIBEXECDIR "/dtrace-cache-front.so"
+
+/* How our file in CONF_DIR starts. The packages' scripts look for the directory in it. */
+#define CONF_START "# Made by 'dtrace-cache enable' for " DTCACHE_LIBEXECDIR "/\n"
+
+enum front_state {
+	FRONT_DISABLED,
+	FRONT_WAITING, /* it is in place, but no libdtrace is installed */
+	FRONT_IN_PLACE,
+	FRONT_PASSED_OVER, /* programs get a libdtrace without it */
+	FRONT_UNFIT,	   /* it is taken out, or programs would be better off without it */
+};
 
 struct front {
 	const char *root;
 	char *conf_dir, *front_dir;   /* as paths on this system */
 	char conf_name[NAME_MAX + 1]; /* empty unless the cache is enabled */
 	bool is_ours;		      /* this installation has enabled it, and no other */
+	struct blob installed;	      /* the bytes of INSTALLED_FRONT; empty if it is missing */
 
 	/* What front_survey() finds: */
-	char real[PATH_MAX]; /* inside the root; empty if the front can stand for none */
-	struct blob library; /* the front for that one */
-	struct position position;
-	enum {
-		FRONT_DISABLED,
-		FRONT_WAITING, /* for libdtrace to be installed */
-		FRONT_IN_PLACE,
-		FRONT_PASSED_OVER, /* for a libdtrace that it cannot stand for */
-		FRONT_UNFIT,
-	} state;
-	struct error why; /* for the last two, and for a failure */
+	struct loader_cache cache;
+	struct links links;
+	bool is_in_cache;
+	const char *real; /* the libdtrace that programs get without us, inside the root; or NULL */
+	bool is_unsuitable; /* the front cannot stand for that one */
+	enum front_state state;
+	struct error why; /* for the last two states, and for a failure */
 };
 
 /*
@@ -41,9 +50,5 @@ int front_open(struct front *front, const char *root, struct error *err);
 int front_survey(struct front *front);
 void front_free(struct front *front);
 
-/*
- * Both replace whatever files there are, and run ldconfig. With @stays_enabled, the file in
- * CONF_DIR is left as the sign of that. Each can be repeated after a crash.
- */
-int front_write(const struct front *front, struct error *err);
-int front_remove(const struct front *front, bool stays_enabled, struct error *err);
+/* True if the root is ours, so that its DTrace can be given a real trial. */
+bool front_is_here(const struct front *front);

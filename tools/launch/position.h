@@ -1,34 +1,32 @@
 // SPDX-License-Identifier: MIT
 /*
  * Our position in the loader's configuration: as late as can be, and still before the system's
- * libdtrace. Any other libdtrace that would win over that one then wins over the front too.
+ * directory. So a directory that somebody adds later usually comes before the front, and a
+ * libdtrace there is found as it would be without us.
  *
  *   libc.conf                            /usr/local/lib
  *   x86_64-linux-gnu-~dtrace-cache.conf  our directory
- *   x86_64-linux-gnu.conf                /usr/local/lib/x86_64-linux-gnu   (overtaken)
- *                                        /lib/x86_64-linux-gnu             (the system's)
+ *   x86_64-linux-gnu.conf                /usr/local/lib/x86_64-linux-gnu   gets the first link
+ *                                        /usr/lib/x86_64-linux-gnu         the system's
+ *   ldconfig's own directories           /usr/lib
  *
- * A tilde sorts last. If no file names the system's directory, ours is ~dtrace-cache.conf, and
- * overtakes only what /etc/ld.so.conf itself names.
- *
- * A libdtrace in an overtaken directory is reached through a link beside the front, so its $ORIGIN
- * is the front's directory.
+ * A tilde sorts last. If no file in CONF_DIR leads to the system's directory, as on Enterprise
+ * Linux, ours is ~dtrace-cache.conf.
  */
 #pragma once
 
-#include <stddef.h>
-
 #include "cache/base/error.h"
+#include "tools/text/name_list.h"
 
 #define CONF_DIR "/etc/ld.so.conf.d"
 #define CONF_SUFFIX "~dtrace-cache.conf"
 
 struct position {
 	char name[NAME_MAX + 1]; /* that our file in CONF_DIR should have */
-	char *overtaken;	 /* directories as an argz vector, which the caller frees */
-	size_t overtaken_size;
+	name_list later_dirs;	 /* that ldconfig searches after ours, or would if they existed */
 };
 
-/* Both directories are inside the system below @root. @out is zeroed, or from an earlier call. */
+/* All directories are inside the system below @root. @out is zeroed, and the caller frees its list.
+ */
 int position_find(const char *root, const char *system_dir, struct position *out,
 		  struct error *err);

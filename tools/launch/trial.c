@@ -77,6 +77,24 @@ static void describe_failure(int status, const char *program, struct error *word
 		error_set(words, "%s ended with status %d", program, WEXITSTATUS(status));
 }
 
+/* The trial's DTrace stores and counts nothing. We ourselves keep the stores that we had. */
+static int start_without_store(const struct dtrace_run *request, struct child *out,
+			       struct error *err)
+{
+	const struct variable hidden[] = { { EXEC_DIR_VARIABLE, NO_STORE },
+					   { NOTEBOOK_VARIABLE, NO_STORE },
+					   { 0 } };
+	const struct variable usual[] = { { EXEC_DIR_VARIABLE, getenv(EXEC_DIR_VARIABLE) },
+					  { NOTEBOOK_VARIABLE, getenv(NOTEBOOK_VARIABLE) },
+					  { 0 } };
+	int ret;
+
+	if (runner_set_variables(hidden))
+		return fail_memory(err, request->dtrace);
+	ret = runner_start(request, out, err);
+	return runner_set_variables(usual) ? fail_memory(err, request->dtrace) : ret;
+}
+
 /* Returns true if the adapter was there. */
 static bool run(const char *program, struct trial *out)
 {
@@ -87,7 +105,8 @@ static bool run(const char *program, struct trial *out)
 					    .reports = &reports };
 	bool refused, had_adapter;
 
-	if (runner_start(&request, &dtrace, &out->failure) || wait_for(&dtrace, &out->failure)) {
+	if (start_without_store(&request, &dtrace, &out->failure) ||
+	    wait_for(&dtrace, &out->failure)) {
 		out->why_not = out->failure;
 		out->result = TRIAL_UNCHECKED;
 		return false;
@@ -114,32 +133,21 @@ static bool run(const char *program, struct trial *out)
 
 void trial_run_plain(struct trial *out)
 {
-	const struct variable variables[] = { { EXEC_DIR_VARIABLE, NO_STORE },
-					      { NOTEBOOK_VARIABLE, NO_STORE },
-					      { 0 } };
-
 	*out = (struct trial){ .dtrace = runner_find_dtrace() };
 	if (!out->dtrace) {
 		error_set(&out->why_not, "no dtrace is on PATH or in /usr/sbin");
 		error_set(&out->failure, "DTrace is not installed");
 		return;
 	}
-	if (runner_set_variables(variables)) {
-		error_set(&out->failure, "%s: out of memory", out->dtrace);
-		out->why_not = out->failure;
-		out->result = TRIAL_UNCHECKED;
-		return;
-	}
 	out->is_covered = run(out->dtrace, out);
 }
 
-void trial_run(struct trial *out, const char *off_by)
+void trial_explain(struct trial *out, const char *off_by)
 {
 	struct error unloadable;
 	const char *obstacle;
 	bool is_loadable;
 
-	trial_run_plain(out);
 	if (!out->dtrace || out->result == TRIAL_TAKEN)
 		return;
 

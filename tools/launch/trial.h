@@ -31,11 +31,12 @@ struct trial {
 	struct error failure; /* unless it has compiled: why, in DTrace's words if it had any */
 };
 
-/* Nothing is traced, stored or counted. @off_by is as in the settings. Free out->dtrace. */
-void trial_run(struct trial *out, const char *off_by);
-
-/* Only the plain start. */
+/* Nothing is traced, stored or counted. Free out->dtrace. */
 void trial_run_plain(struct trial *out);
+
+/* Goes on to find out why the plain start has not taken the cache. @off_by is as in the settings.
+ */
+void trial_explain(struct trial *out, const char *off_by);
 
 /* True if the failure is in a file of DTrace's D library, whose path it then gives. */
 bool trial_blames_library(const struct trial *trial, char file[PATH_MAX]);

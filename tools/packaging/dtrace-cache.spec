@@ -11,7 +11,7 @@ BuildRequires:  pkgconfig(zlib) pkgconfig(liblzma) pkgconfig(libzstd) pkgconfig(
 BuildRequires:  pkgconfig(inih) pkgconfig(lzo2)
 Requires(preun): grep
 
-# The front has libdtrace's soname, and needs a placeholder until `enable` writes a path over that.
+# The front has libdtrace's soname, and needs that library by a second name, which no package has.
 %global __provides_exclude_from ^%{_libexecdir}/dtrace-cache/
 %global __requires_exclude_from ^%{_libexecdir}/dtrace-cache/dtrace-cache-front
 
@@ -43,6 +43,8 @@ What a program needs to open sessions on the cache of the kernel's types.
 install -d %{buildroot}/var/cache/dtrace
 
 %post
+# The kernels that are installed already have missed our hook.
+%{_bindir}/dtrace-cache build --hook --all-installed --cache-dir /var/cache/dtrace >/dev/null || :
 if [ "$1" = 1 ]; then
 	%{_bindir}/dtrace-cache enable || :
 fi
@@ -60,11 +62,11 @@ fi
 /sbin/ldconfig || :
 
 %filetriggerin -- %{_libdir}/libdtrace.so
-# This runs before the scripts of the package that brings it, which may start DTrace.
+# It may have a symbol version that the front lacks, and its package's scripts may start DTrace.
 %{_bindir}/dtrace-cache enable --renew || :
 
 %transfiletriggerin -- /lib /usr/lib /etc/ld.so.conf
-# libdtrace may come, move or go, and so may the loader's directories. Our own upgrade counts too.
+# Such a libdtrace may be anywhere, and a new directory needs a link. Our own upgrade counts too.
 %{_bindir}/dtrace-cache enable --renew || :
 
 %transfiletriggerpostun -- /lib /usr/lib /etc/ld.so.conf

@@ -5,7 +5,7 @@ SYSCONFDIR ?= $(if $(SYSTEM_WIDE),/etc,$(PREFIX)/etc)
 # Set either to nothing to leave those hooks out. kernel-install does not look under /usr/local.
 DEBIAN_HOOK_DIR ?= $(SYSCONFDIR)/kernel
 KERNEL_INSTALL_DIR ?= $(if $(filter /usr,$(PREFIX)),/usr/lib,$(SYSCONFDIR))/kernel/install.d
-# Only a package can have triggers. Without one, this hook follows what dpkg does to libdtrace.
+# Only a package can have triggers. Without one, this hook renews the front after dpkg has run.
 DPKG_HOOK_DIR ?= $(if $(DESTDIR),,$(wildcard $(SYSCONFDIR)/dpkg/dpkg.cfg.d))
 
 # Beside the package, a copy in /usr/local must not take the names of its hooks.
@@ -18,8 +18,8 @@ PAGES := dtrace-cache.1 dtrace-cache-type.1 dtrace-cache-check.1 libdtrace-cache
 FUNCTIONS = $(shell sed -n 's/^\t\t\(dtcache_.*\);/\1/p' libdtrace/libdtrace-cache.map)
 
 # The one list of what is installed. Each line calls copy, fill or link: mode, source, destination.
+# A file comes after those that it needs, so that DTrace starts throughout an upgrade.
 define INSTALLED
-$(call $1-copy,755,$(COMMAND),$(BINDIR)/dtrace-cache)
 $(call $1-copy,755,$(LIBRARY),$(LIBDIR)/$(REAL_NAME))
 $(call $1-link,,$(LIBDIR)/$(REAL_NAME),$(LIBDIR)/$(SONAME))
 $(call $1-link,,$(LIBDIR)/$(SONAME),$(LIBDIR)/libdtrace-cache.so)
@@ -27,6 +27,7 @@ $(call $1-copy,755,$(ADAPTER),$(PRIVATE_DIR)/$(notdir $(ADAPTER)))
 $(call $1-copy,755,$(UNPACKER),$(PRIVATE_DIR)/$(notdir $(UNPACKER)))
 $(call $1-copy,755,$(EXAMINER),$(PRIVATE_DIR)/$(notdir $(EXAMINER)))
 $(call $1-copy,755,$(FRONT),$(PRIVATE_DIR)/$(notdir $(FRONT)))
+$(call $1-copy,755,$(COMMAND),$(BINDIR)/dtrace-cache)
 $(call $1-copy,644,libdtrace/dtrace-cache.h,$(INCLUDEDIR)/dtrace-cache.h)
 $(call $1-fill,644,libdtrace/dtrace-cache.pc.in,$(LIBDIR)/pkgconfig/dtrace-cache.pc)
 $(foreach p,$(PAGES),$(call $1-fill,644,docs/man/$p.in,$(MANDIR)/man$(subst .,,$(suffix $p))/$p) &&) :
@@ -57,6 +58,7 @@ LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_WIDE),-/sbin/ldconfig))
 install: all
 	@$(call INSTALLED,install)
 	$(LDCONFIG)
+	$(if $(DESTDIR),,-@"$(BINDIR)/dtrace-cache" enable --renew)
 	$(if $(DESTDIR),,@echo "Installed. To have every start of dtrace use the cache: sudo $(BINDIR)/dtrace-cache enable")
 
 # The stores stay: 'dtrace-cache prune --all' empties them beforehand.

@@ -20,9 +20,11 @@ enum start start_judge(const struct trial *trial)
 	return geteuid() ? START_UNKNOWN : START_FAILS;
 }
 
-/* What keeps a start from loading the adapter, if a second one has shown that it would take it. */
-static const char *why_not_covered(const struct front *front)
+static const char *why_without_cache(const struct trial *trial, const struct front *front)
 {
+	if (trial->result != TRIAL_TAKEN)
+		return trial->why_not.text;
+	/* A second start has shown that it would take the cache, if only it loaded the adapter. */
 	if (front->state == FRONT_DISABLED)
 		return "'dtrace-cache enable' has not been run";
 	if (front->state == FRONT_PASSED_OVER)
@@ -66,12 +68,36 @@ void start_print(const struct trial *trial, const struct front *front, const cha
 		print_line("%-11s unknown, since only root can try dtrace", label);
 	else if (start == START_FAILS)
 		print_line("%-11s fails: %s", label, trial->failure.text);
-	else if (trial->result == TRIAL_TAKEN)
-		print_line("%-11s without the cache: %s", label, why_not_covered(front));
 	else
-		print_line("%-11s without the cache: %s", label, trial->why_not.text);
+		print_line("%-11s without the cache: %s", label, why_without_cache(trial, front));
 	if (trial_blames_library(trial, file))
 		print_workaround(file);
+}
+
+void start_print_enabled(const struct showing *showing, const struct front *front)
+{
+	const struct trial *trial = &showing->trial;
+
+	if (start_judge(trial) == START_ON_CACHE)
+		print_line("%s now takes the cache.", trial->dtrace);
+	else if (front->state == FRONT_PASSED_OVER)
+		print_line("Left out: %s. Use 'dtrace-cache exec'.", front->why.text);
+	else if (front->state == FRONT_WAITING && !trial->compiled)
+		print_line("Enabled, but not tried: no libdtrace is installed yet.");
+	else if (!showing->was_tried)
+		print_line("Enabled, but not tried: no dtrace is installed yet.");
+	else if (showing->has_failed && !trial->compiled)
+		print_line("Enabled, but not tried, since DTrace fails without us too: %s",
+			   showing->failure.text);
+	else if (!trial->dtrace)
+		print_line("Enabled, and DTrace starts. It was only asked for its version.");
+	else if (trial->is_hidden)
+		print_line("Enabled, and %s works. It is a wrapper that hides whether it takes the "
+			   "cache.",
+			   trial->dtrace);
+	else
+		print_line("Enabled, but %s runs without the cache: %s", trial->dtrace,
+			   why_without_cache(trial, front));
 }
 
 void start_print_coverage(const struct trial *trial, const struct front *front)
@@ -80,8 +106,9 @@ void start_print_coverage(const struct trial *trial, const struct front *front)
 		print_line("front:      " FRONT_DIR " does not fit: %s; run 'dtrace-cache enable'",
 			   front->why.text);
 	else if (front->state == FRONT_IN_PLACE)
-		print_line(
-			"front:      in place, for every program that uses the system's libdtrace");
+		print_line("front:      in place, before %s", front->real);
+	else if (front->state == FRONT_PASSED_OVER)
+		print_line("front:      passed over: %s", front->why.text);
 	if (!trial->dtrace)
 		print_line("dtrace:     %s", trial->why_not.text);
 	else if (trial->result == TRIAL_UNCHECKED)

@@ -64,10 +64,14 @@ static int build_entry(const struct options *options, const struct run *run, str
 /* DTrace takes a kernel's own archive, and never asks us for its types. Only the pieces serve. */
 static bool hook_needs_no_entry(const struct options *options)
 {
+	const struct installed installed = { .root = options->root };
+	auto_free char *found = NULL;
+	const char *tree = options->modules;
 	char archive[PATH_MAX];
 
-	return options->given & OPTION(HOOK) && options->modules &&
-	       modules_find_own_ctf(options->modules, archive);
+	if (!tree && options->kernel)
+		tree = found = installed_find_in_tree(&installed, options->kernel, "");
+	return options->given & OPTION(HOOK) && tree && modules_find_own_ctf(tree, archive);
 }
 
 static int build_one(const struct options *options, void *arg)

@@ -1,31 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* enable and disable. */
 #include <fcntl.h>
-#include <libgen.h>
-#include <string.h>
 
-#include "cache/base/file.h"
-#include "cache/base/loadable.h"
 #include "cache/store/claim.h"
-#include "cache/store/settings.h"
 #include "cache/upkeep/last_use.h"
-#include "libdtrace/adapter/protocol.h"
-#include "libdtrace/unpack/unpack.h"
+#include "tools/build/running.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/root.h"
-#include "tools/launch/front.h"
-#include "tools/launch/runner.h"
-#include "tools/launch/trial.h"
+#include "tools/cli/target.h"
+#include "tools/launch/harm.h"
+#include "tools/launch/installation.h"
+#include "tools/print/start.h"
 #include "tools/verbs/verbs.h"
 
 #define MAX_WAIT_SECONDS 60
-
-/* How far a start of DTrace gets. */
-enum progress {
-	DOES_NOT_START,
-	STARTS,
-	COMPILES, /* which is tried only on the running system */
-};
 
 /* Like dpkg's own tools, both verbs act on the system that dpkg is installing into. */
 static const char *root_of(const struct options *options)
@@ -35,11 +22,6 @@ static const char *root_of(const struct options *options)
 	if (options->given & OPTION(SYSTEM_ROOT) || !dpkg_root || !*dpkg_root)
 		return options->root;
 	return dpkg_root;
-}
-
-static bool is_running(const struct front *front)
-{
-	return strcmp(front->root, "/") == 0;
 }
 
 static void unlock(struct claim *lock)
@@ -62,170 +44,159 @@ static int take_lock(struct claim *lock, const struct front *front, struct error
 	return 0;
 }
 
-/* Says in @why why it gets no further. */
-static enum progress try_dtrace(const struct front *front, struct error *why)
+/* A renewal runs after every package, so unless it changes something it only asks for a version. */
+static int put_in_and_try(struct front *front, const struct placement *place, bool renews,
+			  struct showing *showing, struct error *err)
 {
-	auto_free char *dtrace = is_running(front) ? runner_find_dtrace() : NULL;
-	char *const argv[] = { "chroot", (char *)front->root, dtrace ? dtrace : PACKAGED_DTRACE,
-			       "-V", NULL };
-	auto_blob struct blob printed = { 0 };
-	struct trial trial;
+	bool writes;
+	int ret = 0;
 
-	if (child_run(is_running(front) ? argv + 2 : argv, &printed, why))
-		return DOES_NOT_START;
-	if (!is_running(front))
-		return STARTS;
-	trial_run_plain(&trial);
-	free(trial.dtrace);
-	*why = trial.failure;
-	return trial.compiled ? COMPILES : STARTS;
+	if (front->is_unsuitable && (!renews || front->is_in_cache))
+		ret = front_take_out(front, true, err);
+	if (ret || front->is_unsuitable)
+		return ret;
+	writes = !renews || !front_is_at(front, place);
+	if (writes)
+		ret = installation_sync(front->root, err) ?: front_put_in(front, place, err);
+	if (ret)
+		return ret;
+	/* Our ldconfig may have found a libdtrace that the cache did not have. */
+	if (front->is_unsuitable)
+		return front_take_out(front, true, err);
+	if (front->state == FRONT_UNFIT)
+		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
+	return harm_check(front, place, writes, showing, err);
 }
 
-/* Puts the front in place, and fails if DTrace gets less far with it than without. */
-static int write_and_try(struct front *front, struct error *err)
+/* A front that is there already is no better than one that we would refuse to put in. */
+static int give_up(struct front *front, bool was_enabled, const struct error *why)
 {
-	int ret = front_write(front, err);
-	enum progress with_front;
-	struct error why;
+	struct error undoing;
 
-	if (ret)
-		return ret;
-	if (front_survey(front) || front->state == FRONT_UNFIT)
-		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
-	if (front->state != FRONT_IN_PLACE)
-		return 0;
-	with_front = try_dtrace(front, &why);
-	if (with_front == (is_running(front) ? COMPILES : STARTS))
-		return 0;
-	ret = front_remove(front, true, err);
-	if (ret)
-		return ret;
-	if (try_dtrace(front, err) > with_front)
-		return fail(err, EIO, "DTrace fails with the front, and not without: %s", why.text);
-	print_line("DTrace could not be tried, since it fails without us too: %s", err->text);
-	return front_write(front, err);
+	if (front_take_out(front, was_enabled, &undoing) == 0)
+		return complain("%s; so the front is taken out", why->text);
+	return complain("%s; run 'dtrace-cache disable' once that is mended", why->text);
+}
+
+static int print_plan(const struct front *front, const struct placement *place)
+{
+	if (front->is_unsuitable) {
+		print_line("would leave the front out: %s", front->why.text);
+		return EXIT_SUCCESS;
+	}
+	print_line("would write " FRONT_FILE " and " CONF_DIR "/%s, and run ldconfig",
+		   place->position.name);
+	for_each(dir, &place->position.later_dirs)
+		print_line("the front would look for libdtrace in %s", *dir);
+	return EXIT_SUCCESS;
+}
+
+static int enable_front(const struct options *options, struct front *front, struct showing *showing)
+{
+	const bool renews = options->given & OPTION(RENEW),
+		   is_dry = options->given & OPTION(DRY_RUN);
+	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
+	cleanup(placement_free) struct placement place = { 0 };
+	struct error err;
+	bool was_enabled;
+
+	if (!is_dry && take_lock(&lock, front, &err))
+		return complain("%s", err.text);
+	if (front_survey(front))
+		return complain("%s", front->why.text);
+	/* Another run may have had the lock first. */
+	if (renews && !front->is_ours)
+		return EXIT_SUCCESS;
+	was_enabled = *front->conf_name;
+	if (placement_find(front, &place, &err) || installation_check(front, &place, &err)) {
+		if (front->is_ours && front->is_in_cache && !is_dry)
+			return give_up(front, true, &err);
+		return complain("%s; so the front is not put in", err.text);
+	}
+	if (is_dry)
+		return renews && front_is_at(front, &place) ? EXIT_SUCCESS :
+							      print_plan(front, &place);
+	if (put_in_and_try(front, &place, renews, showing, &err))
+		return give_up(front, was_enabled, &err);
+	return EXIT_SUCCESS;
 }
 
 /*
  * Gives the store what a start cannot make without writing: the means to tell that its file system
  * is frozen, and the files that keep the times of last use.
  */
-static void prepare_store(const struct options *options)
+static int prepare_store(const struct stores *stores, struct error *err)
 {
-	cleanup(stores_free) struct stores stores = { 0 };
 	const struct store *store;
-	auto_close int dir = -1;
+	auto_close int dir = stores_open_writable(stores, &store, err);
+
+	if (dir < 0)
+		return dir;
+	last_use_save(stores, store, dir);
+	return 0;
+}
+
+/* A start stores what is missing by itself, so nothing here is a failure of `enable`. */
+static void store_running_kernel(const struct context *context)
+{
 	struct error err;
 
-	if (stores_init(&stores, options->cache_dir, &err) == 0)
-		dir = stores_open_writable(&stores, &store, &err);
-	if (dir >= 0)
-		last_use_save(&stores, store, dir);
-	else if (dir != -EBUSY && !(options->given & OPTION(RENEW)))
-		complain("each start will convert in memory: %s", err.text);
-}
-
-static void print_outcome(const struct front *front)
-{
-	struct settings settings = { 0 };
-
-	if (is_running(front))
-		settings_load(&settings, &command_log);
-	if (front->state == FRONT_WAITING)
-		print_line("The system has no libdtrace yet. Once it has, run this again, unless a "
-			   "package's trigger or our hook for dpkg does.");
-	else if (front->state == FRONT_PASSED_OVER)
-		print_line("Left out: %s. Use 'dtrace-cache exec'.", front->why.text);
-	else if (settings.off_by)
-		print_line("No start uses the cache while %s turns it off.", settings.off_by);
+	if (!running_is_our_system())
+		print_line("This is a chroot or a container, so nothing of the running kernel is "
+			   "stored beforehand.");
+	else if (running_store_types(context, &err))
+		complain("the running kernel's types are not stored: %s", err.text);
+	else if (running_store_functions(context, &err))
+		print_line("The running kernel's types are ready, but not its list of traceable "
+			   "functions: %s",
+			   err.text);
 	else
-		print_line("Every program that uses the system's libdtrace is now covered.");
+		print_line("The running kernel's types and its list of traceable functions are "
+			   "ready.");
 }
 
-/* Root's programs will load it, and say nothing if it is missing. */
-static int check_adapter(const struct front *front, struct error *err)
+static void finish_here(const struct options *options, const struct front *front,
+			struct showing *showing)
 {
-	auto_free char *adapter = root_resolve(front->root, INSTALLED_ADAPTER);
-	struct stat st;
+	cleanup(context_free) struct context context = { 0 };
+	struct error err;
+	int ret = target_open_context(options, &context, &err);
+	const char *off_by = context.settings.off_by;
 
-	if (!adapter || stat(adapter, &st))
-		return fail(err, ENOENT,
-			    INSTALLED_ADAPTER " is missing: install dtrace-cache first");
-	if (is_running(front) &&
-	    (loadable_check(adapter, err) || loadable_check(DTCACHE_LIBRARY, err)))
-		return fail(err, ERR_DAMAGED, "%s: install dtrace-cache again", err->text);
-	return file_check_trust(&st, adapter, err);
-}
-
-static int sync_path(const char *path, struct error *err)
-{
-	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	/* A file system that cannot sync, such as squashfs, says EINVAL. */
-	if (fd < 0 || (fsync(fd) && errno != EINVAL && errno != EROFS))
-		return fail_errno(err, "%s: cannot sync", path);
-	return 0;
-}
-
-/* The front is synced as it is written. After a power cut it must not lead to half a library. */
-static int sync_libraries(const char *root, struct error *err)
-{
-	static const char *const paths[] = { INSTALLED_ADAPTER, DTCACHE_LIBRARY,
-					     DTCACHE_LIBEXECDIR "/" UNPACKER_NAME };
-
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		auto_free char *path = root_resolve(root, paths[i]);
-		int ret;
-
-		if (!path || access(path, F_OK))
-			continue;
-		ret = sync_path(path, err);
-		if (!ret)
-			ret = sync_path(dirname(path), err);
-		if (ret)
-			return ret;
-	}
-	return 0;
+	if (!ret && !off_by)
+		ret = prepare_store(&context.stores, &err);
+	if (options->given & OPTION(RENEW))
+		return;
+	trial_explain(&showing->trial, off_by);
+	start_print_enabled(showing, front);
+	if (ret)
+		complain("the running kernel's types are not stored: %s", err.text);
+	else if (!off_by)
+		store_running_kernel(&context);
 }
 
 int verb_enable(const struct options *options)
 {
-	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
 	cleanup(front_free) struct front front = { 0 };
 	const bool renews = options->given & OPTION(RENEW);
-	struct error err, undoing;
-	int ret = front_open(&front, root_of(options), &err);
-	bool was_enabled;
+	struct showing showing = { 0 };
+	struct error err;
+	int status = front_open(&front, root_of(options), &err);
 
 	/* dpkg's hook also runs for roots that know nothing of us. */
 	if (renews && !front.is_ours)
 		return EXIT_SUCCESS;
-	if (ret || (!renews && check_adapter(&front, &err)))
+	if (status)
 		return complain("%s", err.text);
-	if (front_survey(&front))
-		return complain("%s", front.why.text);
-	if (is_running(&front) && geteuid() == 0 && !(options->given & OPTION(DRY_RUN)))
-		prepare_store(options);
-	if (renews && front.state != FRONT_UNFIT)
-		return EXIT_SUCCESS;
-	if (options->given & OPTION(DRY_RUN)) {
-		print_line("would write " CONF_DIR "/%s%s%s, and run ldconfig", front.position.name,
-			   *front.real ? " and, in " FRONT_DIR ", a front for " : "", front.real);
-		return EXIT_SUCCESS;
+	status = enable_front(options, &front, &showing);
+	if (status == EXIT_SUCCESS && !(options->given & OPTION(DRY_RUN))) {
+		if (front_is_here(&front))
+			finish_here(options, &front, &showing);
+		else if (!renews)
+			start_print_enabled(&showing, &front);
 	}
-	if (sync_libraries(front.root, &err) || take_lock(&lock, &front, &err))
-		return complain("%s", err.text);
-	if (front_survey(&front))
-		return complain("%s", front.why.text);
-	was_enabled = *front.conf_name;
-	if ((was_enabled || !renews) && write_and_try(&front, &err)) {
-		if (front_remove(&front, was_enabled, &undoing) == 0)
-			return complain("%s; so the front is taken out", err.text);
-		return complain("%s; run 'dtrace-cache disable' once that is mended", err.text);
-	}
-	if (!renews)
-		print_outcome(&front);
-	return EXIT_SUCCESS;
+	free(showing.trial.dtrace);
+	return status;
 }
 
 int verb_disable(const struct options *options)
@@ -241,7 +212,7 @@ int verb_disable(const struct options *options)
 	else if (options->given & OPTION(DRY_RUN))
 		print_line("would remove " FRONT_DIR " and " CONF_DIR "/%s, and run ldconfig",
 			   front.conf_name);
-	else if (take_lock(&lock, &front, &err) || front_remove(&front, false, &err))
+	else if (take_lock(&lock, &front, &err) || front_take_out(&front, false, &err))
 		return complain("%s", err.text);
 	else
 		print_line("DTrace is as it was.");

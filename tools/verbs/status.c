@@ -84,8 +84,8 @@ static void find_out(const struct options *options, struct status *s)
 		item_check_contents(item);
 	if (front_open(&s->front, "/", &unused) == 0)
 		front_survey(&s->front);
-	/* It comes last, since it hides the stores and the counts from this process too. */
-	trial_run(&s->trial, s->context.settings.off_by);
+	trial_run_plain(&s->trial);
+	trial_explain(&s->trial, s->context.settings.off_by);
 }
 
 static const char *place_of(const struct status *s, const struct entry *entry)

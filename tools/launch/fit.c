@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include "tools/launch/fit.h"
+
+#include <gelf.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cache/base/file.h"
+
+bool has_string(const struct blob *bytes, const char *text)
+{
+	char string[PATH_MAX + 1];
+	const size_t size = snprintf(string, sizeof(string), "%c%s", '\0', text) + 1;
+
+	return *text && size <= sizeof(string) && bytes->size &&
+	       memmem(bytes->data, bytes->size, string, size);
+}
+
+/* The loader looks for the versions that a program needs in the front, and stops it for any other.
+ */
+static int check_versions(Elf *elf, const GElf_Shdr *header, Elf_Data *data,
+			  const struct blob *front, struct error *err)
+{
+	for (size_t i = 0, at = 0; i < header->sh_info; i++) {
+		GElf_Verdef version = { 0 };
+		const char *name = NULL;
+		GElf_Verdaux first;
+
+		if (gelf_getverdef(data, (int)at, &version) &&
+		    gelf_getverdaux(data, (int)(at + version.vd_aux), &first))
+			name = elf_strptr(elf, header->sh_link, first.vda_name);
+		if (!name)
+			return fail(err, ERR_DAMAGED, "is damaged");
+		if (!has_string(front, name))
+			return fail(err, ERR_UNSUPPORTED,
+				    "has a symbol version that the front lacks, %s", name);
+		at += version.vd_next;
+	}
+	return 0;
+}
+
+/* For a library that is reached through a link, the loader takes the link's folder for $ORIGIN. */
+static int check_origin(Elf *elf, const GElf_Shdr *header, Elf_Data *data, struct error *err)
+{
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
+		const char *text = NULL;
+
+		if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH ||
+		    entry.d_tag == DT_NEEDED)
+			text = elf_strptr(elf, header->sh_link, entry.d_un.d_val);
+		if (text && (strstr(text, "$ORIGIN") || strstr(text, "${ORIGIN}")))
+			return fail(err, ERR_UNSUPPORTED, "finds its own libraries by $ORIGIN");
+	}
+	return 0;
+}
+
+int fit_check(const char *path, const struct blob *front, struct error *err)
+{
+	auto_close int fd = file_open(path, err);
+	Elf *elf = fd >= 0 && elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
+	GElf_Shdr header;
+	int ret = 0;
+
+	if (elf_kind(elf) != ELF_K_ELF)
+		ret = fail(err, ERR_DAMAGED, "cannot be read as a library");
+	for (Elf_Scn *section = NULL; !ret && (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header))
+			continue;
+		if (header.sh_type == SHT_GNU_verdef)
+			ret = check_versions(elf, &header, elf_getdata(section, NULL), front, err);
+		else if (header.sh_type == SHT_DYNAMIC)
+			ret = check_origin(elf, &header, elf_getdata(section, NULL), err);
+	}
+	elf_end(elf);
+	return ret;
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+/* Whether the front does harm, which is that DTrace gets less far with it than without. */
+#pragma once
+
+#include "tools/launch/placing.h"
+#include "tools/launch/trial.h"
+
+/* What DTrace has done with the front in place. Free trial.dtrace. */
+struct showing {
+	bool was_tried; /* there was a DTrace to ask */
+	bool has_failed;
+	struct error failure;
+	struct trial trial; /* if it was asked to compile */
+};
+
+/*
+ * Asks the system's DTrace for its version and, if @thoroughly and the root is ours, to compile.
+ * Whatever fails is tried again without the front. If it then works, this fails, and leaves the
+ * front out. Otherwise the front is at @place again. @out is zeroed.
+ */
+int harm_check(struct front *front, const struct placement *place, bool thoroughly,
+	       struct showing *out, struct error *err);

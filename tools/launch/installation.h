@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: MIT
+/* The installed files that the front brings into root's programs. */
+#pragma once
+
+#include "tools/launch/placing.h"
+
+/*
+ * Fails if one that is needed is missing or damaged, or if anybody but root could change what
+ * those programs load through the front at @place.
+ */
+int installation_check(const struct front *front, const struct placement *place, struct error *err);
+
+int installation_sync(const char *root, struct error *err);

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+#include "tools/launch/links.h"
+
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cache/base/file.h"
+#include "tools/launch/ldconfig.h"
+#include "tools/launch/sync.h"
+
+static char *path_of_link(char out[PATH_MAX], const char *front_dir, size_t index)
+{
+	snprintf(out, PATH_MAX, "%s/%zu/" DTCACHE_REAL_SONAME, front_dir, index + 1);
+	return out;
+}
+
+int links_plan(const name_list *dirs, const char *system_dir, struct links *out, struct error *err)
+{
+	if (dirs->count >= DTCACHE_FRONT_FOLDERS)
+		return fail(err, ERR_LIMIT,
+			    "the loader would search %zu directories after ours, and the front has "
+			    "room for %d",
+			    dirs->count, DTCACHE_FRONT_FOLDERS - 1);
+	for (size_t i = 0; i <= dirs->count; i++) {
+		out->targets[i] = path_join(i < dirs->count ? dirs->items[i] : system_dir, SONAME);
+		if (!out->targets[i])
+			return fail_memory(err, DTCACHE_FRONT_DIR);
+	}
+	return 0;
+}
+
+int links_read(const char *front_dir, struct links *out, struct error *err)
+{
+	char link[PATH_MAX], target[PATH_MAX];
+
+	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS; i++) {
+		const ssize_t size = readlink(path_of_link(link, front_dir, i), target, PATH_MAX);
+
+		if (size < 0)
+			continue;
+		out->targets[i] = strndup(target, size);
+		if (!out->targets[i])
+			return fail_memory(err, link);
+	}
+	return 0;
+}
+
+void links_free(struct links *links)
+{
+	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS; i++)
+		free(take_ptr(links->targets[i]));
+}
+
+bool links_equal(const struct links *a, const struct links *b)
+{
+	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS; i++) {
+		if (strcmp(a->targets[i] ?: "", b->targets[i] ?: "") != 0)
+			return false;
+	}
+	return true;
+}
+
+int links_write(const char *front_dir, const struct links *links, struct error *err)
+{
+	char link[PATH_MAX], folder[PATH_MAX];
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < DTCACHE_FRONT_FOLDERS && links->targets[i]; i++) {
+		ret = directory_make(dirname(path_of_link(folder, front_dir, i)), 0755, err);
+		if (!ret && symlink(links->targets[i], path_of_link(link, front_dir, i)))
+			ret = fail_errno(err, "%s", link);
+		if (!ret)
+			ret = sync_path(folder, err);
+	}
+	return ret ?: sync_path(front_dir, err);
+}
+
+int links_remove(const char *front_dir, struct error *err)
+{
+	char link[PATH_MAX];
+
+	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS; i++) {
+		if (unlink(path_of_link(link, front_dir, i)) && errno != ENOENT)
+			return fail_errno(err, "%s: cannot remove", link);
+		rmdir(dirname(link));
+	}
+	return 0;
+}

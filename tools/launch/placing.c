@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+#include "tools/launch/placing.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cache/base/file.h"
+#include "cache/store/publish.h"
+#include "tools/launch/sync.h"
+
+/*
+ * dpkg-shlibdeps fails for a program that uses libdtrace if it finds a copy that no package owns.
+ * Unlike ldconfig it takes a comment for part of the directory's name.
+ */
+#define CONF_WITH_FRONT CONF_START FRONT_DIR " # This comment hides it from dpkg-shlibdeps.\n"
+#define CONF_WITHOUT_FRONT CONF_START "# The front is taken out. Run that again to see why.\n"
+
+/* Under a name that starts with "lib", somebody else's ldconfig could take half a front. */
+#define NEW_FRONT "new-front"
+
+#define PAUSE_SECONDS 1
+#define MAX_ROUNDS 5
+
+int placement_find(const struct front *front, struct placement *out, struct error *err)
+{
+	const char *system_dir = front->cache.system_dir;
+	int ret = position_find(front->root, system_dir, &out->position, err);
+
+	return ret ?: links_plan(&out->position.later_dirs, system_dir, &out->links, err);
+}
+
+void placement_free(struct placement *place)
+{
+	name_list_free(&place->position.later_dirs);
+	links_free(&place->links);
+}
+
+static bool file_has(const char *dir, const char *name, const void *bytes, size_t size)
+{
+	auto_free char *path = path_join(dir, name);
+	auto_blob struct blob file = { 0 };
+	struct error unused;
+
+	return path && file_load(path, size, &file, &unused) == 0 && file.size == size &&
+	       memcmp(file.data, bytes, size) == 0;
+}
+
+bool front_is_at(const struct front *front, const struct placement *place)
+{
+	return front->state != FRONT_UNFIT && front->is_in_cache &&
+	       links_equal(&front->links, &place->links) &&
+	       file_has(front->front_dir, SONAME, front->installed.data, front->installed.size) &&
+	       file_has(front->conf_dir, place->position.name, CONF_WITH_FRONT,
+			strlen(CONF_WITH_FRONT));
+}
+
+/* Removes the files that match @pattern, except the one named @kept. ldconfig may be quicker. */
+static int clear(const char *path, const char *pattern, const char *kept, struct error *err)
+{
+	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, path);
+
+	if (!dir)
+		return errno == ENOENT ? 0 : fail_errno(err, "%s", path);
+	for (const struct dirent *file; (file = directory_next(dir));) {
+		if (fnmatch(pattern, file->d_name, 0) == 0 && strcmp(file->d_name, kept) != 0 &&
+		    unlinkat(dirfd(dir), file->d_name, 0) && errno != ENOENT)
+			return fail_errno(err, "%s/%s: cannot remove", path, file->d_name);
+	}
+	return 0;
+}
+
+static int write_file(const char *dir, const char *name, const void *bytes, size_t size,
+		      struct error *err)
+{
+	const struct iovec part = { (void *)bytes, size };
+	auto_close int fd = -1;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", dir, name);
+	fd = publish_at(path, &(struct file_contents){ &part, 1, .mode = 0644 }, err);
+	return fd < 0 ? fd : 0;
+}
+
+static int write_conf(const struct front *front, const char *name, const char *text,
+		      struct error *err)
+{
+	int ret = write_file(front->conf_dir, name, text, strlen(text), err);
+
+	return ret ?: clear(front->conf_dir, "*" CONF_SUFFIX "*", name, err);
+}
+
+/* It takes the place of an older front in one step. That of version 1.3 had further files. */
+static int write_front(const struct front *front, struct error *err)
+{
+	const struct blob *bytes = &front->installed;
+	int ret = write_file(front->front_dir, NEW_FRONT, bytes->data, bytes->size, err);
+	char from[PATH_MAX], to[PATH_MAX];
+
+	if (ret)
+		return ret;
+	snprintf(from, sizeof(from), "%s/" NEW_FRONT, front->front_dir);
+	snprintf(to, sizeof(to), "%s/" SONAME, front->front_dir);
+	if (rename(from, to))
+		return fail_errno(err, "%s: cannot put the file in place", to);
+	ret = sync_path(front->front_dir, err);
+	return ret ?: clear(front->front_dir, "libdtrace*", SONAME, err);
+}
+
+/* Somebody else's ldconfig may have read the old configuration, and still end after ours. */
+static int update_cache(struct front *front, bool with_front, struct error *err)
+{
+	for (int round = 0; round < MAX_ROUNDS; round++) {
+		int ret = ldconfig_run(front->root, err);
+
+		if (ret)
+			return ret;
+		ret = front_survey(front);
+		if (ret)
+			return fail(err, -ret, "%s", front->why.text);
+		if (front->is_in_cache == with_front)
+			break;
+	}
+	return 0;
+}
+
+/* Links that change under a start could make it miss its libdtrace, so the front goes first. */
+static int write_links(struct front *front, const struct links *links, struct error *err)
+{
+	static const struct links none;
+	int ret = 0;
+
+	if (links_equal(&front->links, links))
+		return 0;
+	if (!links_equal(&front->links, &none))
+		ret = front_take_out(front, true, err);
+	return ret ?: links_write(front->front_dir, links, err);
+}
+
+int front_put_in(struct front *front, const struct placement *place, struct error *err)
+{
+	int ret = write_links(front, &place->links, err);
+
+	if (!ret)
+		ret = write_front(front, err);
+	if (!ret)
+		ret = write_conf(front, place->position.name, CONF_WITH_FRONT, err);
+	return ret ?: update_cache(front, true, err);
+}
+
+static int remove_files(const struct front *front, struct error *err)
+{
+	int ret = clear(front->front_dir, "libdtrace*", "", err);
+
+	if (!ret)
+		ret = clear(front->front_dir, NEW_FRONT "*", "", err);
+	if (!ret)
+		ret = links_remove(front->front_dir, err);
+	rmdir(front->front_dir);
+	return ret;
+}
+
+static int leave_cache(struct front *front, bool stays_enabled, struct error *err)
+{
+	int ret;
+
+	if (stays_enabled)
+		ret = write_conf(front, *front->conf_name ? front->conf_name : CONF_SUFFIX,
+				 CONF_WITHOUT_FRONT, err);
+	else
+		ret = clear(front->conf_dir, "*" CONF_SUFFIX "*", "", err);
+	return ret ?: update_cache(front, false, err);
+}
+
+/*
+ * The files go even if the cache cannot be written, as on a full disk. The loader then misses the
+ * front, and looks in the system's directory by itself.
+ */
+int front_take_out(struct front *front, bool stays_enabled, struct error *err)
+{
+	const bool may_be_in_use = front_is_here(front) && access(FRONT_FILE, F_OK) == 0;
+	const int left = leave_cache(front, stays_enabled, err);
+	int ret;
+
+	if (may_be_in_use)
+		sleep(PAUSE_SECONDS);
+	ret = remove_files(front, err);
+	links_free(&front->links);
+	return ret ?: left;
+}

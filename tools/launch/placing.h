@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Puts the front in place, and takes it out. DTrace can start at every step of either, and each can
+ * be repeated after a crash. Both survey the front again.
+ *
+ *	in:   the links ─► the front ─► our line in the configuration ─► ldconfig
+ *	out:  our line ─► ldconfig ─► a pause, for starts that are under way ─► the front ─► the
+ *links
+ */
+#pragma once
+
+#include "tools/launch/front.h"
+
+/* Where the front belongs on one system. */
+struct placement {
+	struct position position;
+	struct links links;
+};
+
+/* Takes a surveyed front. Free the zeroed @out in any case. */
+int placement_find(const struct front *front, struct placement *out, struct error *err);
+void placement_free(struct placement *place);
+
+/* True if front_put_in() would find nothing to change. */
+bool front_is_at(const struct front *front, const struct placement *place);
+
+int front_put_in(struct front *front, const struct placement *place, struct error *err);
+
+/* With @stays_enabled, our file in CONF_DIR is left as the sign of that, and names no directory. */
+int front_take_out(struct front *front, bool stays_enabled, struct error *err);
