@@ -30,10 +30,7 @@ wrapper() {
 }
 
 @test "enable and disable learn that ldconfig was killed" {
-	local private
-	private=$(grep -ao '/[ -~]*/dtrace-cache-adapter.so' "$BUILD/dtrace-cache-front.so" | head -1)
-	mkdir -p root/{sbin,etc/ld.so.conf.d,usr/lib/dtrace-cache-front} "root${private%/*}"
-	touch "root$private"
+	mkdir -p root/{sbin,etc/ld.so.conf.d,usr/lib/dtrace-cache-front}
 	printf '#!/bin/sh\nkill -KILL $$\n' >root/sbin/ldconfig
 	chmod +x root/sbin/ldconfig
 	for verb in enable disable; do

@@ -10,13 +10,20 @@ library() {
 	echo 'int dtrace_errno(void) { return 0; }' | cc -shared -fPIC -Wl,-soname,libdtrace.so.2,--no-as-needed "${@:2}" -x c -o "root$1/libdtrace.so.2" -
 }
 
+# setting NAME: a path that this build was given.
+setting() {
+	sed -n "s/.*DTCACHE_$1='\"\([^\"]*\).*/\1/p" "$BUILD/flags"
+}
+
+PRIVATE=root$(setting LIBEXECDIR)
+LIBRARY=root$(setting LIBRARY)
+
 # make_root [DIR...]: its system.conf names those directories, and then the system's.
 make_root() {
-	local private
-	private=$(grep -ao '/[ -~]*/dtrace-cache-adapter.so' "$BUILD/dtrace-cache-front.so" | head -1)
-	private=${private%/*}
-	mkdir -p $CONF root/{sbin,usr/lib,system} "root$private"
-	cp "$BUILD"/dtrace-cache-{front,adapter}.so "root$private"
+	mkdir -p $CONF root/{sbin,usr/lib,system} "$PRIVATE" "${LIBRARY%/*}"
+	install "$BUILD"/dtrace-cache-front.so "$PRIVATE"
+	touch "$PRIVATE"/dtrace-cache-{adapter,unpack,examiner}.so "$LIBRARY.0"
+	ln -s "${LIBRARY##*/}.0" "$LIBRARY"
 	cp /sbin/ldconfig root/sbin/
 	cp "$(cc -print-file-name=libc.so.6)" root/system/
 	echo 'include /etc/ld.so.conf.d/*.conf' >root/etc/ld.so.conf
@@ -33,26 +40,24 @@ snapshot() {
 
 # The file that the loader's cache leads to first.
 first() {
-	local path
-	path=$(root/sbin/ldconfig -r root -p | sed -n '/libdtrace.so.2 /{s/.* => //p;q}')
-	[[ ! -L root$path ]] || path=${path%/*}/$(readlink "root$path")
-	[[ ! -L root$path ]] || path=$(readlink "root$path")
-	echo "$path"
+	root/sbin/ldconfig -r root -p | sed -n '/libdtrace.so.2 /{s/.* => //p;q}'
+}
+
+# The directories that the links lead to, in the loader's order.
+linked() {
+	printf '%s\n' $FRONT/*/libdtrace-real.so.2 | sort -V | xargs readlink | sed 's,/libdtrace.so.2$,,' | xargs
 }
 
 front_is_first() {
-	equal "$(first)" /usr/lib/dtrace-cache-front/libdtrace-0.so
-	contains "$(readelf -d $FRONT/libdtrace.so.2)" "Shared library: [/system/libdtrace.so.2]"
+	equal "$(first)" /usr/lib/dtrace-cache-front/libdtrace.so.2
+	cmp $FRONT/libdtrace.so.2 "$PRIVATE/dtrace-cache-front.so"
+	contains "$(linked)" /system
 }
 
-@test "it syncs the libraries that a start loads before it turns anything on" {
+@test "it syncs the libraries and the links before it turns anything on" {
 	make_root
-	adapter=$(find root -name '*adapter.so')
-	library=root$(sed -n "s/.*DTCACHE_LIBRARY='\"\([^\"]*\).*/\1/p" "$BUILD/flags")
-	cp "$BUILD/dtrace-cache-unpack.so" "${adapter%/*}"
-	install -D "$BUILD/libdtrace-cache.so.1" "$library"
-	traced -y -o trace -e trace=fsync,renameat,renameat2 dtrace-cache enable --root root
-	for file in "$adapter" "${adapter/adapter/unpack}" "$library" "${adapter%/*}" "${library%/*}"; do
+	traced -y -o trace -e trace=fsync,rename,renameat,renameat2 dtrace-cache enable --root root
+	for file in "$PRIVATE"{/dtrace-cache-{adapter,unpack}.so,} "$LIBRARY.0" "${LIBRARY%/*}" $FRONT{/1,/2,}; do
 		contains "$(sed '/^rename/q' trace)" "/$file>) = 0"
 	done
 	dtrace-cache disable --root root
@@ -64,12 +69,13 @@ front_is_first() {
 @test "it puts the front first, under any umask, can be repeated, and is undone without a trace" {
 	make_root
 	run -0 dtrace-cache enable --root root --dry-run
-	contains "$output" "a front for /system/libdtrace.so.2"
+	contains "$output" "the front would look for libdtrace in /system"
 	equal "$(snapshot)" "$before"
 	run -0 dtrace-cache enable --root root
-	contains "$output" "could not be tried"
+	equal "$output" "Enabled, but not tried: no dtrace is installed yet."
 	front_is_first
 	enabled=$(snapshot)
+	dtrace-cache disable --root root
 	(umask 077 && DPKG_ROOT=$PWD/root dtrace-cache enable)
 	dtrace-cache disable --root root --dry-run
 	equal "$(snapshot)" "$enabled"
@@ -88,45 +94,59 @@ front_is_first() {
 	equal "$(count $CONF/dtrace.conf $FRONT/notes)" 2
 }
 
-@test "a libdtrace that is put later where it would win over the system's wins over the front" {
-	make_root '  /near1/  # a comment' $'/near2\r'
-	dtrace-cache enable --root root
+# The directories that ldconfig searches after ours, as it says itself.
+searched_later() {
+	LC_ALL=C root/sbin/ldconfig -r root -vNX 2>/dev/null | sed -n 's/^\(\/.*\): (from .*/\1/p' | sed '0,/cache-front/d' | xargs
+}
+
+@test "each directory that ldconfig searches after ours has a link, in its order, though it does not exist yet" {
+	make_root '  /near1/  # a comment' $'/near2\r' /near1 /usr/../system
 	echo /early >$CONF/a.conf
 	echo /close >$CONF/system-local.conf
 	echo /late >$CONF/z.conf
-	for dir in /late /near2 /near1 /close /early; do
-		library $dir
-		root/sbin/ldconfig -r root
-		if [[ $dir == /late ]]; then front_is_first; else equal "$(first | tr -s /)" $dir/libdtrace.so.2; fi
-	done
-	rm root/{near?,close,early}/*
-	root/sbin/ldconfig -r root
-	front_is_first
+	echo /hidden >$CONF/.z.conf
+	echo /unread >$CONF/z.conf.old
+	echo /last >>root/etc/ld.so.conf
+	dtrace-cache enable --root root
+	mkdir root/{early,close,near1,near2,late,hidden,unread,last}
+	equal "$(linked)" "$(searched_later) /usr/../system"
+	contains "$(linked)" "/near1 /near2 /usr/../system /late /last"
 }
 
-@test "so it does where only ld.so.conf names directories" {
+@test "so it has where only ld.so.conf names directories" {
 	make_root
 	rm $CONF/system.conf
+	echo /early >$CONF/zz_last.conf
 	printf '/own\n/system\n' >>root/etc/ld.so.conf
+	mkdir root/{early,own}
 	dtrace-cache enable --root root
 	front_is_first
-	echo /last >$CONF/zz_last.conf
-	for dir in /own /last; do
-		library $dir
-		root/sbin/ldconfig -r root
-		equal "$(first)" $dir/libdtrace.so.2
-	done
-	contains "$(dtrace-cache enable --root root)" "Left out: programs get /last/libdtrace.so.2"
+	equal "$(linked)" "$(searched_later) /system"
+	library /early
+	contains "$(dtrace-cache enable --root root)" "Left out: the loader finds /early/libdtrace.so.2 before the front"
 }
 
-@test "it fails, and undoes itself, where the front would hide a libdtrace" {
+@test "includes are followed, through patterns, relative paths and links that stay in the root" {
 	[[ $EUID == 0 ]] || skip "without root, ldconfig -r follows no nested include"
-	make_root 'include /etc/more.conf'
-	echo /more >root/etc/more.conf
-	library /more
-	before=$(snapshot)
+	make_root $'include /opt/*/ld.conf\t../more.conf /none.conf'
+	mkdir -p root/{opt/b,elsewhere,a,b,more,deep}
+	ln -s /elsewhere root/opt/a
+	echo /a >root/elsewhere/ld.conf
+	echo /b >root/opt/b/ld.conf
+	printf '/more\n include  deep.conf\n' >root/etc/more.conf
+	echo /deep >root/etc/deep.conf
+	echo 'include /etc/system.conf' >$CONF/indirect.conf
+	mv $CONF/system.conf root/etc/ && sed -i 's,\.\./more,more,' root/etc/system.conf
+	dtrace-cache enable --root root
+	front_is_first
+	equal "$(linked)" "$(searched_later) /system"
+	contains "$(linked)" "/a /b /more /deep /system"
+}
+
+@test "it fails, and undoes itself, where the loader has more directories than the front has room for" {
+	make_root /dir{1..31}
 	run -1 dtrace-cache enable --root root
-	contains "$output" "it hides /more/libdtrace.so.2"
+	contains "$output" "the front has room for 31"
 	equal "$(snapshot)" "$before"
 }
 
@@ -135,49 +155,66 @@ front_is_first() {
 	echo /system >root/etc/ld.so.conf
 	before=$(snapshot)
 	run -1 dtrace-cache enable --root root
-	contains "$output" "the loader does not find it before /system/libdtrace.so.2"
+	contains "$output" "the loader does not find it"
 	equal "$(snapshot)" "$before"
 }
 
-@test "--renew follows a libdtrace that comes and goes, and never enables" {
+@test "--renew never enables, changes nothing for a libdtrace that comes or goes, and follows a new directory" {
 	make_root
 	run -0 dtrace-cache enable --renew --root root
 	equal "$output$(snapshot)" "$before"
 	run -0 dtrace-cache enable --renew --root .
 	rm root/system/libdtrace.so.2
-	contains "$(dtrace-cache enable --root root)" "no libdtrace yet"
-	library /system
-	dtrace-cache enable --renew --root root
+	contains "$(dtrace-cache enable --root root)" "no libdtrace is installed yet"
 	front_is_first
-	made=$(stat -c '%i %y' $FRONT/libdtrace-0.so)
-	dtrace-cache enable --renew --root root
-	equal "$(stat -c '%i %y' $FRONT/libdtrace-0.so)" "$made"
-	rm root/system/libdtrace.so.2
-	dtrace-cache enable --renew --root root
-	equal "$(first)" ""
+	made=$(stat -c '%i %y' $FRONT/libdtrace.so.2 root/etc/ld.so.cache)
+	library /system
+	run -0 dtrace-cache enable --renew --root root
+	equal "$output$(stat -c '%i %y' $FRONT/libdtrace.so.2 root/etc/ld.so.cache)" "$made"
+	sed -i '1i /new' $CONF/system.conf
+	traced -f -o trace -e trace=execve,unlink,unlinkat,symlink,symlinkat dtrace-cache enable --renew --root root
+	front_is_first
+	contains "$(linked)" "/new /system"
+	# The front has left the cache, and is gone, before a link changes.
+	equal "$(grep -Eo '"root"]|unlink.*"libdtrace.so.2"|real.so.2"' trace | grep -Eo 'root|unlink|real' | uniq | xargs)" "root unlink real root"
 }
 
 @test "--renew replaces an old front, and leaves another installation's alone" {
 	make_root
 	dtrace-cache enable --root root
-	echo newer | tee -a "$(find root -name dtrace-cache-front.so)"
+	echo newer >>"$PRIVATE/dtrace-cache-front.so"
 	dtrace-cache enable --renew --root root
-	equal "$(tail -c 6 $FRONT/libdtrace-0.so)" newer
+	front_is_first
 
 	sed -i '1s, for /, for /other/,' $CONF/*dtrace-cache.conf
-	rm root/system/libdtrace.so.2
+	echo newest >>"$PRIVATE/dtrace-cache-front.so"
 	dtrace-cache enable --renew --root root
-	[ -f $FRONT/libdtrace-0.so ]
+	equal "$(tail -c 6 $FRONT/libdtrace.so.2)" newer
 }
 
-@test "an ldconfig that fails or is killed is a failure" {
+@test "an ldconfig that fails at first is run again, and so is one whose cache another replaces" {
 	make_root
-	for pair in 'echo no room; exit 1:failed: no room' 'kill -KILL $$:Killed'; do
-		printf '#!/bin/sh\n%s\n' "${pair%%:*}" >root/sbin/ldconfig
-		mkdir -p $FRONT
-		run -1 dtrace-cache disable --root root
-		contains "$output" "${pair#*:}"
-	done
+	mv root/sbin/ldconfig real-ldconfig
+	cp root/etc/ld.so.cache stale
+	install /dev/stdin root/sbin/ldconfig <<-'EOT'
+		#!/bin/sh
+		echo >>runs
+		[ $(($(wc -l <runs) % 2)) = 0 ] || [ "$3" = -vNX ] || exit 1
+		./real-ldconfig "$@" || exit
+		[ -n "$3" ] || [ ! -e stale ] || mv stale root/etc/ld.so.cache
+	EOT
+	dtrace-cache enable --root root
+	cp real-ldconfig root/sbin/ldconfig
+	front_is_first
+}
+
+@test "disable takes the front out though ldconfig fails, as on a full disk" {
+	make_root
+	dtrace-cache enable --root root
+	printf '#!/bin/sh\necho no room; exit 1\n' >root/sbin/ldconfig
+	run -1 dtrace-cache disable --root root
+	contains "$output" "failed: no room"
+	equal "$(count $FRONT $CONF/*dtrace-cache*)" 0
 }
 
 @test "a libdtrace gets a front only if that has each of its symbol versions" {
@@ -189,7 +226,23 @@ front_is_first() {
 		dtrace-cache enable --renew --root root
 		if [[ $version == *1.1 ]]; then front_is_first; else equal "$(first)" /system/libdtrace.so.2; fi
 	done
-	contains "$(dtrace-cache enable --root root)" "has a symbol version that the front lacks"
+	contains "$(dtrace-cache enable --root root)" "Left out: /system/libdtrace.so.2 has a symbol version that the front lacks, TRACE_1.0"
+	library /system
+	dtrace-cache enable --renew --root root
+	front_is_first
+}
+
+@test "nor does one that finds its own libraries by its place" {
+	make_root
+	# shellcheck disable=SC2016
+	for flags in '--enable-new-dtags,-rpath,/opt:$ORIGIN/own' '--disable-new-dtags,-rpath,${ORIGIN}'; do
+		library /system -Wl,-rpath,/opt
+		dtrace-cache enable --root root
+		front_is_first
+		library /system "-Wl,$flags"
+		contains "$(dtrace-cache enable --root root)" "Left out: /system/libdtrace.so.2 finds its own libraries by"
+		equal "$(first)" /system/libdtrace.so.2
+	done
 }
 
 @test "--renew runs no program of a root that has not enabled the cache" {
@@ -199,27 +252,16 @@ front_is_first() {
 	[ ! -e ran ]
 }
 
-@test "it follows libdtrace from the twin below /usr to libc's own directory" {
-	make_root
-	echo /usr/system >>$CONF/system.conf
-	mkdir root/usr/system
-	mv root/system/libdtrace.so.2 root/usr/system/
-	dtrace-cache enable --root root
-	contains "$(readelf -d $FRONT/libdtrace.so.2)" "[/usr/system/libdtrace.so.2]"
-	mv root/usr/system/libdtrace.so.2 root/system/
-	dtrace-cache enable --renew --root root
-	front_is_first
-}
-
-@test "a libc for x32 or for a newer processor is not taken for the system's" {
+@test "a library for x32, or a libc for a newer processor, is not taken for the system's" {
 	[[ $(uname -m) == x86_64 ]] || skip "those are x86-64's"
 	make_root /x32
 	mkdir -p root/x32 root/system/glibc-hwcaps/x86-64-v2
 	cp root/system/libc.so.6 root/system/glibc-hwcaps/x86-64-v2/
 	cc -mx32 -shared -nostdlib -Wl,-soname,libc.so.6 -x c -o root/x32/libc.so.6 /dev/null
 	equal "$(snapshot | grep -c libc.so.6)" 3
-	dtrace-cache enable --root root
-	front_is_first
+	cc -mx32 -shared -nostdlib -Wl,-soname,libdtrace.so.2 -x c -o root/x32/libdtrace.so.2 /dev/null
+	equal "$(dtrace-cache enable --root root)" "Enabled, but not tried: no dtrace is installed yet."
+	[[ $(linked) == "/x32 /system "*" /system" ]]
 }
 
 @test "without the loader's cache, enable says so and disable works" {
@@ -234,12 +276,12 @@ front_is_first() {
 
 @test "a failure at any step undoes the earlier ones, and a run that is killed can be repeated or undone" {
 	make_root /near
-	for when in {mkdir,symlink,rename}:when=1+ fsync:when={1,3}+; do
+	for when in {mkdir,symlink,rename}:when=1+ fsync:when={1,11,17}+; do
 		run -1 traced -o /dev/null -e "inject=/^${when%%:*}(at)?2?\$:error=EIO:${when#*:}" dtrace-cache enable --root root
 		contains "$output" "Input/output error"
 		equal "$(snapshot)" "$before"
 	done
-	for when in symlink:when=1 fsync:when={1..6} unlink:when={1,2}; do
+	for when in symlink:when={1,2} fsync:when={1,{11..19}} unlink:when={1,2}; do
 		for verb in enable disable; do
 			run -137 traced -o /dev/null -e "inject=/^${when%%:*}(at)?\$:signal=KILL:${when#*:}" dtrace-cache enable --root root
 			dtrace-cache $verb --root root
@@ -265,11 +307,48 @@ front_is_first() {
 	run -1 as_user dtrace-cache enable --root root
 	contains "$output" "without root"
 	chmod 755 $CONF
-	find root -name '*adapter.so' -exec chmod o+w {} +
+	for file in "$PRIVATE"/dtrace-cache-{adapter,front}.so "$LIBRARY.0"; do
+		mv "$file" gone
+		run -1 dtrace-cache enable --root root
+		contains "$output" "is missing: install dtrace-cache first"
+		mv gone "$file"
+	done
+	sed -i s/libdtrace-real/libdtrace-fake/ "$PRIVATE/dtrace-cache-front.so"
 	run -1 dtrace-cache enable --root root
-	contains "$output" dtrace-cache-adapter.so
-	find root -name '*adapter.so' -delete
-	run -1 dtrace-cache enable --root root
-	contains "$output" "install dtrace-cache first"
-	equal "$(first)" /system/libdtrace.so.2
+	contains "$output" "is damaged or of another version"
+	equal "$(snapshot)" "$before"
+}
+
+# refuses_each HARM MEND: of each file that root's DTrace would load from us, and each directory on the way.
+refuses_each() {
+	make_root /near /other/lib
+	mkdir root/{near,other,linked}
+	mv "$LIBRARY.0" root/linked/library
+	ln -s /linked/library "$LIBRARY.0"
+	for path in "$PRIVATE"{/*,,/..} "${LIBRARY%/*}" root{/linked{/library,},/usr/lib,/usr,,/near,/other} $FRONT{/libdtrace.so.2,/2,}; do
+		dtrace-cache enable --root root
+		$1 "$path"
+		run -1 dtrace-cache enable --renew --root root
+		contains "$output" "$(realpath -m --relative-to=. "$path"): not trusted"
+		equal "$(first)" /system/libdtrace.so.2
+		[[ $path == "$FRONT"* ]] && continue
+		run -1 dtrace-cache enable --root root
+		equal "$(first)" /system/libdtrace.so.2
+		$2 "$path"
+	done
+	# A directory after libdtrace's own is never reached.
+	mkdir root/late
+	$1 root/late
+	echo /late >$CONF/z.conf
+	dtrace-cache enable --root root
+	front_is_first
+}
+
+@test "it refuses, and takes the front out, if others can write what root would load" {
+	refuses_each "chmod g+w" "chmod g-w"
+}
+
+@test "so it does if another user owns that" {
+	needs_root
+	refuses_each "chown 65534" "chown 0"
 }

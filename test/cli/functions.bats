@@ -405,6 +405,12 @@ list_is_despite() {
 		touch new/kernel/vmlinux.ctfa
 		rm -r store
 	done
+	mkdir -p root/lib/modules
+	equal "$(dtrace-cache build --hook --all-installed --root root 2>&1)" ""
+	cp -r new root/lib/modules/2.0
+	cp vmlinux root/lib/modules/2.0/vmlinuz
+	in_kernel "dtrace-cache build --hook --all-installed --root root"
+	equal "$(count store/*.ctfa) $(count store/*.functions)" "0 1"
 	DTRACE_CACHE_HOOK_MODULES=yes dtrace-cache build --hook --image vmlinux --modules new
 	grep -q unused store/c0ffee01.v1.functions
 }

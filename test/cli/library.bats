@@ -22,7 +22,7 @@ exports() {
 	done
 	equal "$(exports "$BUILD/dtrace-cache-adapter.so")" "dtrace_close dtrace_open dtrace_program_fcompile dtrace_program_strcompile dtrace_setopt dtrace_setoptenv dtrace_vopen"
 	readelf -d "$BUILD/dtrace-cache-front.so" | grep NEEDED >needed
-	run -1 grep -vE '/real/|lib(c|dl|pthread|[a-z]*san)\.so|ld-linux' needed
+	run -1 grep -vE 'lib(dtrace-real|c|dl|pthread|[a-z]*san)\.so|ld-linux' needed
 }
 
 @test "sessions and handles on several threads are clean under helgrind" {

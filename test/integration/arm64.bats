@@ -31,7 +31,7 @@ setup_file() {
 
 @test "after enable, the real DTrace converts once, and then traces on the cache with the right types" {
 	guest_part enable
-	equal "$output" "Every program that uses the system's libdtrace is now covered."
+	contains "$output" "/usr/sbin/dtrace now takes the cache."
 	guest_part first
 	contains "$output" "session: converted"
 	guest_part trace

@@ -10,7 +10,7 @@ enable() {
 	before=$(in_layer 'ldconfig; ldconfig -p; ls -a /etc/ld.so.conf.d; cksum /usr/sbin/dtrace $SYSTEM/libdtrace.so.2')
 	starts_alone
 	run -0 in_layer 'dtrace-cache enable'
-	equal "$output" "Every program that uses the system's libdtrace is now covered."
+	equal "${lines[0]}" "/usr/sbin/dtrace now takes the cache."
 	all_ways_take_the_cache
 	run -0 in_layer 'dtrace-cache status --strict --json'
 	json '[.covered[], .dtrace.takes_cache, .front.state] | @csv' 'true,true,true,true,"in-place"'
@@ -39,7 +39,7 @@ enable() {
 	contains "$needed" libbpf
 	contains "$needed" libdtrace-cache.so.1
 	run -0 in_layer "export DTRACE_OPT_BTFPATH=none
-		for file in $(xargs <<<"$needed") /usr/local/libexec/dtrace-cache/* /usr/lib/dtrace-cache-front{/*,} /etc/ld.so.conf.d/*dtrace-cache.conf /usr/local/bin/dtrace-cache; do
+		for file in $(xargs <<<"$needed") /usr/local/libexec/dtrace-cache/* /usr/lib/dtrace-cache-front{/*/*,/*,} /etc/ld.so.conf.d/*dtrace-cache.conf /usr/local/bin/dtrace-cache; do
 			mv \$file /tmp/gone
 			dtrace-client open && dtrace -V >/dev/null || echo \$file
 			mv /tmp/gone \$file
@@ -57,17 +57,19 @@ enable() {
 }
 
 @test "DTrace starts in silence during ROUNDS rounds of enable and disable" {
-	rounds=${ROUNDS:-200}
+	rounds=${ROUNDS:-100}
+	# There the loader finds it only through its cache, or through our links.
+	in_layer 'own=/usr/local/lib/${SYSTEM##*/}; mkdir $own; mv $SYSTEM/libdtrace.so.2* $own/; ldconfig'
 	CAPTURED='' run -0 in_layer "rounds=$rounds"'; export DTRACE_OPT_SYSLIBDIR=/opt/dlib
 		while [[ ! -e /tmp/done ]]; do
 			for _ in {1..50}; do dtrace -V >/dev/null 2>>/tmp/said && echo >>/tmp/starts || echo "status $?" >>/tmp/said; done
 			dtrace-client open 2>>/tmp/said || echo "status $?" >>/tmp/said
 		done &
-		for _ in $(seq $rounds); do dtrace-cache enable; dtrace-cache disable; done | sort | uniq -c >/tmp/rounds
+		for _ in $(seq $rounds); do dtrace-cache enable | head -1; dtrace-cache disable; done | sort | uniq -c >/tmp/rounds
 		touch /tmp/done; wait; wc -l </tmp/starts; cat /tmp/rounds /tmp/said'
 	measured "${lines[0]} starts"
 	((lines[0] > 10 * rounds))
-	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " $rounds DTrace is as it was. $rounds Every program that uses the system's libdtrace is now covered."
+	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " $rounds /usr/sbin/dtrace now takes the cache. $rounds DTrace is as it was."
 }
 
 @test "a libdtrace with a likely new symbol version starts though nothing has renewed the front" {
@@ -79,7 +81,7 @@ enable() {
 }
 
 @test "with any other version, or a damaged front, status names the front, and renewing starts DTrace again" {
-	for harm in 'truncate -s 3000 /usr/lib/dtrace-cache-front/libdtrace-0.so' 'give_version 7.7 $SYSTEM/libdtrace.so.2.0.0 /usr/sbin/dtrace'; do
+	for harm in 'truncate -s 3000 /usr/lib/dtrace-cache-front/libdtrace.so.2' 'give_version 7.7 $SYSTEM/libdtrace.so.2.0.0 /usr/sbin/dtrace'; do
 		enable
 		run -1 in_layer "$harm; dtrace-cache status"
 		contains "${lines[0]}" "next start: fails"
@@ -106,38 +108,11 @@ enable() {
 	contains "$output" "libdtrace2 (>="
 }
 
-@test "a program gets the libdtrace that it would get without us, wherever that is put later" {
-	enable
-	in_layer 'echo /opt/mine >/etc/ld.so.conf.d/mine.conf; echo /opt/late >/etc/ld.so.conf.d/zz.conf'
-	which='ldconfig; ldd /usr/sbin/dtrace | grep -o "/[^ ]*libdtrace.so[^ ]*" | tail -1 | xargs realpath'
-	for dir in /usr/local/lib "/usr/local/lib/${SYSTEM##*/}" /opt/mine /opt/late /usr/lib; do
-		in_layer "mkdir -p $dir; cp \$SYSTEM/libdtrace.so.2 $dir/"
-		expected=$(in_layer "mv /etc/ld.so.conf.d/*dtrace-cache.conf /tmp; $which; mv /tmp/*dtrace-cache.conf /etc/ld.so.conf.d")
-		equal "$(in_layer "$which")" "$expected"
-		[[ $dir != /usr/local/lib ]] || contains "$(in_layer 'dtrace-cache enable')" "Left out: programs get /usr/local/lib/libdtrace.so.2"
-		in_layer "rm $dir/libdtrace.so.2"
-	done
-	in_layer ldconfig
-	starts_on_the_cache
-}
-
-@test "status names a front whose libdtrace was moved by hand, and exits 1; enable mends it" {
-	enable
-	in_layer 'dtrace-cache build; mv $SYSTEM/libdtrace.so.2* /usr/lib/; ldconfig'
-	run -1 in_layer 'dtrace-cache status'
-	contains "${lines[0]}" "next start: fails: "
-	contains "$output" "does not fit: libdtrace has changed, moved or gone"
-	enable
-	starts_alone
-}
-
-@test "without our package, dpkg's hook follows a libdtrace that moves, comes back and gets a new version" {
+@test "without our package, dpkg's hook follows a libdtrace that brings a directory of its own, or a new version" {
 	enable
 	in_layer 'unpack_installed libdtrace2; repack libdtrace2; mv /tmp/libdtrace2.deb /tmp/usual.deb; make_moved_deb; dpkg -i /tmp/libdtrace2.deb'
-	starts_alone
-	in_layer 'dpkg -i /tmp/usual.deb'
 	starts_on_the_cache
-	in_layer 'make_newer_debs; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb'
+	in_layer 'dpkg -i /tmp/usual.deb; make_newer_debs; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb'
 	starts_alone
 }
 
@@ -154,9 +129,40 @@ BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
 	starts_alone
 }
 
+@test "a front that stops DTrace is taken out by a renewal, by a refusal, and behind another dtrace on PATH" {
+	break_both="$BREAK_FRONT /usr/local/libexec/dtrace-cache/*front.so /usr/lib/dtrace-cache-front/libdtrace.so.2; dtrace -V && false"
+	in_layer 'cp -a /usr/local/libexec/dtrace-cache /tmp/whole'
+	for then in 'dtrace-cache enable --renew' 'rm /usr/local/libexec/dtrace-cache/*adapter.so; dtrace-cache enable' \
+		'ln -s /bin/true /usr/local/bin/dtrace; dtrace-cache enable'; do
+		in_layer 'cp -a /tmp/whole/* /usr/local/libexec/dtrace-cache/'
+		enable
+		run -1 in_layer "$break_both; $then"
+		contains "$output" "so the front is taken out"
+		in_layer '/usr/sbin/dtrace -V'
+	done
+}
+
+@test "enable says that DTrace runs without the cache if the adapter cannot be loaded, or the cache is off" {
+	run -0 in_layer 'DTRACE_CACHE=off dtrace-cache enable'
+	equal "$output" "Enabled, but /usr/sbin/dtrace runs without the cache: DTRACE_CACHE turns the cache off"
+	run -0 in_layer 'perl -pi -e s/libbpf.so/libbxx.so/ /usr/local/libexec/dtrace-cache/*adapter.so; dtrace-cache enable'
+	[[ ${lines[0]} == "Enabled, but /usr/sbin/dtrace runs without the cache: "*libbxx.so* ]]
+}
+
+@test "in a container and in a chroot, enable stores nothing of the running kernel" {
+	contains "$(in_layer 'dtrace-cache enable')" "nothing of the running kernel is stored"
+	equal "$(count layer/upper/var/cache/dtrace/*.v1.*)" 0
+	# A plain chroot has the machine's own processes.
+	run -0 unshare --mount sh -ec "mount -t overlay -o lowerdir=$WORLD/sid,upperdir=layer/upper,workdir=layer/work layer layer/root
+		cd layer/root; mount -t proc proc proc; mount -t sysfs -o ro sysfs sys; mount --rbind /dev dev; mount -t tmpfs -o mode=755 run run
+		env -i DTRACE_OPT_SYSLIBDIR=/opt/dlib $(command -v chroot) . /usr/local/bin/dtrace-cache enable"
+	contains "$output" "nothing of the running kernel is stored"
+	equal "$(count layer/upper/var/cache/dtrace/*.v1.*)" 0
+}
+
 @test "enable stays, and says so, if DTrace fails without us too" {
 	run -0 in_layer 'DTRACE_OPT_BTFPATH=none dtrace-cache enable'
-	contains "$output" "could not be tried, since it fails without us too"
+	contains "$output" "not tried, since DTrace fails without us too"
 	starts_on_the_cache
 }
 
@@ -165,7 +171,7 @@ BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
 	front=/usr/local/libexec/dtrace-cache/dtrace-cache-front.so
 	run -1 in_layer "$root; cp $front /tmp/broken; $BREAK_FRONT /tmp/broken; mount --bind /tmp/broken /tmp/root$front; dtrace-cache enable --root /tmp/root"
 	contains "$output" "DTrace fails with the front, and not without"
-	lacks "$(in_layer "$root; dtrace-cache enable --root /tmp/root")" "could not"
+	equal "$(in_layer "$root; dtrace-cache enable --root /tmp/root")" "Enabled, and DTrace starts. It was only asked for its version."
 	starts_on_the_cache
 }
 

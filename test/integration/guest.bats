@@ -18,9 +18,16 @@ setup_file() {
 	in_guest "$GUEST"
 }
 
-@test "enable has tried DTrace" {
+@test "enable has tried DTrace, and the first fbt trace after it converts nothing and does not read the kernel's list" {
 	guest_part enable
-	equal "$output" "Every program that uses the system's libdtrace is now covered."
+	equal "$output" "/usr/sbin/dtrace now takes the cache.
+The running kernel's types and its list of traceable functions are ready."
+	guest_part trace
+	contains "$output" "session: mapped"
+	contains "$output" "traceable functions: hit"
+	for words in converted miss "reading the kernel's list"; do
+		lacks "$output" "$words"
+	done
 }
 
 @test "a syscall probe fires, and its process has the right name and pid" {

@@ -1,25 +1,27 @@
 # Our .deb and our RPM beside DTrace, with the real dpkg and the real rpm.
 load layer
 
-OLD=fe6c2e9
+RELEASES=(1.2:fe6c2e9 1.3:aaba1ba)
 
 setup_file() {
-	local dir=$BATS_FILE_TMPDIR
-	mkdir -p "$dir"/{new,old}/source
+	local dir=$BATS_FILE_TMPDIR release
+	mkdir -p "$dir/new/source"
 	cp "$BUILD/dtrace-cache-$(dtrace-cache --version | cut -d' ' -f2).tar.gz" "$dir/"
 	tar -xf "$dir"/*.tar.gz --strip-components=1 -C "$dir/new/source"
-	! git -C "$TOP" cat-file -e $OLD 2>/dev/null || git -C "$TOP" archive $OLD | tar -x -C "$dir/old/source"
+	for release in "${RELEASES[@]}"; do
+		git -C "$TOP" cat-file -e "${release#*:}" 2>/dev/null || continue
+		git -C "$TOP" archive --prefix="${release%:*}/source/" "${release#*:}" | tar -x -C "$dir"
+	done
 	in_layer 'export DEB_BUILD_OPTIONS=noopt; for source in /mnt/*/source/debian; do
 			(cd $source/..; dpkg-buildpackage -b -us -uc -J"$(nproc)" >../log 2>&1 || { tail ../log; false; }; rm ../*-dev_*.deb ../*dbgsym*)
 		done
-		rpmbuild --nodeps --define "_rpmdir /mnt" --define "_libdir $SYSTEM" --define "optflags -O0" -tb /mnt/*.tar.gz >/mnt/log 2>&1 || { tail /mnt/log; false; }
-		mv /mnt/*/dtrace-cache-[0-9]*.rpm /mnt/ours.rpm
+		make_our_rpm /mnt/*.tar.gz /mnt/ours.rpm
 
 		for tree in usual newer moved; do
 			mkdir /tmp/$tree; cp -a --parents /usr/sbin/dtrace $SYSTEM/libdtrace.so.2* /tmp/$tree
 		done
 		give_version 7.7 /tmp/newer/usr/sbin/dtrace /tmp/newer$SYSTEM/libdtrace.so.2.0.0
-		mv /tmp/moved$SYSTEM/* /tmp/moved/usr/lib
+		move_library /tmp/moved
 		make_rpm 1 /tmp/usual; make_rpm 2 /tmp/newer; make_rpm 3 /tmp/moved'
 }
 
@@ -31,6 +33,10 @@ without_local_copy() {
 
 install_deb() {
 	in_layer "dpkg -i /mnt/${1:-new}/*.deb" >/dev/null
+}
+
+needs_release() {
+	[[ -d $BATS_FILE_TMPDIR/$1 ]] || skip "the commit of version $1 is not here"
 }
 
 # Prints what is left of a package.
@@ -70,8 +76,7 @@ dtrace_is_untouched() {
 	in_layer 'dpkg -i /tmp/usual.deb /opt/debs/dtrace_*.deb'
 	starts_on_the_cache
 	in_layer "unpack_installed dtrace; $starts_dtrace; dpkg -i /tmp/libdtrace2.deb /tmp/dtrace.deb"
-	starts_alone
-	front_is passed-over
+	starts_on_the_cache
 	in_layer 'dpkg -i /tmp/usual.deb'
 	starts_on_the_cache
 	in_layer 'dpkg --force-depends --remove libdtrace2'
@@ -85,13 +90,13 @@ dtrace_is_untouched() {
 	front_is disabled
 	in_layer 'dpkg --remove dtrace-cache'
 	install_deb
-	front_is passed-over
+	front_is in-place
 }
 
 @test "an upgrade from 1.2 gives DTrace its place back, and keeps the cache enabled or disabled" {
-	[[ -e $BATS_FILE_TMPDIR/old/log ]] || skip "the commit $OLD is not here"
+	needs_release 1.2
 	without_local_copy
-	install_deb old
+	install_deb 1.2
 	contains "$(in_layer 'dpkg-divert --list "*dtrace*"')" dtrace.distrib
 	install_deb
 	dtrace_is_untouched
@@ -99,28 +104,77 @@ dtrace_is_untouched() {
 	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1'
 	equal "$(leftovers)" ""
 
-	install_deb old
+	install_deb 1.2
 	in_layer 'dtrace-cache disable'
 	install_deb
 	dtrace_is_untouched
 	front_is disabled
 
-	# A downgrade takes the front out, and an upgrade that fails once does not lose "enabled".
-	in_layer 'dtrace-cache enable; dpkg -i /mnt/old/*.deb; test ! -e /usr/lib/dtrace-cache-front; dtrace-cache enable
+	# An upgrade that fails once does not lose "enabled".
+	in_layer 'dpkg -i /mnt/1.2/*.deb; dtrace-cache enable
 		mkdir -p /tmp/rival/{DEBIAN,usr/libexec/dtrace-cache}; touch /tmp/rival/usr/libexec/dtrace-cache/dtrace-cache-front.so
 		printf "Package: rival\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n" >/tmp/rival/DEBIAN/control
 		repack rival; dpkg -i /tmp/rival.deb; dpkg -i /mnt/new/*.deb && false; dpkg --purge rival'
 	install_deb
 	starts_on_the_cache
 
-	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/old/*.deb; echo mine >/tmp/mine; mv /tmp/mine /usr/sbin/dtrace'
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/1.2/*.deb; echo mine >/tmp/mine; mv /tmp/mine /usr/sbin/dtrace'
 	install_deb
 	dtrace_is_untouched
 	equal "$(in_layer 'cat /usr/sbin/dtrace.dpkg-bak')" mine
 
-	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/old/*.deb; dpkg --force-depends --remove dtrace'
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1; dpkg -i /mnt/1.2/*.deb; dpkg --force-depends --remove dtrace'
 	install_deb
 	in_layer 'test ! -e /usr/sbin/dtrace'
+}
+
+# upgrades_amid_starts COMMAND: the front of 1.3 is in place, and that replaces it.
+upgrades_amid_starts() {
+	in_layer 'test -e /usr/lib/dtrace-cache-front/libdtrace-0.so'
+	equal "$(in_layer "amid_starts $1")" ""
+	equal "$(in_layer 'ls /usr/lib/dtrace-cache-front' | xargs)" "1 2 3 4 libdtrace.so.2"
+	in_layer 'mv $SYSTEM/libdtrace.so.2* /usr/lib/; ldconfig'
+	starts_on_the_cache
+}
+
+@test "DTrace starts throughout an upgrade of the .deb from 1.3, and after a downgrade" {
+	needs_release 1.3
+	without_local_copy
+	install_deb 1.3
+	upgrades_amid_starts 'dpkg -i /mnt/new/*.deb'
+	in_layer 'mv /usr/lib/libdtrace.so.2* $SYSTEM/; ldconfig'
+	equal "$(in_layer 'amid_starts dpkg -i /mnt/1.3/*.deb')" ""
+	starts_on_the_cache
+	equal "$(in_layer 'amid_starts dpkg --purge dtrace-cache libdtrace-cache1')" ""
+	equal "$(leftovers)" ""
+}
+
+@test "so it does with the RPM" {
+	needs_release 1.3
+	without_local_copy
+	in_layer 'tar -czf /tmp/dtrace-cache-1.3.0.tar.gz -C /mnt/1.3 --exclude=source/{build,debian} --transform=s/^source/dtrace-cache-1.3.0/ source
+		make_our_rpm /tmp/*.tar.gz /tmp/old.rpm; rpm -i --nodeps /tmp/old.rpm' >/dev/null
+	upgrades_amid_starts 'rpm -U --nodeps /mnt/ours.rpm'
+}
+
+@test "so it does with make install" {
+	needs_release 1.3
+	without_local_copy
+	in_layer 'make -s -j"$(nproc)" -C /mnt/1.3/source BUILD=/tmp/build CFLAGS=-O0 install; dtrace-cache enable' >/dev/null
+	upgrades_amid_starts 'bash -c "mount --bind /opt/source /src; make -s -C /src CFLAGS=\"-O2 -g -Werror\" install"'
+}
+
+@test "each package stores the kernels that are installed already, and not the machine's, and a bad image fails neither" {
+	without_local_copy
+	small_root "$BATS_FILE_TMPDIR/kernels" 6.1
+	in_layer 'cp -r /mnt/kernels/boot /; cp -r /mnt/kernels/lib /usr/; echo none >/boot/vmlinuz-0.1; mkdir /lib/modules/0.1'
+	for pair in 'dpkg -i /mnt/new/*.deb|dpkg --purge dtrace-cache libdtrace-cache1' 'rpm -i --nodeps /mnt/ours.rpm|rpm -e dtrace-cache'; do
+		run -0 in_layer "${pair%|*}"
+		contains "$output" /boot/vmlinuz-0.1
+		run -0 in_layer 'dtrace-cache list --json'
+		json '[.entries[].release, .pieces[].release] | join(" ")' "$(release_of 6.1) $(release_of 6.1)"
+		in_layer "${pair#*|}" >/dev/null
+	done
 }
 
 @test "beside a copy in /usr/local, each installation renews and removes only its own front" {
@@ -151,18 +205,20 @@ dtrace_is_untouched() {
 	run -0 in_layer 'mkdir -p /tmp/target/var/lib/dpkg; cd /tmp/target; ln -s usr/lib usr/sbin .
 		cp -a --parents /etc/ld.so.* /usr/sbin/ldconfig $SYSTEM/lib{c.so.6,dtrace.so.2*} .
 		in_target="dpkg --root=/tmp/target --force-script-chrootless,depends"
+		mkdir boot; cp /kernels/6.1/boot/vmlinuz-* boot/
 		$in_target -i /mnt/new/*.deb >/dev/null 2>&1
+		ls var/cache/dtrace/*.ctfa | wc -l; test ! -e /var/cache/dtrace
 		ldconfig -r . -p | grep -c cache-front; ldconfig -p | grep -c cache-front || true
 		$in_target --purge dtrace-cache libdtrace-cache1 >/dev/null 2>&1
 		find . -name "*dtrace-cache*"'
-	equal "${lines[*]}" "1 0"
+	equal "${lines[*]}" "1 1 0"
 }
 
-@test "neither package claims to provide libdtrace, or needs the front's placeholder" {
+@test "neither package claims to provide libdtrace, or needs it by the front's second name" {
 	run -0 in_layer 'rpm -qp --provides --requires /mnt/ours.rpm; dpkg-deb --ctrl-tarfile /mnt/new/dtrace-cache_*.deb | tar -t'
 	contains "$output" libbpf.so
 	contains "$output" ./triggers
-	for name in libdtrace.so /the/path shlibs; do
+	for name in libdtrace.so libdtrace-real shlibs; do
 		lacks "$output" $name
 	done
 }
@@ -190,9 +246,9 @@ with_dtrace_as_rpm() {
 	with_dtrace_as_rpm
 	in_layer 'rpm -i --nodeps /mnt/ours.rpm; rpm -i --nodeps /mnt/dtrace-1.rpm'
 	starts_on_the_cache
-	for version in 2 3; do
-		equal "$(in_layer "rpm -U --nodeps /mnt/dtrace-$version.rpm 2>&1")" ""
-		starts_alone
+	for pair in 2:starts_alone 3:starts_on_the_cache; do
+		equal "$(in_layer "rpm -U --nodeps /mnt/dtrace-${pair%:*}.rpm 2>&1")" ""
+		"${pair#*:}"
 		in_layer 'rpm -U --nodeps --oldpackage /mnt/dtrace-1.rpm'
 		starts_on_the_cache
 	done

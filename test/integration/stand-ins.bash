@@ -35,11 +35,38 @@ make_newer_debs() {
 	repack dtrace
 }
 
-# Makes /tmp/libdtrace2.deb, which has the library in /usr/lib.
+# move_library TREE: into a directory that the tree names to the loader, after the system's.
+move_library() {
+	mkdir -p "$1"/{usr/lib/moved,etc/ld.so.conf.d}
+	mv "$1$SYSTEM"/libdtrace.so.2* "$1/usr/lib/moved/"
+	echo /usr/lib/moved >"$1/etc/ld.so.conf.d/zz-moved.conf"
+}
+
+# amid_starts COMMAND...: runs it while DTrace starts again and again, and prints each start that
+# fails or says anything. The client loads the adapter too.
+amid_starts() {
+	local start
+	rm -f /tmp/done
+	for start in 'dtrace -V' 'dtrace-client open'; do
+		until DTRACE_OPT_BTFPATH=none $start >/dev/null || echo "$start: status $?"; [[ -e /tmp/done ]]; do :; done 2>&1 &
+	done
+	"$@" >/tmp/log 2>&1 || cat /tmp/log
+	touch /tmp/done
+	wait
+}
+
+# Makes /tmp/libdtrace2.deb, which has the library in a directory of its own.
 make_moved_deb() {
 	unpack_installed libdtrace2
-	mv "/tmp/libdtrace2$SYSTEM"/libdtrace.so.2* /tmp/libdtrace2/usr/lib/
+	move_library /tmp/libdtrace2
 	repack libdtrace2
+}
+
+# make_our_rpm TARBALL RPM
+make_our_rpm() {
+	rpmbuild --nodeps --define "_rpmdir /tmp/rpms" --define "_libdir $SYSTEM" --define "optflags -O0" -tb "$1" >/tmp/log 2>&1 ||
+		{ tail /tmp/log && false; }
+	mv /tmp/rpms/*/dtrace-cache-[0-9]*.rpm "$2"
 }
 
 # make_rpm VERSION TREE: /mnt/dtrace-VERSION.rpm, with the files below TREE.

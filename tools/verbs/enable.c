@@ -2,6 +2,7 @@
 /* enable and disable. */
 #include <fcntl.h>
 
+#include "cache/base/file.h"
 #include "cache/store/claim.h"
 #include "cache/upkeep/last_use.h"
 #include "tools/build/running.h"
@@ -13,6 +14,7 @@
 #include "tools/verbs/verbs.h"
 
 #define MAX_WAIT_SECONDS 60
+#define LOCK_NAME "dtrace-cache"
 
 /* Like dpkg's own tools, both verbs act on the system that dpkg is installing into. */
 static const char *root_of(const struct options *options)
@@ -37,9 +39,9 @@ static int take_lock(struct claim *lock, const struct front *front, struct error
 	int ret = -ETIMEDOUT;
 
 	for (int s = 0; ret == -ETIMEDOUT && s < MAX_WAIT_SECONDS; s += LOCK_WAIT_SECONDS)
-		ret = claim_lock(lock, dir, "dtrace-cache");
+		ret = claim_lock(lock, dir, LOCK_NAME);
 	if (ret)
-		return fail_errno(err, "%s/dtrace-cache.lock: cannot take this lock%s",
+		return fail_errno(err, "%s/" LOCK_NAME ".lock: cannot take this lock%s",
 				  front->conf_dir, geteuid() ? " without root" : "");
 	return 0;
 }
@@ -199,6 +201,15 @@ int verb_enable(const struct options *options)
 	return status;
 }
 
+/* The lock is all that there is of a run that has just begun, or was killed then. */
+static bool has_traces(const struct front *front)
+{
+	auto_free char *lock = path_join(front->conf_dir, LOCK_NAME ".lock");
+
+	return *front->conf_name || access(front->front_dir, F_OK) == 0 || !lock ||
+	       access(lock, F_OK) == 0;
+}
+
 int verb_disable(const struct options *options)
 {
 	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
@@ -207,7 +218,7 @@ int verb_disable(const struct options *options)
 
 	if (front_open(&front, root_of(options), &err))
 		return complain("%s", err.text);
-	if (!*front.conf_name && access(front.front_dir, F_OK))
+	if (!has_traces(&front))
 		print_line("The cache is not enabled.");
 	else if (options->given & OPTION(DRY_RUN))
 		print_line("would remove " FRONT_DIR " and " CONF_DIR "/%s, and run ldconfig",
