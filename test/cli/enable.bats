@@ -281,7 +281,7 @@ searched_later() {
 		contains "$output" "Input/output error"
 		equal "$(snapshot)" "$before"
 	done
-	for when in symlink:when={1,2} fsync:when={1,{11..19}} unlink:when={1,2}; do
+	for when in symlink:when={1,2} fsync:when={1,{11..20}} unlink:when=1; do
 		for verb in enable disable; do
 			run -137 traced -o /dev/null -e "inject=/^${when%%:*}(at)?\$:signal=KILL:${when#*:}" dtrace-cache enable --root root
 			dtrace-cache $verb --root root
@@ -289,6 +289,17 @@ searched_later() {
 			dtrace-cache disable --root root
 			equal "$(snapshot)" "$before"
 		done
+	done
+}
+
+@test "a disable that is killed never leaves the front in the cache without its links" {
+	make_root /near
+	for when in unlink:when={1..5} unlinkat:when={1,2} rmdir:when=1; do
+		dtrace-cache enable --root root
+		run -137 traced -o /dev/null -e "inject=/^${when%%:*}(at)?\$:signal=KILL:${when#*:}" dtrace-cache disable --root root
+		[[ $(first) == /system/* ]] || front_is_first
+		dtrace-cache disable --root root
+		equal "$(snapshot)" "$before"
 	done
 }
 
