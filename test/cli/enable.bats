@@ -35,7 +35,7 @@ make_root() {
 snapshot() {
 	root/sbin/ldconfig -r root
 	root/sbin/ldconfig -r root -p
-	find root/{etc,usr} -printf '%p %m %y\n' | sort
+	find root/{etc,usr,system} -printf '%p %m %y\n' | sort
 }
 
 # The file that the loader's cache leads to first.
@@ -109,7 +109,7 @@ searched_later() {
 	echo /last >>root/etc/ld.so.conf
 	dtrace-cache enable --root root
 	mkdir root/{early,close,near1,near2,late,hidden,unread,last}
-	equal "$(linked)" "$(searched_later) /usr/../system"
+	equal "$(linked)" "$(searched_later)"
 	contains "$(linked)" "/near1 /near2 /usr/../system /late /last"
 }
 
@@ -121,7 +121,7 @@ searched_later() {
 	mkdir root/{early,own}
 	dtrace-cache enable --root root
 	front_is_first
-	equal "$(linked)" "$(searched_later) /system"
+	equal "$(linked)" "$(searched_later)"
 	library /early
 	contains "$(dtrace-cache enable --root root)" "Left out: the loader finds /early/libdtrace.so.2 before the front"
 }
@@ -139,14 +139,14 @@ searched_later() {
 	mv $CONF/system.conf root/etc/ && sed -i 's,\.\./more,more,' root/etc/system.conf
 	dtrace-cache enable --root root
 	front_is_first
-	equal "$(linked)" "$(searched_later) /system"
+	equal "$(linked)" "$(searched_later)"
 	contains "$(linked)" "/a /b /more /deep /system"
 }
 
 @test "it fails, and undoes itself, where the loader has more directories than the front has room for" {
 	make_root /dir{1..31}
 	run -1 dtrace-cache enable --root root
-	contains "$output" "the front has room for 31"
+	contains "$output" "the front has room for 32"
 	equal "$(snapshot)" "$before"
 }
 
@@ -155,11 +155,11 @@ searched_later() {
 	echo /system >root/etc/ld.so.conf
 	before=$(snapshot)
 	run -1 dtrace-cache enable --root root
-	contains "$output" "the loader does not find it"
+	contains "$output" "see whether /etc/ld.so.conf includes /etc/ld.so.conf.d"
 	equal "$(snapshot)" "$before"
 }
 
-@test "--renew never enables, changes nothing for a libdtrace that comes or goes, and follows a new directory" {
+@test "--renew never enables, writes nothing while all fits, and follows a new directory" {
 	make_root
 	run -0 dtrace-cache enable --renew --root root
 	equal "$output$(snapshot)" "$before"
@@ -167,16 +167,20 @@ searched_later() {
 	rm root/system/libdtrace.so.2
 	contains "$(dtrace-cache enable --root root)" "no libdtrace is installed yet"
 	front_is_first
-	made=$(stat -c '%i %y' $FRONT/libdtrace.so.2 root/etc/ld.so.cache)
 	library /system
-	run -0 dtrace-cache enable --renew --root root
+	dtrace-cache enable --renew --root root
+	equal "$(readlink root/system/libdtrace-real.so.2)" libdtrace.so.2
+	made=$(stat -c '%i %y' $FRONT/libdtrace.so.2 root/etc/ld.so.cache)
+	chmod 555 $CONF
+	run -0 as_user dtrace-cache enable --renew --root root
+	chmod 755 $CONF
 	equal "$output$(stat -c '%i %y' $FRONT/libdtrace.so.2 root/etc/ld.so.cache)" "$made"
 	sed -i '1i /new' $CONF/system.conf
 	traced -f -o trace -e trace=execve,unlink,unlinkat,symlink,symlinkat dtrace-cache enable --renew --root root
 	front_is_first
 	contains "$(linked)" "/new /system"
 	# The front has left the cache, and is gone, before a link changes.
-	equal "$(grep -Eo '"root"]|unlink.*"libdtrace.so.2"|real.so.2"' trace | grep -Eo 'root|unlink|real' | uniq | xargs)" "root unlink real root"
+	equal "$(grep -Eo '"root"]|unlink.*"libdtrace.so.2"|real.so.2"' trace | grep -Eo 'root|unlink|real' | uniq | xargs)" "root unlink real root real"
 }
 
 @test "--renew replaces an old front, and leaves another installation's alone" {
@@ -201,20 +205,66 @@ searched_later() {
 		echo >>runs
 		[ $(($(wc -l <runs) % 2)) = 0 ] || [ "$3" = -vNX ] || exit 1
 		./real-ldconfig "$@" || exit
-		[ -n "$3" ] || [ ! -e stale ] || mv stale root/etc/ld.so.cache
+		[ -n "$3" ] || [ ! -e stale ] || [ ! -d root/usr/lib/dtrace-cache-front ] || mv stale root/etc/ld.so.cache
 	EOT
 	dtrace-cache enable --root root
 	cp real-ldconfig root/sbin/ldconfig
 	front_is_first
 }
 
+# ldconfig can still read.
+fill_disk() {
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\n[ -z "$3" ] || exec /sbin/ldconfig "$@"\necho no room; exit 1\n' | install /dev/stdin root/sbin/ldconfig
+}
+
 @test "disable takes the front out though ldconfig fails, as on a full disk" {
 	make_root
 	dtrace-cache enable --root root
-	printf '#!/bin/sh\necho no room; exit 1\n' >root/sbin/ldconfig
+	fill_disk
 	run -1 dtrace-cache disable --root root
-	contains "$output" "failed: no room"
-	equal "$(count $FRONT $CONF/*dtrace-cache*)" 0
+	contains "$output" "failed: no room; the front is gone, but run ldconfig"
+	equal "$(count $FRONT $CONF/*dtrace-cache* root/system/*real*)" 0
+}
+
+@test "but the front stays if the loader would then find no libdtrace, or another" {
+	make_root /near
+	library /near
+	dtrace-cache enable --root root
+	fill_disk
+	for verb in enable disable; do
+		run -1 dtrace-cache $verb --root root
+		contains "$output" "the front stays, since it alone now leads to /near/libdtrace.so.2"
+		front_is_first
+	done
+}
+
+@test "a file that ldconfig passes over keeps the front from ever being put in" {
+	make_root /near
+	dtrace-cache enable --root root
+	mkdir root/near
+	for make in touch mkdir 'cp root/system/libc.so.6'; do
+		$make root/near/libdtrace.so.2
+		for _ in 1 2; do
+			run -1 traced -o trace -e trace=rename dtrace-cache enable --renew --root root
+			contains "$output" "a link leads to /near/libdtrace.so.2, which ldconfig has not taken"
+			equal "$(first)" /system/libdtrace.so.2
+			lacks "$(<trace)" new-front
+		done
+		rm -r root/near/*
+	done
+}
+
+@test "a copy of the front is named, and keeps the links that it needs" {
+	make_root
+	dtrace-cache enable --root root
+	echo /early >$CONF/a.conf
+	install -D $FRONT/libdtrace.so.2 root/early/libdtrace.so.2
+	run -1 dtrace-cache enable --root root
+	contains "$output" "/early/libdtrace.so.2 is a copy of our front"
+	contains "$(linked)" /system
+	run -1 dtrace-cache disable --root root
+	contains "$output" "the cache is disabled, but /early/libdtrace.so.2 is a copy of our front"
 }
 
 @test "a libdtrace gets a front only if that has each of its symbol versions" {
@@ -258,18 +308,18 @@ searched_later() {
 	mkdir -p root/x32 root/system/glibc-hwcaps/x86-64-v2
 	cp root/system/libc.so.6 root/system/glibc-hwcaps/x86-64-v2/
 	cc -mx32 -shared -nostdlib -Wl,-soname,libc.so.6 -x c -o root/x32/libc.so.6 /dev/null
-	equal "$(snapshot | grep -c libc.so.6)" 3
+	equal "$(snapshot | grep -c 'libc.so.6 (')" 3
 	cc -mx32 -shared -nostdlib -Wl,-soname,libdtrace.so.2 -x c -o root/x32/libdtrace.so.2 /dev/null
 	equal "$(dtrace-cache enable --root root)" "Enabled, but not tried: no dtrace is installed yet."
-	[[ $(linked) == "/x32 /system "*" /system" ]]
+	contains "$(linked)" "/x32 /system "
 }
 
-@test "without the loader's cache, enable says so and disable works" {
+@test "both verbs work without the loader's cache" {
 	make_root
 	dtrace-cache enable --root root
 	rm root/etc/ld.so.cache
-	run -1 dtrace-cache enable --root root
-	contains "$output" "run ldconfig"
+	dtrace-cache enable --root root
+	rm root/etc/ld.so.cache
 	dtrace-cache disable --root root
 	equal "$(snapshot)" "$before"
 }
@@ -281,7 +331,7 @@ searched_later() {
 		contains "$output" "Input/output error"
 		equal "$(snapshot)" "$before"
 	done
-	for when in symlink:when={1,2} fsync:when={1,{11..20}} unlink:when=1; do
+	for when in symlink:when={1,2} fsync:when={1,{11..19}} unlink:when=1; do
 		for verb in enable disable; do
 			run -137 traced -o /dev/null -e "inject=/^${when%%:*}(at)?\$:signal=KILL:${when#*:}" dtrace-cache enable --root root
 			dtrace-cache $verb --root root
@@ -347,7 +397,7 @@ refuses_each() {
 		equal "$(first)" /system/libdtrace.so.2
 		$2 "$path"
 	done
-	# A directory after libdtrace's own is never reached.
+	# A directory after libdtrace's own is not reached while that is there.
 	mkdir root/late
 	$1 root/late
 	echo /late >$CONF/z.conf

@@ -129,17 +129,22 @@ BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
 	starts_alone
 }
 
-@test "a front that stops DTrace is taken out by a renewal, by a refusal, and behind another dtrace on PATH" {
+@test "a front that stops DTrace is taken out by a renewal, by a refusal, and though this user's dtrace starts" {
 	break_both="$BREAK_FRONT /usr/local/libexec/dtrace-cache/*front.so /usr/lib/dtrace-cache-front/libdtrace.so.2; dtrace -V && false"
 	in_layer 'cp -a /usr/local/libexec/dtrace-cache /tmp/whole'
 	for then in 'dtrace-cache enable --renew' 'rm /usr/local/libexec/dtrace-cache/*adapter.so; dtrace-cache enable' \
-		'ln -s /bin/true /usr/local/bin/dtrace; dtrace-cache enable'; do
+		'LD_LIBRARY_PATH=$SYSTEM dtrace-cache enable' 'ln -s /bin/true /usr/local/bin/dtrace; dtrace-cache enable'; do
 		in_layer 'cp -a /tmp/whole/* /usr/local/libexec/dtrace-cache/'
 		enable
 		run -1 in_layer "$break_both; $then"
 		contains "$output" "so the front is taken out"
 		in_layer '/usr/sbin/dtrace -V'
 	done
+}
+
+@test "a renewal that finds all well runs no dtrace on PATH" {
+	enable
+	run -0 in_layer 'printf "#!/bin/sh\ntouch /tmp/ran\n" | install /dev/stdin /usr/local/bin/dtrace; dtrace-cache enable --renew; test ! -e /tmp/ran'
 }
 
 @test "enable says that DTrace runs without the cache if the adapter cannot be loaded, or the cache is off" {

@@ -54,6 +54,39 @@ wanders_as_its_twin() {
 	starts_on_the_cache
 }
 
+@test "status names a directory that the loader has lost, and a file that is no library" {
+	own=/usr/local/lib/${SYSTEM##*/}
+	in_layer "mkdir $own; cp \$SYSTEM/libdtrace.so.2.0.0 $own/"
+	enable
+	run in_layer "sed -i.old '/usr.local/d' /etc/ld.so.conf.d/*-linux-gnu.conf; ldconfig; dtrace-cache status"
+	contains "$output" "does not fit: a link leads to $own/libdtrace.so.2"
+	in_layer "sed -i '1a $own' /etc/ld.so.conf.d/*-linux-gnu.conf; rm $own/*; touch $own/libdtrace.so.2"
+	for _ in "with the front" "after enable has taken it out"; do
+		run in_layer 'DTRACE_OPT_BTFPATH=none dtrace-cache status'
+		contains "$output" "does not fit: a link leads to $own/libdtrace.so.2"
+		run -1 in_layer 'dtrace-cache enable'
+		in_layer 'dtrace -V'
+	done
+}
+
+@test "DTrace starts though a directory before its own gives an error, as on a broken disk" {
+	enable
+	for error in EIO ESTALE; do
+		run -0 in_layer "strace -o /tmp/calls -P /usr/lib/dtrace-cache-front/1/libdtrace-real.so.2 -e inject=openat:error=$error dtrace -V; cat /tmp/calls"
+		contains "$output" INJECTED
+	done
+	in_layer 'ln -s "${SYSTEM##*/}" /usr/local/lib/; ldconfig'
+	starts_on_the_cache
+}
+
+@test "disable outlasts an ldconfig that has read the old configuration, and ends during its pause" {
+	in_layer 'own=/usr/local/lib/${SYSTEM##*/}; mkdir $own; mv $SYSTEM/libdtrace.so.2* $own/'
+	enable
+	in_layer 'cp /etc/ld.so.cache /etc/stale
+		{ while ldconfig -p | grep cache-front >/dev/null; do :; done; mv /etc/stale /etc/ld.so.cache; } &
+		dtrace-cache disable; wait; dtrace -V'
+}
+
 @test "enable and status say that one which the loader prefers is left out" {
 	for dir in /usr/local/lib "$SYSTEM/glibc-hwcaps/x86-64-v2"; do
 		[[ $dir != *x86-64* || $SYSTEM == *x86_64* ]] || continue
@@ -70,6 +103,8 @@ wanders_as_its_twin() {
 	run -0 in_layer 'mkdir /tmp/bundle; ldd /usr/sbin/dtrace | awk "/=> \//{ print \$3 }" | xargs cp -t /tmp/bundle
 		echo "int dtrace_errno(void *); int main(int n) { return n > 1 && dtrace_errno(0); }" |
 			cc -x c -o /tmp/bundle/host - -ldtrace -Wl,--disable-new-dtags,-rpath,\$ORIGIN
+		mkdir /tmp/jail; ldd /usr/sbin/dtrace | grep -o "/[^ ]*" | xargs cp --parents -t /tmp/jail /usr/sbin/dtrace
+		LD_LIBRARY_PATH=/usr/lib/dtrace-cache-front chroot /tmp/jail /usr/sbin/dtrace -V
 		dtrace-cache disable >/dev/null; rm $SYSTEM/libdtrace.so*; ldconfig
 		/tmp/bundle/host; LD_LIBRARY_PATH=/tmp/bundle dtrace -V'
 	[[ $output == "dtrace: "*"D 2."* ]]

@@ -43,7 +43,7 @@ needs_release() {
 leftovers() {
 	in_layer 'ldconfig -p | grep dtrace-cache || true; dpkg-divert --list "*dtrace*"
 		find /etc /usr /var -xdev \( -path /usr/local -o -path /var/lib/dpkg -o -path /usr/lib/dtrace-cache -o -path /etc/kernel/install.d \) -prune -o \
-			\( -name "*dtrace-cache*" -o -name dtrace.distrib -o -path /var/cache/dtrace \) ! -name "*-local" -print'
+			\( -name "*dtrace-cache*" -o -name "libdtrace-real*" -o -name dtrace.distrib -o -path /var/cache/dtrace \) ! -name "*-local" -print'
 }
 
 dtrace_is_untouched() {
@@ -81,6 +81,10 @@ dtrace_is_untouched() {
 	starts_on_the_cache
 	in_layer 'dpkg --force-depends --remove libdtrace2'
 	front_is waiting
+
+	# Our trigger comes before any ldconfig has seen that library.
+	in_layer "make_newer_dtrace; $starts_dtrace; dpkg -i /tmp/newer.deb /tmp/dtrace.deb"
+	starts_alone
 }
 
 @test "an upgrade or a trigger leaves the cache off if it was disabled, and an installation after a removal does not" {
@@ -132,7 +136,7 @@ dtrace_is_untouched() {
 upgrades_amid_starts() {
 	in_layer 'test -e /usr/lib/dtrace-cache-front/libdtrace-0.so'
 	equal "$(in_layer "amid_starts $1")" ""
-	equal "$(in_layer 'ls /usr/lib/dtrace-cache-front' | xargs)" "1 2 3 4 libdtrace.so.2"
+	equal "$(in_layer 'ls /usr/lib/dtrace-cache-front' | xargs)" "1 2 3 libdtrace.so.2"
 	in_layer 'mv $SYSTEM/libdtrace.so.2* /usr/lib/; ldconfig'
 	starts_on_the_cache
 }

@@ -29,9 +29,14 @@ repack() {
 # Makes /tmp/libdtrace2.deb and /tmp/dtrace.deb, with a symbol version that nobody has foreseen.
 make_newer_debs() {
 	unpack_installed libdtrace2
-	unpack_installed dtrace
-	give_version 7.7 /tmp/dtrace/usr/sbin/dtrace "/tmp/libdtrace2$SYSTEM/libdtrace.so.2.0.0"
+	give_version 7.7 "/tmp/libdtrace2$SYSTEM/libdtrace.so.2.0.0"
 	repack libdtrace2
+	make_newer_dtrace
+}
+
+make_newer_dtrace() {
+	unpack_installed dtrace
+	give_version 7.7 /tmp/dtrace/usr/sbin/dtrace
 	repack dtrace
 }
 

@@ -13,6 +13,8 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 
+#define PAUSE_MICROSECONDS 1000
+
 static int64_t now_in_milliseconds(void)
 {
 	struct timespec time;
@@ -79,13 +81,6 @@ static bool has_ended(const struct child *child)
 	return waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
-static void wait_until_ended(const struct child *child)
-{
-	siginfo_t info;
-
-	TEMP_FAILURE_RETRY(waitid(P_PID, child->pid, &info, WEXITED | WNOWAIT));
-}
-
 bool child_is_due(const struct child *child)
 {
 	return has_ended(child) || now_in_milliseconds() >= child->deadline;
@@ -146,18 +141,22 @@ void child_free(struct child *child)
 	*child = (struct child){ 0 };
 }
 
-int child_run(char *const *argv, struct blob *printed, struct error *err)
+int child_run(char *const *argv, unsigned int seconds, struct blob *printed, struct error *err)
 {
 	cleanup(child_free) struct child child = { 0 };
-	int ret = child_start(&child, &(struct command){ .program = argv[0], .argv = argv }, err);
+	const struct command command = { .program = argv[0], .argv = argv, .seconds = seconds };
+	int ret = child_start(&child, &command, err);
 
 	if (ret)
 		return ret;
-	wait_until_ended(&child);
+	while (!child_is_due(&child))
+		usleep(PAUSE_MICROSECONDS);
 	ret = child_finish(&child, err);
 	if (ret)
 		return ret;
 	*printed = blob_take(&child.printed);
+	if (child.timed_out)
+		return fail(err, ETIMEDOUT, "%s did not end in %u seconds", argv[0], seconds);
 	if (WIFSIGNALED(child.status))
 		return fail(err, EIO, "%s: %s", argv[0], strsignal(WTERMSIG(child.status)));
 	if (child.status)

@@ -59,8 +59,11 @@ int child_finish(struct child *child, struct error *err);
 /* Kills it if it still runs. Leaves it zeroed. */
 void child_free(struct child *child);
 
-/* Runs a program to its end, and gives its output as a string. Any status but 0 is a failure. */
-int child_run(char *const *argv, struct blob *printed, struct error *err);
+/*
+ * Runs a program to its end, and gives its output as a string. Any status but 0 is a failure.
+ * @seconds is as in a command.
+ */
+int child_run(char *const *argv, unsigned int seconds, struct blob *printed, struct error *err);
 
 /*
  * Calls @function in a copy of this process, where a crash does no harm, and copies the string that

@@ -16,8 +16,7 @@ bool has_string(const struct blob *bytes, const char *text)
 	       memmem(bytes->data, bytes->size, string, size);
 }
 
-/* The loader looks for the versions that a program needs in the front, and stops it for any other.
- */
+/* A program does not start if it needs a version that the front lacks. */
 static int check_versions(Elf *elf, const GElf_Shdr *header, Elf_Data *data,
 			  const struct blob *front, struct error *err)
 {
@@ -39,8 +38,11 @@ static int check_versions(Elf *elf, const GElf_Shdr *header, Elf_Data *data,
 	return 0;
 }
 
-/* For a library that is reached through a link, the loader takes the link's folder for $ORIGIN. */
-static int check_origin(Elf *elf, const GElf_Shdr *header, Elf_Data *data, struct error *err)
+/*
+ * Whoever copies the libdtrace that ldd names gets the front. For a library that is reached through
+ * a link, the loader takes the link's folder for $ORIGIN.
+ */
+static int check_needs(Elf *elf, const GElf_Shdr *header, Elf_Data *data, struct error *err)
 {
 	GElf_Dyn entry;
 
@@ -50,6 +52,10 @@ static int check_origin(Elf *elf, const GElf_Shdr *header, Elf_Data *data, struc
 		if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH ||
 		    entry.d_tag == DT_NEEDED)
 			text = elf_strptr(elf, header->sh_link, entry.d_un.d_val);
+		if (text && strcmp(text, DTCACHE_REAL_SONAME) == 0)
+			return fail(err, EEXIST,
+				    "is a copy of our front, and no libdtrace: remove it, and run "
+				    "ldconfig");
 		if (text && (strstr(text, "$ORIGIN") || strstr(text, "${ORIGIN}")))
 			return fail(err, ERR_UNSUPPORTED, "finds its own libraries by $ORIGIN");
 	}
@@ -71,8 +77,23 @@ int fit_check(const char *path, const struct blob *front, struct error *err)
 		if (header.sh_type == SHT_GNU_verdef)
 			ret = check_versions(elf, &header, elf_getdata(section, NULL), front, err);
 		else if (header.sh_type == SHT_DYNAMIC)
-			ret = check_origin(elf, &header, elf_getdata(section, NULL), err);
+			ret = check_needs(elf, &header, elf_getdata(section, NULL), err);
 	}
 	elf_end(elf);
 	return ret;
+}
+
+/* These fields have the same place in every class of ELF file. */
+bool fit_is_foreign(const char *path, const struct blob *front)
+{
+	struct error unused;
+	auto_close int fd = file_open(path, &unused);
+	Elf64_Ehdr theirs, ours;
+
+	if (fd < 0 || read(fd, &theirs, sizeof(theirs)) != sizeof(theirs) ||
+	    memcmp(theirs.e_ident, ELFMAG, SELFMAG) != 0 || front->size < sizeof(ours))
+		return false;
+	memcpy(&ours, front->data, sizeof(ours));
+	return theirs.e_ident[EI_CLASS] != ours.e_ident[EI_CLASS] ||
+	       theirs.e_machine != ours.e_machine;
 }

@@ -65,6 +65,7 @@ static bool is_front(const char *path)
 static void find_real(struct front *front)
 {
 	auto_free char *file = NULL;
+	int misfit = 0;
 
 	front->is_in_cache = name_list_has(&front->cache.libdtraces, FRONT_FILE);
 	for_each(path, &front->cache.libdtraces) {
@@ -73,23 +74,50 @@ static void find_real(struct front *front)
 	}
 	if (front->real && front->installed.size)
 		file = root_resolve(front->root, front->real);
-	front->is_unsuitable = file && fit_check(file, &front->installed, &front->why);
-	if (front->is_unsuitable)
+	if (file)
+		misfit = fit_check(file, &front->installed, &front->why);
+	front->real_is_copy = misfit == -EEXIST;
+	front->is_unsuitable = misfit;
+	if (misfit)
 		error_set(&front->why, "%s %s", front->real, front->why.text);
 }
 
-/* Like the loader, it passes over a link to a library of another architecture. */
-static bool links_lead_to_real(const struct front *front)
+/* Returns the target of the link at which the loader's search ends, or "". */
+static const char *follow_links(const struct front *front, const struct links *links)
 {
 	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS; i++) {
-		const char *target = front->links.targets[i] ?: "";
+		const char *target = links->targets[i];
+		auto_free char *file = target ? root_resolve(front->root, target) : NULL;
 
-		for_each(path, &front->cache.libdtraces) {
-			if (root_are_one_file(front->root, target, *path))
-				return *path == front->real;
-		}
+		if (file && !fit_is_foreign(file, &front->installed))
+			return target;
 	}
-	return false;
+	return "";
+}
+
+int front_check_links(const struct front *front, const struct links *links, struct error *err)
+{
+	const char *reached = follow_links(front, links);
+
+	for_each(path, &front->cache.libdtraces) {
+		if (root_are_one_file(front->root, reached, *path))
+			return 0;
+	}
+	if (*reached)
+		return fail(err, ERR_MISMATCH,
+			    "a link leads to %s, which ldconfig has not taken for a libdtrace",
+			    reached);
+	return 0;
+}
+
+static int check_leads_to_real(const struct front *front, struct error *err)
+{
+	int ret = front_check_links(front, &front->links, err);
+
+	if (!ret && front->real &&
+	    !root_are_one_file(front->root, follow_links(front, &front->links), front->real))
+		return fail(err, ERR_MISMATCH, "its links do not lead to %s", front->real);
+	return ret;
 }
 
 static enum front_state judge_outside_cache(struct front *front)
@@ -97,24 +125,20 @@ static enum front_state judge_outside_cache(struct front *front)
 	if (!*front->conf_name)
 		return FRONT_DISABLED;
 	if (front->is_unsuitable)
-		return FRONT_PASSED_OVER;
-	error_set(&front->why, "the loader does not find it");
+		return front->real_is_copy ? FRONT_UNFIT : FRONT_PASSED_OVER;
+	error_set(&front->why, "it is not in the loader's cache");
 	return FRONT_UNFIT;
 }
 
 static enum front_state judge_in_cache(struct front *front)
 {
-	if (!is_front(front->cache.libdtraces.items[0])) {
+	if (!is_front(front->cache.libdtraces.items[0]) && !front->real_is_copy) {
 		error_set(&front->why, "the loader finds %s before the front", front->real);
 		return FRONT_PASSED_OVER;
 	}
-	if (front->is_unsuitable ||
+	if (front->is_unsuitable || check_leads_to_real(front, &front->why) ||
 	    (front_is_here(front) && loadable_check(FRONT_FILE, &front->why)))
 		return FRONT_UNFIT;
-	if (front->real && !links_lead_to_real(front)) {
-		error_set(&front->why, "its links do not lead to %s", front->real);
-		return FRONT_UNFIT;
-	}
 	if (*front->cache.for_processor) {
 		error_set(&front->why,
 			  "on a processor that can run it, the loader prefers %s to the front",

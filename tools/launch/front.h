@@ -38,6 +38,7 @@ struct front {
 	bool is_in_cache;
 	const char *real; /* the libdtrace that programs get without us, inside the root; or NULL */
 	bool is_unsuitable; /* the front cannot stand for that one */
+	bool real_is_copy;  /* that one is unsuitable since it is a front, and needs our links */
 	enum front_state state;
 	struct error why; /* for the last two states, and for a failure */
 };
@@ -49,6 +50,9 @@ struct front {
 int front_open(struct front *front, const char *root, struct error *err);
 int front_survey(struct front *front);
 void front_free(struct front *front);
+
+/* Fails if the loader would follow @links to a file that its cache lacks, such as an empty one. */
+int front_check_links(const struct front *front, const struct links *links, struct error *err);
 
 /* True if the root is ours, so that its DTrace can be given a real trial. */
 bool front_is_here(const struct front *front);

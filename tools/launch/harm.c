@@ -4,6 +4,8 @@
 #include "tools/kernel/root.h"
 #include "tools/launch/runner.h"
 
+#define VERSION_SECONDS 30
+
 enum question {
 	PACKAGED_STARTS,
 	STARTS, /* the one that a user gets by its name, which may be another */
@@ -16,28 +18,50 @@ static int ask_version(const struct front *front, char *dtrace, struct error *wh
 	char *const argv[] = { "chroot", (char *)front->root, dtrace, "-V", NULL };
 	auto_blob struct blob printed = { 0 };
 
-	return child_run(front_is_here(front) ? argv + 2 : argv, &printed, why);
+	return child_run(front_is_here(front) ? argv + 2 : argv, VERSION_SECONDS, &printed, why);
+}
+
+/* LD_LIBRARY_PATH may be how this user gets past a front that stops everybody else. */
+static int ask_packaged(const struct front *front, struct error *why)
+{
+	const struct variable none[] = { { "LD_LIBRARY_PATH", NULL }, { 0 } };
+	const struct variable usual[] = { { "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH") }, { 0 } };
+	int ret;
+
+	runner_set_variables(none);
+	ret = ask_version(front, PACKAGED_DTRACE, why);
+	return runner_set_variables(usual) ? fail_memory(why, PACKAGED_DTRACE) : ret;
 }
 
 /* Returns true for a yes, and otherwise says why not. */
 static bool ask(const struct front *front, enum question question, char *dtrace,
 		struct trial *trial, struct error *why)
 {
-	if (question != COMPILES)
-		return ask_version(front, question == STARTS ? dtrace : PACKAGED_DTRACE, why) == 0;
+	if (question == PACKAGED_STARTS)
+		return ask_packaged(front, why) == 0;
+	if (question == STARTS)
+		return ask_version(front, dtrace, why) == 0;
 	trial_run_plain(trial);
 	*why = trial->failure;
 	return trial->compiled;
 }
 
-int harm_check(struct front *front, const struct placement *place, bool thoroughly,
-	       struct showing *out, struct error *err)
+bool harm_is_suspected(const struct front *front)
+{
+	struct error unused;
+
+	return front->real && root_has_file(front->root, PACKAGED_DTRACE) &&
+	       ask_packaged(front, &unused);
+}
+
+int harm_check(struct front *front, const struct placement *place, struct showing *out,
+	       struct error *err)
 {
 	auto_free char *dtrace = front_is_here(front) ? runner_find_dtrace() : NULL;
 	const bool is_asked[QUESTION_COUNT] = {
 		[PACKAGED_STARTS] = root_has_file(front->root, PACKAGED_DTRACE),
 		[STARTS] = dtrace,
-		[COMPILES] = dtrace && thoroughly,
+		[COMPILES] = dtrace,
 	};
 	bool has_failed[QUESTION_COUNT] = { false };
 	struct error why[QUESTION_COUNT];

@@ -13,10 +13,13 @@ struct showing {
 	struct trial trial; /* if it was asked to compile */
 };
 
+/* A quick look, for each renewal: true if the packaged DTrace does not even print its version. */
+bool harm_is_suspected(const struct front *front);
+
 /*
- * Asks the system's DTrace for its version and, if @thoroughly and the root is ours, to compile.
+ * Asks the system's DTrace for its version and, if the root is ours, to compile.
  * Whatever fails is tried again without the front. If it then works, this fails, and leaves the
  * front out. Otherwise the front is at @place again. @out is zeroed.
  */
-int harm_check(struct front *front, const struct placement *place, bool thoroughly,
-	       struct showing *out, struct error *err);
+int harm_check(struct front *front, const struct placement *place, struct showing *out,
+	       struct error *err);

@@ -57,8 +57,8 @@ static int check_dirs_before_real(const struct front *front, const struct links 
 		if (front->real && root_are_one_file(front->root, links->targets[i], front->real))
 			break;
 		if (root_check_trust(front->root, links->targets[i], err))
-			return fail(err, ERR_UNTRUSTED, "%s; and the front would look for %s",
-				    err->text, links->targets[i]);
+			return fail(err, ERR_UNTRUSTED, "the front would look for %s, but %s",
+				    links->targets[i], err->text);
 	}
 	return 0;
 }

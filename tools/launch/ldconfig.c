@@ -12,7 +12,10 @@
 #define PAUSE_STEP_MS 2
 #define MAX_OPTIONS 3
 
-/* A line of `ldconfig -p`, such as: libc.so.6 (libc6,x86-64, hwcap: "x86-64-v2") => /lib/libc.so.6
+/*
+ * A line of `ldconfig -p`, such as:
+ *
+ *	libc.so.6 (libc6,x86-64, hwcap: "x86-64-v2") => /lib/glibc-hwcaps/x86-64-v2/libc.so.6
  */
 struct line {
 	char name[NAME_MAX + 1], kind[NAME_MAX + 1], path[PATH_MAX];
@@ -38,7 +41,7 @@ static int run(const char *root, char *const options[MAX_OPTIONS], struct blob *
 
 	if (!program)
 		return fail_errno(err, "/sbin/ldconfig below %s", root);
-	return child_run(argv, printed, err);
+	return child_run(argv, 0, printed, err);
 }
 
 int ldconfig_run(const char *root, struct error *err)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cache/base/file.h"
+#include "tools/kernel/root.h"
 #include "tools/launch/ldconfig.h"
 #include "tools/launch/sync.h"
 
@@ -15,15 +16,15 @@ static char *path_of_link(char out[PATH_MAX], const char *front_dir, size_t inde
 	return out;
 }
 
-int links_plan(const name_list *dirs, const char *system_dir, struct links *out, struct error *err)
+int links_plan(const name_list *dirs, struct links *out, struct error *err)
 {
-	if (dirs->count >= DTCACHE_FRONT_FOLDERS)
+	if (dirs->count > DTCACHE_FRONT_FOLDERS)
 		return fail(err, ERR_LIMIT,
 			    "the loader would search %zu directories after ours, and the front has "
 			    "room for %d",
-			    dirs->count, DTCACHE_FRONT_FOLDERS - 1);
-	for (size_t i = 0; i <= dirs->count; i++) {
-		out->targets[i] = path_join(i < dirs->count ? dirs->items[i] : system_dir, SONAME);
+			    dirs->count, DTCACHE_FRONT_FOLDERS);
+	for (size_t i = 0; i < dirs->count; i++) {
+		out->targets[i] = path_join(dirs->items[i], SONAME);
 		if (!out->targets[i])
 			return fail_memory(err, DTCACHE_FRONT_DIR);
 	}
@@ -85,5 +86,46 @@ int links_remove(const char *front_dir, struct error *err)
 			return fail_errno(err, "%s: cannot remove", link);
 		rmdir(dirname(link));
 	}
+	return 0;
+}
+
+static char *path_of_spare(char out[PATH_MAX], const char *root, const char *system_dir)
+{
+	auto_free char *dir = root_resolve(root, system_dir);
+
+	snprintf(out, PATH_MAX, "%s/" DTCACHE_REAL_SONAME, dir ?: root);
+	return out;
+}
+
+bool links_lack_spare(const char *root, const char *system_dir)
+{
+	auto_free char *library = path_join(system_dir, SONAME);
+	char spare[PATH_MAX];
+	struct stat st;
+
+	return library && root_has_file(root, library) &&
+	       lstat(path_of_spare(spare, root, system_dir), &st) &&
+	       access(dirname(spare), W_OK) == 0;
+}
+
+int links_add_spare(const char *root, const char *system_dir, struct error *err)
+{
+	char spare[PATH_MAX];
+
+	if (links_lack_spare(root, system_dir) &&
+	    symlink(SONAME, path_of_spare(spare, root, system_dir)))
+		return fail_errno(err, "%s", spare);
+	return 0;
+}
+
+/* A file of that name that is no link is somebody's copy from a bundle. */
+int links_remove_spare(const char *root, const char *system_dir, struct error *err)
+{
+	char spare[PATH_MAX];
+	struct stat st;
+
+	if (lstat(path_of_spare(spare, root, system_dir), &st) == 0 && S_ISLNK(st.st_mode) &&
+	    unlink(spare) && errno != ENOENT)
+		return fail_errno(err, "%s: cannot remove", spare);
 	return 0;
 }

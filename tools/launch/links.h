@@ -7,9 +7,10 @@
  *   1/libdtrace-real.so.2 -> /usr/local/lib/x86_64-linux-gnu/libdtrace.so.2
  *   2/libdtrace-real.so.2 -> /usr/lib/x86_64-linux-gnu/libdtrace.so.2
  *   3/libdtrace-real.so.2 -> /usr/lib/libdtrace.so.2
- *   4/libdtrace-real.so.2 -> /usr/lib/x86_64-linux-gnu/libdtrace.so.2
  *
- * The last names the system's directory again, so that DTrace outlives the loss of any one link.
+ * Any other error, as from a broken disk below /usr/local, ends that search. The loader then looks
+ * in the system's directory, where we keep a spare link to the libdtrace beside it. ldconfig
+ * removes the spare if it leads nowhere.
  */
 #pragma once
 
@@ -22,7 +23,7 @@ struct links {
 };
 
 /* Both fill the zeroed @out. @front_dir is a path on this system, here and below. */
-int links_plan(const name_list *dirs, const char *system_dir, struct links *out, struct error *err);
+int links_plan(const name_list *dirs, struct links *out, struct error *err);
 int links_read(const char *front_dir, struct links *out, struct error *err);
 void links_free(struct links *links);
 
@@ -33,3 +34,11 @@ int links_write(const char *front_dir, const struct links *links, struct error *
 
 /* Removes every link, and each folder that holds nothing else. */
 int links_remove(const char *front_dir, struct error *err);
+
+/*
+ * @system_dir is inside the system below @root. A spare is not lacking if it would lead nowhere, or
+ * if that directory is read-only.
+ */
+bool links_lack_spare(const char *root, const char *system_dir);
+int links_add_spare(const char *root, const char *system_dir, struct error *err);
+int links_remove_spare(const char *root, const char *system_dir, struct error *err);

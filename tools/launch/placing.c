@@ -8,6 +8,7 @@
 
 #include "cache/base/file.h"
 #include "cache/store/publish.h"
+#include "tools/kernel/root.h"
 #include "tools/launch/sync.h"
 
 /*
@@ -25,10 +26,11 @@
 
 int placement_find(const struct front *front, struct placement *out, struct error *err)
 {
-	const char *system_dir = front->cache.system_dir;
-	int ret = position_find(front->root, system_dir, &out->position, err);
+	int ret = position_find(front->root, front->cache.system_dir, &out->position, err);
 
-	return ret ?: links_plan(&out->position.later_dirs, system_dir, &out->links, err);
+	if (!ret)
+		ret = links_plan(&out->position.later_dirs, &out->links, err);
+	return ret ?: front_check_links(front, &out->links, err);
 }
 
 void placement_free(struct placement *place)
@@ -51,6 +53,7 @@ bool front_is_at(const struct front *front, const struct placement *place)
 {
 	return front->state != FRONT_UNFIT && front->is_in_cache &&
 	       links_equal(&front->links, &place->links) &&
+	       !links_lack_spare(front->root, front->cache.system_dir) &&
 	       file_has(front->front_dir, SONAME, front->installed.data, front->installed.size) &&
 	       file_has(front->conf_dir, place->position.name, CONF_WITH_FRONT,
 			strlen(CONF_WITH_FRONT));
@@ -109,20 +112,23 @@ static int write_front(const struct front *front, struct error *err)
 }
 
 /* Somebody else's ldconfig may have read the old configuration, and still end after ours. */
-static int update_cache(struct front *front, bool with_front, struct error *err)
+static int update_cache(struct front *front, bool with_front, unsigned int pause, struct error *err)
 {
 	for (int round = 0; round < MAX_ROUNDS; round++) {
 		int ret = ldconfig_run(front->root, err);
 
 		if (ret)
 			return ret;
+		sleep(pause);
 		ret = front_survey(front);
 		if (ret)
 			return fail(err, -ret, "%s", front->why.text);
 		if (front->is_in_cache == with_front)
-			break;
+			return 0;
 	}
-	return 0;
+	return fail(err, EINVAL, "ldconfig %s " FRONT_FILE "; see whether /etc/ld.so.conf %s",
+		    with_front ? "does not find" : "still finds",
+		    with_front ? "includes " CONF_DIR : "names that directory");
 }
 
 /* Links that change under a start could make it miss its libdtrace, so the front goes first. */
@@ -146,7 +152,9 @@ int front_put_in(struct front *front, const struct placement *place, struct erro
 		ret = write_front(front, err);
 	if (!ret)
 		ret = write_conf(front, place->position.name, CONF_WITH_FRONT, err);
-	return ret ?: update_cache(front, true, err);
+	if (!ret)
+		ret = update_cache(front, true, 0, err);
+	return ret ?: links_add_spare(front->root, front->cache.system_dir, err);
 }
 
 static int remove_files(const struct front *front, struct error *err)
@@ -158,11 +166,12 @@ static int remove_files(const struct front *front, struct error *err)
 	if (!ret)
 		ret = links_remove(front->front_dir, err);
 	rmdir(front->front_dir);
-	return ret;
+	return ret ?: links_remove_spare(front->root, front->cache.system_dir, err);
 }
 
 static int leave_cache(struct front *front, bool stays_enabled, struct error *err)
 {
+	const bool may_be_in_use = front_is_here(front) && access(FRONT_FILE, F_OK) == 0;
 	int ret;
 
 	if (stays_enabled)
@@ -170,22 +179,38 @@ static int leave_cache(struct front *front, bool stays_enabled, struct error *er
 				 CONF_WITHOUT_FRONT, err);
 	else
 		ret = clear(front->conf_dir, "*" CONF_SUFFIX "*", "", err);
-	return ret ?: update_cache(front, false, err);
+	return ret ?: update_cache(front, false, may_be_in_use ? PAUSE_SECONDS : 0, err);
 }
 
-/*
- * The files go even if the cache cannot be written, as on a full disk. The loader then misses the
- * front, and looks in the system's directory by itself.
- */
+/* If a file in its cache is gone, the loader looks in the system's directory by itself. */
+static bool is_needed_to_find_real(const struct front *front)
+{
+	char usual[PATH_MAX + sizeof(SONAME)];
+
+	snprintf(usual, sizeof(usual), "%s/" SONAME, front->cache.system_dir);
+	return front->is_in_cache && front->real &&
+	       !root_are_one_file(front->root, front->real, usual);
+}
+
+/* The files go even if the cache cannot be written, as on a full disk, unless that stops DTrace. */
 int front_take_out(struct front *front, bool stays_enabled, struct error *err)
 {
-	const bool may_be_in_use = front_is_here(front) && access(FRONT_FILE, F_OK) == 0;
-	const int left = leave_cache(front, stays_enabled, err);
-	int ret;
+	int ret, left = leave_cache(front, stays_enabled, err);
 
-	if (may_be_in_use)
-		sleep(PAUSE_SECONDS);
+	if (left && front_survey(front) == 0) {
+		if (is_needed_to_find_real(front))
+			return fail(err, -left,
+				    "%s; the front stays, since it alone now leads to %s: run "
+				    "'dtrace-cache disable' once that is mended",
+				    err->text, front->real);
+		if (!front->is_in_cache && !*front->conf_name)
+			left = 0;
+	}
 	ret = remove_files(front, err);
 	links_free(&front->links);
-	return ret ?: left;
+	if (!ret && left)
+		return fail(err, -left,
+			    "%s; the front is gone, but run ldconfig once that is mended",
+			    err->text);
+	return ret;
 }

@@ -3,9 +3,8 @@
  * Puts the front in place, and takes it out. DTrace can start at every step of either, and each can
  * be repeated after a crash. Both survey the front again.
  *
- *	in:   the links ─► the front ─► our line in the configuration ─► ldconfig
- *	out:  our line ─► ldconfig ─► a pause, for starts that are under way ─► the front ─► the
- *links
+ *   in:   the links, the front, our line in the configuration, ldconfig
+ *   out:  our line, ldconfig, a pause for starts that are under way, the front, the links
  */
 #pragma once
 
@@ -17,7 +16,7 @@ struct placement {
 	struct links links;
 };
 
-/* Takes a surveyed front. Free the zeroed @out in any case. */
+/* Takes a surveyed front, and fails if it has no safe place. Free the zeroed @out in any case. */
 int placement_find(const struct front *front, struct placement *out, struct error *err);
 void placement_free(struct placement *place);
 

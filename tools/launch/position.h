@@ -26,7 +26,6 @@ struct position {
 	name_list later_dirs;	 /* that ldconfig searches after ours, or would if they existed */
 };
 
-/* All directories are inside the system below @root. @out is zeroed, and the caller frees its list.
- */
+/* All directories are inside @root. @out is zeroed, and the caller frees its list. */
 int position_find(const char *root, const char *system_dir, struct position *out,
 		  struct error *err);

@@ -34,8 +34,7 @@ struct trial {
 /* Nothing is traced, stored or counted. Free out->dtrace. */
 void trial_run_plain(struct trial *out);
 
-/* Goes on to find out why the plain start has not taken the cache. @off_by is as in the settings.
- */
+/* Finds out why the plain start has not taken the cache. @off_by is as in the settings. */
 void trial_explain(struct trial *out, const char *off_by);
 
 /* True if the failure is in a file of DTrace's D library, whose path it then gives. */

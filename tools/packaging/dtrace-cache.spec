@@ -44,7 +44,8 @@ install -d %{buildroot}/var/cache/dtrace
 
 %post
 # The kernels that are installed already have missed our hook.
-%{_bindir}/dtrace-cache build --hook --all-installed --cache-dir /var/cache/dtrace >/dev/null || :
+%{_bindir}/dtrace-cache build --hook --all-installed --cache-dir /var/cache/dtrace >/dev/null ||
+	echo "dtrace-cache: not every kernel was stored; the package is installed all the same" >&2
 if [ "$1" = 1 ]; then
 	%{_bindir}/dtrace-cache enable || :
 fi

@@ -107,6 +107,8 @@ void start_print_coverage(const struct trial *trial, const struct front *front)
 			   front->why.text);
 	else if (front->state == FRONT_IN_PLACE)
 		print_line("front:      in place, before %s", front->real);
+	else if (front->state == FRONT_WAITING)
+		print_line("front:      in place, but no libdtrace is installed");
 	else if (front->state == FRONT_PASSED_OVER)
 		print_line("front:      passed over: %s", front->why.text);
 	if (!trial->dtrace)

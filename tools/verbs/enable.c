@@ -46,28 +46,33 @@ static int take_lock(struct claim *lock, const struct front *front, struct error
 	return 0;
 }
 
-/* A renewal runs after every package, so unless it changes something it only asks for a version. */
-static int put_in_and_try(struct front *front, const struct placement *place, bool renews,
+/* A renewal follows every package, and nearly always finds nothing to do. That needs no lock. */
+static bool needs_renewal(struct front *front)
+{
+	cleanup(placement_free) struct placement place = { 0 };
+	struct error unused;
+
+	if (front_survey(front))
+		return true;
+	if (front->is_unsuitable)
+		return front->is_in_cache;
+	return placement_find(front, &place, &unused) ||
+	       installation_check(front, &place, &unused) || !front_is_at(front, &place) ||
+	       harm_is_suspected(front);
+}
+
+static int put_in_and_try(struct front *front, const struct placement *place,
 			  struct showing *showing, struct error *err)
 {
-	bool writes;
-	int ret = 0;
+	int ret = installation_sync(front->root, err);
 
-	if (front->is_unsuitable && (!renews || front->is_in_cache))
-		ret = front_take_out(front, true, err);
-	if (ret || front->is_unsuitable)
-		return ret;
-	writes = !renews || !front_is_at(front, place);
-	if (writes)
-		ret = installation_sync(front->root, err) ?: front_put_in(front, place, err);
+	if (!ret)
+		ret = front_put_in(front, place, err);
 	if (ret)
 		return ret;
-	/* Our ldconfig may have found a libdtrace that the cache did not have. */
-	if (front->is_unsuitable)
-		return front_take_out(front, true, err);
 	if (front->state == FRONT_UNFIT)
 		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
-	return harm_check(front, place, writes, showing, err);
+	return harm_check(front, place, showing, err);
 }
 
 /* A front that is there already is no better than one that we would refuse to put in. */
@@ -77,15 +82,26 @@ static int give_up(struct front *front, bool was_enabled, const struct error *wh
 
 	if (front_take_out(front, was_enabled, &undoing) == 0)
 		return complain("%s; so the front is taken out", why->text);
-	return complain("%s; run 'dtrace-cache disable' once that is mended", why->text);
+	complain("%s", why->text);
+	return complain("%s", undoing.text);
 }
 
-static int print_plan(const struct front *front, const struct placement *place)
+static int leave_out(struct front *front, bool is_dry)
 {
-	if (front->is_unsuitable) {
+	struct error err;
+
+	/* To take the links away would stop the programs that get that copy. */
+	if (front->real_is_copy)
+		return complain("%s", front->why.text);
+	if (is_dry)
 		print_line("would leave the front out: %s", front->why.text);
-		return EXIT_SUCCESS;
-	}
+	else if (front_take_out(front, true, &err))
+		return complain("%s", err.text);
+	return EXIT_SUCCESS;
+}
+
+static int print_plan(const struct placement *place)
+{
 	print_line("would write " FRONT_FILE " and " CONF_DIR "/%s, and run ldconfig",
 		   place->position.name);
 	for_each(dir, &place->position.later_dirs)
@@ -95,8 +111,7 @@ static int print_plan(const struct front *front, const struct placement *place)
 
 static int enable_front(const struct options *options, struct front *front, struct showing *showing)
 {
-	const bool renews = options->given & OPTION(RENEW),
-		   is_dry = options->given & OPTION(DRY_RUN);
+	const bool is_dry = options->given & OPTION(DRY_RUN);
 	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
 	cleanup(placement_free) struct placement place = { 0 };
 	struct error err;
@@ -104,11 +119,16 @@ static int enable_front(const struct options *options, struct front *front, stru
 
 	if (!is_dry && take_lock(&lock, front, &err))
 		return complain("%s", err.text);
+	/* What follows goes by the loader's cache. If this fails, so will a later run. */
+	if (!is_dry)
+		ldconfig_run(front->root, &err);
 	if (front_survey(front))
 		return complain("%s", front->why.text);
 	/* Another run may have had the lock first. */
-	if (renews && !front->is_ours)
+	if (options->given & OPTION(RENEW) && !front->is_ours)
 		return EXIT_SUCCESS;
+	if (front->is_unsuitable)
+		return leave_out(front, is_dry);
 	was_enabled = *front->conf_name;
 	if (placement_find(front, &place, &err) || installation_check(front, &place, &err)) {
 		if (front->is_ours && front->is_in_cache && !is_dry)
@@ -116,9 +136,8 @@ static int enable_front(const struct options *options, struct front *front, stru
 		return complain("%s; so the front is not put in", err.text);
 	}
 	if (is_dry)
-		return renews && front_is_at(front, &place) ? EXIT_SUCCESS :
-							      print_plan(front, &place);
-	if (put_in_and_try(front, &place, renews, showing, &err))
+		return print_plan(&place);
+	if (put_in_and_try(front, &place, showing, &err))
 		return give_up(front, was_enabled, &err);
 	return EXIT_SUCCESS;
 }
@@ -144,8 +163,8 @@ static void store_running_kernel(const struct context *context)
 	struct error err;
 
 	if (!running_is_our_system())
-		print_line("This is a chroot or a container, so nothing of the running kernel is "
-			   "stored beforehand.");
+		print_line("This may be a chroot or a container, so nothing of the running kernel "
+			   "is stored beforehand.");
 	else if (running_store_types(context, &err))
 		complain("the running kernel's types are not stored: %s", err.text);
 	else if (running_store_functions(context, &err))
@@ -190,7 +209,8 @@ int verb_enable(const struct options *options)
 		return EXIT_SUCCESS;
 	if (status)
 		return complain("%s", err.text);
-	status = enable_front(options, &front, &showing);
+	if (!renews || needs_renewal(&front))
+		status = enable_front(options, &front, &showing);
 	if (status == EXIT_SUCCESS && !(options->given & OPTION(DRY_RUN))) {
 		if (front_is_here(&front))
 			finish_here(options, &front, &showing);
@@ -225,6 +245,8 @@ int verb_disable(const struct options *options)
 			   front.conf_name);
 	else if (take_lock(&lock, &front, &err) || front_take_out(&front, false, &err))
 		return complain("%s", err.text);
+	else if (front.real_is_copy)
+		return complain("the cache is disabled, but %s", front.why.text);
 	else
 		print_line("DTrace is as it was.");
 	return EXIT_SUCCESS;

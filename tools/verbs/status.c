@@ -10,6 +10,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/kernel/running_list.h"
+#include "tools/launch/installation.h"
 #include "tools/print/entries.h"
 #include "tools/print/start.h"
 #include "tools/verbs/verbs.h"
@@ -53,6 +54,21 @@ static bool knows_functions(const struct status *s)
 	return s->functions_status == 0 || geteuid() == 0;
 }
 
+/* Of a front that was taken out, it finds the reason too, if `enable` would still refuse. */
+static void survey_front(struct front *front)
+{
+	cleanup(placement_free) struct placement place = { 0 };
+	struct error refusal;
+
+	if (front_open(front, "/", &refusal) || front_survey(front))
+		return;
+	if (front->state == FRONT_UNFIT && front->is_ours && !front->is_in_cache &&
+	    !front->is_unsuitable && geteuid() == 0 &&
+	    (placement_find(front, &place, &refusal) ||
+	     installation_check(front, &place, &refusal)))
+		front->why = refusal;
+}
+
 static void find_out(const struct options *options, struct status *s)
 {
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
@@ -82,8 +98,7 @@ static void find_out(const struct options *options, struct status *s)
 				  &unused);
 	for_each(item, &s->catalog.items)
 		item_check_contents(item);
-	if (front_open(&s->front, "/", &unused) == 0)
-		front_survey(&s->front);
+	survey_front(&s->front);
 	trial_run_plain(&s->trial);
 	trial_explain(&s->trial, s->context.settings.off_by);
 }
