@@ -83,8 +83,9 @@ wanders_as_its_twin() {
 	in_layer 'own=/usr/local/lib/${SYSTEM##*/}; mkdir $own; mv $SYSTEM/libdtrace.so.2* $own/'
 	enable
 	in_layer 'cp /etc/ld.so.cache /etc/stale
-		{ while ldconfig -p | grep cache-front >/dev/null; do :; done; mv /etc/stale /etc/ld.so.cache; } &
-		dtrace-cache disable; wait; dtrace -V'
+		echo "int rename(); unsigned sleep(unsigned seconds) { return seconds && !rename(\"/etc/stale\", \"/etc/ld.so.cache\"); }" |
+			cc -std=gnu11 -shared -fPIC -x c -o /tmp/late.so -
+		LD_PRELOAD=/tmp/late.so dtrace-cache disable; test ! -e /etc/stale; dtrace -V'
 }
 
 @test "enable and status say that one which the loader prefers is left out" {
