@@ -23,7 +23,7 @@ ADAPTER_RUNPATH ?= $$ORIGIN:$$ORIGIN/$(shell realpath -ms --relative-to="$(LIBEX
 FRONT_DIR := /usr/lib/dtrace-cache-front
 FRONT_FOLDERS := 32
 REAL_SONAME := libdtrace-real.so.2
-FRONT_RUNPATH := $$ORIGIN:$(shell seq -s: -f '$(FRONT_DIR)/%g' $(FRONT_FOLDERS))
+FRONT_RUNPATH = $$ORIGIN:$(shell seq -s: -f '$(FRONT_DIR)/%g' $(FRONT_FOLDERS))
 
 DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DDTCACHE_VERSION='"$(VERSION)"' \
 	-DDTCACHE_PREFIX='"$(PREFIX)"' -DDTCACHE_LIBEXECDIR='"$(LIBEXECDIR)/dtrace-cache"' \
