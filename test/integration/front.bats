@@ -1,10 +1,6 @@
 # The front after `make install` and `enable`, with the real loader and the real DTrace.
 load layer
 
-enable() {
-	in_layer 'dtrace-cache enable' >/dev/null
-}
-
 @test "without dpkg, enable covers every way to start, and disable leaves the loader as it was" {
 	in_layer 'rm -r /usr/bin/dpkg* /var/lib/dpkg /etc/dpkg'
 	before=$(in_layer 'ldconfig; ldconfig -p; ls -a /etc/ld.so.conf.d; cksum /usr/sbin/dtrace $SYSTEM/libdtrace.so.2')

@@ -12,6 +12,10 @@ in_layer() {
 		bash -ec "SYSTEM=$SYSTEM; . /opt/source/test/integration/stand-ins.bash; $1"
 }
 
+enable() {
+	in_layer 'dtrace-cache enable' >/dev/null
+}
+
 all_ways_take_the_cache() {
 	equal "$(in_layer ways)" "$ALL_WAYS"
 }

@@ -1,10 +1,6 @@
 # Wherever libdtrace is put after `enable`, a program gets the one that it would get without us.
 load layer
 
-enable() {
-	in_layer 'dtrace-cache enable' >/dev/null
-}
-
 # wanders_as_its_twin CONFIGURATION DIR...: the script CONFIGURATION sets the loader up.
 wanders_as_its_twin() {
 	local steps=${STEPS:-200} twin

@@ -69,9 +69,11 @@ static bool hook_needs_no_entry(const struct options *options)
 	const char *tree = options->modules;
 	char archive[PATH_MAX];
 
+	if (!(options->given & OPTION(HOOK)))
+		return false;
 	if (!tree && options->kernel)
 		tree = found = installed_find_in_tree(&installed, options->kernel, "");
-	return options->given & OPTION(HOOK) && tree && modules_find_own_ctf(tree, archive);
+	return tree && modules_find_own_ctf(tree, archive);
 }
 
 static int build_one(const struct options *options, void *arg)
