@@ -115,12 +115,19 @@ covered_status() {
 	contains "$output" "does not take the cache: it did not ask for kernel types; it said: usage: a script"
 }
 
-@test "status leads with what a start will do, and --strict exits 0 only if that is on the cache" {
+@test "status says that enable has not been run" {
+	[[ $(count /etc/ld.so.conf.d/*dtrace-cache.conf) == 0 ]] || skip "the cache is enabled on this machine"
 	stand_in
 	dtrace-cache build
 	PATH=$PWD/real:$PATH
 	run -0 dtrace-cache status
 	equal "${lines[*]:0:2}" "next start: without the cache: 'dtrace-cache enable' has not been run store:      hit"
+}
+
+@test "status leads with what a start will do, and --strict exits 0 only if that is on the cache" {
+	stand_in
+	dtrace-cache build
+	PATH=$PWD/real:$PATH
 	run -1 dtrace-cache status --strict
 
 	run -0 covered_status --strict
