@@ -42,13 +42,13 @@ void compilation_free(struct compilation *compilation)
 static int start(struct compilation *out, struct compiler *compiler, char *const *arguments,
 		 struct error *err)
 {
-	const struct dtrace_run run = { compiler->dtrace, arguments, TIME_LIMIT_SECONDS,
-					.in_new_session = true };
 	auto_free char *notes = path_join(out->dir, NOTES_FILE);
 	const struct variable variables[] = { { NOTES_VARIABLE, notes }, { 0 } };
+	const struct dtrace_run run = { compiler->dtrace, arguments, TIME_LIMIT_SECONDS,
+					.in_new_session = true, .variables = variables };
 	int ret;
 
-	if (!notes || runner_set_variables(variables))
+	if (!notes)
 		return fail_memory(err, out->dir);
 	ret = workspace_append(out->dir, NOTES_FILE, &(struct blob){ 0 }, err);
 	if (ret)

@@ -12,6 +12,8 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/base/text.h"
+#include "tools/text/name_list.h"
 
 #define PAUSE_MICROSECONDS 1000
 
@@ -23,15 +25,46 @@ static int64_t now_in_milliseconds(void)
 	return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
+static bool is_changed(const char *assignment, const struct variable *variables)
+{
+	for (const struct variable *each = variables; each && each->name; each++) {
+		if (starts_with(assignment, each->name) && assignment[strlen(each->name)] == '=')
+			return true;
+	}
+	return false;
+}
+
+/* Its last item is NULL. Returns 0 or -ENOMEM. */
+static int make_environment(const struct variable *variables, name_list *out)
+{
+	for (char **ours = environ; *ours; ours++) {
+		if (!is_changed(*ours, variables) && name_list_add(out, *ours))
+			return -ENOMEM;
+	}
+	for (const struct variable *each = variables; each && each->name; each++) {
+		auto_blob struct blob assignment = { 0 };
+
+		if (!each->value)
+			continue;
+		if (blob_printf(&assignment, "%s=%s", each->name, each->value) ||
+		    name_list_add(out, (const char *)assignment.data))
+			return -ENOMEM;
+	}
+	return vector_push(out, NULL);
+}
+
 /* Returns 0 or a positive errno, as posix_spawn() does. */
 static int spawn(const struct command *command, int output, pid_t *pid)
 {
+	cleanup(name_list_free) name_list environment = { 0 };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	short flags = POSIX_SPAWN_SETSIGMASK;
 	sigset_t none;
 	int code;
 
+	if (make_environment(command->variables, &environment))
+		return ENOMEM;
 	if (command->in_new_session)
 		flags |= POSIX_SPAWN_SETSID;
 	sigemptyset(&none);
@@ -44,7 +77,7 @@ static int spawn(const struct command *command, int output, pid_t *pid)
 		code = posix_spawn_file_actions_adddup2(&actions, output, fd);
 	if (!code)
 		code = posix_spawnp(pid, command->program, &actions, &attributes, command->argv,
-				    environ);
+				    environment.items);
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);
 	return code;
@@ -141,11 +174,11 @@ void child_free(struct child *child)
 	*child = (struct child){ 0 };
 }
 
-int child_run(char *const *argv, unsigned int seconds, struct blob *printed, struct error *err)
+int child_run(const struct command *command, struct blob *printed, struct error *err)
 {
 	cleanup(child_free) struct child child = { 0 };
-	const struct command command = { .program = argv[0], .argv = argv, .seconds = seconds };
-	int ret = child_start(&child, &command, err);
+	const char *name = command->program;
+	int ret = child_start(&child, command, err);
 
 	if (ret)
 		return ret;
@@ -156,11 +189,11 @@ int child_run(char *const *argv, unsigned int seconds, struct blob *printed, str
 		return ret;
 	*printed = blob_take(&child.printed);
 	if (child.timed_out)
-		return fail(err, ETIMEDOUT, "%s did not end in %u seconds", argv[0], seconds);
+		return fail(err, ETIMEDOUT, "%s did not end in %u seconds", name, command->seconds);
 	if (WIFSIGNALED(child.status))
-		return fail(err, EIO, "%s: %s", argv[0], strsignal(WTERMSIG(child.status)));
+		return fail(err, EIO, "%s: %s", name, strsignal(WTERMSIG(child.status)));
 	if (child.status)
-		return fail(err, EIO, "%s failed: %.*s", argv[0],
+		return fail(err, EIO, "%s failed: %.*s", name,
 			    (int)strcspn((char *)printed->data, "\n"), printed->data);
 	return 0;
 }

@@ -19,10 +19,16 @@
 #include "cache/base/blob.h"
 #include "cache/base/error.h"
 
+struct variable {
+	const char *name;  /* NULL ends a list */
+	const char *value; /* NULL unsets it */
+};
+
 struct command {
 	const char *program;
 	char *const *argv;
-	unsigned int seconds; /* its time limit; or 0 for none */
+	const struct variable *variables; /* in which its environment differs from ours; or NULL */
+	unsigned int seconds;		  /* its time limit; or 0 for none */
 	bool in_new_session; /* it has no terminal, and all that it starts is killed when it ends */
 };
 
@@ -59,11 +65,8 @@ int child_finish(struct child *child, struct error *err);
 /* Kills it if it still runs. Leaves it zeroed. */
 void child_free(struct child *child);
 
-/*
- * Runs a program to its end, and gives its output as a string. Any status but 0 is a failure.
- * @seconds is as in a command.
- */
-int child_run(char *const *argv, unsigned int seconds, struct blob *printed, struct error *err);
+/* Runs a program to its end, and gives its output as a string. Any status but 0 is a failure. */
+int child_run(const struct command *command, struct blob *printed, struct error *err);
 
 /*
  * Calls @function in a copy of this process, where a crash does no harm, and copies the string that

@@ -13,24 +13,23 @@ enum question {
 	QUESTION_COUNT
 };
 
-static int ask_version(const struct front *front, char *dtrace, struct error *why)
+static int ask_version(const struct front *front, char *dtrace, const struct variable *variables,
+		       struct error *why)
 {
-	char *const argv[] = { "chroot", (char *)front->root, dtrace, "-V", NULL };
+	char *const in_root[] = { "chroot", (char *)front->root, dtrace, "-V", NULL };
+	char *const *argv = front_is_here(front) ? in_root + 2 : in_root;
+	const struct command command = { argv[0], argv, variables, .seconds = VERSION_SECONDS };
 	auto_blob struct blob printed = { 0 };
 
-	return child_run(front_is_here(front) ? argv + 2 : argv, VERSION_SECONDS, &printed, why);
+	return child_run(&command, &printed, why);
 }
 
 /* LD_LIBRARY_PATH may be how this user gets past a front that stops everybody else. */
 static int ask_packaged(const struct front *front, struct error *why)
 {
-	const struct variable none[] = { { "LD_LIBRARY_PATH", NULL }, { 0 } };
-	const struct variable usual[] = { { "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH") }, { 0 } };
-	int ret;
+	const struct variable no_path[] = { { "LD_LIBRARY_PATH", NULL }, { 0 } };
 
-	runner_set_variables(none);
-	ret = ask_version(front, PACKAGED_DTRACE, why);
-	return runner_set_variables(usual) ? fail_memory(why, PACKAGED_DTRACE) : ret;
+	return ask_version(front, PACKAGED_DTRACE, no_path, why);
 }
 
 /* Returns true for a yes, and otherwise says why not. */
@@ -40,7 +39,7 @@ static bool ask(const struct front *front, enum question question, char *dtrace,
 	if (question == PACKAGED_STARTS)
 		return ask_packaged(front, why) == 0;
 	if (question == STARTS)
-		return ask_version(front, dtrace, why) == 0;
+		return ask_version(front, dtrace, NULL, why) == 0;
 	trial_run_plain(trial);
 	*why = trial->failure;
 	return trial->compiled;

@@ -63,7 +63,7 @@ static int check_dirs_before_real(const struct front *front, const struct links 
 	return 0;
 }
 
-int installation_check(const struct front *front, const struct placement *place, struct error *err)
+int installation_check(const struct front *front, const struct links *links, struct error *err)
 {
 	int ret = 0;
 
@@ -78,7 +78,7 @@ int installation_check(const struct front *front, const struct placement *place,
 					    "dtrace-cache again");
 	if (!ret)
 		ret = check_front_dir(front->root, err);
-	return ret ?: check_dirs_before_real(front, &place->links, err);
+	return ret ?: check_dirs_before_real(front, links, err);
 }
 
 int installation_sync(const char *root, struct error *err)

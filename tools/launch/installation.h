@@ -2,12 +2,12 @@
 /* The installed files that the front brings into root's programs. */
 #pragma once
 
-#include "tools/launch/placing.h"
+#include "tools/launch/front.h"
 
 /*
  * Fails if one that is needed is missing or damaged, or if anybody but root could change what
- * those programs load through the front at @place.
+ * those programs load through the front and @links.
  */
-int installation_check(const struct front *front, const struct placement *place, struct error *err);
+int installation_check(const struct front *front, const struct links *links, struct error *err);
 
 int installation_sync(const char *root, struct error *err);

@@ -41,7 +41,7 @@ static int run(const char *root, char *const options[MAX_OPTIONS], struct blob *
 
 	if (!program)
 		return fail_errno(err, "/sbin/ldconfig below %s", root);
-	return child_run(argv, 0, printed, err);
+	return child_run(&(struct command){ .program = program, .argv = argv }, printed, err);
 }
 
 int ldconfig_run(const char *root, struct error *err)

@@ -9,6 +9,7 @@
 #include "cache/base/file.h"
 #include "cache/store/publish.h"
 #include "tools/kernel/root.h"
+#include "tools/launch/installation.h"
 #include "tools/launch/sync.h"
 
 /*
@@ -30,7 +31,9 @@ int placement_find(const struct front *front, struct placement *out, struct erro
 
 	if (!ret)
 		ret = links_plan(&out->position.later_dirs, &out->links, err);
-	return ret ?: front_check_links(front, &out->links, err);
+	if (!ret)
+		ret = front_check_links(front, &out->links, err);
+	return ret ?: installation_check(front, &out->links, err);
 }
 
 void placement_free(struct placement *place)

@@ -16,7 +16,10 @@ struct placement {
 	struct links links;
 };
 
-/* Takes a surveyed front, and fails if it has no safe place. Free the zeroed @out in any case. */
+/*
+ * Takes a surveyed front. Fails if it has no safe place, or if installation_check() does. Free the
+ * zeroed @out in any case.
+ */
 int placement_find(const struct front *front, struct placement *out, struct error *err);
 void placement_free(struct placement *place);
 

@@ -102,6 +102,7 @@ static bool open_report_pipe(int *ours, int *theirs)
 int runner_start(const struct dtrace_run *run, struct child *out, struct error *err)
 {
 	struct command command = { .program = run->dtrace,
+				   .variables = run->variables,
 				   .seconds = run->seconds,
 				   .in_new_session = run->in_new_session };
 	auto_close int ours = -1, theirs = -1;

@@ -22,11 +22,6 @@ char *runner_find_dtrace(void);
 /* Why the adapter cannot reach the DTrace at @path; or NULL, as for any other file. */
 const char *runner_why_out_of_reach(const char *path);
 
-struct variable {
-	const char *name;  /* NULL ends a list */
-	const char *value; /* NULL unsets it */
-};
-
 /* Changes our own environment, and so that of every later DTrace. Returns 0 or -ENOMEM. */
 int runner_set_variables(const struct variable *variables);
 
@@ -35,6 +30,7 @@ struct dtrace_run {
 	char *const *arguments; /* without its name; they end with NULL */
 	unsigned int seconds;
 	bool in_new_session;
+	const struct variable *variables; /* for this run alone; or NULL */
 	int *reports; /* if set, it gets the pipe on which the adapter reports, to be closed */
 };
 

@@ -77,36 +77,21 @@ static void describe_failure(int status, const char *program, struct error *word
 		error_set(words, "%s ended with status %d", program, WEXITSTATUS(status));
 }
 
-/* The trial's DTrace stores and counts nothing. We ourselves keep the stores that we had. */
-static int start_without_store(const struct dtrace_run *request, struct child *out,
-			       struct error *err)
-{
-	const struct variable hidden[] = { { EXEC_DIR_VARIABLE, NO_STORE },
-					   { NOTEBOOK_VARIABLE, NO_STORE },
-					   { 0 } };
-	const struct variable usual[] = { { EXEC_DIR_VARIABLE, getenv(EXEC_DIR_VARIABLE) },
-					  { NOTEBOOK_VARIABLE, getenv(NOTEBOOK_VARIABLE) },
-					  { 0 } };
-	int ret;
-
-	if (runner_set_variables(hidden))
-		return fail_memory(err, request->dtrace);
-	ret = runner_start(request, out, err);
-	return runner_set_variables(usual) ? fail_memory(err, request->dtrace) : ret;
-}
-
 /* Returns true if the adapter was there. */
 static bool run(const char *program, struct trial *out)
 {
 	char *const arguments[] = { "-Se", "-n", PROGRAM, NULL };
+	/* The trial's DTrace stores and counts nothing. */
+	const struct variable no_store[] = { { EXEC_DIR_VARIABLE, NO_STORE },
+					     { NOTEBOOK_VARIABLE, NO_STORE },
+					     { 0 } };
 	cleanup(child_free) struct child dtrace = { 0 };
 	auto_close int reports = -1;
 	const struct dtrace_run request = { program, arguments, TIME_LIMIT_SECONDS,
-					    .reports = &reports };
+					    .variables = no_store, .reports = &reports };
 	bool refused, had_adapter;
 
-	if (start_without_store(&request, &dtrace, &out->failure) ||
-	    wait_for(&dtrace, &out->failure)) {
+	if (runner_start(&request, &dtrace, &out->failure) || wait_for(&dtrace, &out->failure)) {
 		out->why_not = out->failure;
 		out->result = TRIAL_UNCHECKED;
 		return false;

@@ -56,8 +56,7 @@ static bool needs_renewal(struct front *front)
 		return true;
 	if (front->is_unsuitable)
 		return front->is_in_cache;
-	return placement_find(front, &place, &unused) ||
-	       installation_check(front, &place, &unused) || !front_is_at(front, &place) ||
+	return placement_find(front, &place, &unused) || !front_is_at(front, &place) ||
 	       harm_is_suspected(front);
 }
 
@@ -130,7 +129,7 @@ static int enable_front(const struct options *options, struct front *front, stru
 	if (front->is_unsuitable)
 		return leave_out(front, is_dry);
 	was_enabled = *front->conf_name;
-	if (placement_find(front, &place, &err) || installation_check(front, &place, &err)) {
+	if (placement_find(front, &place, &err)) {
 		if (front->is_ours && front->is_in_cache && !is_dry)
 			return give_up(front, true, &err);
 		return complain("%s; so the front is not put in", err.text);

@@ -10,7 +10,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/target.h"
 #include "tools/kernel/running_list.h"
-#include "tools/launch/installation.h"
+#include "tools/launch/placing.h"
 #include "tools/print/entries.h"
 #include "tools/print/start.h"
 #include "tools/verbs/verbs.h"
@@ -63,9 +63,7 @@ static void survey_front(struct front *front)
 	if (front_open(front, "/", &refusal) || front_survey(front))
 		return;
 	if (front->state == FRONT_UNFIT && front->is_ours && !front->is_in_cache &&
-	    !front->is_unsuitable && geteuid() == 0 &&
-	    (placement_find(front, &place, &refusal) ||
-	     installation_check(front, &place, &refusal)))
+	    !front->is_unsuitable && geteuid() == 0 && placement_find(front, &place, &refusal))
 		front->why = refusal;
 }
 
