@@ -70,6 +70,7 @@ front_is_first() {
 	make_root
 	run -0 dtrace-cache enable --root root --dry-run
 	contains "$output" "the front would look for libdtrace in /system"
+	contains "$output" "would make the link /system/libdtrace-real.so.2"
 	equal "$(snapshot)" "$before"
 	run -0 dtrace-cache enable --root root
 	equal "$output" "Enabled, but not tried: no dtrace is installed yet."
@@ -77,7 +78,8 @@ front_is_first() {
 	enabled=$(snapshot)
 	dtrace-cache disable --root root
 	(umask 077 && DPKG_ROOT=$PWD/root dtrace-cache enable)
-	dtrace-cache disable --root root --dry-run
+	run -0 dtrace-cache disable --root root --dry-run
+	contains "$output" "any link libdtrace-real.so.2 beside"
 	equal "$(snapshot)" "$enabled"
 	dtrace-cache disable --root root
 	equal "$(first)" /system/libdtrace.so.2

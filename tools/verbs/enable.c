@@ -99,10 +99,12 @@ static int leave_out(struct front *front, bool is_dry)
 	return EXIT_SUCCESS;
 }
 
-static int print_plan(const struct placement *place)
+static int print_plan(const struct front *front, const struct placement *place)
 {
 	print_line("would write " FRONT_FILE " and " CONF_DIR "/%s, and run ldconfig",
 		   place->position.name);
+	if (links_lack_spare(front->root, front->cache.system_dir))
+		print_line("would make the link %s/" DTCACHE_REAL_SONAME, front->cache.system_dir);
 	for_each(dir, &place->position.later_dirs)
 		print_line("the front would look for libdtrace in %s", *dir);
 	return EXIT_SUCCESS;
@@ -135,7 +137,7 @@ static int enable_front(const struct options *options, struct front *front, stru
 		return complain("%s; so the front is not put in", err.text);
 	}
 	if (is_dry)
-		return print_plan(&place);
+		return print_plan(front, &place);
 	if (put_in_and_try(front, &place, showing, &err))
 		return give_up(front, was_enabled, &err);
 	return EXIT_SUCCESS;
@@ -240,7 +242,9 @@ int verb_disable(const struct options *options)
 	if (!has_traces(&front))
 		print_line("The cache is not enabled.");
 	else if (options->given & OPTION(DRY_RUN))
-		print_line("would remove " FRONT_DIR " and " CONF_DIR "/%s, and run ldconfig",
+		print_line("would remove " FRONT_DIR ", " CONF_DIR
+			   "/%s and any link " DTCACHE_REAL_SONAME
+			   " beside the system's libdtrace, and run ldconfig",
 			   front.conf_name);
 	else if (take_lock(&lock, &front, &err) || front_take_out(&front, false, &err))
 		return complain("%s", err.text);
