@@ -257,6 +257,40 @@ fill_disk() {
 	done
 }
 
+@test "such a file takes another installation's front out too, but a refusal of our own files does not" {
+	make_root /near
+	dtrace-cache enable --root root
+	sed -i '1s, for /, for /other/,' $CONF/*dtrace-cache.conf
+	chmod g+w "$PRIVATE"
+	run -1 dtrace-cache enable --root root
+	contains "$output" "so the other installation's front stays"
+	front_is_first
+	install -D /dev/null root/near/libdtrace.so.2
+	run -1 dtrace-cache enable --root root --dry-run
+	contains "$output" "so the front would be taken out"
+	front_is_first
+	run -1 dtrace-cache enable --root root
+	contains "$output" "so the front is taken out"
+	equal "$(first)" /system/libdtrace.so.2
+}
+
+@test "a directory that cannot be searched gets no link, at which the loader would give up" {
+	make_root /file /loop /near
+	dtrace-cache enable --root root
+	touch root/file
+	ln -s loop root/loop
+	dtrace-cache enable --renew --root root
+	front_is_first
+	[[ $(linked) == "/near /system"* ]]
+}
+
+@test "the loader's own directories get links though ldconfig does not say where it has them from" {
+	make_root
+	printf '#!/bin/bash -e\nset -o pipefail\n/sbin/ldconfig "$@" | sed "s/ (from .*//"\n' | install /dev/stdin root/sbin/ldconfig
+	dtrace-cache enable --root root
+	equal "$(linked)" "/system /usr/lib"
+}
+
 @test "a copy of the front is named, and keeps the links that it needs" {
 	make_root
 	dtrace-cache enable --root root

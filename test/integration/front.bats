@@ -138,6 +138,19 @@ BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
 	done
 }
 
+@test "a renewal tries such a front again only once a library of ours or of DTrace's has changed" {
+	own=/usr/local/libexec/dtrace-cache/dtrace-cache-front.so
+	enable
+	run -1 in_layer "cp $own /tmp/whole; $BREAK_FRONT $own; dtrace-cache enable --renew"
+	run -0 in_layer 'strace -o /tmp/calls -e trace=/^rename dtrace-cache enable --renew; cat /tmp/calls; dtrace-cache status || true'
+	lacks "$output" new-front
+	contains "$output" "does not fit: it was taken out, since DTrace failed with it"
+	run -1 in_layer 'touch $SYSTEM/libdtrace.so.2; dtrace-cache enable --renew'
+	contains "$output" "so the front is taken out"
+	in_layer "cp -p /tmp/whole $own; dtrace-cache enable --renew"
+	starts_on_the_cache
+}
+
 @test "a renewal that finds all well runs no dtrace on PATH" {
 	enable
 	run -0 in_layer 'printf "#!/bin/sh\ntouch /tmp/ran\n" | install /dev/stdin /usr/local/bin/dtrace; dtrace-cache enable --renew; test ! -e /tmp/ran'

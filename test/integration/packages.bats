@@ -204,6 +204,15 @@ upgrades_amid_starts() {
 	equal "$(leftovers)" ""
 }
 
+@test "a removal outlasts an ldconfig that has read the old configuration, and ends during its pause" {
+	without_local_copy
+	in_layer 'own=/usr/local/lib/${SYSTEM##*/}; mkdir $own; mv $SYSTEM/libdtrace.so.2* $own/'
+	install_deb
+	in_layer 'cp /etc/ld.so.cache /etc/stale
+		printf "#!/bin/sh\nmv /etc/stale /etc/ld.so.cache\n" | install /dev/stdin /usr/local/bin/sleep
+		dpkg --no-triggers --remove dtrace-cache; test ! -e /etc/stale; dtrace -V'
+}
+
 @test "an installation without chroot changes the target and not the host" {
 	without_local_copy
 	run -0 in_layer 'mkdir -p /tmp/target/var/lib/dpkg; cd /tmp/target; ln -s usr/lib usr/sbin .

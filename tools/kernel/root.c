@@ -83,6 +83,16 @@ bool root_has_file(const char *root, const char *path)
 	return *path && found;
 }
 
+int64_t root_time_of_change(const char *root, const char *path)
+{
+	auto_free char *found = root_resolve(root, path);
+	struct stat st;
+
+	if (!found || stat(found, &st))
+		return 0;
+	return st.st_ctim.tv_sec * INT64_C(1000000000) + st.st_ctim.tv_nsec;
+}
+
 int root_check_trust(const char *root, const char *path, struct error *err)
 {
 	auto_free char *found = NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "cache/base/error.h"
 
@@ -15,6 +16,9 @@ char *root_resolve(const char *root, const char *path);
 /* True if both paths lead to one name. An empty path leads nowhere. */
 bool root_are_one_file(const char *root, const char *path, const char *other);
 bool root_has_file(const char *root, const char *path);
+
+/* A file's ctime in nanoseconds, or 0. An installer can keep a file's mtime, but not this. */
+int64_t root_time_of_change(const char *root, const char *path);
 
 /*
  * Holds @path to the trust rule of file.h, and with it every directory and link on the way there.

@@ -19,6 +19,11 @@ static int load(const char *root, const char *path, struct blob *out, struct err
 	return found ? file_load(found, 16 * MIB, out, err) : fail_errno(err, "%s", path);
 }
 
+static bool has_text(const struct blob *file, const char *text)
+{
+	return file->size && memmem(file->data, file->size, text, strlen(text));
+}
+
 static void find_conf(struct front *front)
 {
 	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, front->conf_dir);
@@ -32,8 +37,9 @@ static void find_conf(struct front *front)
 			snprintf(front->conf_name, sizeof(front->conf_name), "%s", file->d_name);
 	}
 	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
-	front->is_ours = load(front->root, path, &text, &unused) == 0 && text.size &&
-			 memmem(text.data, text.size, CONF_START, strlen(CONF_START));
+	front->is_ours =
+		load(front->root, path, &text, &unused) == 0 && has_text(&text, CONF_START);
+	front->has_harmed = has_text(&text, CONF_AFTER_HARM);
 }
 
 int front_open(struct front *front, const char *root, struct error *err)
@@ -89,6 +95,8 @@ static const char *follow_links(const struct front *front, const struct links *l
 		const char *target = links->targets[i];
 		auto_free char *file = target ? root_resolve(front->root, target) : NULL;
 
+		if (target && links_would_end_search(front->root, target))
+			break;
 		if (file && !fit_is_foreign(file, &front->installed))
 			return target;
 	}
@@ -126,7 +134,10 @@ static enum front_state judge_outside_cache(struct front *front)
 		return FRONT_DISABLED;
 	if (front->is_unsuitable)
 		return front->real_is_copy ? FRONT_UNFIT : FRONT_PASSED_OVER;
-	error_set(&front->why, "it is not in the loader's cache");
+	if (front->has_harmed)
+		error_set(&front->why, "it was taken out, since DTrace failed with it");
+	else
+		error_set(&front->why, "it is not in the loader's cache");
 	return FRONT_UNFIT;
 }
 

@@ -16,6 +16,7 @@
 
 /* How our file in CONF_DIR starts. The packages' scripts look for the directory in it. */
 #define CONF_START "# Made by 'dtrace-cache enable' for " DTCACHE_LIBEXECDIR "/\n"
+#define CONF_AFTER_HARM CONF_START "# The front is taken out, since DTrace failed with it.\n"
 
 enum front_state {
 	FRONT_DISABLED,
@@ -30,6 +31,7 @@ struct front {
 	char *conf_dir, *front_dir;   /* as paths on this system */
 	char conf_name[NAME_MAX + 1]; /* empty unless the cache is enabled */
 	bool is_ours;		      /* this installation has enabled it, and no other */
+	bool has_harmed;	      /* our file in CONF_DIR is CONF_AFTER_HARM */
 	struct blob installed;	      /* the bytes of INSTALLED_FRONT; empty if it is missing */
 
 	/* What front_survey() finds: */

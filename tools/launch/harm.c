@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tools/launch/harm.h"
 
+#include <stdio.h>
+
 #include "tools/kernel/root.h"
+#include "tools/launch/installation.h"
 #include "tools/launch/runner.h"
 
 #define VERSION_SECONDS 30
@@ -53,6 +56,19 @@ bool harm_is_suspected(const struct front *front)
 	       ask_packaged(front, &unused);
 }
 
+bool harm_would_recur(const struct front *front)
+{
+	char conf[PATH_MAX];
+	int64_t since;
+
+	snprintf(conf, sizeof(conf), CONF_DIR "/%s", front->conf_name);
+	since = root_time_of_change(front->root, conf);
+	return front->has_harmed && front->real &&
+	       installation_time_of_change(front->root) <= since &&
+	       root_time_of_change(front->root, front->real) <= since &&
+	       root_time_of_change(front->root, PACKAGED_DTRACE) <= since;
+}
+
 int harm_check(struct front *front, const struct placement *place, struct showing *out,
 	       struct error *err)
 {
@@ -76,11 +92,12 @@ int harm_check(struct front *front, const struct placement *place, struct showin
 	/* A DTrace that has no libdtrace to find is no worse off for the front. */
 	if (!out->has_failed || !front->real)
 		return 0;
-	ret = front_take_out(front, true, err);
+	ret = front_take_out(front, OUT_FOR_NOW, err);
 	for (enum question q = 0; !ret && q < QUESTION_COUNT; q++) {
 		struct trial without = { 0 };
 
-		if (has_failed[q] && ask(front, q, dtrace, &without, err))
+		out->is_harmed = has_failed[q] && ask(front, q, dtrace, &without, err);
+		if (out->is_harmed)
 			ret = fail(err, EIO, "DTrace fails with the front, and not without: %s",
 				   why[q].text);
 		free(without.dtrace);

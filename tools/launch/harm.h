@@ -9,12 +9,17 @@
 struct showing {
 	bool was_tried; /* there was a DTrace to ask */
 	bool has_failed;
+	bool is_harmed; /* it has failed only with the front */
 	struct error failure;
 	struct trial trial; /* if it was asked to compile */
 };
 
 /* A quick look, for each renewal: true if the packaged DTrace does not even print its version. */
 bool harm_is_suspected(const struct front *front);
+
+/* True if the front was taken out for harm, and neither our libraries nor DTrace has changed since.
+ */
+bool harm_would_recur(const struct front *front);
 
 /*
  * Asks the system's DTrace for its version and, if the root is ours, to compile.

@@ -3,6 +3,7 @@
 
 #include <libgen.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "cache/base/cleanup.h"
 #include "cache/base/loadable.h"
@@ -79,6 +80,15 @@ int installation_check(const struct front *front, const struct links *links, str
 	if (!ret)
 		ret = check_front_dir(front->root, err);
 	return ret ?: check_dirs_before_real(front, links, err);
+}
+
+int64_t installation_time_of_change(const char *root)
+{
+	int64_t latest = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++)
+		latest = MAX(latest, root_time_of_change(root, libraries[i].path));
+	return latest;
 }
 
 int installation_sync(const char *root, struct error *err)

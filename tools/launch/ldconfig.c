@@ -125,7 +125,8 @@ int ldconfig_read_cache(const char *root, struct loader_cache *out, struct error
 
 /*
  * With no configuration, and told to write nothing, it names each of them in a line such as
- * "/usr/lib: (from <builtin>:0)". The word "from" may be translated.
+ * "/usr/lib: (from <builtin>:0)". The word "from" may be translated, and before glibc 2.32 the line
+ * ends at the first colon.
  */
 int ldconfig_list_own_dirs(const char *root, name_list *out, struct error *err)
 {
@@ -133,9 +134,11 @@ int ldconfig_list_own_dirs(const char *root, name_list *out, struct error *err)
 	int ret = run(root, (char *[MAX_OPTIONS]){ "-vNX", "-f", "/dev/null" }, &printed, err);
 
 	for (char *rest = (char *)printed.data, *line; !ret && (line = strsep(&rest, "\n"));) {
-		char *end = strstr(line, ": (");
+		char *end = strchr(line, ':');
 
-		if (!end || !strstr(end, "<builtin>") || strstr(end, "hwcap") || *line != '/')
+		if (*line != '/' || !end || strstr(end, "hwcap"))
+			continue;
+		if (end[1] && !strstr(end, "<builtin>"))
 			continue;
 		*end = '\0';
 		if (name_list_add(out, line))

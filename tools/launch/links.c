@@ -16,17 +16,29 @@ static char *path_of_link(char out[PATH_MAX], const char *front_dir, size_t inde
 	return out;
 }
 
-int links_plan(const name_list *dirs, struct links *out, struct error *err)
+bool links_would_end_search(const char *root, const char *target)
 {
+	auto_free char *file = root_resolve(root, target);
+
+	return !file && errno != ENOENT && errno != EACCES;
+}
+
+int links_plan(const char *root, const name_list *dirs, struct links *out, struct error *err)
+{
+	size_t count = 0;
+
 	if (dirs->count > DTCACHE_FRONT_FOLDERS)
 		return fail(err, ERR_LIMIT,
 			    "the loader would search %zu directories after ours, and the front has "
 			    "room for %d",
 			    dirs->count, DTCACHE_FRONT_FOLDERS);
-	for (size_t i = 0; i < dirs->count; i++) {
-		out->targets[i] = path_join(dirs->items[i], SONAME);
-		if (!out->targets[i])
+	for_each(dir, dirs) {
+		auto_free char *target = path_join(*dir, SONAME);
+
+		if (!target)
 			return fail_memory(err, DTCACHE_FRONT_DIR);
+		if (!links_would_end_search(root, target))
+			out->targets[count++] = take_ptr(target);
 	}
 	return 0;
 }

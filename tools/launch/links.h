@@ -22,8 +22,14 @@ struct links {
 	char *targets[DTCACHE_FRONT_FOLDERS]; /* the first folder's comes first; NULL for none */
 };
 
-/* Both fill the zeroed @out. @front_dir is a path on this system, here and below. */
-int links_plan(const name_list *dirs, struct links *out, struct error *err);
+/* True if the loader would give up at a link to @target, which is inside the system below @root. */
+bool links_would_end_search(const char *root, const char *target);
+
+/*
+ * Both fill the zeroed @out. A plan leaves out a link that would end the search, as ldconfig leaves
+ * out its directory. @front_dir is a path on this system, here and below.
+ */
+int links_plan(const char *root, const name_list *dirs, struct links *out, struct error *err);
 int links_read(const char *front_dir, struct links *out, struct error *err);
 void links_free(struct links *links);
 

@@ -30,7 +30,7 @@ int placement_find(const struct front *front, struct placement *out, struct erro
 	int ret = position_find(front->root, front->cache.system_dir, &out->position, err);
 
 	if (!ret)
-		ret = links_plan(&out->position.later_dirs, &out->links, err);
+		ret = links_plan(front->root, &out->position.later_dirs, &out->links, err);
 	if (!ret)
 		ret = front_check_links(front, &out->links, err);
 	return ret ?: installation_check(front, &out->links, err);
@@ -143,7 +143,7 @@ static int write_links(struct front *front, const struct links *links, struct er
 	if (links_equal(&front->links, links))
 		return 0;
 	if (!links_equal(&front->links, &none))
-		ret = front_take_out(front, true, err);
+		ret = front_take_out(front, OUT_FOR_NOW, err);
 	return ret ?: links_write(front->front_dir, links, err);
 }
 
@@ -172,16 +172,18 @@ static int remove_files(const struct front *front, struct error *err)
 	return ret ?: links_remove_spare(front->root, front->cache.system_dir, err);
 }
 
-static int leave_cache(struct front *front, bool stays_enabled, struct error *err)
+static int leave_cache(struct front *front, enum absence absence, struct error *err)
 {
 	const bool may_be_in_use = front_is_here(front) && access(FRONT_FILE, F_OK) == 0;
+	const char *name = *front->conf_name ? front->conf_name : CONF_SUFFIX;
 	int ret;
 
-	if (stays_enabled)
-		ret = write_conf(front, *front->conf_name ? front->conf_name : CONF_SUFFIX,
-				 CONF_WITHOUT_FRONT, err);
-	else
+	if (absence == OUT_DISABLED)
 		ret = clear(front->conf_dir, "*" CONF_SUFFIX "*", "", err);
+	else if (absence == OUT_FOR_HARM)
+		ret = write_conf(front, name, CONF_AFTER_HARM, err);
+	else
+		ret = write_conf(front, name, CONF_WITHOUT_FRONT, err);
 	return ret ?: update_cache(front, false, may_be_in_use ? PAUSE_SECONDS : 0, err);
 }
 
@@ -196,9 +198,9 @@ static bool is_needed_to_find_real(const struct front *front)
 }
 
 /* The files go even if the cache cannot be written, as on a full disk, unless that stops DTrace. */
-int front_take_out(struct front *front, bool stays_enabled, struct error *err)
+int front_take_out(struct front *front, enum absence absence, struct error *err)
 {
-	int ret, left = leave_cache(front, stays_enabled, err);
+	int ret, left = leave_cache(front, absence, err);
 
 	if (left && front_survey(front) == 0) {
 		if (is_needed_to_find_real(front))

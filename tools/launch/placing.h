@@ -28,5 +28,11 @@ bool front_is_at(const struct front *front, const struct placement *place);
 
 int front_put_in(struct front *front, const struct placement *place, struct error *err);
 
-/* With @stays_enabled, our file in CONF_DIR is left as the sign of that, and names no directory. */
-int front_take_out(struct front *front, bool stays_enabled, struct error *err);
+/* Unless the cache is disabled, our file in CONF_DIR stays as a sign, and names no directory. */
+enum absence {
+	OUT_DISABLED,
+	OUT_FOR_NOW,
+	OUT_FOR_HARM, /* a renewal leaves it out until a library has changed */
+};
+
+int front_take_out(struct front *front, enum absence absence, struct error *err);

@@ -56,6 +56,8 @@ static bool needs_renewal(struct front *front)
 		return true;
 	if (front->is_unsuitable)
 		return front->is_in_cache;
+	if (!front->is_in_cache && harm_would_recur(front))
+		return false;
 	return placement_find(front, &place, &unused) || !front_is_at(front, &place) ||
 	       harm_is_suspected(front);
 }
@@ -74,15 +76,32 @@ static int put_in_and_try(struct front *front, const struct placement *place,
 	return harm_check(front, place, showing, err);
 }
 
-/* A front that is there already is no better than one that we would refuse to put in. */
-static int give_up(struct front *front, bool was_enabled, const struct error *why)
+static int give_up(struct front *front, enum absence absence, const struct error *why)
 {
 	struct error undoing;
 
-	if (front_take_out(front, was_enabled, &undoing) == 0)
+	if (front_take_out(front, absence, &undoing) == 0)
 		return complain("%s; so the front is taken out", why->text);
 	complain("%s", why->text);
 	return complain("%s", undoing.text);
+}
+
+/*
+ * A front of ours that is there already is no better than one that we would refuse to put in. That
+ * of another installation has its own libraries, and goes only if it stops programs.
+ */
+static int refuse(struct front *front, bool is_dry, const struct error *why)
+{
+	struct error unused;
+
+	if (!front->is_in_cache)
+		return complain("%s; so the front is not put in", why->text);
+	if (!front->is_ours && front_check_links(front, &front->links, &unused) == 0 &&
+	    !harm_is_suspected(front))
+		return complain("%s; so the other installation's front stays", why->text);
+	if (is_dry)
+		return complain("%s; so the front would be taken out", why->text);
+	return give_up(front, OUT_FOR_NOW, why);
 }
 
 static int leave_out(struct front *front, bool is_dry)
@@ -94,7 +113,7 @@ static int leave_out(struct front *front, bool is_dry)
 		return complain("%s", front->why.text);
 	if (is_dry)
 		print_line("would leave the front out: %s", front->why.text);
-	else if (front_take_out(front, true, &err))
+	else if (front_take_out(front, OUT_FOR_NOW, &err))
 		return complain("%s", err.text);
 	return EXIT_SUCCESS;
 }
@@ -131,16 +150,15 @@ static int enable_front(const struct options *options, struct front *front, stru
 	if (front->is_unsuitable)
 		return leave_out(front, is_dry);
 	was_enabled = *front->conf_name;
-	if (placement_find(front, &place, &err)) {
-		if (front->is_ours && front->is_in_cache && !is_dry)
-			return give_up(front, true, &err);
-		return complain("%s; so the front is not put in", err.text);
-	}
+	if (placement_find(front, &place, &err))
+		return refuse(front, is_dry, &err);
 	if (is_dry)
 		return print_plan(front, &place);
-	if (put_in_and_try(front, &place, showing, &err))
-		return give_up(front, was_enabled, &err);
-	return EXIT_SUCCESS;
+	if (put_in_and_try(front, &place, showing, &err) == 0)
+		return EXIT_SUCCESS;
+	if (!was_enabled)
+		return give_up(front, OUT_DISABLED, &err);
+	return give_up(front, showing->is_harmed ? OUT_FOR_HARM : OUT_FOR_NOW, &err);
 }
 
 /*
@@ -246,7 +264,7 @@ int verb_disable(const struct options *options)
 			   "/%s and any link " DTCACHE_REAL_SONAME
 			   " beside the system's libdtrace, and run ldconfig",
 			   front.conf_name);
-	else if (take_lock(&lock, &front, &err) || front_take_out(&front, false, &err))
+	else if (take_lock(&lock, &front, &err) || front_take_out(&front, OUT_DISABLED, &err))
 		return complain("%s", err.text);
 	else if (front.real_is_copy)
 		return complain("the cache is disabled, but %s", front.why.text);
