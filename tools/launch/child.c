@@ -13,6 +13,7 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
+#include "tools/text/contains.h"
 #include "tools/text/name_list.h"
 
 #define PAUSE_MICROSECONDS 1000
@@ -132,8 +133,8 @@ bool child_has_printed(const struct child *child, const char *words)
 	auto_blob struct blob text = { 0 };
 	struct error unused;
 
-	return file_read(child->output, "its output", MIB, &text, &unused) == 0 && text.size &&
-	       memmem(text.data, text.size, words, strlen(words));
+	return file_read(child->output, "its output", MIB, &text, &unused) == 0 &&
+	       contains_text(&text, words);
 }
 
 static void kill_and_reap(struct child *child)

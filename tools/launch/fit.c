@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "cache/base/file.h"
+#include "tools/text/contains.h"
 
 bool has_string(const struct blob *bytes, const char *text)
 {
 	char string[PATH_MAX + 1];
 	const size_t size = snprintf(string, sizeof(string), "%c%s", '\0', text) + 1;
 
-	return *text && size <= sizeof(string) && bytes->size &&
-	       memmem(bytes->data, bytes->size, string, size);
+	return *text && size <= sizeof(string) && contains_bytes(bytes, string, size);
 }
 
 /* A program does not start if it needs a version that the front lacks. */

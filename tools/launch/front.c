@@ -11,17 +11,13 @@
 #include "cache/base/loadable.h"
 #include "tools/kernel/root.h"
 #include "tools/launch/fit.h"
+#include "tools/text/contains.h"
 
 static int load(const char *root, const char *path, struct blob *out, struct error *err)
 {
 	auto_free char *found = root_resolve(root, path);
 
 	return found ? file_load(found, 16 * MIB, out, err) : fail_errno(err, "%s", path);
-}
-
-static bool has_text(const struct blob *file, const char *text)
-{
-	return file->size && memmem(file->data, file->size, text, strlen(text));
 }
 
 static void find_conf(struct front *front)
@@ -38,8 +34,8 @@ static void find_conf(struct front *front)
 	}
 	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
 	front->is_ours =
-		load(front->root, path, &text, &unused) == 0 && has_text(&text, CONF_START);
-	front->has_harmed = has_text(&text, CONF_AFTER_HARM);
+		load(front->root, path, &text, &unused) == 0 && contains_text(&text, CONF_START);
+	front->has_harmed = contains_text(&text, CONF_AFTER_HARM);
 }
 
 int front_open(struct front *front, const char *root, struct error *err)

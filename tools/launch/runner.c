@@ -9,14 +9,10 @@
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
 #include "libdtrace/adapter/protocol.h"
+#include "tools/text/contains.h"
 
 #define SBIN_PATH "/usr/local/sbin:/usr/sbin:/sbin"
 #define PROGRAM_SIZE_LIMIT (64 * MIB)
-
-static bool has_text(const struct blob *bytes, const char *text, size_t size)
-{
-	return bytes->size && memmem(bytes->data, bytes->size, text, size);
-}
 
 /* SystemTap's is a script that writes this name into the headers that it makes. */
 static bool is_systemtap(const char *path)
@@ -25,8 +21,7 @@ static bool is_systemtap(const char *path)
 	struct error unused;
 
 	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
-	return has_text(&bytes, "<sys/sdt.h>", strlen("<sys/sdt.h>")) &&
-	       memcmp(bytes.data, "#!", 2) == 0;
+	return contains_text(&bytes, "<sys/sdt.h>") && memcmp(bytes.data, "#!", 2) == 0;
 }
 
 const char *runner_why_out_of_reach(const char *path)
@@ -40,8 +35,8 @@ const char *runner_why_out_of_reach(const char *path)
 		return "it is set-user-ID or set-group-ID";
 	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
 	/* The first text is libdtrace's own, for the variables that set its options. */
-	if (has_text(&bytes, "DTRACE_OPT_", sizeof("DTRACE_OPT_")) &&
-	    !has_text(&bytes, "libdtrace.so", strlen("libdtrace.so")))
+	if (contains_bytes(&bytes, "DTRACE_OPT_", sizeof("DTRACE_OPT_")) &&
+	    !contains_text(&bytes, "libdtrace.so"))
 		return "it has libdtrace linked statically";
 	return NULL;
 }

@@ -10,6 +10,7 @@
 #include "libdtrace/adapter/protocol.h"
 #include "tools/launch/launch.h"
 #include "tools/launch/runner.h"
+#include "tools/text/contains.h"
 
 #define TIME_LIMIT_SECONDS 120
 #define GRACE_MS 500
@@ -20,11 +21,6 @@
 /* What DTrace says once it has compiled the program under -S, or has failed to. */
 #define COMPILED "Disassembly of"
 #define REFUSED "invalid probe specifier"
-
-static bool has_said(const struct child *dtrace, const char *words)
-{
-	return memmem(dtrace->printed.data, dtrace->printed.size, words, strlen(words));
-}
 
 /* Without the cache DTrace takes seconds to exit, so it is killed soon after its verdict. */
 static int wait_for(struct child *dtrace, struct error *err)
@@ -101,9 +97,9 @@ static bool run(const char *program, struct trial *out)
 		  *out->failure.text ? "; it said: " : "", out->failure.text);
 	had_adapter = read_reports(reports, out);
 	/* A wrapper may hide the exit status. */
-	refused = has_said(&dtrace, REFUSED);
+	refused = contains_text(&dtrace.printed, REFUSED);
 	if (dtrace.timed_out) {
-		out->compiled = !refused && has_said(&dtrace, COMPILED);
+		out->compiled = !refused && contains_text(&dtrace.printed, COMPILED);
 		if (!refused)
 			error_set(&out->failure, "%s did not end in %d seconds", program,
 				  TIME_LIMIT_SECONDS);
