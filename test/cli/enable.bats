@@ -271,6 +271,7 @@ fill_disk() {
 	front_is_first
 	run -1 dtrace-cache enable --root root
 	contains "$output" "so the front is taken out"
+	contains "$output" "another installation had enabled the cache"
 	equal "$(first)" /system/libdtrace.so.2
 }
 
@@ -282,6 +283,21 @@ fill_disk() {
 	dtrace-cache enable --renew --root root
 	front_is_first
 	[[ $(linked) == "/near /system"* ]]
+	equal "$(dtrace-cache enable --root root --dry-run | sed -n 's/.* look for libdtrace in //p' | xargs)" "$(linked)"
+}
+
+@test "the front is never put in if its links would not lead to the real libdtrace" {
+	make_root relative
+	library /relative
+	run -1 traced -o trace -e trace=/^rename dtrace-cache enable --root root
+	contains "$output" "its links do not lead to relative/libdtrace.so.2; so the front is not put in"
+	lacks "$(<trace)" new-front
+}
+
+@test "an equals sign is part of a directory's name, unless a type of library follows it" {
+	make_root /dtrace=2 /old=libc6
+	dtrace-cache enable --root root
+	[[ $(linked) == "/dtrace=2 /old /system"* ]]
 }
 
 @test "the loader's own directories get links though ldconfig does not say where it has them from" {

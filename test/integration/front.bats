@@ -114,10 +114,11 @@ load layer
 
 # Has the installed front need a library that is nowhere.
 BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
+# Makes an adapter that kills the program as it is loaded.
+BREAK_ADAPTER="echo '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' | cc -shared -fPIC -x c -o dtrace-cache-adapter.so -"
 
 @test "enable undoes itself if DTrace then does not start, or compiles nothing" {
-	for fault in "echo '__attribute__((constructor)) void dies(void) { __builtin_trap(); }' | cc -shared -fPIC -x c -o dtrace-cache-adapter.so -" \
-		"$BREAK_FRONT dtrace-cache-front.so"; do
+	for fault in "$BREAK_ADAPTER" "$BREAK_FRONT dtrace-cache-front.so"; do
 		run -1 in_layer "cd /usr/local/libexec/dtrace-cache; $fault; dtrace-cache enable"
 		contains "$output" "DTrace fails with the front, and not without"
 		equal "$(in_layer 'ldconfig -p; ls /etc/ld.so.conf.d' | grep -e cache-front -e cache.conf)" ""
@@ -144,11 +145,22 @@ BREAK_FRONT='perl -pi -e s/libc.so.6/libx.so.6/'
 	run -1 in_layer "cp $own /tmp/whole; $BREAK_FRONT $own; dtrace-cache enable --renew"
 	run -0 in_layer 'strace -o /tmp/calls -e trace=/^rename dtrace-cache enable --renew; cat /tmp/calls; dtrace-cache status || true'
 	lacks "$output" new-front
-	contains "$output" "does not fit: it was taken out, since DTrace failed with it"
+	contains "$output" "without the cache: DTrace failed with the front, so that was taken out"
 	run -1 in_layer 'touch $SYSTEM/libdtrace.so.2; dtrace-cache enable --renew'
 	contains "$output" "so the front is taken out"
 	in_layer "cp -p /tmp/whole $own; dtrace-cache enable --renew"
 	starts_on_the_cache
+}
+
+@test "a renewal tries a new adapter, and does not put it in again while there is no DTrace to try" {
+	enable
+	run -1 in_layer "cd /usr/local/libexec/dtrace-cache; $BREAK_ADAPTER; dtrace-cache enable --renew"
+	contains "$output" "DTrace fails with the front, and not without"
+	for gone in /usr/sbin/dtrace '$SYSTEM/libdtrace.so.2*'; do
+		in_layer "tar -cPf /tmp/gone.tar $gone; touch \$SYSTEM/libdtrace.so.2; rm $gone; ldconfig
+			dtrace-cache enable --renew; tar -xPf /tmp/gone.tar; ldconfig"
+		starts_alone
+	done
 }
 
 @test "a renewal that finds all well runs no dtrace on PATH" {

@@ -35,7 +35,7 @@ static void find_conf(struct front *front)
 	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
 	front->is_ours =
 		load(front->root, path, &text, &unused) == 0 && contains_text(&text, CONF_START);
-	front->has_harmed = contains_text(&text, CONF_AFTER_HARM);
+	front->has_harmed = contains_text(&text, CONF_HARM);
 }
 
 int front_open(struct front *front, const char *root, struct error *err)
@@ -114,14 +114,12 @@ int front_check_links(const struct front *front, const struct links *links, stru
 	return 0;
 }
 
-static int check_leads_to_real(const struct front *front, struct error *err)
+int front_check_leads_to_real(const struct front *front, const struct links *links,
+			      struct error *err)
 {
-	int ret = front_check_links(front, &front->links, err);
-
-	if (!ret && front->real &&
-	    !root_are_one_file(front->root, follow_links(front, &front->links), front->real))
+	if (front->real && !root_are_one_file(front->root, follow_links(front, links), front->real))
 		return fail(err, ERR_MISMATCH, "its links do not lead to %s", front->real);
-	return ret;
+	return 0;
 }
 
 static enum front_state judge_outside_cache(struct front *front)
@@ -143,7 +141,8 @@ static enum front_state judge_in_cache(struct front *front)
 		error_set(&front->why, "the loader finds %s before the front", front->real);
 		return FRONT_PASSED_OVER;
 	}
-	if (front->is_unsuitable || check_leads_to_real(front, &front->why) ||
+	if (front->is_unsuitable || front_check_links(front, &front->links, &front->why) ||
+	    front_check_leads_to_real(front, &front->links, &front->why) ||
 	    (front_is_here(front) && loadable_check(FRONT_FILE, &front->why)))
 		return FRONT_UNFIT;
 	if (*front->cache.for_processor) {

@@ -16,7 +16,7 @@
 
 /* How our file in CONF_DIR starts. The packages' scripts look for the directory in it. */
 #define CONF_START "# Made by 'dtrace-cache enable' for " DTCACHE_LIBEXECDIR "/\n"
-#define CONF_AFTER_HARM CONF_START "# The front is taken out, since DTrace failed with it.\n"
+#define CONF_HARM "# The front is taken out, since DTrace failed with it.\n"
 
 enum front_state {
 	FRONT_DISABLED,
@@ -31,7 +31,7 @@ struct front {
 	char *conf_dir, *front_dir;   /* as paths on this system */
 	char conf_name[NAME_MAX + 1]; /* empty unless the cache is enabled */
 	bool is_ours;		      /* this installation has enabled it, and no other */
-	bool has_harmed;	      /* our file in CONF_DIR is CONF_AFTER_HARM */
+	bool has_harmed;	      /* our file in CONF_DIR has the line CONF_HARM */
 	struct blob installed;	      /* the bytes of INSTALLED_FRONT; empty if it is missing */
 
 	/* What front_survey() finds: */
@@ -55,6 +55,10 @@ void front_free(struct front *front);
 
 /* Fails if the loader would follow @links to a file that its cache lacks, such as an empty one. */
 int front_check_links(const struct front *front, const struct links *links, struct error *err);
+
+/* Fails if there is a real libdtrace, and the loader would not follow @links to it. */
+int front_check_leads_to_real(const struct front *front, const struct links *links,
+			      struct error *err);
 
 /* True if the root is ours, so that its DTrace can be given a real trial. */
 bool front_is_here(const struct front *front);

@@ -56,17 +56,18 @@ bool harm_is_suspected(const struct front *front)
 	       ask_packaged(front, &unused);
 }
 
-bool harm_would_recur(const struct front *front)
+bool harm_needs_trial(const struct front *front)
 {
 	char conf[PATH_MAX];
 	int64_t since;
 
+	if (!front->real || !root_has_file(front->root, PACKAGED_DTRACE))
+		return false;
 	snprintf(conf, sizeof(conf), CONF_DIR "/%s", front->conf_name);
 	since = root_time_of_change(front->root, conf);
-	return front->has_harmed && front->real &&
-	       installation_time_of_change(front->root) <= since &&
-	       root_time_of_change(front->root, front->real) <= since &&
-	       root_time_of_change(front->root, PACKAGED_DTRACE) <= since;
+	return installation_time_of_change(front->root) > since ||
+	       root_time_of_change(front->root, front->real) > since ||
+	       root_time_of_change(front->root, PACKAGED_DTRACE) > since;
 }
 
 int harm_check(struct front *front, const struct placement *place, struct showing *out,

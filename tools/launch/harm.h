@@ -17,9 +17,11 @@ struct showing {
 /* A quick look, for each renewal: true if the packaged DTrace does not even print its version. */
 bool harm_is_suspected(const struct front *front);
 
-/* True if the front was taken out for harm, and neither our libraries nor DTrace has changed since.
+/*
+ * True if there is a DTrace to try, and it or a library of ours has changed since the last trial.
+ * Our file in CONF_DIR is written at each trial, and so keeps its time.
  */
-bool harm_would_recur(const struct front *front);
+bool harm_needs_trial(const struct front *front);
 
 /*
  * Asks the system's DTrace for its version and, if the root is ours, to compile.

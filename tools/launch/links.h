@@ -22,7 +22,10 @@ struct links {
 	char *targets[DTCACHE_FRONT_FOLDERS]; /* the first folder's comes first; NULL for none */
 };
 
-/* True if the loader would give up at a link to @target, which is inside the system below @root. */
+/*
+ * True if the loader may give up at a link to @target, which is inside the system below @root.
+ * glibc 2.36 does so at a plain file on the way there, and 2.43 does not.
+ */
 bool links_would_end_search(const char *root, const char *target);
 
 /*

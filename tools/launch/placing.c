@@ -25,6 +25,17 @@
 #define PAUSE_SECONDS 1
 #define MAX_ROUNDS 5
 
+static bool has_real_before(const struct front *front, const struct position *position)
+{
+	for_each(dir, &position->earlier_dirs) {
+		auto_free char *path = path_join(*dir, SONAME);
+
+		if (path && front->real && root_are_one_file(front->root, path, front->real))
+			return true;
+	}
+	return false;
+}
+
 int placement_find(const struct front *front, struct placement *out, struct error *err)
 {
 	int ret = position_find(front->root, front->cache.system_dir, &out->position, err);
@@ -33,12 +44,15 @@ int placement_find(const struct front *front, struct placement *out, struct erro
 		ret = links_plan(front->root, &out->position.later_dirs, &out->links, err);
 	if (!ret)
 		ret = front_check_links(front, &out->links, err);
+	if (!ret && !has_real_before(front, &out->position) &&
+	    front_check_leads_to_real(front, &out->links, err))
+		return fail(err, ERR_MISMATCH, "the front would not fit: %s", err->text);
 	return ret ?: installation_check(front, &out->links, err);
 }
 
 void placement_free(struct placement *place)
 {
-	name_list_free(&place->position.later_dirs);
+	position_free(&place->position);
 	links_free(&place->links);
 }
 
@@ -181,7 +195,7 @@ static int leave_cache(struct front *front, enum absence absence, struct error *
 	if (absence == OUT_DISABLED)
 		ret = clear(front->conf_dir, "*" CONF_SUFFIX "*", "", err);
 	else if (absence == OUT_FOR_HARM)
-		ret = write_conf(front, name, CONF_AFTER_HARM, err);
+		ret = write_conf(front, name, CONF_START CONF_HARM, err);
 	else
 		ret = write_conf(front, name, CONF_WITHOUT_FRONT, err);
 	return ret ?: update_cache(front, false, may_be_in_use ? PAUSE_SECONDS : 0, err);

@@ -52,7 +52,7 @@ static int stat_in_root(const char *path, struct stat *st)
 	return found ? stat(found, st) : -1;
 }
 
-static int add_later_dir(const char *root, const char *dir, name_list *dirs)
+static int add_dir(const char *root, const char *dir, name_list *dirs)
 {
 	for_each(known, dirs) {
 		if (root_are_one_file(root, dir, *known))
@@ -64,7 +64,8 @@ static int add_later_dir(const char *root, const char *dir, name_list *dirs)
 /* An ldconfig before 2.37 lets a type follow the directory, as in "/usr/lib=libc6". */
 static int read_dir(struct reading *r, char *dir)
 {
-	size_t length = strcspn(dir, "=");
+	const char *type = strstr(dir, "=libc") ?: strstr(dir, "=glibc");
+	size_t length = type ? (size_t)(type - dir) : strlen(dir);
 
 	while (length && (isspace((unsigned char)dir[length - 1]) || dir[length - 1] == '/'))
 		length--;
@@ -77,7 +78,9 @@ static int read_dir(struct reading *r, char *dir)
 			snprintf(r->position->name, sizeof(r->position->name), "%.*s-" CONF_SUFFIX,
 				 (int)(strrchr(r->through, '.') - r->through), r->through);
 	}
-	return r->is_past_ours ? add_later_dir(r->root, dir, &r->position->later_dirs) : 0;
+	if (r->is_past_ours)
+		return add_dir(r->root, dir, &r->position->later_dirs);
+	return add_dir(r->root, dir, &r->position->earlier_dirs);
 }
 
 static int read_file(struct reading *r, const char *path);
@@ -151,12 +154,18 @@ static int read_file(struct reading *r, const char *path)
 	return ret;
 }
 
+void position_free(struct position *position)
+{
+	name_list_free(&position->earlier_dirs);
+	name_list_free(&position->later_dirs);
+}
+
 static int read_configuration(const char *root, const char *system_dir, struct position *out)
 {
 	struct reading reading = { .root = root, .system_dir = system_dir, .position = out };
 	int ret;
 
-	name_list_free(&out->later_dirs);
+	position_free(out);
 	ret = read_file(&reading, "/etc/ld.so.conf");
 	name_list_free(&reading.files_read);
 	return ret;
@@ -174,6 +183,6 @@ int position_find(const char *root, const char *system_dir, struct position *out
 	for (int i = 0; !ret && i < 2; i++)
 		ret = read_configuration(root, system_dir, out);
 	for (size_t i = 0; !ret && i < own.count; i++)
-		ret = add_later_dir(root, own.items[i], &out->later_dirs);
+		ret = add_dir(root, own.items[i], &out->later_dirs);
 	return ret ? fail_memory(err, CONF_DIR) : 0;
 }

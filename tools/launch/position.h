@@ -23,9 +23,11 @@
 
 struct position {
 	char name[NAME_MAX + 1]; /* that our file in CONF_DIR should have */
-	name_list later_dirs;	 /* that ldconfig searches after ours, or would if they existed */
+	/* What ldconfig searches before and after our directory, or would if it existed: */
+	name_list earlier_dirs, later_dirs;
 };
 
-/* All directories are inside @root. @out is zeroed, and the caller frees its list. */
+/* All directories are inside @root. Free the zeroed @out in any case. */
 int position_find(const char *root, const char *system_dir, struct position *out,
 		  struct error *err);
+void position_free(struct position *position);

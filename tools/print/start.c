@@ -29,6 +29,8 @@ static const char *why_without_cache(const struct trial *trial, const struct fro
 		return "'dtrace-cache enable' has not been run";
 	if (front->state == FRONT_PASSED_OVER)
 		return front->why.text;
+	if (front->has_harmed)
+		return "DTrace failed with the front, so that was taken out";
 	if (front->state == FRONT_UNFIT)
 		return "the front does not fit";
 	return "it does not load the adapter through the front";

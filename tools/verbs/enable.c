@@ -56,7 +56,9 @@ static bool needs_renewal(struct front *front)
 		return true;
 	if (front->is_unsuitable)
 		return front->is_in_cache;
-	if (!front->is_in_cache && harm_would_recur(front))
+	if (harm_needs_trial(front))
+		return true;
+	if (front->has_harmed && !front->is_in_cache)
 		return false;
 	return placement_find(front, &place, &unused) || !front_is_at(front, &place) ||
 	       harm_is_suspected(front);
@@ -124,8 +126,12 @@ static int print_plan(const struct front *front, const struct placement *place)
 		   place->position.name);
 	if (links_lack_spare(front->root, front->cache.system_dir))
 		print_line("would make the link %s/" DTCACHE_REAL_SONAME, front->cache.system_dir);
-	for_each(dir, &place->position.later_dirs)
-		print_line("the front would look for libdtrace in %s", *dir);
+	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS && place->links.targets[i]; i++) {
+		const char *target = place->links.targets[i];
+
+		print_line("the front would look for libdtrace in %.*s",
+			   (int)(strrchr(target, '/') - target), target);
+	}
 	return EXIT_SUCCESS;
 }
 
@@ -222,6 +228,7 @@ int verb_enable(const struct options *options)
 	struct showing showing = { 0 };
 	struct error err;
 	int status = front_open(&front, root_of(options), &err);
+	const bool was_anothers = *front.conf_name && !front.is_ours;
 
 	/* dpkg's hook also runs for roots that know nothing of us. */
 	if (renews && !front.is_ours)
@@ -230,6 +237,9 @@ int verb_enable(const struct options *options)
 		return complain("%s", err.text);
 	if (!renews || needs_renewal(&front))
 		status = enable_front(options, &front, &showing);
+	if (status != EXIT_SUCCESS && was_anothers && front.is_ours)
+		complain("another installation had enabled the cache; to have its front back, run "
+			 "its 'enable'");
 	if (status == EXIT_SUCCESS && !(options->given & OPTION(DRY_RUN))) {
 		if (front_is_here(&front))
 			finish_here(options, &front, &showing);
