@@ -146,9 +146,13 @@ BREAK_ADAPTER="echo '__attribute__((constructor)) void dies(void) { __builtin_tr
 	run -0 in_layer 'strace -o /tmp/calls -e trace=/^rename dtrace-cache enable --renew; cat /tmp/calls; dtrace-cache status || true'
 	lacks "$output" new-front
 	contains "$output" "without the cache: DTrace failed with the front, so that was taken out"
-	run -1 in_layer 'touch $SYSTEM/libdtrace.so.2; dtrace-cache enable --renew'
-	contains "$output" "so the front is taken out"
-	in_layer "cp -p /tmp/whole $own; dtrace-cache enable --renew"
+	in_layer 'touch $SYSTEM/libdtrace.so.2; dtrace-cache enable --renew'
+	# Another libdtrace comes, and goes again.
+	for change in 'mkdir $near; cp $SYSTEM/libdtrace.so.2 $near/; echo >>$near/libdtrace.so.2' 'rm -r $near'; do
+		run -1 in_layer "near=/usr/local/lib/${SYSTEM##*/}; $change; ldconfig; dtrace-cache enable --renew"
+		contains "$output" "DTrace fails with the front, and not without"
+	done
+	in_layer "mv /usr/sbin/dtrace /usr/local/sbin/; cp -p /tmp/whole $own; dtrace-cache enable --renew; mv /usr/local/sbin/dtrace /usr/sbin/"
 	starts_on_the_cache
 }
 
@@ -157,10 +161,23 @@ BREAK_ADAPTER="echo '__attribute__((constructor)) void dies(void) { __builtin_tr
 	run -1 in_layer "cd /usr/local/libexec/dtrace-cache; $BREAK_ADAPTER; dtrace-cache enable --renew"
 	contains "$output" "DTrace fails with the front, and not without"
 	for gone in /usr/sbin/dtrace '$SYSTEM/libdtrace.so.2*'; do
-		in_layer "tar -cPf /tmp/gone.tar $gone; touch \$SYSTEM/libdtrace.so.2; rm $gone; ldconfig
+		in_layer "tar -cPf /tmp/gone.tar $gone; echo >>\$SYSTEM/libdtrace.so.2; rm $gone; ldconfig
 			dtrace-cache enable --renew; tar -xPf /tmp/gone.tar; ldconfig"
 		starts_alone
 	done
+	run -1 in_layer 'mv /usr/sbin/dtrace /tmp/; cp /bin/false /usr/sbin/dtrace; dtrace-cache enable --renew'
+	contains "$output" "now fails without it too"
+	in_layer 'mv /tmp/dtrace /usr/sbin/'
+	starts_alone
+}
+
+@test "a DTrace that fails by itself is no reason to take a front out" {
+	in_layer 'cp /bin/false /usr/sbin/dtrace'
+	enable
+	lacks "$(in_layer 'strace -e trace=/^rename dtrace-cache enable --renew 2>&1')" new-front
+	run -1 in_layer 'sed -i "1s, for /, for /other/," /etc/ld.so.conf.d/*dtrace-cache.conf
+		chmod g+w /usr/local/libexec; dtrace-cache enable'
+	contains "$output" "so the other installation's front stays"
 }
 
 @test "a renewal that finds all well runs no dtrace on PATH" {

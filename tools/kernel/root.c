@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cache/base/file.h"
+#include "cache/base/limits.h"
 
 #define MAX_LINKS 40
 
@@ -83,14 +84,11 @@ bool root_has_file(const char *root, const char *path)
 	return *path && found;
 }
 
-int64_t root_time_of_change(const char *root, const char *path)
+int root_load(const char *root, const char *path, struct blob *out, struct error *err)
 {
 	auto_free char *found = root_resolve(root, path);
-	struct stat st;
 
-	if (!found || stat(found, &st))
-		return 0;
-	return st.st_ctim.tv_sec * INT64_C(1000000000) + st.st_ctim.tv_nsec;
+	return found ? file_load(found, 64 * MIB, out, err) : fail_errno(err, "%s", path);
 }
 
 int root_check_trust(const char *root, const char *path, struct error *err)

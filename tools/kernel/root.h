@@ -3,8 +3,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
+#include "cache/base/blob.h"
 #include "cache/base/error.h"
 
 /*
@@ -17,8 +17,8 @@ char *root_resolve(const char *root, const char *path);
 bool root_are_one_file(const char *root, const char *path, const char *other);
 bool root_has_file(const char *root, const char *path);
 
-/* A file's ctime in nanoseconds, or 0. An installer can keep a file's mtime, but not this. */
-int64_t root_time_of_change(const char *root, const char *path);
+/* As file_load(), for a file that is no larger than a program or a library. */
+int root_load(const char *root, const char *path, struct blob *out, struct error *err);
 
 /*
  * Holds @path to the trust rule of file.h, and with it every directory and link on the way there.

@@ -7,18 +7,10 @@
 #include <string.h>
 
 #include "cache/base/file.h"
-#include "cache/base/limits.h"
 #include "cache/base/loadable.h"
 #include "tools/kernel/root.h"
 #include "tools/launch/fit.h"
 #include "tools/text/contains.h"
-
-static int load(const char *root, const char *path, struct blob *out, struct error *err)
-{
-	auto_free char *found = root_resolve(root, path);
-
-	return found ? file_load(found, 16 * MIB, out, err) : fail_errno(err, "%s", path);
-}
 
 static void find_conf(struct front *front)
 {
@@ -33,8 +25,8 @@ static void find_conf(struct front *front)
 			snprintf(front->conf_name, sizeof(front->conf_name), "%s", file->d_name);
 	}
 	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
-	front->is_ours =
-		load(front->root, path, &text, &unused) == 0 && contains_text(&text, CONF_START);
+	front->is_ours = root_load(front->root, path, &text, &unused) == 0 &&
+			 contains_text(&text, CONF_START);
 	front->has_harmed = contains_text(&text, CONF_HARM);
 }
 
@@ -50,7 +42,7 @@ int front_open(struct front *front, const char *root, struct error *err)
 	if (!front->front_dir)
 		return fail_memory(err, root);
 	find_conf(front);
-	load(root, INSTALLED_FRONT, &front->installed, &unused);
+	root_load(root, INSTALLED_FRONT, &front->installed, &unused);
 	return 0;
 }
 

@@ -2,9 +2,9 @@
 #include "tools/launch/harm.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "tools/kernel/root.h"
-#include "tools/launch/installation.h"
 #include "tools/launch/runner.h"
 
 #define VERSION_SECONDS 30
@@ -48,26 +48,29 @@ static bool ask(const struct front *front, enum question question, char *dtrace,
 	return trial->compiled;
 }
 
+/* The loader searches LD_LIBRARY_PATH before its cache. */
+static int ask_past_front(const struct front *front, struct error *why)
+{
+	char dir[PATH_MAX];
+	const struct variable past[] = { { "LD_LIBRARY_PATH", dir }, { 0 } };
+
+	snprintf(dir, sizeof(dir), "%.*s", (int)(basename(front->real) - front->real), front->real);
+	return ask_version(front, PACKAGED_DTRACE, past, why);
+}
+
 bool harm_is_suspected(const struct front *front)
 {
 	struct error unused;
 
 	return front->real && root_has_file(front->root, PACKAGED_DTRACE) &&
-	       ask_packaged(front, &unused);
+	       ask_packaged(front, &unused) && ask_past_front(front, &unused) == 0;
 }
 
-bool harm_needs_trial(const struct front *front)
+bool harm_can_be_checked(const struct front *front)
 {
-	char conf[PATH_MAX];
-	int64_t since;
+	auto_free char *dtrace = front_is_here(front) ? runner_find_dtrace() : NULL;
 
-	if (!front->real || !root_has_file(front->root, PACKAGED_DTRACE))
-		return false;
-	snprintf(conf, sizeof(conf), CONF_DIR "/%s", front->conf_name);
-	since = root_time_of_change(front->root, conf);
-	return installation_time_of_change(front->root) > since ||
-	       root_time_of_change(front->root, front->real) > since ||
-	       root_time_of_change(front->root, PACKAGED_DTRACE) > since;
+	return front->real && (dtrace || root_has_file(front->root, PACKAGED_DTRACE));
 }
 
 int harm_check(struct front *front, const struct placement *place, struct showing *out,

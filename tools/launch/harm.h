@@ -14,14 +14,12 @@ struct showing {
 	struct trial trial; /* if it was asked to compile */
 };
 
-/* A quick look, for each renewal: true if the packaged DTrace does not even print its version. */
+/* A quick look, for each renewal: true if the packaged DTrace prints its version only past the
+ * front. */
 bool harm_is_suspected(const struct front *front);
 
-/*
- * True if there is a DTrace to try, and it or a library of ours has changed since the last trial.
- * Our file in CONF_DIR is written at each trial, and so keeps its time.
- */
-bool harm_needs_trial(const struct front *front);
+/* True if harm_check() would have a DTrace to ask. */
+bool harm_can_be_checked(const struct front *front);
 
 /*
  * Asks the system's DTrace for its version and, if the root is ours, to compile.

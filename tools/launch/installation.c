@@ -3,15 +3,16 @@
 
 #include <libgen.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "cache/base/cleanup.h"
 #include "cache/base/loadable.h"
+#include "cache/source/hash.h"
 #include "libdtrace/adapter/protocol.h"
 #include "libdtrace/unpack/unpack.h"
 #include "tools/check/examiner/protocol.h"
 #include "tools/kernel/root.h"
 #include "tools/launch/fit.h"
+#include "tools/launch/runner.h"
 #include "tools/launch/sync.h"
 
 static const struct library {
@@ -82,13 +83,23 @@ int installation_check(const struct front *front, const struct links *links, str
 	return ret ?: check_dirs_before_real(front, links, err);
 }
 
-int64_t installation_time_of_change(const char *root)
+/* A file that cannot be read counts as empty. */
+static uint64_t mix_file(uint64_t so_far, const char *root, const char *path)
 {
-	int64_t latest = 0;
+	auto_blob struct blob bytes = { 0 };
+	struct error unused;
+
+	root_load(root, path, &bytes, &unused);
+	return hash_mix(so_far, bytes.data, bytes.size);
+}
+
+uint64_t installation_hash(const struct front *front)
+{
+	uint64_t hash = mix_file(0, front->root, PACKAGED_DTRACE);
 
 	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++)
-		latest = MAX(latest, root_time_of_change(root, libraries[i].path));
-	return latest;
+		hash = mix_file(hash, front->root, libraries[i].path);
+	return front->real ? mix_file(hash, front->root, front->real) : hash;
 }
 
 int installation_sync(const char *root, struct error *err)

@@ -10,7 +10,7 @@
  */
 int installation_check(const struct front *front, const struct links *links, struct error *err);
 
-/* The latest root_time_of_change() among them. */
-int64_t installation_time_of_change(const char *root);
+/* Of the bytes that a trial depends on: those files, the real libdtrace and the packaged DTrace. */
+uint64_t installation_hash(const struct front *front);
 
 int installation_sync(const char *root, struct error *err);

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,8 +17,9 @@
  * dpkg-shlibdeps fails for a program that uses libdtrace if it finds a copy that no package owns.
  * Unlike ldconfig it takes a comment for part of the directory's name.
  */
-#define CONF_WITH_FRONT CONF_START FRONT_DIR " # This comment hides it from dpkg-shlibdeps.\n"
-#define CONF_WITHOUT_FRONT CONF_START "# The front is taken out. Run that again to see why.\n"
+#define CONF_WITH_FRONT FRONT_DIR " # This comment hides it from dpkg-shlibdeps.\n"
+#define CONF_WITHOUT_FRONT "# The front is taken out. Run that again to see why.\n"
+#define CONF_SIZE (sizeof(CONF_START) + 256)
 
 /* Under a name that starts with "lib", somebody else's ldconfig could take half a front. */
 #define NEW_FRONT "new-front"
@@ -66,14 +68,33 @@ static bool file_has(const char *dir, const char *name, const void *bytes, size_
 	       memcmp(file.data, bytes, size) == 0;
 }
 
+/* By the last line, a renewal sees whether DTrace must be tried again. */
+static void make_conf(char out[CONF_SIZE], const struct front *front, const char *line)
+{
+	snprintf(out, CONF_SIZE, "%s%s# DTrace and our libraries had the hash %016" PRIx64 ".\n",
+		 CONF_START, line, installation_hash(front));
+}
+
+static bool conf_has(const struct front *front, const char *name, const char *line)
+{
+	char text[CONF_SIZE];
+
+	make_conf(text, front, line);
+	return file_has(front->conf_dir, name, text, strlen(text));
+}
+
+bool front_has_harmed_as_it_is(const struct front *front)
+{
+	return conf_has(front, front->conf_name, CONF_HARM);
+}
+
 bool front_is_at(const struct front *front, const struct placement *place)
 {
 	return front->state != FRONT_UNFIT && front->is_in_cache &&
 	       links_equal(&front->links, &place->links) &&
 	       !links_lack_spare(front->root, front->cache.system_dir) &&
 	       file_has(front->front_dir, SONAME, front->installed.data, front->installed.size) &&
-	       file_has(front->conf_dir, place->position.name, CONF_WITH_FRONT,
-			strlen(CONF_WITH_FRONT));
+	       conf_has(front, place->position.name, CONF_WITH_FRONT);
 }
 
 /* Removes the files that match @pattern, except the one named @kept. ldconfig may be quicker. */
@@ -103,11 +124,14 @@ static int write_file(const char *dir, const char *name, const void *bytes, size
 	return fd < 0 ? fd : 0;
 }
 
-static int write_conf(const struct front *front, const char *name, const char *text,
+static int write_conf(const struct front *front, const char *name, const char *line,
 		      struct error *err)
 {
-	int ret = write_file(front->conf_dir, name, text, strlen(text), err);
+	char text[CONF_SIZE];
+	int ret;
 
+	make_conf(text, front, line);
+	ret = write_file(front->conf_dir, name, text, strlen(text), err);
 	return ret ?: clear(front->conf_dir, "*" CONF_SUFFIX "*", name, err);
 }
 
@@ -195,7 +219,7 @@ static int leave_cache(struct front *front, enum absence absence, struct error *
 	if (absence == OUT_DISABLED)
 		ret = clear(front->conf_dir, "*" CONF_SUFFIX "*", "", err);
 	else if (absence == OUT_FOR_HARM)
-		ret = write_conf(front, name, CONF_START CONF_HARM, err);
+		ret = write_conf(front, name, CONF_HARM, err);
 	else
 		ret = write_conf(front, name, CONF_WITHOUT_FRONT, err);
 	return ret ?: update_cache(front, false, may_be_in_use ? PAUSE_SECONDS : 0, err);

@@ -23,8 +23,11 @@ struct placement {
 int placement_find(const struct front *front, struct placement *out, struct error *err);
 void placement_free(struct placement *place);
 
-/* True if front_put_in() would find nothing to change. */
+/* True if front_put_in() would find nothing to change, not even installation_hash(). */
 bool front_is_at(const struct front *front, const struct placement *place);
+
+/* True if it was taken out for harm, and installation_hash() is what it was then. */
+bool front_has_harmed_as_it_is(const struct front *front);
 
 int front_put_in(struct front *front, const struct placement *place, struct error *err);
 
@@ -32,7 +35,7 @@ int front_put_in(struct front *front, const struct placement *place, struct erro
 enum absence {
 	OUT_DISABLED,
 	OUT_FOR_NOW,
-	OUT_FOR_HARM, /* a renewal leaves it out until a library has changed */
+	OUT_FOR_HARM, /* a renewal leaves it out until DTrace or a library has changed */
 };
 
 int front_take_out(struct front *front, enum absence absence, struct error *err);

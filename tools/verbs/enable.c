@@ -56,15 +56,14 @@ static bool needs_renewal(struct front *front)
 		return true;
 	if (front->is_unsuitable)
 		return front->is_in_cache;
-	if (harm_needs_trial(front))
-		return true;
 	if (front->has_harmed && !front->is_in_cache)
-		return false;
+		return harm_can_be_checked(front) && !front_has_harmed_as_it_is(front);
 	return placement_find(front, &place, &unused) || !front_is_at(front, &place) ||
 	       harm_is_suspected(front);
 }
 
-static int put_in_and_try(struct front *front, const struct placement *place,
+/* With @needs_proof, a trial that shows nothing is a failure. */
+static int put_in_and_try(struct front *front, const struct placement *place, bool needs_proof,
 			  struct showing *showing, struct error *err)
 {
 	int ret = installation_sync(front->root, err);
@@ -75,7 +74,12 @@ static int put_in_and_try(struct front *front, const struct placement *place,
 		return ret;
 	if (front->state == FRONT_UNFIT)
 		return fail(err, EINVAL, "the front does not fit: %s", front->why.text);
-	return harm_check(front, place, showing, err);
+	ret = harm_check(front, place, showing, err);
+	if (!ret && needs_proof && showing->has_failed)
+		return fail(err, EIO,
+			    "DTrace has failed with the front, and now fails without it too: %s",
+			    showing->failure.text);
+	return ret;
 }
 
 static int give_up(struct front *front, enum absence absence, const struct error *why)
@@ -141,7 +145,7 @@ static int enable_front(const struct options *options, struct front *front, stru
 	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
 	cleanup(placement_free) struct placement place = { 0 };
 	struct error err;
-	bool was_enabled;
+	bool was_enabled, needs_proof;
 
 	if (!is_dry && take_lock(&lock, front, &err))
 		return complain("%s", err.text);
@@ -156,15 +160,16 @@ static int enable_front(const struct options *options, struct front *front, stru
 	if (front->is_unsuitable)
 		return leave_out(front, is_dry);
 	was_enabled = *front->conf_name;
+	needs_proof = options->given & OPTION(RENEW) && front->has_harmed;
 	if (placement_find(front, &place, &err))
 		return refuse(front, is_dry, &err);
 	if (is_dry)
 		return print_plan(front, &place);
-	if (put_in_and_try(front, &place, showing, &err) == 0)
+	if (put_in_and_try(front, &place, needs_proof, showing, &err) == 0)
 		return EXIT_SUCCESS;
 	if (!was_enabled)
 		return give_up(front, OUT_DISABLED, &err);
-	return give_up(front, showing->is_harmed ? OUT_FOR_HARM : OUT_FOR_NOW, &err);
+	return give_up(front, showing->is_harmed || needs_proof ? OUT_FOR_HARM : OUT_FOR_NOW, &err);
 }
 
 /*
