@@ -14,8 +14,7 @@ struct showing {
 	struct trial trial; /* if it was asked to compile */
 };
 
-/* A quick look, for each renewal: true if the packaged DTrace prints its version only past the
- * front. */
+/* A quick look: true if the packaged DTrace prints its version without the front, and not with. */
 bool harm_is_suspected(const struct front *front);
 
 /* True if harm_check() would have a DTrace to ask. */

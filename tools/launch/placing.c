@@ -27,12 +27,18 @@
 #define PAUSE_SECONDS 1
 #define MAX_ROUNDS 5
 
+static bool has_real_in(const struct front *front, const char *dir)
+{
+	char path[PATH_MAX + sizeof(SONAME)];
+
+	snprintf(path, sizeof(path), "%s/" SONAME, dir);
+	return front->real && root_are_one_file(front->root, path, front->real);
+}
+
 static bool has_real_before(const struct front *front, const struct position *position)
 {
 	for_each(dir, &position->earlier_dirs) {
-		auto_free char *path = path_join(*dir, SONAME);
-
-		if (path && front->real && root_are_one_file(front->root, path, front->real))
+		if (has_real_in(front, *dir))
 			return true;
 	}
 	return false;
@@ -228,11 +234,7 @@ static int leave_cache(struct front *front, enum absence absence, struct error *
 /* If a file in its cache is gone, the loader looks in the system's directory by itself. */
 static bool is_needed_to_find_real(const struct front *front)
 {
-	char usual[PATH_MAX + sizeof(SONAME)];
-
-	snprintf(usual, sizeof(usual), "%s/" SONAME, front->cache.system_dir);
-	return front->is_in_cache && front->real &&
-	       !root_are_one_file(front->root, front->real, usual);
+	return front->is_in_cache && front->real && !has_real_in(front, front->cache.system_dir);
 }
 
 /* The files go even if the cache cannot be written, as on a full disk, unless that stops DTrace. */
