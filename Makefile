@@ -52,8 +52,9 @@ LIBRARY_OBJECTS := $(call folders,libdtrace cache/*)
 ADAPTER_OBJECTS := $(call folders,libdtrace/adapter libdtrace/hook cache/*)
 FRONT_OBJECTS := $(call folders,libdtrace/front cache/base)
 UNPACKER_OBJECTS := $(call folders,libdtrace/unpack cache/base)
-COMMAND_OBJECTS := $(call folders,tools tools/* libdtrace/unpack cache/*)
-EXAMINER_OBJECTS := $(call folders,tools/check/examiner tools/tracefs libdtrace/hook cache/base)
+TOOL_FOLDERS := tools/* tools/kernel/* tools/query/*
+COMMAND_OBJECTS := $(call folders,tools $(TOOL_FOLDERS) libdtrace/unpack cache/*)
+EXAMINER_OBJECTS := $(call folders,tools/check/examiner tools/kernel/tracefs libdtrace/hook cache/base)
 EXAMPLE_OBJECTS := $(call folders,example)
 
 COMMAND := $(BUILD)/dtrace-cache

@@ -19,7 +19,7 @@ $(TEST_BUILD)/needs: | $(BUILD)/checked
 $(call objects,test/*/*.c): | $(TEST_BUILD)/needs
 
 # A test takes from this archive whatever it calls.
-$(PRODUCT): $(LIBRARY_OBJECTS) $(call folders,tools/* libdtrace/unpack)
+$(PRODUCT): $(LIBRARY_OBJECTS) $(call folders,$(TOOL_FOLDERS) libdtrace/unpack)
 	@mkdir -p $(@D) && rm -f $@
 	$(call say,AR) $(AR) qcsT $@ $^
 
@@ -75,7 +75,7 @@ check-sanitized:
 # Atomic counters would double the time. Threads may garble a count, but not whether a line has run.
 GCOVR = gcovr --root . --gcov-ignore-parse-errors $(BUILD)/sanitized
 
-# Only the integration tests can reach most of tools/check/ and tools/image/, and they do not count.
+# Only the integration tests can reach most of tools/check/ and tools/kernel/image/, and they do not count.
 coverage: check-sanitized
 	$(GCOVR) --filter cache/ --filter libdtrace/ --fail-under-line 90
 	$(GCOVR) --filter tools/ --fail-under-line 75

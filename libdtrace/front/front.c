@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The front, which the loader takes for libdtrace. It needs the real one under a second name, which
- * the loader finds through the links of tools/launch/links.h. It passes a few calls on to the
+ * the loader finds through the links of tools/enable/links.h. It passes a few calls on to the
  * adapter if that can be loaded, and otherwise straight to libdtrace. Of other libraries it needs
  * only libc: the loader would stop the program for one that is missing.
  */

@@ -7,7 +7,7 @@
 #include "cache/base/limits.h"
 #include "libdtrace/unpack/compression.h"
 #include "tools/cli/heap.h"
-#include "tools/kernel/tree.h"
+#include "tools/kernel/package/tree.h"
 
 /* In a bzImage the payload comes after the setup code. */
 static size_t payload_offset(const struct blob *file)

@@ -29,8 +29,8 @@ stays_within() {
 	stays_within libdtrace/hook/ 'cache/base/|libdtrace/hook/'
 	stays_within libdtrace/unpack/ 'cache/base/|libdtrace/unpack/'
 	stays_within libdtrace/front/ 'cache/base/|libdtrace/adapter/(exports|protocol)$'
-	stays_within tools/tracefs/ 'cache/base/|tools/tracefs/'
-	stays_within tools/check/examiner/ 'cache/base/|libdtrace/hook/|libdtrace/adapter/(exports|protocol)$|tools/(tracefs|check/examiner)/'
+	stays_within tools/kernel/tracefs/ 'cache/base/|tools/kernel/tracefs/'
+	stays_within tools/check/examiner/ 'cache/base/|libdtrace/hook/|libdtrace/adapter/(exports|protocol)$|tools/(kernel/tracefs|check/examiner)/'
 	stays_within example/ 'libdtrace/dtrace-cache$'
 }
 

@@ -9,10 +9,10 @@
 #include "test/fault/inject.h"
 #include "test/support/harness.h"
 #include "test/support/usage.h"
-#include "tools/build/build.h"
-#include "tools/build/pack.h"
-#include "tools/kernel/installed.h"
-#include "tools/verify/verify.h"
+#include "tools/entries/make_entry.h"
+#include "tools/entries/pack.h"
+#include "tools/kernel/package/installed.h"
+#include "tools/entries/verify_entry.h"
 
 enum start {
 	EMPTY_STORE,

@@ -12,7 +12,7 @@
 #include "cache/convert/convert.h"
 #include "cache/lookup/dicts.h"
 #include "test/fuzz/target.h"
-#include "tools/verify/compare.h"
+#include "tools/entries/compare.h"
 
 static void die(void *arg, const char *module, const char *message)
 {

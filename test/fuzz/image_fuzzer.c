@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Kernel images of each format, and the decompressors as we drive them. */
 #include "test/fuzz/target.h"
-#include "tools/kernel/image.h"
+#include "tools/kernel/package/unwrap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 /* The symbols in a kernel's image, and the functions and events that are found through them. */
 #include "test/fuzz/layout.h"
 #include "test/fuzz/target.h"
-#include "tools/image/inventory.h"
+#include "tools/kernel/image/inventory.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 /* The structs of trace events in the fuzzers' seeds. Each offset and width is in bits. */
 #pragma once
 
-#include "tools/image/events.h"
+#include "tools/kernel/image/events.h"
 
 static const struct event_layout seed_layout = {
 	.call_class = { 0, 64 },

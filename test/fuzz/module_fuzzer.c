@@ -4,7 +4,7 @@
 #include "cache/functions/maker.h"
 #include "test/fuzz/layout.h"
 #include "test/fuzz/target.h"
-#include "tools/image/inventory.h"
+#include "tools/kernel/image/inventory.h"
 
 static void visit(void *maker, struct Elf *elf, const struct btf_object *object, const char *path)
 {

@@ -2,10 +2,10 @@
 /* Names of types, as the library and each of the command's questions get them. */
 #include "libdtrace/dtrace-cache.h"
 #include "test/fuzz/target.h"
-#include "tools/browse/declarator.h"
-#include "tools/browse/path.h"
-#include "tools/browse/resolve.h"
-#include "tools/browse/search.h"
+#include "tools/kernel/btf/declarator.h"
+#include "tools/query/path.h"
+#include "tools/query/resolve.h"
+#include "tools/query/search.h"
 
 static struct dtcache_session *session;
 static const struct stores no_stores;

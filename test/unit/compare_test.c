@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The comparison must see each sort of mistake, or its silence proves nothing. */
 #include "test/support/harness.h"
-#include "tools/verify/compare.h"
+#include "tools/entries/compare.h"
 
 enum mistake {
 	NONE,

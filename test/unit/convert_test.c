@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Each kind of type, and each mistake that converters are known to make. */
 #include "test/support/harness.h"
-#include "tools/verify/compare.h"
+#include "tools/entries/compare.h"
 
 static struct dtcache_session *session;
 static ctf_dict_t *dict;

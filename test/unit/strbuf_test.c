@@ -3,7 +3,7 @@
 #include "test/support/harness.h"
 #include "tools/check/message.h"
 #include "tools/check/shape.h"
-#include "tools/text/strbuf.h"
+#include "tools/cli/strbuf.h"
 
 static void text_of_any_length_is_kept_whole(void **state)
 {

@@ -4,7 +4,7 @@
 #include "cache/convert/convert.h"
 #include "cache/lookup/view.h"
 #include "test/support/harness.h"
-#include "tools/verify/compare.h"
+#include "tools/entries/compare.h"
 
 static void a_view_has_every_type_and_name_of_its_dictionary(void **state)
 {

@@ -7,8 +7,8 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "tools/check/examiner/withheld.h"
-#include "tools/launch/launch.h"
-#include "tools/launch/runner.h"
+#include "tools/enable/launch.h"
+#include "tools/enable/runner.h"
 
 #define CANNOT_SEE "%s: check cannot see into this DTrace: %s"
 #define NOTES_FILE "notes"

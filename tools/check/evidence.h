@@ -8,7 +8,7 @@
 #include "tools/check/compile.h"
 #include "tools/check/verdict.h"
 #include "tools/check/view.h"
-#include "tools/text/strbuf.h"
+#include "tools/cli/strbuf.h"
 
 struct evidence {
 	const struct script *script;

@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 
 #include "cache/base/text.h"
-#include "tools/text/strbuf.h"
+#include "tools/cli/strbuf.h"
 
 #define BLANKS " \t"
 #define OTHER_LANGUAGES "@(?(ba|da|k|z|c|tc)sh|perl*|python*|ruby*|?(g|m)awk|bpftrace|stap)"

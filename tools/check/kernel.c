@@ -6,8 +6,8 @@
 #include <sys/utsname.h>
 
 #include "cache/base/reserved.h"
-#include "tools/kernel/image.h"
-#include "tools/kernel/installed.h"
+#include "tools/kernel/package/unwrap.h"
+#include "tools/kernel/package/installed.h"
 
 bool running_kernel_has_tracefs(void)
 {

@@ -13,10 +13,10 @@
  */
 #pragma once
 
-#include "tools/browse/browser.h"
+#include "tools/kernel/model.h"
 #include "tools/check/loaded.h"
 #include "tools/check/symbol_names.h"
-#include "tools/image/inventory.h"
+#include "tools/kernel/image/inventory.h"
 
 struct part {
 	char *name;

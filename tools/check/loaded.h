@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cache/base/error.h"
-#include "tools/text/name_list.h"
+#include "tools/cli/name_list.h"
 
 /* Like DTrace, it goes by the kernel's symbols. */
 int name_list_add_loaded_modules(name_list *out, struct error *err);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cache/base/text.h"
-#include "tools/browse/path.h"
+#include "tools/query/path.h"
 #include "tools/check/evidence.h"
 #include "tools/check/shape.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "cache/base/text.h"
-#include "tools/launch/runner.h"
-#include "tools/text/strbuf.h"
+#include "tools/enable/runner.h"
+#include "tools/cli/strbuf.h"
 
 #define SCRIPT_FAILED "failed to compile script "
 #define PROGRAM_FAILED "invalid probe specifier "

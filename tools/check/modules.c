@@ -5,7 +5,7 @@
 #include "cache/base/parallel.h"
 #include "cache/base/reserved.h"
 #include "tools/check/kernel.h"
-#include "tools/kernel/installed.h"
+#include "tools/kernel/package/installed.h"
 
 /* One module, which a thread reads. */
 struct reading {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reports the descriptions for which DTrace has found no probe, and goes through the others. */
-#include "tools/browse/arguments.h"
+#include "tools/query/arguments.h"
 #include "tools/check/evidence.h"
 #include "tools/check/listing.h"
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "cache/base/text.h"
-#include "tools/browse/declarator.h"
+#include "tools/kernel/btf/declarator.h"
 
 /* Of pointers, arrays and wrapping structs. Only a type that contains itself has more. */
 #define MOST_LEVELS 32

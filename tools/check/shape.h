@@ -10,8 +10,8 @@
  */
 #pragma once
 
-#include "tools/btf/reader.h"
-#include "tools/text/strbuf.h"
+#include "tools/kernel/btf/reader.h"
+#include "tools/cli/strbuf.h"
 
 struct shape {
 	struct strbuf form; /* the second column above, without the sign */

@@ -6,9 +6,9 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "tools/browse/declarator.h"
-#include "tools/image/fields.h"
-#include "tools/tracefs/formats.h"
+#include "tools/kernel/btf/declarator.h"
+#include "tools/kernel/image/fields.h"
+#include "tools/kernel/tracefs/formats.h"
 
 /* A slot past MOST_SLOTS is dropped, here and below: D cannot reach it. */
 static int add_typed_slot(struct signature *signature, const struct btf_reader *btf, uint32_t type,

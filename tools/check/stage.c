@@ -8,7 +8,7 @@
 #include "cache/upkeep/notebook.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/check/examiner/protocol.h"
-#include "tools/kernel/installed.h"
+#include "tools/kernel/package/installed.h"
 
 static int add_inventory(const char *dir, const struct inventory *inventory, struct error *err)
 {

@@ -7,7 +7,7 @@
  *	kallsyms			the inventories of the common parts, one after another
  *	available_filter_functions	likewise
  *	available_events		likewise
- *	formats				likewise; see tools/tracefs/formats.h
+ *	formats				likewise; see tools/kernel/tracefs/formats.h
  *	modules.builtin.ranges		a copy, if the kernel has one
  *
  * An appendix is a directory with those four inventory files, for the modules that only one script

@@ -10,7 +10,7 @@
 #include "cache/base/blob.h"
 #include "cache/base/error.h"
 #include "cache/base/vector.h"
-#include "tools/launch/runner.h"
+#include "tools/enable/runner.h"
 
 struct workspace {
 	char *dir;

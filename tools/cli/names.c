@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "tools/text/strbuf.h"
+#include "tools/cli/strbuf.h"
 
 static bool is_among(const char *word, const char *const *words)
 {

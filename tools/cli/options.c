@@ -7,7 +7,7 @@
 
 #include "cache/base/parallel.h"
 #include "cache/base/quantity.h"
-#include "tools/browse/symbol.h"
+#include "tools/cli/kinds.h"
 #include "tools/cli/output.h"
 
 #define FIRST_LONG 256

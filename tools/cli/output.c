@@ -5,7 +5,7 @@
 #include <stdarg.h>
 
 #include "cache/base/text.h"
-#include "tools/text/strbuf.h"
+#include "tools/cli/strbuf.h"
 
 #define BAR_WIDTH 40
 

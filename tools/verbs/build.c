@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* build, rebuild and path. */
-#include "tools/build/build.h"
+#include "tools/entries/make_entry.h"
 
 #include "cache/base/file.h"
 #include "cache/source/modules_dep.h"
-#include "tools/build/pack.h"
-#include "tools/build/pieces.h"
+#include "tools/entries/pack.h"
+#include "tools/entries/make_pieces.h"
 #include "tools/cli/output.h"
-#include "tools/cli/target.h"
-#include "tools/image/inventory.h"
+#include "tools/kernel/target.h"
+#include "tools/kernel/image/inventory.h"
 #include "tools/verbs/verbs.h"
 
 struct run {

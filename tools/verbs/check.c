@@ -5,8 +5,8 @@
 #include "cache/base/file.h"
 #include "tools/check/batch.h"
 #include "tools/cli/output.h"
-#include "tools/cli/target.h"
-#include "tools/print/verdicts.h"
+#include "tools/kernel/target.h"
+#include "tools/check/verdicts.h"
 #include "tools/verbs/verbs.h"
 
 #define RUNNING "running"

@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-#include "tools/browse/untyped.h"
+#include "tools/kernel/untyped.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
-#include "tools/cli/target.h"
-#include "tools/print/changes.h"
-#include "tools/print/event_changes.h"
+#include "tools/kernel/target.h"
+#include "tools/query/print/changes.h"
+#include "tools/query/print/event_changes.h"
 #include "tools/verbs/verbs.h"
 
 struct run {

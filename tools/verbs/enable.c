@@ -5,12 +5,12 @@
 #include "cache/base/file.h"
 #include "cache/store/claim.h"
 #include "cache/upkeep/last_use.h"
-#include "tools/build/running.h"
+#include "tools/entries/running.h"
 #include "tools/cli/output.h"
-#include "tools/cli/target.h"
-#include "tools/launch/harm.h"
-#include "tools/launch/installation.h"
-#include "tools/print/start.h"
+#include "tools/kernel/target.h"
+#include "tools/enable/harm.h"
+#include "tools/enable/installation.h"
+#include "tools/enable/start.h"
 #include "tools/verbs/verbs.h"
 
 #define MAX_WAIT_SECONDS 60

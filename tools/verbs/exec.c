@@ -2,7 +2,7 @@
 /* exec. This process becomes the program, so nothing stands between. */
 #include "cache/store/settings.h"
 #include "tools/cli/output.h"
-#include "tools/launch/launch.h"
+#include "tools/enable/launch.h"
 #include "tools/verbs/verbs.h"
 
 int verb_exec(const struct options *options)

@@ -2,12 +2,12 @@
 /* find. */
 #include <inttypes.h>
 
-#include "tools/browse/declarator.h"
-#include "tools/browse/outline.h"
-#include "tools/browse/search.h"
+#include "tools/kernel/btf/declarator.h"
+#include "tools/kernel/btf/outline.h"
+#include "tools/query/search.h"
 #include "tools/cli/output.h"
-#include "tools/cli/target.h"
-#include "tools/print/values.h"
+#include "tools/kernel/target.h"
+#include "tools/query/print/values.h"
 #include "tools/verbs/verbs.h"
 
 static int print_match(const struct match *match)

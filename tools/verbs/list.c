@@ -3,7 +3,7 @@
 #include "cache/base/quantity.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
-#include "tools/print/entries.h"
+#include "tools/entries/report.h"
 #include "tools/verbs/verbs.h"
 
 #define ROW "%-*s  %7s  %10s  %-8s  %-7s  %s"

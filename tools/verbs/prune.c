@@ -9,7 +9,7 @@
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
-#include "tools/kernel/installed.h"
+#include "tools/kernel/package/installed.h"
 #include "tools/verbs/verbs.h"
 
 #define CHOICES \

@@ -2,13 +2,13 @@
 /* type. */
 #include "cache/base/reserved.h"
 #include "cache/base/text.h"
-#include "tools/browse/outline.h"
+#include "tools/kernel/btf/outline.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
-#include "tools/cli/target.h"
-#include "tools/print/answer.h"
-#include "tools/print/idioms.h"
-#include "tools/print/values.h"
+#include "tools/kernel/target.h"
+#include "tools/query/print/answer.h"
+#include "tools/query/print/idioms.h"
+#include "tools/query/print/values.h"
 #include "tools/verbs/verbs.h"
 
 #define MAX_MODULES_NAMED 8

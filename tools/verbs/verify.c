@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* verify. */
-#include "tools/verify/verify.h"
+#include "tools/entries/verify_entry.h"
 
 #include <inttypes.h>
 
@@ -9,11 +9,11 @@
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
-#include "tools/cli/target.h"
-#include "tools/image/inventory.h"
-#include "tools/text/strbuf.h"
+#include "tools/kernel/target.h"
+#include "tools/kernel/image/inventory.h"
+#include "tools/cli/strbuf.h"
 #include "tools/verbs/verbs.h"
-#include "tools/verify/pieces.h"
+#include "tools/entries/verify_pieces.h"
 
 #define MAX_SHOWN 100
 #define MAX_NAMED 5

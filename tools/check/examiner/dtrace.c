@@ -5,10 +5,10 @@
 
 #include "libdtrace/adapter/exports.h"
 #include "tools/check/examiner/hook.h"
-#include "tools/check/examiner/kernel.h"
+#include "tools/check/examiner/staged.h"
 #include "tools/check/examiner/notes.h"
-#include "tools/check/examiner/options.h"
-#include "tools/check/examiner/probes.h"
+#include "tools/check/examiner/withhold.h"
+#include "tools/check/examiner/descriptions.h"
 #include "tools/check/examiner/stable.h"
 #include "tools/check/examiner/types.h"
 #include "tools/check/examiner/watchdog.h"

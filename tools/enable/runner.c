@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+#include "tools/enable/runner.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cache/base/file.h"
+#include "cache/base/limits.h"
+#include "cache/base/text.h"
+#include "libdtrace/adapter/protocol.h"
+#include "tools/cli/contains.h"
+
+#define SBIN_PATH "/usr/local/sbin:/usr/sbin:/sbin"
+#define PROGRAM_SIZE_LIMIT (64 * MIB)
+
+/* SystemTap's is a script that writes this name into the headers that it makes. */
+static bool is_systemtap(const char *path)
+{
+	auto_blob struct blob bytes = { 0 };
+	struct error unused;
+
+	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
+	return contains_text(&bytes, "<sys/sdt.h>") && memcmp(bytes.data, "#!", 2) == 0;
+}
+
+const char *runner_why_out_of_reach(const char *path)
+{
+	auto_blob struct blob bytes = { 0 };
+	struct error unused;
+	struct stat st;
+
+	if (stat(path, &st) == 0 && ((st.st_mode & S_ISUID && st.st_uid != getuid()) ||
+				     (st.st_mode & S_ISGID && st.st_gid != getgid())))
+		return "it is set-user-ID or set-group-ID";
+	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
+	/* The first text is libdtrace's own, for the variables that set its options. */
+	if (contains_bytes(&bytes, "DTRACE_OPT_", sizeof("DTRACE_OPT_")) &&
+	    !contains_text(&bytes, "libdtrace.so"))
+		return "it has libdtrace linked statically";
+	return NULL;
+}
+
+static char *search(const char *directories)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	while (directories) {
+		const char *dir = directories;
+		const int length = (int)strcspn(dir, ":");
+
+		directories = dir[length] ? dir + length + 1 : NULL;
+		snprintf(path, sizeof(path), "%.*s/dtrace", length ?: 1, length ? dir : ".");
+		if (stat(path, &st) == 0 && S_ISREG(st.st_mode) && access(path, X_OK) == 0 &&
+		    !is_systemtap(path))
+			return strdup(path);
+	}
+	return NULL;
+}
+
+char *runner_find_dtrace(void)
+{
+	char *found = search(getenv("PATH"));
+
+	return found ? found : search(SBIN_PATH);
+}
+
+int runner_set_variables(const struct variable *variables)
+{
+	for (const struct variable *each = variables; each->name; each++) {
+		if (!each->value)
+			unsetenv(each->name);
+		else if (setenv(each->name, each->value, 1))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* The next child inherits @theirs, and finds its number in the environment. Sets errno. */
+static bool open_report_pipe(int *ours, int *theirs)
+{
+	char value[48];
+	struct stat st;
+	int ends[2];
+
+	if (pipe2(ends, O_NONBLOCK))
+		return false;
+	*ours = ends[0];
+	*theirs = ends[1];
+	if (fcntl(*ours, F_SETFD, FD_CLOEXEC) || fstat(*theirs, &st))
+		return false;
+	snprintf(value, sizeof(value), "%d:%ju", *theirs, (uintmax_t)st.st_ino);
+	return setenv(REPORT_VARIABLE, value, 1) == 0;
+}
+
+int runner_start(const struct dtrace_run *run, struct child *out, struct error *err)
+{
+	struct command command = { .program = run->dtrace,
+				   .variables = run->variables,
+				   .seconds = run->seconds,
+				   .in_new_session = run->in_new_session };
+	auto_close int ours = -1, theirs = -1;
+	auto_free char **argv = NULL;
+	size_t count = 0;
+	int ret;
+
+	while (run->arguments[count])
+		count++;
+	command.argv = argv = calloc(count + 2, sizeof(*argv));
+	if (!argv)
+		return fail_memory(err, run->dtrace);
+	argv[0] = "dtrace";
+	memcpy(argv + 1, run->arguments, count * sizeof(*argv));
+	if (run->reports && !open_report_pipe(&ours, &theirs))
+		return fail_errno(err, "cannot run %s", run->dtrace);
+	ret = child_start(out, &command, err);
+	if (!ret && run->reports)
+		*run->reports = take_fd(ours);
+	return ret;
+}
+
+const char *runner_last_error(const char *printed)
+{
+	const char *found = starts_with(printed, DTRACE_ERROR_PREFIX) ? printed : NULL;
+
+	for (const char *at = printed; (at = strstr(at, "\n" DTRACE_ERROR_PREFIX)); at++)
+		found = at + 1;
+	return found;
+}
+
+const char *runner_last_line(const char *printed)
+{
+	const char *line = printed;
+
+	for (const char *at = printed; (at = strchr(at, '\n')); at++) {
+		if (at[1] && at[1] != '\n')
+			line = at + 1;
+	}
+	return line;
+}

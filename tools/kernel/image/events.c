@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: MIT
+#include "tools/kernel/image/events.h"
+
+#include <inttypes.h>
+
+#include "cache/base/bytes.h"
+#include "cache/base/limits.h"
+#include "cache/base/text.h"
+#include "tools/kernel/tracefs/formats.h"
+
+#define MAX_FIELDS 1024
+#define MAX_SYSCALLS 4096
+#define SYSCALL_SYSTEM "syscalls"
+
+/* struct trace_entry, with which each record starts. */
+#define COMMON_SIZE 8
+#define COMMON_FIELDS                                                                  \
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"         \
+	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"         \
+	"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n" \
+	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
+
+/* After a failure, reading gives zeros and empty strings, and nothing more is printed. */
+struct reading {
+	const struct memory *memory;
+	const struct event_layout *layout;
+	VECTOR(const char *) syscalls; /* in the kernel's table, from their "sys_" on */
+	struct events *out;
+	int status;
+};
+
+struct field {
+	const char *type, *name;
+	uint64_t offset, size, length;
+	bool is_signed;
+};
+
+static const uint8_t *bytes_of(struct reading *r, uint64_t address, struct event_member member)
+{
+	const uint8_t *bytes = memory_at(r->memory, address + member.offset / 8,
+					 (member.offset % 8 + member.bits + 7) / 8);
+
+	if (!member.bits)
+		r->status = -ERR_UNSUPPORTED;
+	else if (!bytes && !r->status)
+		r->status = -ERR_MALFORMED;
+	return r->status ? NULL : bytes;
+}
+
+static uint64_t read_number(struct reading *r, uint64_t address, struct event_member member)
+{
+	const uint8_t *bytes = bytes_of(r, address, member);
+	uint8_t word[sizeof(uint64_t)] = { 0 };
+
+	if (!bytes || !member.bits)
+		return 0;
+	memcpy(word, bytes, (member.offset % 8 + member.bits + 7) / 8);
+	return load_le64(word) >> member.offset % 8 & UINT64_MAX >> (64 - member.bits);
+}
+
+static uint64_t read_pointer(struct reading *r, uint64_t address, struct event_member member)
+{
+	const uint64_t value = htole64(read_number(r, address, member));
+
+	return memory_pointer(r->memory, (const uint8_t *)&value);
+}
+
+static const char *read_string(struct reading *r, uint64_t address, struct event_member member)
+{
+	const char *text = memory_string(r->memory, read_pointer(r, address, member));
+
+	if (text && !strchr(text, '\n'))
+		return text;
+	if (!r->status)
+		r->status = -ERR_MALFORMED;
+	return "";
+}
+
+/* In an array of pointers. */
+static struct event_member element(uint32_t index)
+{
+	return (struct event_member){ 64 * index, 64 };
+}
+
+static void note_printed(struct reading *r, int result)
+{
+	if (!r->status)
+		r->status = r->out->formats.size > LIMIT_FUNCTIONS_SIZE ? -ERR_MALFORMED : result;
+}
+
+/* The type "char[16]" and the name "comm" are shown as "char comm[16]". */
+static void print_field(struct reading *r, const struct field *field)
+{
+	const char *dimensions = strchrnul(field->type, '[');
+	struct blob *out = &r->out->formats;
+
+	if (starts_with(field->type, "__data_loc"))
+		dimensions += strlen(dimensions);
+	note_printed(r, blob_printf(out, "\tfield:%.*s %s", (int)(dimensions - field->type),
+				    field->type, field->name));
+	if (*dimensions && field->length)
+		note_printed(r, blob_printf(out, "[%" PRIu64 "]", field->length));
+	else
+		note_printed(r, blob_printf(out, "%s", dimensions));
+	note_printed(r, blob_printf(out, ";\toffset:%" PRIu64 ";\tsize:%" PRIu64 ";\tsigned:%d;\n",
+				    field->offset, field->size, field->is_signed));
+}
+
+static void print_tracepoint_fields(struct reading *r, uint64_t address)
+{
+	const struct event_layout *layout = r->layout;
+	uint64_t offset = COMMON_SIZE;
+
+	for (unsigned int count = 0; read_pointer(r, address, layout->field_type); count++) {
+		const uint64_t alignment = read_number(r, address, layout->field_align);
+		const struct field field = {
+			.type = read_string(r, address, layout->field_type),
+			.name = read_string(r, address, layout->field_name),
+			.offset = alignment ? round_up(offset, alignment) : 0,
+			.size = read_number(r, address, layout->field_size),
+			.length = layout->field_length.bits ?
+					  read_number(r, address, layout->field_length) :
+					  0,
+			.is_signed = read_number(r, address, layout->field_signed),
+		};
+
+		print_field(r, &field);
+		note_printed(r, count < MAX_FIELDS ? 0 : -ERR_MALFORMED);
+		offset = field.offset + field.size;
+		address += layout->field_stride;
+	}
+}
+
+static void print_syscall_fields(struct reading *r, const char *event, uint64_t metadata)
+{
+	const uint64_t types = read_pointer(r, metadata, r->layout->syscall_types);
+	const uint64_t names = read_pointer(r, metadata, r->layout->syscall_args);
+	const uint64_t count = read_number(r, metadata, r->layout->syscall_count);
+	const uint64_t word = sizeof(uint64_t), start = COMMON_SIZE + word;
+
+	print_field(r, &(struct field){ "int", "__syscall_nr", COMMON_SIZE, 4, .is_signed = true });
+	if (starts_with(event, "sys_exit_")) {
+		print_field(r, &(struct field){ "long", "ret", start, word, .is_signed = true });
+		return;
+	}
+	note_printed(r, count < MAX_FIELDS ? 0 : -ERR_MALFORMED);
+	for (uint32_t i = 0; !r->status && i < count; i++)
+		print_field(r, &(struct field){ read_string(r, types, element(i)),
+						read_string(r, names, element(i)), start + i * word,
+						.size = word });
+}
+
+/* The kernel drops the events of a system call that is not in its table. */
+static bool is_in_syscall_table(struct reading *r, uint64_t metadata)
+{
+	const char *name = read_string(r, metadata, r->layout->syscall_name);
+
+	for_each(known, &r->syscalls) {
+		if (strcmp(*known, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+static void add_event(struct reading *r, uint64_t call)
+{
+	const struct event_layout *layout = r->layout;
+	const uint64_t class = read_pointer(r, call, layout->call_class);
+	const uint64_t flags = read_number(r, call, layout->call_flags);
+	const uint64_t data = read_pointer(r, call, layout->call_data);
+	const char *system = read_string(r, class, layout->class_system), *name;
+	const bool is_syscall = strcmp(system, SYSCALL_SYSTEM) == 0;
+
+	if (!read_pointer(r, class, layout->class_reg) || flags & layout->flag_hidden ||
+	    (is_syscall && !is_in_syscall_table(r, data)))
+		return;
+	if (flags & layout->flag_tracepoint)
+		name = read_string(r, read_pointer(r, call, layout->call_name),
+				   layout->tracepoint_name);
+	else
+		name = read_string(r, call, layout->call_name);
+	note_printed(r, blob_printf(&r->out->list, "%s:%s\n", system, name));
+	/* DTrace needs an ID, but uses it only to attach. */
+	note_printed(r, blob_printf(&r->out->formats,
+				    FORMAT_HEADING "ID: 1\nformat:\n" COMMON_FIELDS "\n", system,
+				    name));
+	if (is_syscall)
+		print_syscall_fields(r, name, data);
+	else
+		print_tracepoint_fields(r, read_pointer(r, class, layout->class_fields));
+}
+
+static int add_events(struct reading *r, uint64_t table, uint64_t size, const char *path,
+		      struct error *err)
+{
+	if (size && (!r->layout->flag_tracepoint || !r->layout->flag_hidden))
+		r->status = -ERR_UNSUPPORTED;
+	for (uint64_t at = 0; !r->status && at < size; at += sizeof(uint64_t))
+		add_event(r, read_pointer(r, table + at, element(0)));
+	if (r->status == -ENOMEM)
+		return fail_memory(err, path);
+	if (r->status == -ERR_UNSUPPORTED)
+		return fail(err, ERR_UNSUPPORTED,
+			    "%s: the structs of its trace events have an unknown form", path);
+	return r->status ? fail(err, ERR_MALFORMED, "%s: its trace events are damaged", path) : 0;
+}
+
+/* The kernel goes by the name of the function in each slot, such as "__x64_sys_read". */
+static int read_syscall_table(struct reading *r, const struct kallsyms *symbols, const char *path,
+			      struct error *err)
+{
+	const uint64_t table = kallsyms_address(symbols, "sys_call_table");
+
+	if (!table && kallsyms_address(symbols, "__start_syscalls_metadata"))
+		return fail(err, ERR_UNSUPPORTED, "%s: has no symbol sys_call_table", path);
+	for (uint64_t i = 0; table && i < MAX_SYSCALLS; i++) {
+		const uint64_t address = table + i * sizeof(uint64_t);
+		const uint8_t *slot = memory_at(r->memory, address, sizeof(uint64_t));
+		const struct kallsym *owner = kallsyms_at(symbols, address), *function;
+		const char *name;
+
+		if (!slot || !owner || owner->address != table)
+			break;
+		function = kallsyms_at(symbols, memory_pointer(r->memory, slot));
+		name = function ? strstr(function->name, "sys_") : NULL;
+		if (name && strcmp(name, "sys_ni_syscall") != 0 && vector_push(&r->syscalls, name))
+			return fail_memory(err, path);
+	}
+	return 0;
+}
+
+int events_of_vmlinux(const struct memory *memory, const struct kallsyms *symbols,
+		      const struct event_layout *layout, const char *path, struct events *out,
+		      struct error *err)
+{
+	const uint64_t start = kallsyms_address(symbols, "__start_ftrace_events");
+	const uint64_t stop = kallsyms_address(symbols, "__stop_ftrace_events");
+	struct reading r = { .memory = memory, .layout = layout, .out = out };
+	int ret = read_syscall_table(&r, symbols, path, err);
+
+	if (!ret)
+		ret = add_events(&r, start, stop - start, path, err);
+	vector_free(&r.syscalls);
+	return ret;
+}
+
+int events_of_module(const struct memory *memory, const struct region *table,
+		     const struct event_layout *layout, const char *path, struct events *out,
+		     struct error *err)
+{
+	struct reading r = { .memory = memory, .layout = layout, .out = out };
+
+	return add_events(&r, table->address, table->size, path, err);
+}
+
+void events_free(struct events *events)
+{
+	blob_free(&events->list);
+	blob_free(&events->formats);
+}

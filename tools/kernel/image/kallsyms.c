@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: MIT
+#include "tools/kernel/image/kallsyms.h"
+
+#include <inttypes.h>
+
+#include "cache/base/bytes.h"
+#include "cache/base/limits.h"
+#include "cache/base/lower_bound.h"
+#include "cache/btf/header.h"
+
+#define ANCHOR "__start_BTF"
+#define TOKENS 256
+#define NAMES_PER_MARKER 256
+#define ORDER_SIZE 3
+#define LONG_NAME 0x80 /* in the first byte of a length, which then has a second */
+#define LONGEST_NAME (LIMIT_KALLSYMS_NAME + 1) /* with its type */
+
+/* In a kernel only the true tables come so far. A file that was made to waste time has more. */
+#define MAX_TRIES 16
+
+static const char digits[] = { '0', 0, '1', 0, '2', 0, '3', 0, '4', 0,
+			       '5', 0, '6', 0, '7', 0, '8', 0, '9', 0 };
+
+/* All positions are offsets in the region. */
+struct tables {
+	const struct memory *memory;
+	const struct region *region;
+	const char *token[TOKENS];
+	uint64_t tokens, index_end;
+	uint64_t alignment, count_position, names, markers;
+	uint32_t count;
+	unsigned int tries;
+};
+
+enum addressing {
+	FROM_BASE,
+	PER_CPU_ABSOLUTE, /* x86-64 up to 6.14: only a negative offset counts from the base */
+	FROM_ITSELF,
+};
+
+/* Returns the position after @count tokens that start at @at; or 0. */
+static uint64_t skip_tokens(const struct region *region, uint64_t at, unsigned int count)
+{
+	for (; count; count--) {
+		const uint64_t room = region->size - at;
+		const uint8_t *end =
+			memchr(region->data + at, '\0', room < LONGEST_NAME ? room : LONGEST_NAME);
+
+		if (!end)
+			return 0;
+		at = end + 1 - region->data;
+	}
+	return at;
+}
+
+static bool take_index(struct tables *t, uint64_t zero, uint64_t index)
+{
+	const uint8_t *data = t->region->data;
+	uint64_t at;
+
+	if (!range_fits(index, TOKENS * sizeof(uint16_t), t->region->size) ||
+	    load_le16(data + index + '0' * sizeof(uint16_t)) > zero)
+		return false;
+	t->tokens = at = zero - load_le16(data + index + '0' * sizeof(uint16_t));
+	t->index_end = index + TOKENS * sizeof(uint16_t);
+	for (size_t i = 0; i < TOKENS; i++) {
+		if (t->tokens + load_le16(data + index + i * sizeof(uint16_t)) != at)
+			return false;
+		t->token[i] = (const char *)data + at;
+		at = skip_tokens(t->region, at, 1);
+		if (!at)
+			return false;
+	}
+	return true;
+}
+
+/* @zero is the position of the token "0". */
+static bool take_tokens(struct tables *t, uint64_t zero)
+{
+	const uint64_t end = skip_tokens(t->region, zero, TOKENS - '0');
+
+	return end &&
+	       (take_index(t, zero, round_up(end, 4)) || take_index(t, zero, round_up(end, 8)));
+}
+
+static uint32_t marker(const struct tables *t, uint32_t symbol)
+{
+	return load_le32(t->region->data + t->markers +
+			 symbol / NAMES_PER_MARKER * sizeof(uint32_t));
+}
+
+/* Moves @at past the length of a name, and returns that. It is 0 if the name is not whole. */
+static uint64_t take_length(const struct tables *t, uint64_t *at)
+{
+	uint64_t length = t->region->data[(*at)++];
+
+	if (length & LONG_NAME)
+		length += (t->region->data[(*at)++] - UINT64_C(1)) * LONG_NAME;
+	return range_fits(*at, length, t->markers) ? length : 0;
+}
+
+static bool names_fit_markers(const struct tables *t)
+{
+	uint64_t at = t->names;
+
+	for (uint32_t i = 0; i < t->count; i++) {
+		uint64_t length;
+
+		if (i % NAMES_PER_MARKER == 0 && at - t->names != marker(t, i))
+			return false;
+		length = take_length(t, &at);
+		if (!length)
+			return false;
+		at += length;
+	}
+	return round_up(at, t->alignment) == t->markers;
+}
+
+/* The count says how large the tables between it and the tokens are. */
+static bool take_layout(struct tables *t, uint64_t alignment, uint64_t order_size)
+{
+	const uint64_t markers = round_up(t->count, NAMES_PER_MARKER) / NAMES_PER_MARKER;
+	const uint64_t after_names = round_up(markers * sizeof(uint32_t), alignment) +
+				     round_up(t->count * order_size, alignment);
+
+	t->alignment = alignment;
+	t->names = t->count_position + alignment;
+	if (t->count_position % alignment || !range_fits(t->names, after_names, t->tokens))
+		return false;
+	t->markers = t->tokens - after_names;
+	if (marker(t, 0) || marker(t, NAMES_PER_MARKER) < 2 * NAMES_PER_MARKER ||
+	    t->markers - t->names - marker(t, t->count - 1) > NAMES_PER_MARKER * LONGEST_NAME)
+		return false;
+	return t->tries++ < MAX_TRIES && names_fit_markers(t);
+}
+
+static bool find_names(struct tables *t)
+{
+	for (uint64_t end = t->tokens; end >= sizeof(uint32_t); end -= sizeof(uint32_t)) {
+		t->count_position = end - sizeof(uint32_t);
+		t->count = load_le32(t->region->data + t->count_position);
+		if (t->count <= NAMES_PER_MARKER || t->count > LIMIT_SYMBOLS)
+			continue;
+		if (take_layout(t, 8, 0) || take_layout(t, 8, ORDER_SIZE) || take_layout(t, 4, 0))
+			return true;
+	}
+	return false;
+}
+
+static bool find_tables(struct tables *t)
+{
+	const uint8_t *data = t->region->data, *end = data + t->region->size;
+
+	for (const uint8_t *at = data;
+	     t->tries < MAX_TRIES && (at = memmem(at, end - at, digits, sizeof(digits))); at++) {
+		t->tries++;
+		if (take_tokens(t, at - data) && find_names(t))
+			return true;
+	}
+	return false;
+}
+
+/* Returns the length of the type and the name together; or 0 if they are not plain text. */
+static size_t expand(const struct tables *t, uint64_t *at, char out[LONGEST_NAME + 1])
+{
+	size_t length = 0;
+
+	for (uint64_t left = take_length(t, at); left; left--) {
+		for (const char *c = t->token[t->region->data[(*at)++]]; *c; c++) {
+			if (length == LONGEST_NAME || *c <= ' ' || *c > '~')
+				return 0;
+			out[length++] = *c;
+		}
+	}
+	out[length] = '\0';
+	return length;
+}
+
+static int read_names(const struct tables *t, const char *path, struct kallsyms *out,
+		      struct error *err)
+{
+	char name[LONGEST_NAME + 1];
+	uint64_t at = t->names;
+	const char *text;
+
+	for (uint32_t i = 0; i < t->count; i++) {
+		const size_t length = expand(t, &at, name);
+
+		if (length < 2 || out->text.size > LIMIT_FUNCTIONS_SIZE)
+			return fail(err, ERR_MALFORMED,
+				    "%s: the names in its kallsyms tables are damaged", path);
+		if (blob_append(&out->text, name, length + 1))
+			return fail_memory(err, path);
+	}
+	if (vector_reserve(&out->list, t->count))
+		return fail_memory(err, path);
+	for (text = (const char *)out->text.data; out->list.count < t->count;
+	     text += strlen(text) + 1)
+		out->list.items[out->list.count++] = (struct kallsym){ 0, text + 1, *text };
+	return 0;
+}
+
+static const struct kallsym *find_name(const struct kallsyms *symbols, const char *name)
+{
+	for_each(symbol, &symbols->list) {
+		if (strcmp(symbol->name, name) == 0)
+			return symbol;
+	}
+	return NULL;
+}
+
+static bool leads_to_btf(const struct memory *memory, const struct kallsyms *symbols)
+{
+	const uint8_t *btf = memory_at(memory, kallsyms_address(symbols, ANCHOR), 4);
+
+	return btf && btf_has_magic(btf, 4);
+}
+
+static bool take_addresses(const struct tables *t, uint64_t offsets, enum addressing addressing,
+			   struct kallsyms *out)
+{
+	const struct region *region = t->region;
+	const uint64_t size = t->count * sizeof(uint32_t);
+	const uint64_t base_position = offsets + round_up(size, t->alignment);
+	uint64_t base = 0, previous = 0;
+
+	if (!range_fits(offsets, size, region->size))
+		return false;
+	if (addressing != FROM_ITSELF) {
+		if (!range_fits(base_position, sizeof(base), region->size))
+			return false;
+		base = memory_pointer(t->memory, region->data + base_position);
+	}
+	for_each(symbol, &out->list) {
+		const uint32_t offset = load_le32(region->data + offsets);
+
+		if (addressing == FROM_BASE)
+			symbol->address = base + offset;
+		else if (addressing == FROM_ITSELF)
+			symbol->address = region->address + offsets + (int32_t)offset;
+		else
+			symbol->address = (int32_t)offset < 0 ? base + ~offset : offset;
+		if (symbol->address < previous)
+			return false;
+		previous = symbol->address;
+		offsets += sizeof(offset);
+	}
+	return leads_to_btf(t->memory, out);
+}
+
+static bool find_addresses(const struct tables *t, struct kallsyms *out)
+{
+	const uint64_t size = round_up(t->count * sizeof(uint32_t), t->alignment);
+	const uint64_t before = t->count_position - sizeof(uint64_t) - size;
+
+	return take_addresses(t, t->index_end, FROM_ITSELF, out) ||
+	       take_addresses(t, t->index_end, FROM_BASE, out) ||
+	       take_addresses(t, t->index_end, PER_CPU_ABSOLUTE, out) ||
+	       take_addresses(t, before, FROM_BASE, out) ||
+	       take_addresses(t, before, PER_CPU_ABSOLUTE, out);
+}
+
+int kallsyms_read(const struct memory *memory, const char *path, struct kallsyms *out,
+		  struct error *err)
+{
+	for_each(region, &memory->regions) {
+		struct tables t = { .memory = memory, .region = region };
+		int ret;
+
+		if (!find_tables(&t))
+			continue;
+		ret = read_names(&t, path, out, err);
+		if (ret)
+			return ret;
+		if (!find_name(out, ANCHOR))
+			return fail(err, ERR_UNSUPPORTED,
+				    "%s: has no symbols of data, which DTrace needs too: it was "
+				    "built without CONFIG_KALLSYMS_ALL",
+				    path);
+		if (!find_addresses(&t, out))
+			return fail(err, ERR_UNSUPPORTED,
+				    "%s: the addresses in its kallsyms tables are damaged, or of "
+				    "an unknown layout",
+				    path);
+		return 0;
+	}
+	return fail(err, ERR_UNSUPPORTED,
+		    "%s: has no kallsyms tables, or they are damaged, or of an unknown layout",
+		    path);
+}
+
+void kallsyms_free(struct kallsyms *symbols)
+{
+	vector_free(&symbols->list);
+	blob_free(&symbols->text);
+}
+
+uint64_t kallsyms_address(const struct kallsyms *symbols, const char *name)
+{
+	const struct kallsym *symbol = find_name(symbols, name);
+
+	return symbol ? symbol->address : 0;
+}
+
+static bool is_at_or_before(const void *symbols, size_t i, const void *address)
+{
+	return ((const struct kallsym *)symbols)[i].address <= *(const uint64_t *)address;
+}
+
+/* The number of symbols at or before @address. */
+static size_t count_up_to(const struct kallsyms *symbols, uint64_t address)
+{
+	return lower_bound(symbols->list.items, symbols->list.count, &address, is_at_or_before);
+}
+
+const struct kallsym *kallsyms_at(const struct kallsyms *symbols, uint64_t address)
+{
+	const size_t count = count_up_to(symbols, address);
+	const uint64_t nearest = count ? symbols->list.items[count - 1].address : 0;
+
+	return nearest ? &symbols->list.items[count_up_to(symbols, nearest - 1)] : NULL;
+}
+
+int kallsyms_print(const struct kallsyms *symbols, struct blob *out)
+{
+	for_each(symbol, &symbols->list) {
+		if (blob_printf(out, "%016" PRIx64 " %c %s\n", symbol->address, symbol->type,
+				symbol->name))
+			return -ENOMEM;
+	}
+	return 0;
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+#include "tools/kernel/image/sites.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cache/base/limits.h"
+#include "cache/functions/list.h"
+#include "cache/functions/module_lines.h"
+
+typedef VECTOR(uint64_t) address_list;
+
+static int compare_addresses(const void *left, const void *right)
+{
+	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static int read_sites(const struct memory *memory, const struct kallsyms *symbols, const char *path,
+		      address_list *out, struct error *err)
+{
+	const uint64_t start = kallsyms_address(symbols, "__start_mcount_loc");
+	const uint64_t size = kallsyms_address(symbols, "__stop_mcount_loc") - start;
+	const uint64_t init = kallsyms_address(symbols, "__init_begin");
+	const uint64_t init_end = kallsyms_address(symbols, "__init_end");
+	const uint8_t *table = memory_at(memory, start, size);
+
+	if (!size)
+		return 0;
+	if (!table || !init || !init_end || size % sizeof(uint64_t))
+		return fail(err, ERR_MALFORMED, "%s: its table of ftrace's sites is damaged", path);
+	for (uint64_t at = 0; at < size; at += sizeof(uint64_t)) {
+		const uint64_t site = memory_pointer(memory, table + at);
+
+		if (site && (site < init || site >= init_end) && vector_push(out, site))
+			return fail_memory(err, path);
+	}
+	vector_sort(out, compare_addresses);
+	return 0;
+}
+
+/* Such a kernel has the text with which it prints them. */
+static bool marks_weak_functions(const struct memory *memory)
+{
+	const size_t length = strlen(INVALID_FUNCTION_PREFIX) - strlen("_");
+
+	for_each(region, &memory->regions) {
+		if (memmem(region->data, region->size, INVALID_FUNCTION_PREFIX, length))
+			return true;
+	}
+	return false;
+}
+
+int sites_list(const struct memory *memory, const struct kallsyms *symbols, const char *path,
+	       struct blob *lines, struct error *err)
+{
+	const bool marks_weak = !memory->is_arm64 && marks_weak_functions(memory);
+	/* On arm64 a site may lie two instructions before its function. */
+	const uint64_t inside = memory->is_arm64 ? 2 * ARM64_INSTRUCTION_SIZE : 0;
+	auto_vector address_list sites = { 0 };
+	int ret = read_sites(memory, symbols, path, &sites, err);
+
+	if (ret)
+		return ret;
+	for_each(site, &sites) {
+		const struct kallsym *symbol = kallsyms_at(symbols, *site + inside);
+
+		if (!symbol || !memory_at(memory, *site, 1) || lines->size > LIMIT_FUNCTIONS_SIZE)
+			return fail(err, ERR_MALFORMED,
+				    "%s: one of ftrace's sites is in no function", path);
+		/* Such a site is in a weak function that has lost its symbol to a strong one. */
+		if (marks_weak && *site - symbol->address > ENDBR64_SIZE)
+			ret = blob_printf(lines, INVALID_FUNCTION_PREFIX "%" PRIu64 "\n",
+					  *site - symbol->address);
+		else
+			ret = blob_printf(lines, "%s\n", symbol->name);
+		if (ret)
+			return fail_memory(err, path);
+	}
+	return 0;
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/*
+ * libkmod is not used: it needs the binary indexes, which an unpacked package lacks, and it would
+ * follow a foreign root's absolute links on this system.
+ */
+#include "tools/kernel/package/tree.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cache/base/file.h"
+#include "cache/base/text.h"
+#include "cache/source/modules_dep.h"
+#include "tools/kernel/package/unwrap.h"
+#include "tools/kernel/package/root.h"
+
+enum rank {
+	RANK_CHOSEN,
+	RANK_UPDATES,
+	RANK_EXTRA,
+	RANK_OTHER,
+	RANK_WEAK
+};
+
+struct walk {
+	module_list *list;
+	const char *root;
+	size_t root_length;
+	struct modules_dep chosen;   /* modules.dep */
+	struct modules_dep in_tree;  /* modules.order */
+	VECTOR(struct stat) entered; /* the directories on the way here */
+	struct error *err;
+};
+
+static int compare_paths(const void *left, const void *right)
+{
+	const struct modules_dep_file *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
+}
+
+static void cut_after_ko(char *path)
+{
+	char *suffix = strstr(basename(path), ".ko");
+
+	if (suffix)
+		suffix[strlen(".ko")] = '\0';
+}
+
+/*
+ * Reads the file @name and sorts its paths for is_listed(). They lose the compressor's suffix,
+ * which modules.order never has. A file that cannot be read lists nothing. Returns 0 or -ENOMEM.
+ */
+static int read_sorted(struct modules_dep *out, const char *dir, const char *name)
+{
+	struct error unused;
+
+	if (modules_dep_open(out, dir, name, &unused) == -ENOMEM)
+		return -ENOMEM;
+	for_each(file, &out->files)
+		cut_after_ko(file->path);
+	vector_sort(&out->files, compare_paths);
+	return 0;
+}
+
+static bool is_listed(const struct modules_dep *sorted, const char *inside)
+{
+	char path[PATH_MAX];
+	const struct modules_dep_file wanted = { .path = path };
+
+	snprintf(path, sizeof(path), "%s", inside);
+	cut_after_ko(path);
+	return vector_search(&sorted->files, &wanted, compare_paths);
+}
+
+static enum rank rank_of(const struct walk *walk, const char *inside)
+{
+	if (is_listed(&walk->chosen, inside))
+		return RANK_CHOSEN;
+	if (starts_with(inside, "updates/"))
+		return RANK_UPDATES;
+	if (starts_with(inside, "extra/"))
+		return RANK_EXTRA;
+	return starts_with(inside, "weak-updates/") ? RANK_WEAK : RANK_OTHER;
+}
+
+/*
+ * The kernel's own build names each file after its module, which spares unpacking thousands of them
+ * only to read a name.
+ */
+static bool is_named_by_kbuild(const struct walk *walk, const char *inside)
+{
+	if (walk->in_tree.files.count)
+		return is_listed(&walk->in_tree, inside);
+	return starts_with(inside, "kernel/") && strstr(basename(inside), ".ko.");
+}
+
+static int add_module(struct walk *walk, const char *path, const char *inside)
+{
+	cleanup(object_free) struct btf_object object = { 0 };
+	const char *name = basename(inside);
+	struct error unused;
+
+	/* Whatever else is wrong with the file is told when its BTF is read. */
+	if (!is_named_by_kbuild(walk, inside) &&
+	    object_load(path, image_read_compressed, &object, &unused) == -ENOMEM)
+		return fail_memory(walk->err, path);
+	if (*object.module_name)
+		name = object.module_name;
+	return module_list_add(walk->list, name, strcspn(name, "."), path, rank_of(walk, inside),
+			       walk->err);
+}
+
+static int walk_directory(struct walk *walk, const char *dir, const char *inside);
+
+static int visit(struct walk *walk, const char *dir, const char *dir_inside,
+		 const struct dirent *found)
+{
+	const char *name = found->d_name, *suffix = strstr(name, ".ko");
+	bool is_module = suffix && module_suffix_is_known(suffix);
+	bool is_directory = found->d_type == DT_DIR;
+	auto_free char *path = NULL;
+	char inside[PATH_MAX];
+	struct stat st;
+
+	if ((found->d_type == DT_REG && !is_module) || strcmp(name, "build") == 0 ||
+	    strcmp(name, "source") == 0)
+		return 0;
+	if (snprintf(inside, sizeof(inside), "%s%s%s", dir_inside, *dir_inside ? "/" : "", name) >=
+	    PATH_MAX)
+		return fail(walk->err, ENAMETOOLONG, "%s: the tree is too deep", dir);
+	path = path_join(dir, name);
+	if (path && (found->d_type == DT_LNK || found->d_type == DT_UNKNOWN)) {
+		auto_free char *link = take_ptr(path);
+
+		path = walk->root_length ? root_resolve(walk->root, link + walk->root_length) :
+					   strdup(link);
+		if (path ? stat(path, &st) != 0 : errno != ENOMEM)
+			return 0;
+		is_directory = path && S_ISDIR(st.st_mode);
+	}
+	if (!path)
+		return fail_memory(walk->err, dir);
+	if (is_directory)
+		return walk_directory(walk, path, inside);
+	return is_module ? add_module(walk, path, inside) : 0;
+}
+
+static bool was_entered(const struct walk *walk, const struct stat *st)
+{
+	for_each(other, &walk->entered) {
+		if (other->st_ino == st->st_ino && other->st_dev == st->st_dev)
+			return true;
+	}
+	return false;
+}
+
+static int walk_directory(struct walk *walk, const char *dir, const char *inside)
+{
+	cleanup(close_directory) DIR *listing = directory_open(AT_FDCWD, dir);
+	const struct dirent *found;
+	struct stat st;
+	int ret = 0;
+
+	if (!listing || fstat(dirfd(listing), &st))
+		return fail_errno(walk->err, "%s: cannot list", dir);
+	if (was_entered(walk, &st))
+		return 0;
+	if (vector_push(&walk->entered, st))
+		return fail_memory(walk->err, dir);
+	while (!ret && (found = directory_next(listing)))
+		ret = visit(walk, dir, inside, found);
+	walk->entered.count--;
+	return !ret && errno ? fail_errno(walk->err, "%s: cannot list", dir) : ret;
+}
+
+static void walk_free(struct walk *walk)
+{
+	modules_dep_close(&walk->chosen);
+	modules_dep_close(&walk->in_tree);
+	vector_free(&walk->entered);
+}
+
+int tree_list_modules(module_list *list, const char *root, const char *dir, struct error *err)
+{
+	cleanup(walk_free) struct walk walk = {
+		.list = list, .root = root, .root_length = strlen(root), .err = err
+	};
+	int ret;
+
+	while (walk.root_length && root[walk.root_length - 1] == '/')
+		walk.root_length--;
+	if (read_sorted(&walk.chosen, dir, MODULES_DEP) ||
+	    read_sorted(&walk.in_tree, dir, MODULES_ORDER))
+		return fail_memory(err, dir);
+	ret = walk_directory(&walk, dir, "");
+	module_list_sort_unique(list);
+	return ret;
+}

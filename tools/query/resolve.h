@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds what a name stands for, and reads no more of the kernel than that takes. */
+#pragma once
+
+#include "tools/kernel/model.h"
+#include "tools/query/question.h"
+
+struct resolution {
+	const struct reading *reading; /* the first that has found something */
+
+	/*
+	 * In order of kind, and then vmlinux before the modules. They are all definitions, or else
+	 * all declarations.
+	 */
+	symbol_list symbols;
+};
+
+/*
+ * Fills @out afresh, or fails with -ENOENT; resolve_explain_miss() then gives the message. A name
+ * that vmlinux defines opens no module, unless @everywhere is set.
+ */
+int resolve_quietly(struct browser *browser, const struct question *question, bool everywhere,
+		    struct resolution *out, struct error *err);
+int resolve_explain_miss(struct browser *browser, const struct question *question,
+			 struct error *err);
+
+/* Both of those. */
+int resolve(struct browser *browser, const struct question *question, bool everywhere,
+	    struct resolution *out, struct error *err);
+void resolution_free(struct resolution *resolution);
+
+/*
+ * One definition of a name, with all the modules that have it. If ext4 and xfs define a struct
+ * alike and btrfs otherwise, there are two: { ext4, xfs } and { btrfs }.
+ */
+struct definition {
+	struct symbol symbol; /* in the first of them */
+	uint64_t fingerprint;
+	VECTOR(const char *) modules;
+};
+
+typedef VECTOR(struct definition) definition_list;
+
+/* Fills the zeroed @out. */
+int definitions_of(const symbol_list *symbols, definition_list *out, struct error *err);
+void definitions_free(definition_list *definitions);
+
+/* Replaces the declaration @type by the definition of that name, wherever it is. */
+int resolve_declaration(struct browser *browser, struct symbol *type, struct error *err);

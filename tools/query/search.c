@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: MIT
+#include "tools/query/search.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "cache/base/reserved.h"
+#include "tools/query/resolve.h"
+#include "tools/kernel/btf/walk.h"
+
+#define WILDCARDS "*?[\\"
+
+/* How the names of the kernel's generated helpers start, after any underscores. */
+static const char *const helper_prefixes[] = {
+	"traceiter_",
+	"probestub_",
+	"bpf_trace_",
+	"btf_trace_",
+	"perf_trace_",
+	"do_perf_trace_",
+	"trace_event_raw_",
+	"do_trace_event_raw_",
+	"trace_raw_output_",
+	"trace_event_data_offsets_",
+	"trace_event_get_offsets_",
+};
+
+/* These start in the same way, but people wrote them. */
+#define NOT_HELPERS                                                                            \
+	"@(bpf_trace_*|__bpf_trace_run|trace_event_raw_init|trace_raw_output_prep|perf_trace_" \
+	"@(add|del|init|destroy|buf_alloc|buf_update|run_bpf_submit|event_init|event_unreg))"
+
+struct search {
+	const struct conditions *conditions;
+	const char *pattern;
+	struct reading probe;	   /* if the pattern is a probe description */
+	char module[NAME_MAX + 1]; /* a glob, or empty */
+	unsigned int kinds;
+	struct type_name used;
+	enum symbol_kind used_kind;
+	struct use_search uses;
+	struct matches *out;
+	struct error *err;
+};
+
+/* fnmatch() is slow, and most names differ from a pattern before its first wildcard. */
+static bool matches(const char *name, const void *glob)
+{
+	const char *pattern = glob;
+
+	for (; *pattern && *pattern == *name && !strchr(WILDCARDS, *pattern); pattern++)
+		name++;
+	if (!*pattern)
+		return !*name;
+	return strchr(WILDCARDS, *pattern) && fnmatch(pattern, name, 0) == 0;
+}
+
+static bool is_unasked_helper(const char *name, const char *pattern)
+{
+	const char *bare = name + strspn(name, "_");
+
+	for (size_t i = 0; i < ARRAY_SIZE(helper_prefixes); i++) {
+		const char *prefix = helper_prefixes[i];
+		const size_t length = strlen(prefix);
+
+		if (*bare == *prefix && strncmp(bare, prefix, length) == 0)
+			return !(pattern && memmem(pattern, strlen(pattern), prefix, length - 1)) &&
+			       fnmatch(NOT_HELPERS, name, FNM_EXTMATCH) != 0;
+	}
+	return false;
+}
+
+static bool is_used_name(const char *name, const void *used)
+{
+	const char *spelling;
+
+	for (size_t i = 0; (spelling = type_name_spelling(used, i)); i++) {
+		if (strcmp(name, spelling) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* With stars, the type counts only by pointer. */
+static bool is_used_type(const struct btf_reader *btf, uint32_t id, unsigned int pointers,
+			 void *arg)
+{
+	const struct search *search = arg;
+
+	if (pointers < search->used.pointers ||
+	    (id && symbol_kind_of(reader_type(btf, id)) != search->used_kind))
+		return false;
+	return is_used_name(id ? reader_name(btf, id) : "void", &search->used);
+}
+
+static bool find_member(struct search *search, const struct row *outer, struct match *match)
+{
+	const struct conditions *conditions = search->conditions;
+
+	for_each_row(row, outer)
+	{
+		const struct member *member = &row.member;
+
+		if ((!conditions->member ||
+		     (*member->name && matches(member->name, conditions->member))) &&
+		    (!conditions->uses || walk_uses(row.walk, member->declared_type)))
+			match->member = *member;
+		if (match->member.name || (row.body && find_member(search, &row, match))) {
+			if (!match->behind && outer->body_is_pointed_to)
+				match->behind = outer->member.name;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool tracepoint_uses(struct walk *walk, const struct symbol *symbol)
+{
+	const struct btf_type *prototype = reader_type(symbol->btf, symbol_type(symbol));
+
+	/* The first parameter is the probe's own data. */
+	for (uint32_t i = 1; btf_is_func_proto(prototype) && i < btf_vlen(prototype); i++) {
+		if (walk_uses(walk, btf_params(prototype)[i].type))
+			return true;
+	}
+	return false;
+}
+
+static bool meets_conditions(struct search *search, struct walk *walk, struct match *match)
+{
+	const struct symbol *symbol = &match->symbol;
+	struct row row;
+
+	if (!search->conditions->member && !search->conditions->uses)
+		return true;
+	if (symbol->kind == SYMBOL_FUNCTION)
+		return walk_uses(walk, symbol_type(symbol));
+	if (symbol->kind == SYMBOL_TRACEPOINT)
+		return tracepoint_uses(walk, symbol);
+	row = walk_start_symbol(walk, symbol);
+	if (find_member(search, &row, match))
+		return true;
+	return !search->conditions->member && row.member.type != symbol->id &&
+	       walk_uses(walk, row.member.type);
+}
+
+/* A search by member alone keeps the helpers, since their members are the fields of events. */
+static bool is_left_out(const struct search *search, const struct symbol *symbol)
+{
+	if (symbol->kind == SYMBOL_TRACEPOINT || (search->conditions->member && !search->pattern))
+		return false;
+	return is_unasked_helper(symbol->name, search->pattern);
+}
+
+static int consider(const struct symbol *symbol, void *arg)
+{
+	struct search *search = arg;
+
+	if ((search->pattern && !matches(symbol->name, search->pattern)) ||
+	    !symbol_is_defined(symbol))
+		return 0;
+
+	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
+	struct match match = { .symbol = *symbol };
+
+	if (!meets_conditions(search, &walk, &match)) {
+		if (walk.status)
+			return fail(search->err, ERR_LIMIT,
+				    "%s: too large to search, or contains itself", symbol->name);
+		return 0;
+	}
+	if (is_left_out(search, symbol))
+		search->out->helpers_left_out++;
+	else if (vector_push(&search->out->list, match))
+		return fail_memory(search->err, "the search");
+	return 0;
+}
+
+static void parse_pattern(struct search *search, const char *pattern)
+{
+	const char *quote;
+
+	pattern += strspn(pattern, " ");
+	for (enum symbol_kind kind = SYMBOL_STRUCT; kind <= SYMBOL_ENUM; kind++) {
+		if (strncmp(pattern, symbol_keyword(kind), strlen(symbol_keyword(kind))) == 0) {
+			search->kinds &= 1u << kind;
+			pattern += strlen(symbol_keyword(kind));
+			pattern += strspn(pattern, " ");
+		}
+	}
+	quote = strchr(pattern, '`');
+	if (quote == pattern)
+		snprintf(search->module, sizeof(search->module), VMLINUX_NAME);
+	else if (quote)
+		snprintf(search->module, sizeof(search->module), "%.*s", (int)(quote - pattern),
+			 pattern);
+	if (!strchr(search->module, '['))
+		module_name_normalize(search->module);
+	search->pattern = quote ? quote + 1 : pattern;
+}
+
+/* Such as "fbt::tcp_*:entry" or "sdt:::sched_*". */
+static int parse_probe(struct search *search, struct error *err)
+{
+	cleanup(question_free) struct question question = { 0 };
+	const int ret = question_parse(search->pattern, ALL_KINDS, &question, err);
+
+	if (ret || !question.is_probe || !strchr(search->pattern, ':'))
+		return ret;
+	if (question.event.provider == EVENT_SYSCALL)
+		return fail(err, EINVAL,
+			    "%s: BTF has no system calls; ask 'type' for one by its name",
+			    search->pattern);
+	search->probe = question.readings.items[question.likeliest];
+	search->pattern = search->probe.name.name;
+	search->kinds &= search->probe.kinds;
+	if (search->probe.name.has_module)
+		memcpy(search->module, search->probe.name.module, sizeof(search->module));
+	return 0;
+}
+
+static int parse_used(struct search *search, struct browser *browser, struct error *err)
+{
+	cleanup(question_free) struct question question = { 0 };
+	cleanup(resolution_free) struct resolution found = { 0 };
+	int ret = question_parse(search->conditions->uses, TYPE_KINDS, &question, err);
+
+	if (ret)
+		return ret;
+	ret = resolve(browser, &question, false, &found, err);
+	if (ret)
+		return ret;
+	search->used = found.reading->name;
+	search->used_kind = found.symbols.items[0].kind;
+	return 0;
+}
+
+static bool is_any_name(const char *name, const void *unused)
+{
+	return true;
+}
+
+static int match_modules(const struct search *search, struct browser *browser, struct error *err)
+{
+	const struct conditions *conditions = search->conditions;
+	const struct module_match match = {
+		{ { search->kinds, search->pattern ? matches : is_any_name, search->pattern },
+		  { conditions->member ? 1u << LIST_MEMBERS : 0, matches, conditions->member },
+		  { conditions->uses ? 1u << LIST_USED_TYPES : 0, is_used_name, &search->used } },
+		.module_pattern = *search->module ? search->module : NULL,
+	};
+
+	return browser_match_modules(browser, &match, err);
+}
+
+static int search_units(struct search *search, struct browser *browser, struct error *err)
+{
+	const struct unit *unit = &browser->vmlinux;
+	const bool names_one = *search->module && !strpbrk(search->module, WILDCARDS);
+	int ret = names_one ? browser_find_unit(browser, search->module, &unit, err) : 0;
+
+	if (!ret && (names_one || !*search->module || matches(VMLINUX_NAME, search->module)))
+		ret = unit_visit(unit, search->kinds, consider, search);
+	if (ret || names_one)
+		return ret;
+	ret = match_modules(search, browser, err);
+	if (ret)
+		return ret;
+	return browser_visit_matched(browser, search->kinds, consider, search);
+}
+
+static int compare_matches(const void *left, const void *right)
+{
+	return symbol_compare(&((const struct match *)left)->symbol,
+			      &((const struct match *)right)->symbol);
+}
+
+int search_symbols(struct browser *browser, const struct conditions *conditions,
+		   struct matches *out, struct error *err)
+{
+	const uint32_t vmlinux_ids = browser->vmlinux.btf.end_id;
+	auto_free uint8_t *known = calloc(vmlinux_ids, 1);
+	struct search search = { .conditions = conditions,
+				 .kinds = conditions->kinds ?: ALL_KINDS,
+				 .uses = { is_used_type, &search, known, known ? vmlinux_ids : 0,
+					   .skips_rows = conditions->uses },
+				 .out = out,
+				 .err = err };
+	int ret = conditions->uses ? parse_used(&search, browser, err) : 0;
+
+	if (conditions->pattern)
+		parse_pattern(&search, conditions->pattern);
+	if (!ret && conditions->pattern)
+		ret = parse_probe(&search, err);
+	if (conditions->member)
+		search.kinds &= KINDS(STRUCT) | KINDS(UNION) | KINDS(TYPEDEF) | KINDS(VARIABLE);
+	if (conditions->uses)
+		search.kinds &= ~(KINDS(BASE) | KINDS(ENUM) | KINDS(ENUMERATOR));
+	if (!ret && search.kinds)
+		ret = search_units(&search, browser, err);
+	vector_sort(&out->list, compare_matches);
+	return ret;
+}
