@@ -61,8 +61,11 @@ unit-tests: $(filter $(TEST_BUILD)/unit/%,$(TEST_PROGRAMS))
 
 check-programs: all $(TEST_PROGRAMS) $(HELPERS) $(TEST_BUILD)/helpers/fake_dtrace_main
 
+# Many tests wait more than they work, so there are more at once than there are cores.
+TEST_JOBS ?= $(shell echo $$((2 * $$(nproc))))
+
 check: check-programs
-	@$(RUN_TESTS) $(TEST_PROGRAMS) test/cli/*.bats
+	@TEST_JOBS=$(TEST_JOBS) $(RUN_TESTS) $(TEST_PROGRAMS) test/cli/*.bats
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 

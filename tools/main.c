@@ -124,6 +124,8 @@ static int run(int argc, char **argv)
 	verb = find_verb(argv[1]);
 	if (!verb)
 		return usage_error(NULL, "unknown verb '%s'", argv[1]);
+	if (verb->run == verb_diff || verb->run == verb_check)
+		status_of_trouble = EXIT_TROUBLE;
 	if (options_parse(verb, argc - 1, argv + 1, &options))
 		return EXIT_USAGE;
 	return options.given & OPTION(HELP) ? options_print_help(verb) : verb->run(&options);
@@ -138,16 +140,10 @@ int main(int argc, char **argv)
 	if (!log_debug_enabled())
 		libbpf_set_print(NULL);
 	status = run(argc, argv);
-	if (fflush(stdout) || ferror(stdout)) {
-		/* Where SIGPIPE is ignored, a reader that has gone is still no news. */
-		if (!output_is_closed())
-			complain("cannot write the output: %m");
-	} else if (output_is_incomplete()) {
-		complain("cannot write the output: out of memory");
-	} else {
+	if (fflush(stdout) == 0 && !ferror(stdout))
 		return status;
-	}
-	if (argc > 1 && (strcmp(argv[1], "diff") == 0 || strcmp(argv[1], "check") == 0))
-		return EXIT_TROUBLE;
-	return EXIT_FAILURE;
+	/* Where SIGPIPE is ignored, a reader that has gone is still no news. */
+	if (!output_is_closed())
+		complain("cannot write the output: %m");
+	return status_of_trouble;
 }

@@ -2,8 +2,6 @@
 #include "cache/update/serve.h"
 
 #include "cache/base/limits.h"
-#include "cache/update/commit.h"
-#include "cache/update/convert.h"
 #include "cache/update/locate.h"
 
 /* Up to this size an entry is written anew, so that small ones stay one file. */
@@ -42,6 +40,20 @@ static enum commit_kind choose_kind(const struct plan *plan, const struct writer
 	return COMMIT_ADD_ON_OF_NEW;
 }
 
+int convert_under_lock(struct plan *plan, struct writer *writer, ctf_compressor *compress,
+		       struct error *err)
+{
+	/* Parsing comes first, so that a bad file leaves no trace in the store. */
+	int ret = plan->set->base ? 0 : loader_parse_vmlinux(&plan->loader, err);
+
+	if (ret)
+		return ret;
+	writer_open(writer, plan->context, &plan->set->key);
+	locate_all(plan->set, plan->context, &silent_log);
+	ret = plan_compare(plan, err);
+	return ret ? ret : convert_missing(plan, compress, err);
+}
+
 /* If what is converted is not stored, @why_not says why; otherwise it is left alone. */
 static int update(struct plan *plan, struct error *why_not, struct error *err)
 {
@@ -49,14 +61,8 @@ static int update(struct plan *plan, struct error *why_not, struct error *err)
 	cleanup(writer_close) struct writer writer = WRITER_NONE;
 	const struct entry *entry;
 	struct error failure;
-	int ret;
+	const int ret = convert_under_lock(plan, &writer, NULL, err);
 
-	writer_open(&writer, context, &plan->set->key);
-	locate_all(plan->set, context, &silent_log);
-	ret = plan_compare(plan, err);
-	if (ret)
-		return ret;
-	ret = convert_missing(plan, NULL, err);
 	if (ret)
 		return ret;
 	commit_refusals(plan, &writer);
@@ -77,10 +83,6 @@ int serve_base(struct entry_set *set, const struct context *context, const struc
 	cleanup(plan_free) struct plan plan = { 0 };
 	int ret = plan_init(&plan, context, vmlinux, modules, set, err);
 
-	if (ret)
-		return ret;
-	/* Parsing comes first, so that a bad file leaves no trace in the store. */
-	ret = loader_parse_vmlinux(&plan.loader, err);
 	if (ret)
 		return ret;
 	ret = update(&plan, &out->not_stored, err);

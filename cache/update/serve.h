@@ -6,9 +6,16 @@
  */
 #pragma once
 
-#include "cache/entry/set.h"
 #include "cache/source/source.h"
-#include "cache/update/context.h"
+#include "cache/update/commit.h"
+#include "cache/update/convert.h"
+
+/*
+ * The steps before the commit, for a session and for `build` alike. It opens @writer, looks at the
+ * stores again, since another writer may have been quicker, and converts what is still missing.
+ */
+int convert_under_lock(struct plan *plan, struct writer *writer, ctf_compressor *compress,
+		       struct error *err);
 
 struct serve_result {
 	bool converted;		 /* by this call, and not by a process that it waited for */

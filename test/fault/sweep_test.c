@@ -11,8 +11,8 @@
 #include "test/support/usage.h"
 #include "tools/entries/make_entry.h"
 #include "tools/entries/pack.h"
-#include "tools/kernel/package/installed.h"
 #include "tools/entries/verify_entry.h"
+#include "tools/kernel/package/installed.h"
 
 enum start {
 	EMPTY_STORE,
@@ -95,18 +95,18 @@ static bool use_session(void)
 /* What `build --kernel --output --compress` does, and then `verify`. */
 static bool build_package(void)
 {
-	const struct build_request request = { .strict = true, .compress = pack_dictionary };
+	const struct build_request request = { .output = "store/",
+					       .strict = true,
+					       .compress = pack_dictionary };
 	const struct context context = { .log = silent_log };
-	cleanup(installed_free) struct installed installed = { 0 };
 	cleanup(source_free) struct source source = { 0 };
 	cleanup(build_free) struct build build = { 0 };
 	struct verification result = { 0 };
 	struct error err = { "" };
 
-	if (installed_scan(&installed, "root", &err) ||
-	    installed_load(&installed, "1.0", &source.vmlinux, &err) ||
-	    installed_list_modules(&installed, "1.0", &source.modules, &err) ||
-	    build_to_path(&build, &context, &source, &request, "store/", &err)) {
+	if (installed_load("root", "1.0", &source.vmlinux, &err) ||
+	    installed_list_modules("root", "1.0", &source.modules, &err) ||
+	    build_run(&build, &context, &source, &request, &err)) {
 		assert_explained(err.text);
 		return false;
 	}
@@ -172,6 +172,9 @@ static void sweep(enum call call, enum fault fault)
 	unsigned int faults = 0;
 
 	for (enum start start = 0; start < STARTS; start++) {
+		/* The command ends if memory runs out. test/cli/memory.bats sweeps that. */
+		if (start == PACKAGE && call == CALL_ALLOCATE)
+			continue;
 		for (unsigned int nth = 1;; nth++, faults++) {
 			struct usage before;
 			bool worked, came;

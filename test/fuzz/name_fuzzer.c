@@ -8,21 +8,18 @@
 #include "tools/query/search.h"
 
 static struct dtcache_session *session;
-static const struct stores no_stores;
-static struct browser browser;
+static struct context context;
+static struct kernel kernel;
 
 static void open_once(void)
 {
-	struct source source;
 	struct error err;
 
 	if (session)
 		return;
 	session = dtcache_open(NULL);
-	browser_init(&browser,
-		     &(struct browser_settings){ .stores = &no_stores, .log = &silent_log });
-	if (!session || source_open(&source, getenv("DTRACE_OPT_BTFPATH"), &err) ||
-	    vmlinux_load(&source.vmlinux, &err) || browser_open(&browser, &source, &err))
+	context.log = silent_log;
+	if (!session || kernel_open(&kernel, &(struct options){ 0 }, &context, &err))
 		abort();
 }
 
@@ -35,12 +32,12 @@ static void ask(const char *text)
 	struct destination place;
 	struct error err;
 
-	if (question_parse(text, ALL_KINDS, &question, &err) ||
-	    resolve(&browser, &question, true, &found, &err))
+	question_parse(text, ALL_KINDS, &question);
+	if (resolve(&kernel, &question, true, &found, &err))
 		return;
 	symbol = found.symbols.items;
-	spell_derived(symbol->btf, symbol->id, &found.reading->name, &spelt);
-	path_follow(&browser, symbol, found.reading->name.path, &place, &err);
+	spelt = spell_derived(symbol->btf, symbol->id, &found.reading->name);
+	path_follow(&kernel, symbol, found.reading->name.path, &place, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -57,6 +54,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	dtcache_find_variable(session, "alpha", text, &type);
 	ask(text);
-	search_symbols(&browser, &(struct conditions){ .uses = text }, &matches, &err);
+	search_symbols(&kernel, &(struct conditions){ .uses = text }, &matches, &err);
 	return 0;
 }

@@ -75,7 +75,7 @@ static uint64_t count_differences(const struct btf *expected, const struct btf *
 	write_btf("btf/vmlinux", converted);
 	session = open_btf("btf");
 	dict = dtcache_dict(session, "shared_ctf");
-	assert_int_equal(compare_types(&comparison, expected, dict, "vmlinux"), 0);
+	compare_types(&comparison, expected, dict, "vmlinux");
 	dtcache_close(session);
 	return comparison.differences;
 }
@@ -121,10 +121,8 @@ static void a_bit_field_of_an_unnamed_enum_is_no_difference(void **state)
 	write_btf("btf/vmlinux", vmlinux);
 	write_btf("btf/m", btf);
 	session = open_btf("btf");
-	assert_int_equal(
-		compare_types(&comparison, vmlinux, dtcache_dict(session, "shared_ctf"), "vmlinux"),
-		0);
-	assert_int_equal(compare_types(&comparison, btf, dtcache_dict(session, "m"), "m"), 0);
+	compare_types(&comparison, vmlinux, dtcache_dict(session, "shared_ctf"), "vmlinux");
+	compare_types(&comparison, btf, dtcache_dict(session, "m"), "m");
 	assert_int_equal(comparison.differences, 0);
 	dtcache_close(session);
 	btf__free(btf);

@@ -19,16 +19,14 @@ static void open_and_compare(void)
 	dtcache_close(session);
 	session = open_btf("btf");
 	dict = dtcache_dict(session, "vmlinux");
-	assert_int_equal(compare_types(&comparison, dtcache_btf(session, NULL),
-				       dtcache_dict(session, "shared_ctf"), "vmlinux"),
-			 0);
+	compare_types(&comparison, dtcache_btf(session, NULL), dtcache_dict(session, "shared_ctf"),
+		      "vmlinux");
 	for (int i = 0; i < dtcache_module_count(session); i++) {
 		const char *name = dtcache_module_name(session, i);
 
 		assert_non_null(dtcache_dict(session, name));
-		assert_int_equal(compare_types(&comparison, dtcache_btf(session, name),
-					       dtcache_dict(session, name), name),
-				 0);
+		compare_types(&comparison, dtcache_btf(session, name), dtcache_dict(session, name),
+			      name);
 	}
 	assert_int_not_equal(comparison.checked, 0);
 	assert_int_equal(comparison.differences, 0);

@@ -33,7 +33,7 @@ static void a_view_has_every_type_and_name_of_its_dictionary(void **state)
 	dict = ctf_bufopen(&(ctf_sect_t){ ".ctf", view.data, view.size, 1 }, NULL, &strings, NULL);
 	assert_non_null(dict);
 	assert_string_equal(ctf_cuname(dict), PARENT_NAME);
-	assert_int_equal(compare_types(&comparison, btf, dict, "vmlinux"), 0);
+	compare_types(&comparison, btf, dict, "vmlinux");
 	assert_true(comparison.checked > 30);
 	assert_int_equal(comparison.differences, 0);
 	ctf_dict_close(dict);

@@ -1,48 +1,65 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/batch.h"
 
-/* One script while it is checked. */
+/* One script while it is checked. Its evidence has no script while the place is free. */
 struct job {
-	const struct script *script; /* NULL while the place is free */
-	struct verdict *verdict;
-	name_list named;
-	part_list parts;
-	struct compilation compilation;
+	struct evidence evidence;
+	name_list named; /* the modules that the script names */
 };
 
 static void job_end(struct job *job, int status, const struct error *err)
 {
 	if (status)
-		verdict_set_trouble(job->verdict, err->text);
-	compilation_free(&job->compilation);
+		job->evidence.verdict->trouble = xstrdup(err->text);
+	compilation_free(&job->evidence.compilation);
+	view_close(&job->evidence.target);
+	view_close(&job->evidence.baseline);
 	name_list_free(&job->named);
-	vector_free(&job->parts);
-	job->script = NULL;
+	*job = (struct job){ 0 };
 }
 
 static void job_start(struct job *job, const struct batch *batch, const struct stage *stage)
 {
+	struct evidence *evidence = &job->evidence;
 	struct error err;
-	int ret = kernel_gather(batch->kernel, &job->named, &job->parts, &err);
+	int ret = view_open(&evidence->target, batch->kernel, &job->named, &err);
 
 	if (!ret)
-		ret = compilation_start(&job->compilation, batch->compiler, job->script, stage,
-					&job->parts, &err);
+		ret = compilation_start(&evidence->compilation, batch->compiler, evidence->script,
+					stage, &evidence->target, &err);
 	if (ret)
 		job_end(job, ret, &err);
 }
 
 static int add_named_modules(struct job *job, const struct batch *batch, struct error *err)
 {
-	const char *required = message_required_module(&job->compilation.error);
+	const char *required = message_required_module(&job->evidence.compilation.error);
 
-	if (required && name_list_add(&job->named, required))
-		return fail_memory(err, job->script->path);
-	for_each(note, &job->compilation.notes) {
-		if (note->kind == NOTE_MODULE && name_list_add(&job->named, note->text))
-			return fail_memory(err, job->script->path);
+	if (required)
+		name_list_add(&job->named, required);
+	for_each(note, &job->evidence.compilation.notes) {
+		if (note->kind == NOTE_MODULE)
+			name_list_add(&job->named, note->text);
 	}
-	return kernel_gather(batch->kernel, &job->named, &job->parts, err);
+	return view_open(&job->evidence.target, batch->kernel, &job->named, err);
+}
+
+static int judge(struct job *job, const struct batch *batch, struct error *err)
+{
+	struct evidence *evidence = &job->evidence;
+	int ret = 0;
+
+	evidence->must_compare_members = batch->kernel->options.given & OPTION(STRICT_WARNINGS);
+	if (!batch->baseline)
+		evidence->why_no_baseline = batch->why_no_baseline;
+	else if (!key_equal(&batch->kernel->source.vmlinux.key,
+			    &batch->baseline->source.vmlinux.key))
+		ret = view_open(&evidence->baseline, batch->baseline, &job->named, err);
+	if (ret)
+		return ret;
+	judge_compilation(evidence);
+	judge_probes(evidence);
+	return judge_members(evidence, err);
 }
 
 /*
@@ -51,21 +68,20 @@ static int add_named_modules(struct job *job, const struct batch *batch, struct 
  */
 static void job_handle_exit(struct job *job, const struct batch *batch, const struct stage *stage)
 {
-	const size_t compiled_with = job->parts.count;
+	struct evidence *evidence = &job->evidence;
+	const size_t compiled_with = evidence->target.parts.count;
 	struct error err;
-	int ret = compilation_finish(&job->compilation, batch->compiler, job->script, &err);
+	int ret =
+		compilation_finish(&evidence->compilation, batch->compiler, evidence->script, &err);
 
 	if (!ret)
 		ret = add_named_modules(job, batch, &err);
-	if (!ret && job->parts.count > compiled_with) {
-		compilation_free(&job->compilation);
+	if (!ret && evidence->target.parts.count > compiled_with) {
+		compilation_free(&evidence->compilation);
 		job_start(job, batch, stage);
-		return;
+	} else {
+		job_end(job, ret ? ret : judge(job, batch, &err), &err);
 	}
-	if (!ret)
-		ret = judge_script(job->script, &job->compilation, batch->kernel, batch->baseline,
-				   &job->named, job->verdict, &err);
-	job_end(job, ret, &err);
 }
 
 static void run_jobs(const struct batch *batch, const struct stage *stage, struct job *jobs,
@@ -78,9 +94,9 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 		const struct child *ended;
 
 		for (struct job *job = jobs; job < jobs + count; job++) {
-			for (; !job->script && next < batch->count; next++) {
-				job->script = &batch->scripts[next];
-				job->verdict = &batch->verdicts[next];
+			for (; !job->evidence.script && next < batch->count; next++) {
+				job->evidence.script = &batch->scripts[next];
+				job->evidence.verdict = &batch->verdicts[next];
 				job_start(job, batch, stage);
 			}
 		}
@@ -88,7 +104,7 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 			return;
 		ended = workspace_wait(workspace);
 		for (struct job *job = jobs; job < jobs + count; job++) {
-			if (&job->compilation.dtrace == ended) {
+			if (&job->evidence.compilation.dtrace == ended) {
 				job_handle_exit(job, batch, stage);
 				break;
 			}
@@ -98,17 +114,16 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 
 int batch_run(const struct batch *batch, struct error *err)
 {
-	const size_t count = batch->jobs < batch->count ? batch->jobs : batch->count;
-	auto_free struct job *jobs = calloc(count + 1, sizeof(*jobs));
-	auto_vector part_list common = { 0 };
-	struct stage stage = { 0 };
 	struct kernel *kernel = batch->kernel;
+	const size_t count =
+		kernel->options.jobs < batch->count ? kernel->options.jobs : batch->count;
+	auto_free struct job *jobs = xcalloc(count, sizeof(*jobs));
+	cleanup(view_close) struct view common = { 0 };
+	struct stage stage = { .cache_dir = batch->cache_dir };
 	int ret;
 
-	if (!jobs)
-		return fail_memory(err, kernel->release);
 	/* Without its symbols, DTrace could not even compile its own library. */
-	if (!kernel->is_running && kernel->vmlinux.gap) {
+	if (!kernel_is_running(kernel) && kernel->vmlinux.gap) {
 		for (size_t i = 0; i < batch->count; i++)
 			verdict_add(
 				&batch->verdicts[i], FINDING_NOT_JUDGED, "symbols",
@@ -117,15 +132,14 @@ int batch_run(const struct batch *batch, struct error *err)
 		return 0;
 	}
 	/* This may take long, so it comes before the workspace holds signals back. */
-	ret = kernel_gather(kernel, &(name_list){ 0 }, &common, err);
+	ret = view_open(&common, kernel, &(name_list){ 0 }, err);
 	if (!ret)
 		ret = workspace_open(&batch->compiler->workspace, err);
 	if (!ret)
-		ret = stage_open(&stage, kernel, &batch->compiler->workspace, batch->cache_dir,
-				 err);
+		ret = stage_open(&stage, &common, &batch->compiler->workspace, err);
 	if (!ret)
 		run_jobs(batch, &stage, jobs, count);
-	stage_close(&stage);
+	free(stage.dir);
 	workspace_close(&batch->compiler->workspace);
 	return ret;
 }

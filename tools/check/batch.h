@@ -2,14 +2,15 @@
 /* Checks many scripts on one kernel, which is staged once. Several DTraces compile side by side. */
 #pragma once
 
-#include "tools/check/judge.h"
+#include "tools/check/evidence.h"
 
 struct batch {
 	struct compiler *compiler;
 	struct kernel *kernel;
-	const struct baseline *baseline;
 	const char *cache_dir; /* or NULL */
-	unsigned int jobs;
+
+	struct kernel *baseline; /* for which the scripts are written; NULL if it cannot be read */
+	const char *why_no_baseline;
 
 	const struct script *scripts;
 	struct verdict *verdicts; /* one for each script, zeroed */

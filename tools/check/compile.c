@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/compile.h"
 
-#include <stdio.h>
 #include <sys/wait.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "tools/check/examiner/withheld.h"
 #include "tools/enable/launch.h"
-#include "tools/enable/runner.h"
 
 #define CANNOT_SEE "%s: check cannot see into this DTrace: %s"
 #define NOTES_FILE "notes"
@@ -35,78 +33,58 @@ void compilation_free(struct compilation *compilation)
 	free(compilation->dir);
 	blob_free(&compilation->noted);
 	vector_free(&compilation->notes);
-	message_free(&compilation->error);
+	free(compilation->error.words);
 	*compilation = (struct compilation){ 0 };
 }
 
 static int start(struct compilation *out, struct compiler *compiler, char *const *arguments,
 		 struct error *err)
 {
-	auto_free char *notes = path_join(out->dir, NOTES_FILE);
+	auto_free char *notes = xasprintf("%s/" NOTES_FILE, out->dir);
 	const struct variable variables[] = { { NOTES_VARIABLE, notes }, { 0 } };
 	const struct dtrace_run run = { compiler->dtrace, arguments, TIME_LIMIT_SECONDS,
 					.in_new_session = true, .variables = variables };
-	int ret;
+	const int ret = workspace_append(out->dir, NOTES_FILE, &(struct blob){ 0 }, err);
 
-	if (!notes)
-		return fail_memory(err, out->dir);
-	ret = workspace_append(out->dir, NOTES_FILE, &(struct blob){ 0 }, err);
-	if (ret)
-		return ret;
-	return workspace_start(&compiler->workspace, &run, &out->dtrace, err);
+	return ret ? ret : workspace_start(&compiler->workspace, &run, &out->dtrace, err);
 }
 
 int compilation_start(struct compilation *out, struct compiler *compiler,
 		      const struct script *script, const struct stage *stage,
-		      const part_list *parts, struct error *err)
+		      const struct view *view, struct error *err)
 {
 	char *const ours[] = { "-eS", "-xerrtags" };
 	auto_free char **arguments =
-		calloc(ARRAY_SIZE(ours) + script->arguments.count + 1, sizeof(*arguments));
+		xcalloc(ARRAY_SIZE(ours) + script->arguments.count + 1, sizeof(*arguments));
 	int ret;
 
-	if (!arguments)
-		return fail_memory(err, script->path);
 	memcpy(arguments, ours, sizeof(ours));
 	memcpy(arguments + ARRAY_SIZE(ours), script->arguments.items,
 	       script->arguments.count * sizeof(*arguments));
 	ret = workspace_add_directory(&compiler->workspace, &out->dir, err);
 	if (!ret)
-		ret = stage_set(stage, parts, out->dir, err);
+		ret = stage_set(stage, view, out->dir, err);
 	if (ret)
 		return ret;
 	return start(out, compiler, arguments, err);
 }
 
-/* Gives the file with a NUL after it, which does not count in its size. */
-static int load(const char *dir, const char *name, struct blob *out, struct error *err)
-{
-	auto_free char *path = path_join(dir, name);
-	int ret;
-
-	if (!path)
-		return fail_memory(err, dir);
-	ret = file_load(path, LIMIT_UNPACKED_SIZE, out, err);
-	if (!ret && blob_printf(out, "%s", ""))
-		return fail_memory(err, path);
-	return ret;
-}
-
 static int read_results(struct compilation *compilation, struct error *err)
 {
-	const struct blob *noted = &compilation->noted;
+	auto_free char *path = xasprintf("%s/" NOTES_FILE, compilation->dir);
+	struct blob *noted = &compilation->noted;
 	int ret = child_finish(&compilation->dtrace, err);
 
 	if (!ret)
-		ret = load(compilation->dir, NOTES_FILE, &compilation->noted, err);
+		ret = file_load(path, LIMIT_UNPACKED_SIZE, noted, err);
+	xprintf(noted, "%s", "");
 	for (size_t at = 0, length; !ret && at < noted->size; at += length + 1) {
 		const char *text = (const char *)noted->data + at;
 
 		length = strlen(text);
-		if (length >= 2 &&
-		    vector_push(&compilation->notes,
-				(struct note){ (enum note_kind)text[0], text[1] == 'L', text + 2 }))
-			return fail_memory(err, compilation->dir);
+		if (length >= 2)
+			xpush(&compilation->notes,
+			      (struct note){ (enum note_kind)text[0], text[1] == 'L', text + 2 });
 	}
 	return ret;
 }
@@ -124,7 +102,7 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 	const char *dtrace = compiler->dtrace, *words;
 	const struct child *child = &compilation->dtrace;
 	const struct note *obstacle;
-	int ret = read_results(compilation, err);
+	const int ret = read_results(compilation, err);
 
 	if (ret)
 		return ret;
@@ -138,10 +116,7 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 		return fail(err, ETIME, "%s: %s has not ended in %d seconds", script->path, dtrace,
 			    TIME_LIMIT_SECONDS);
 	/* A wrapper may hide the exit status. */
-	ret = message_read((const char *)child->printed.data, script->path, &compilation->error);
-	if (ret < 0)
-		return fail_memory(err, script->path);
-	if (ret == 1)
+	if (message_read((const char *)child->printed.data, script->path, &compilation->error))
 		return 0;
 	words = compilation->error.words;
 	if (WIFSIGNALED(child->status))
@@ -157,21 +132,6 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 	return 0;
 }
 
-static int prepare_environment(void)
-{
-	/*
-	 * A hook calls whatever its import pointed to before. With lazy binding that is only a
-	 * stub.
-	 */
-	const struct variable variables[] = { { "LD_BIND_NOW", "1" }, { 0 } };
-
-	for (size_t i = 0; i < ARRAY_SIZE(withheld_options); i++) {
-		if (withheld_options[i].variable)
-			unsetenv(withheld_options[i].variable);
-	}
-	return runner_set_variables(variables);
-}
-
 int compiler_open(struct compiler *out, struct error *err)
 {
 	cleanup(compilation_free) struct compilation version = { 0 };
@@ -182,8 +142,13 @@ int compiler_open(struct compiler *out, struct error *err)
 	out->dtrace = runner_find_dtrace();
 	if (!out->dtrace)
 		return fail(err, ENOENT, "check needs DTrace, which is not installed");
-	if (prepare_environment())
-		return fail_memory(err, out->dtrace);
+	for (size_t i = 0; i < ARRAY_SIZE(withheld_options); i++) {
+		if (withheld_options[i].variable)
+			unsetenv(withheld_options[i].variable);
+	}
+	/* A hook calls whatever its import pointed to before. With lazy binding that is only a
+	 * stub. */
+	runner_set_variable("LD_BIND_NOW", "1");
 	ret = launch_prepare(NULL, DTCACHE_LIBEXECDIR "/" EXAMINER_NAME, err);
 	if (!ret)
 		ret = workspace_open(&out->workspace, err);

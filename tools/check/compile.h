@@ -39,7 +39,7 @@ struct compilation {
 /* Several may run at once. Free the zeroed @out in any case, but not while DTrace runs. */
 int compilation_start(struct compilation *out, struct compiler *compiler,
 		      const struct script *script, const struct stage *stage,
-		      const part_list *parts, struct error *err);
+		      const struct view *view, struct error *err);
 
 /* Call it once ->dtrace is due. It fails only if DTrace has given no verdict on the script. */
 int compilation_finish(struct compilation *compilation, const struct compiler *compiler,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Judges DTrace's own verdict, and names what its compilation could not show. */
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "tools/check/evidence.h"
@@ -21,27 +20,36 @@ static bool is_of_library(const struct compilation *compilation)
 static bool blames_unseen_probe(const struct evidence *evidence)
 {
 	const struct note *first =
-		compilation_find(evidence->compilation, NOTE_UNMATCHED, NULL, false);
+		compilation_find(&evidence->compilation, NOTE_UNMATCHED, NULL, false);
 	struct description description;
 
-	if (!first || !strstr(evidence->compilation->error.words, first->text))
+	if (!first || !strstr(evidence->compilation.error.words, first->text))
 		return false;
 	description_split(first->text, &description);
-	return view_gap_for(&evidence->target, &description);
+	return description_gap(&description, &evidence->target);
+}
+
+static bool is_named(const struct evidence *evidence, const char *module)
+{
+	const char *required = message_required_module(&evidence->compilation.error);
+
+	return compilation_find(&evidence->compilation, NOTE_MODULE, module, false) ||
+	       (required && strcmp(required, module) == 0);
 }
 
 /* Such a module is not staged at all, so DTrace lacks its types and its symbols too. */
 static bool names_missing_module(const struct evidence *evidence)
 {
-	const struct compilation *compilation = evidence->compilation;
-	const char *required = message_required_module(&compilation->error);
+	const struct view *view = &evidence->target;
 
-	for_each(each, &evidence->target.parts) {
-		const struct part *part = *each;
+	for_each(name, &view->missing) {
+		if (is_named(evidence, *name))
+			return true;
+	}
+	for (size_t i = 1; i < view->parts.count; i++) {
+		const struct part *part = view->parts.items[i];
 
-		if (part != &evidence->target.kernel->vmlinux && part->gap && !part->btf.types &&
-		    (compilation_find(compilation, NOTE_MODULE, part->name, false) ||
-		     (required && strcmp(required, part->name) == 0)))
+		if (part->gap && !part->btf.types && is_named(evidence, part->name))
 			return true;
 	}
 	return false;
@@ -49,7 +57,7 @@ static bool names_missing_module(const struct evidence *evidence)
 
 static const char *why_not_judged(const struct evidence *evidence)
 {
-	const struct message *error = &evidence->compilation->error;
+	const struct message *error = &evidence->compilation.error;
 	const struct kernel *kernel = evidence->target.kernel;
 
 	if (strstr(error->tag, "D_ARGS_") && strstr(error->words, PROCESS_NAME))
@@ -59,42 +67,26 @@ static const char *why_not_judged(const struct evidence *evidence)
 	if (names_missing_module(evidence))
 		return "what may need a module that is not installed or cannot be read";
 	if (message_has_tag(error, "D_ARGS_IDX") && strstr(error->words, " syscall:") &&
-	    kernel->layout.adds_syscall_fields && !kernel->is_running)
+	    kernel->layout.adds_syscall_fields && !kernel_is_running(kernel))
 		return "args[] past a system call's own, where this kernel may add some as it "
 		       "boots";
 	return NULL;
 }
 
-static void find_hint(const struct evidence *evidence, struct strbuf *out)
-{
-	const struct message *error = &evidence->compilation->error;
-
-	if (strstr(error->words, "\\x0d"))
-		strbuf_add(out, "; \\x0d is a carriage return: save the file with LF, not CRLF");
-	else if (message_has_tag(error, "D_MACRO_UNDEF"))
-		strbuf_add(out, "; give the script's arguments after --");
-	else if (message_has_tag(error, "D_TYPE_MEMBER") || strstr(error->tag, "OFFSETOF") ||
-		 !*error->tag || message_has_tag(error, "D_UNKNOWN"))
-		hint_for_member(evidence, out);
-}
-
 static void add_error(const struct evidence *evidence)
 {
-	const struct message *error = &evidence->compilation->error;
+	const struct message *error = &evidence->compilation.error;
 	const char *unknown = why_not_judged(evidence);
 	struct verdict *verdict = evidence->verdict;
 	auto_strbuf struct strbuf hint = { 0 };
 	struct finding *finding;
 
-	find_hint(evidence, &hint);
-	if (hint.failed) {
-		verdict->lacks_memory = true;
-		return;
-	}
+	if (!unknown)
+		advise_on_error(evidence, &hint);
 	if (unknown) {
 		finding = verdict_add(verdict, FINDING_NOT_JUDGED, "rest",
 				      "%s, and all that follows it", unknown);
-	} else if (is_of_library(evidence->compilation)) {
+	} else if (is_of_library(&evidence->compilation)) {
 		verdict_add(verdict, FINDING_NOT_JUDGED, "rest",
 			    "the script itself, since DTrace compiles none with that library");
 		finding = verdict_add(verdict, FINDING_ERROR, "library",
@@ -104,12 +96,12 @@ static void add_error(const struct evidence *evidence)
 		finding = verdict_add(verdict, FINDING_ERROR, "compile", "%s%s", error->words,
 				      strbuf_text(&hint));
 	}
-	verdict_place(verdict, finding, error->file, error->line);
+	finding_place(finding, error->file, error->line);
 }
 
 void judge_compilation(const struct evidence *evidence)
 {
-	const struct compilation *compilation = evidence->compilation;
+	const struct compilation *compilation = &evidence->compilation;
 	const struct script *script = evidence->script;
 	struct verdict *verdict = evidence->verdict;
 	/* Those are judged with the probes. */
@@ -123,7 +115,7 @@ void judge_compilation(const struct evidence *evidence)
 			verdict_add(verdict, FINDING_WARNING, "first-line",
 				    "its #! line cannot start it: %s", script->cannot_start);
 
-		verdict_place(verdict, finding, script->path, 1);
+		finding_place(finding, script->path, 1);
 	}
 	if (script->sets_options_by_env)
 		verdict_add(verdict, FINDING_NOT_JUDGED, "option",

@@ -6,19 +6,18 @@
 #pragma once
 
 #include "tools/check/compile.h"
+#include "tools/check/description.h"
 #include "tools/check/verdict.h"
-#include "tools/check/view.h"
-#include "tools/cli/strbuf.h"
+#include "tools/query/path.h"
 
 struct evidence {
 	const struct script *script;
-	const struct compilation *compilation;
+	struct compilation compilation;
 	struct view target;
 	struct view baseline;	     /* its kernel is NULL if there is nothing to compare with */
 	const char *why_no_baseline; /* NULL too if the kernel is the baseline itself */
-	bool must_compare_members;
+	bool must_compare_members;   /* since warnings count as failures */
 	struct verdict *verdict;
-	struct error *err;
 };
 
 /* A description of the script's that has compiled. */
@@ -32,13 +31,17 @@ struct clause {
 void judge_compilation(const struct evidence *evidence);
 
 /* probes.c */
-int judge_probes(const struct evidence *evidence);
+void judge_probes(const struct evidence *evidence);
 
-/* arguments.c */
-int judge_arguments(const struct evidence *evidence, const struct clause *clause);
+/* reads.c */
+void judge_arguments(const struct evidence *evidence, const struct clause *clause);
 
-/* members.c */
-int judge_members(const struct evidence *evidence);
+/* members.c; @text is that of a note, such as "xfs`struct xfs_mount.m_sb" */
+int judge_members(const struct evidence *evidence, struct error *err);
+int follow_member(const struct view *view, const char *text, struct destination *out,
+		  struct error *err);
 
-/* Adds what `type` would say of the last missing member, such as "; did you mean 'a'?". */
-void hint_for_member(const struct evidence *evidence, struct strbuf *out);
+/* advice.c: what the model can add to DTrace's error, such as "; did you mean 'a'?"; or nothing. */
+void advise_on_probe(const struct evidence *evidence, const struct description *description,
+		     struct strbuf *out);
+void advise_on_error(const struct evidence *evidence, struct strbuf *out);

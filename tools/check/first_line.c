@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 
 #include "cache/base/text.h"
-#include "tools/cli/strbuf.h"
 
 #define BLANKS " \t"
 #define OTHER_LANGUAGES "@(?(ba|da|k|z|c|tc)sh|perl*|python*|ruby*|?(g|m)awk|bpftrace|stap)"
@@ -52,15 +51,14 @@ static bool skip_split_option(char **rest)
 	return true;
 }
 
-/* The line may reach DTrace through env or sudo. Returns how many words there were, or -ENOMEM. */
+/* The line may reach DTrace through env or sudo. Returns how many words there were. */
 static int take_words(char *word, char *rest, bool is_split, struct first_line *out)
 {
 	int count = 0;
 
 	for (; word; word = next_word(&rest, is_split), count++) {
 		if (out->words.count || strcmp(basename(word), "dtrace") == 0) {
-			if (vector_push(&out->words, word))
-				return -ENOMEM;
+			xpush(&out->words, word);
 		} else {
 			out->sets_options_by_env |= starts_with(word, "DTRACE_OPT_");
 			out->is_of_another_language |=
@@ -71,44 +69,35 @@ static int take_words(char *word, char *rest, bool is_split, struct first_line *
 	return count;
 }
 
-int first_line_read(const char *script, struct first_line *out)
+void first_line_read(const char *script, struct first_line *out)
 {
 	const size_t length = strcspn(script, "\n");
 	char *rest, *interpreter;
-	struct strbuf why = { 0 };
 	bool is_split;
 	int count;
 
 	if (!starts_with(script, "#!"))
-		return 0;
-	rest = out->text = strndup(script + strlen("#!"), length - strlen("#!"));
-	if (!rest)
-		return -ENOMEM;
+		return;
+	rest = out->text = allocated(strndup(script + strlen("#!"), length - strlen("#!")));
 	interpreter = next_word(&rest, false);
 	if (!interpreter)
-		return 0;
+		return;
 	is_split = strcmp(basename(interpreter), "env") == 0 && skip_split_option(&rest);
 	count = take_words(interpreter, rest, is_split, out);
-	if (count < 0)
-		return count;
 	if (!out->words.count)
-		return 0;
+		return;
 	if (length > LONGEST_LINE)
-		strbuf_printf(&why, "Linux reads only %d bytes of it", LONGEST_LINE);
+		out->cannot_start = xasprintf("Linux reads only %d bytes of it", LONGEST_LINE);
 	else if (!is_split && script[length - 1] == '\r')
-		strbuf_printf(&why,
-			      "it ends in a carriage return: save the file with LF, not CRLF");
+		out->cannot_start =
+			xasprintf("it ends in a carriage return: save the file with LF, not CRLF");
 	else if (!is_split && count > 2)
-		strbuf_printf(
-			&why,
+		out->cannot_start = xasprintf(
 			"Linux passes all that follows %s as one argument: join the options, or "
 			"use env -S",
 			interpreter);
 	else if (access(interpreter, X_OK))
-		strbuf_printf(&why, "%s: %s", interpreter, strerror(errno));
-	else
-		return 0;
-	return strbuf_take(&why, &out->cannot_start);
+		out->cannot_start = xasprintf("%s: %s", interpreter, strerror(errno));
 }
 
 void first_line_free(struct first_line *line)

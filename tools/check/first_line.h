@@ -8,9 +8,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
-#include "cache/base/vector.h"
+#include "tools/cli/allocate.h"
 
 typedef VECTOR(char *) word_list;
 
@@ -22,6 +20,6 @@ struct first_line {
 	bool is_of_another_language;
 };
 
-/* Fills the zeroed @out, which is to be freed in any case. Returns 0 or -ENOMEM. */
-int first_line_read(const char *script, struct first_line *out);
+/* Fills the zeroed @out. */
+void first_line_read(const char *script, struct first_line *out);
 void first_line_free(struct first_line *line);

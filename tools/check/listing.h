@@ -14,8 +14,7 @@
 
 #include <stdint.h>
 
-#define D_ARGUMENT_COUNT 10
-#define ALL_ARGUMENTS ((UINT32_C(1) << D_ARGUMENT_COUNT) - 1)
+#define ALL_ARGUMENTS UINT32_C(0x3ff) /* arg0 to arg9 */
 
 /*
  * Returns a bit for each that the next clause with this @description reads, and moves @text past

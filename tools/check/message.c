@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/message.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "cache/base/text.h"
-#include "tools/enable/runner.h"
 #include "tools/cli/strbuf.h"
+#include "tools/enable/runner.h"
 
 #define SCRIPT_FAILED "failed to compile script "
 #define PROGRAM_FAILED "invalid probe specifier "
@@ -74,7 +70,7 @@ static void add_preprocessor_error(struct strbuf *to, const char *printed, const
 		strbuf_printf(to, ": %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-int message_read(const char *printed, const char *path, struct message *out)
+bool message_read(const char *printed, const char *path, struct message *out)
 {
 	const char *error = find_error(printed), *text = error;
 	struct strbuf words = { 0 };
@@ -95,14 +91,8 @@ int message_read(const char *printed, const char *path, struct message *out)
 		is_refusal =
 			starts_with(error, OPTION_FAILED) || starts_with(error, HANDLER_FAILED);
 	}
-	if (strbuf_take(&words, &out->words))
-		return -ENOMEM;
+	out->words = strbuf_take(&words);
 	return is_refusal;
-}
-
-void message_free(struct message *message)
-{
-	free(take_ptr(message->words));
 }
 
 bool message_has_tag(const struct message *message, const char *tag)

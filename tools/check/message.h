@@ -9,7 +9,7 @@ struct message {
 	char tag[32];	     /* DTrace's name for the error, such as D_TYPE_MEMBER; or empty */
 	char file[PATH_MAX]; /* the script, or a file of a library */
 	unsigned int line;   /* or 0 */
-	char *words;	     /* on one line, with what cannot be seen as \xNN */
+	char *words;	     /* on the heap, on one line, with what cannot be seen as \xNN */
 };
 
 /*
@@ -18,11 +18,10 @@ struct message {
  *	dtrace: failed to compile script a.d: [D_SYNTAX] "io.d", line 3: syntax error
  *	                                       tag        file        line words
  *
- * Returns 1 if DTrace has refused the script at @path or one of its options, or -ENOMEM. Otherwise
- * it returns 0, and ->words are DTrace's last words, whatever those are about.
+ * Returns true if DTrace has refused the script at @path or one of its options. Otherwise ->words
+ * are DTrace's last words, whatever those are about.
  */
-int message_read(const char *printed, const char *path, struct message *out);
-void message_free(struct message *message);
+bool message_read(const char *printed, const char *path, struct message *out);
 
 bool message_has_tag(const struct message *message, const char *tag);
 

@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Reports the descriptions for which DTrace has found no probe, and goes through the others. */
-#include "tools/query/arguments.h"
 #include "tools/check/evidence.h"
 #include "tools/check/listing.h"
+#include "tools/kernel/probe.h"
 
 static bool is_of_kind(const struct evidence *evidence, const struct note *note,
 		       enum note_kind kind)
 {
-	return note <= vector_last(&evidence->compilation->notes) && note->kind == kind;
-}
-
-static bool may_be_in_module(const struct description *description)
-{
-	if (strcmp(description->provider, "sdt") == 0 ||
-	    strcmp(description->provider, "rawtp") == 0)
-		return true;
-	return !field_is_exact(description->module) && strstr(description->provider, "fbt") &&
-	       (field_matches(description->name, "entry") ||
-		field_matches(description->name, "return"));
+	return note <= vector_last(&evidence->compilation.notes) && note->kind == kind;
 }
 
 /* @note has the description. With -Z, DTrace runs a script without the probes that it lacks. */
@@ -25,71 +15,58 @@ static struct finding *add_missing(const struct evidence *evidence, const struct
 {
 	const enum severity severity = note->kind == NOTE_CLAUSE ? FINDING_WARNING : FINDING_ERROR;
 	struct description description;
-	const char *gap, *hint = "";
+	auto_strbuf struct strbuf hint = { 0 };
+	const char *gap;
 
 	description_split(note->text, &description);
-	gap = view_gap_for(&evidence->target, &description);
+	gap = description_gap(&description, &evidence->target);
 	if (gap)
 		return verdict_add(evidence->verdict, FINDING_NOT_JUDGED, "probe",
 				   "the probe %s%s, since %s", note->text,
 				   severity == FINDING_ERROR ? " and all that follows it" : "",
 				   gap);
-	if (is_of_kind(evidence, note + 1, NOTE_NEAR_MISS))
-		return verdict_add(evidence->verdict, severity, "probe",
-				   "the probe %s matches nothing; did you mean %s?", note->text,
-				   note[1].text);
-	if (may_be_in_module(&description))
-		hint = "; if it is in a module that is not loaded now, name that module with "
-		       "#pragma D depends_on module";
+	advise_on_probe(evidence, &description, &hint);
 	return verdict_add(evidence->verdict, severity, "probe", "the probe %s matches nothing%s",
-			   note->text, hint);
+			   note->text, strbuf_text(&hint));
 }
 
 /*
  * DTrace lists some functions for fbt and compiles their clauses, but then cannot attach. The first
  * of them stands for all. A wildcard is only warned of, since it may be meant just to list probes.
  */
-static int judge_attaching(const struct evidence *evidence, const struct clause *clause)
+static void judge_attaching(const struct evidence *evidence, const struct clause *clause)
 {
 	const bool is_named = field_is_exact(clause->description.function);
 
-	if (!evidence->target.kernel->vmlinux.inventory.has_fentry)
-		return 0;
 	for (const struct note *match = clause->matches; match < clause->end; match++) {
-		cleanup(arguments_free) struct arguments arguments = { 0 };
-		const struct symbol *function;
-		struct description probe;
-		int ret;
+		cleanup(probe_free) struct probe probe = { 0 };
+		auto_vector symbol_list functions = { 0 };
+		struct description matched;
 
-		description_split(match->text, &probe);
-		if (strcmp(probe.provider, "fbt") != 0)
-			continue;
-		ret = view_find(&evidence->target, SYMBOL_FUNCTION, probe.module, probe.function,
-				&function);
-		if (ret == 1)
-			ret = arguments_of(function, &arguments);
-		if (ret == -ENOMEM)
-			return fail_memory(evidence->err, evidence->script->path);
-		if (arguments.why_no_fbt) {
+		description_split(match->text, &matched);
+		if (strcmp(matched.provider, "fbt") == 0)
+			view_find(&evidence->target, SYMBOL_FUNCTION, matched.module,
+				  matched.function, &functions);
+		if (functions.count == 1 && !symbol_is_untyped(functions.items))
+			probe_of_symbol(functions.items, &probe);
+		if (probe.why_no_fbt) {
 			verdict_add(evidence->verdict, is_named ? FINDING_ERROR : FINDING_WARNING,
 				    "probe",
 				    "the probe %s cannot start: %s needs the provider rawfbt, "
 				    "because %s",
-				    clause->description.text, probe.function, arguments.why_no_fbt);
-			break;
+				    clause->description.text, matched.function, probe.why_no_fbt);
+			return;
 		}
 	}
-	return 0;
 }
 
-static int judge_clause(const struct evidence *evidence, const struct note *note,
-			const char **printed)
+static void judge_clause(const struct evidence *evidence, const struct note *note,
+			 const char **printed)
 {
 	struct clause clause = { .matches = note + 1, .end = note + 1 };
-	int ret;
 
 	/* DTrace lists the code only of a script that has compiled to its end. */
-	if (evidence->compilation->succeeded)
+	if (evidence->compilation.succeeded)
 		clause.arguments_read = note->in_library ?
 						ALL_ARGUMENTS :
 						listing_arguments_read(printed, note->text);
@@ -98,12 +75,11 @@ static int judge_clause(const struct evidence *evidence, const struct note *note
 		clause.end++;
 	if (clause.matches == clause.end) {
 		add_missing(evidence, note);
-		return 0;
+		return;
 	}
-	ret = judge_attaching(evidence, &clause);
-	if (ret)
-		return ret;
-	return judge_arguments(evidence, &clause);
+	if (kernel_has_fentry(evidence->target.kernel))
+		judge_attaching(evidence, &clause);
+	judge_arguments(evidence, &clause);
 }
 
 static void add_silent(const struct evidence *evidence, const char *probe, const char *sought)
@@ -111,23 +87,22 @@ static void add_silent(const struct evidence *evidence, const char *probe, const
 	struct description description;
 
 	description_split(sought, &description);
-	if (view_gap_for(&evidence->target, &description))
+	if (description_gap(&description, &evidence->target))
 		return;
 	verdict_add(evidence->verdict, FINDING_WARNING, "probe",
 		    "the probe %s never fires, since DTrace builds it on %s, which matches nothing",
 		    probe, sought);
 }
 
-int judge_probes(const struct evidence *evidence)
+void judge_probes(const struct evidence *evidence)
 {
-	const struct compilation *compilation = evidence->compilation;
+	const struct compilation *compilation = &evidence->compilation;
 	const struct message *error = &compilation->error;
 	const char *printed = (const char *)compilation->dtrace.printed.data;
-	int ret = 0;
 
 	for_each(note, &compilation->notes) {
-		if (note->kind == NOTE_CLAUSE && !ret) {
-			ret = judge_clause(evidence, note, &printed);
+		if (note->kind == NOTE_CLAUSE) {
+			judge_clause(evidence, note, &printed);
 		} else if (note->kind == NOTE_SILENT &&
 			   is_of_kind(evidence, note + 1, NOTE_SOUGHT)) {
 			add_silent(evidence, note->text, note[1].text);
@@ -135,8 +110,7 @@ int judge_probes(const struct evidence *evidence)
 			struct finding *finding = add_missing(evidence, note);
 
 			if (note == compilation_find(compilation, NOTE_UNMATCHED, NULL, false))
-				verdict_place(evidence->verdict, finding, error->file, error->line);
+				finding_place(finding, error->file, error->line);
 		}
 	}
-	return ret;
 }

@@ -2,8 +2,6 @@
 #include "tools/check/script.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
@@ -18,14 +16,9 @@
 #define OPTIONS_THAT_COMPILE "36bCDfFiILmnPqsUwxXZ"
 #define OPTIONS_OF_OTHER_MODES "aAGhlV"
 
-static int add(struct script *script, const char *argument)
+static void add(struct script *script, const char *argument)
 {
-	char *copy = strdup(argument);
-
-	if (copy && vector_push(&script->arguments, copy) == 0)
-		return 0;
-	free(copy);
-	return -ENOMEM;
+	xpush(&script->arguments, xstrdup(argument));
 }
 
 static int refuse_option(int letter, const char *origin, struct error *err)
@@ -43,24 +36,23 @@ static int refuse_option(int letter, const char *origin, struct error *err)
 	return 0;
 }
 
-static int take_option(struct script *script, int letter)
+static void take_option(struct script *script, int letter)
 {
 	script->has_own_libraries |= letter == 'L';
 	script->is_preprocessed |= letter == 'C' || (letter == 'x' && strcmp(optarg, "cpp") == 0);
 	if (!strchr(OPTIONS_THAT_COMPILE, letter))
-		return 0;
-	if (add(script, (const char[]){ '-', (char)letter, '\0' }))
-		return -ENOMEM;
-	return optarg ? add(script, optarg) : 0;
+		return;
+	add(script, (const char[]){ '-', (char)letter, '\0' });
+	if (optarg)
+		add(script, optarg);
 }
 
-static int take_operands(const word_list *words, const char *but, word_list *out)
+static void take_operands(const word_list *words, const char *but, word_list *out)
 {
 	for (size_t i = optind; i < words->count; i++) {
-		if (words->items[i] != but && vector_push(out, words->items[i]))
-			return -ENOMEM;
+		if (words->items[i] != but)
+			xpush(out, words->items[i]);
 	}
-	return 0;
 }
 
 static bool compiles_file(const word_list *words, const char *path)
@@ -83,49 +75,40 @@ static int take_first_line(struct script *script, struct first_line *line, word_
 	bool runs_script;
 	int letter;
 
-	if (vector_push(&line->words, path))
-		return fail_memory(err, script->path);
+	xpush(&line->words, path);
 	runs_script = compiles_file(&line->words, path);
 	optind = 0;
 	while ((letter = getopt((int)line->words.count, line->words.items, OPTIONS)) != -1) {
-		const int ret = refuse_option(letter, script->path, err);
-
-		if (ret)
-			return ret;
+		if (refuse_option(letter, script->path, err))
+			return -EINVAL;
 		/* Of -sq, Linux would make a script called q. That is said once, below. */
-		if (optarg == path || (letter == 's' && !runs_script))
-			continue;
-		if (take_option(script, letter))
-			return fail_memory(err, script->path);
+		if (optarg != path && (letter != 's' || runs_script))
+			take_option(script, letter);
 	}
 	script->sets_options_by_env = line->sets_options_by_env;
 	script->cannot_start = take_ptr(line->cannot_start);
-	if (!runs_script && !script->cannot_start) {
-		script->cannot_start = strdup("its last option has to be -s");
-		if (!script->cannot_start)
-			return fail_memory(err, script->path);
-	}
-	if (runs_script && take_operands(&line->words, path, operands))
-		return fail_memory(err, script->path);
+	if (runs_script)
+		take_operands(&line->words, path, operands);
+	else if (!script->cannot_start)
+		script->cannot_start = xstrdup("its last option has to be -s");
 	return 0;
 }
 
 static int take_extra(struct script *script, char **extra, word_list *operands, struct error *err)
 {
 	auto_vector word_list words = { 0 };
-	int ret = vector_push(&words, "dtrace"), letter;
+	int letter;
 
-	while (!ret && *extra)
-		ret = vector_push(&words, *extra++);
+	xpush(&words, "dtrace");
+	while (*extra)
+		xpush(&words, *extra++);
 	optind = 0;
-	while (!ret && (letter = getopt((int)words.count, words.items, OPTIONS)) != -1) {
-		ret = refuse_option(letter, "the arguments for DTrace", err);
-		if (ret)
-			return ret;
-		ret = take_option(script, letter);
+	while ((letter = getopt((int)words.count, words.items, OPTIONS)) != -1) {
+		if (refuse_option(letter, "the arguments for DTrace", err))
+			return -EINVAL;
+		take_option(script, letter);
 	}
-	if (ret || take_operands(&words, NULL, operands))
-		return fail_memory(err, script->path);
+	take_operands(&words, NULL, operands);
 	return 0;
 }
 
@@ -136,8 +119,7 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 	auto_vector word_list operands = { 0 };
 	int ret = 0;
 
-	if (first_line_read(text, &line))
-		return fail_memory(err, script->path);
+	first_line_read(text, &line);
 	if (line.is_of_another_language)
 		return fail(err, ERR_MALFORMED, "%s: not a D script: its first line is '%.*s'",
 			    script->path, (int)strcspn(text, "\r\n"), text);
@@ -145,15 +127,12 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 		ret = take_first_line(script, &line, &operands, err);
 	if (!ret)
 		ret = take_extra(script, extra, &operands, err);
-	if (ret)
-		return ret;
-	if (add(script, "-s") || add(script, script->path) || add(script, "--"))
-		return fail_memory(err, script->path);
-	for_each(operand, &operands) {
-		if (add(script, *operand))
-			return fail_memory(err, script->path);
-	}
-	return 0;
+	add(script, "-s");
+	add(script, script->path);
+	add(script, "--");
+	for_each(operand, &operands)
+		add(script, *operand);
+	return ret;
 }
 
 /* Returns the first that is set and would have changed the compilation; or NULL. */
@@ -180,8 +159,7 @@ int script_load(struct script *out, const char *path, char **extra, struct error
 		return fail(err, ERR_MALFORMED,
 			    "%s: not a D script: it has NUL bytes, as programs and UTF-16 do",
 			    path);
-	if (blob_append(&out->text, "", 1))
-		return fail_memory(err, path);
+	xappend(&out->text, "", 1);
 	out->is_preprocessed = getenv("DTRACE_OPT_CPP");
 	out->withheld_variable = find_withheld_variable();
 	ret = take_arguments(out, extra, err);
@@ -197,9 +175,7 @@ int script_load(struct script *out, const char *path, char **extra, struct error
 
 void script_free(struct script *script)
 {
-	for_each(argument, &script->arguments)
-		free(*argument);
-	vector_free(&script->arguments);
+	name_list_free(&script->arguments);
 	blob_free(&script->text);
 	free(take_ptr(script->cannot_start));
 }

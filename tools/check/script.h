@@ -2,14 +2,13 @@
 /* A D script, with the arguments that DTrace is to compile it with. Its D is never parsed. */
 #pragma once
 
-#include "cache/base/blob.h"
 #include "cache/base/error.h"
-#include "cache/base/vector.h"
+#include "tools/cli/name_list.h"
 
 struct script {
 	const char *path;
-	struct blob text;	  /* ends with a NUL */
-	VECTOR(char *) arguments; /* options, "-s", the path, and then the macro arguments */
+	struct blob text;    /* ends with a NUL */
+	name_list arguments; /* options, "-s", the path, and then the macro arguments */
 	bool has_own_libraries, is_preprocessed;
 	char *cannot_start; /* why its "#!" line would fail; or NULL */
 	bool sets_options_by_env;

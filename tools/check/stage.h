@@ -16,23 +16,18 @@
  */
 #pragma once
 
-#include "tools/check/kernel.h"
 #include "tools/check/workspace.h"
+#include "tools/kernel/view.h"
 
 struct stage {
-	struct kernel *kernel;
-	char *dir; /* NULL for the running kernel */
-	const char *cache_dir;
+	const char *cache_dir; /* the running kernel's store; or NULL */
+	char *dir;	       /* on the heap; NULL for the running kernel */
 };
 
-/*
- * kernel_gather() must have found the common parts. @cache_dir is the running kernel's store, and
- * may be NULL. Close @out in any case.
- */
-int stage_open(struct stage *out, struct kernel *kernel, const struct workspace *workspace,
-	       const char *cache_dir, struct error *err);
-void stage_close(struct stage *stage);
+/* Stages the @common parts of a kernel, until @workspace is closed. */
+int stage_open(struct stage *stage, const struct view *common, const struct workspace *workspace,
+	       struct error *err);
 
-/* Has the next DTrace that starts see the kernel with @parts. Its appendix goes into @dir. */
-int stage_set(const struct stage *stage, const part_list *parts, const char *dir,
+/* Has the next DTrace that starts see the kernel as @view has it. Its appendix goes into @dir. */
+int stage_set(const struct stage *stage, const struct view *view, const char *dir,
 	      struct error *err);

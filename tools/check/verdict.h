@@ -2,8 +2,8 @@
 /* What `check` has found out about one script on one kernel. */
 #pragma once
 
-#include "cache/base/error.h"
-#include "cache/base/vector.h"
+#include "tools/cli/json.h"
+#include "tools/cli/strbuf.h"
 
 enum severity {
 	FINDING_ERROR,
@@ -24,19 +24,18 @@ struct verdict {
 	VECTOR(struct finding) findings;
 	size_t counts[SEVERITY_COUNT];
 	char *trouble; /* why there is no verdict; or NULL */
-	bool lacks_memory;
 };
 
-/* A message that the verdict has already is not added again. Returns the finding, or NULL. */
+/* A message that the verdict has already is not added again. Returns the finding. */
 struct finding *verdict_add(struct verdict *verdict, enum severity severity, const char *kind,
 			    const char *format, ...) __attribute__((format(printf, 4, 5)));
 
-/* Says where @finding is, which may be NULL. */
-void verdict_place(struct verdict *verdict, struct finding *finding, const char *file,
-		   unsigned int line);
-
-void verdict_set_trouble(struct verdict *verdict, const char *why);
-
-/* Returns NULL if there is a verdict. */
-const char *verdict_trouble(const struct verdict *verdict);
+struct finding *verdict_find(const struct verdict *verdict, const char *message);
 void verdict_free(struct verdict *verdict);
+
+/* Says where @finding is, unless that has been said. */
+void finding_place(struct finding *finding, const char *file, unsigned int line);
+
+/* @script is NULL if there is only one. */
+void verdict_print(const struct verdict *verdict, const char *script, const char *release);
+void verdict_to_json(const struct verdict *verdict, const char *release, json_object *to);

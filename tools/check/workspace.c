@@ -21,6 +21,11 @@ static int make_directory(const char *parent, const char *pattern, char **out, s
 	return 0;
 }
 
+static void close_as_undo(void *workspace)
+{
+	workspace_close(workspace);
+}
+
 int workspace_open(struct workspace *out, struct error *err)
 {
 	static const int ending[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE };
@@ -39,8 +44,11 @@ int workspace_open(struct workspace *out, struct error *err)
 	sigprocmask(SIG_BLOCK, &out->awaited, &out->old_mask);
 	ret = make_directory(parent && *parent ? parent : P_tmpdir, "dtrace-cache.XXXXXX",
 			     &out->dir, err);
+	out->undo = (struct undo){ close_as_undo, .arg = out };
 	if (ret)
 		sigprocmask(SIG_SETMASK, &out->old_mask, NULL);
+	else
+		undo_add(&out->undo);
 	return ret;
 }
 
@@ -59,6 +67,7 @@ void workspace_close(struct workspace *workspace)
 {
 	if (!workspace->dir)
 		return;
+	undo_drop(&workspace->undo);
 	for_each(child, &workspace->children)
 		child_free(*child);
 	vector_free(&workspace->children);
@@ -74,8 +83,8 @@ int workspace_add_directory(const struct workspace *workspace, char **out, struc
 
 int workspace_append(const char *dir, const char *name, const struct blob *text, struct error *err)
 {
-	auto_free char *path = path_join(dir, name);
-	auto_close int fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+	auto_free char *path = xasprintf("%s/%s", dir, name);
+	auto_close int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 
 	if (fd < 0 || file_write(fd, &(struct iovec){ text->data, text->size }, 1) ||
 	    close(take_fd(fd)))
@@ -88,11 +97,11 @@ int workspace_start(struct workspace *workspace, const struct dtrace_run *run, s
 {
 	int ret;
 
-	if (vector_reserve(&workspace->children, 1))
-		return fail_memory(err, run->dtrace);
+	/* Once it runs, it must not be missing from the list. */
+	xreserve(&workspace->children, 1);
 	ret = runner_start(run, out, err);
 	if (!ret)
-		workspace->children.items[workspace->children.count++] = out;
+		xpush(&workspace->children, out);
 	return ret;
 }
 

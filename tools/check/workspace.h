@@ -7,15 +7,13 @@
 
 #include <signal.h>
 
-#include "cache/base/blob.h"
-#include "cache/base/error.h"
-#include "cache/base/vector.h"
 #include "tools/enable/runner.h"
 
 struct workspace {
 	char *dir;
 	sigset_t awaited, old_mask;
 	VECTOR(struct child *) children;
+	struct undo undo;
 };
 
 /* Close the zeroed @out in any case. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Builds --json output with json-c. Running out of memory ends the command. */
+/* Builds --json output with json-c. */
 #pragma once
 
 #include <json-c/json.h>

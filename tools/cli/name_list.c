@@ -19,15 +19,13 @@ bool name_list_has(const name_list *names, const char *name)
 	return false;
 }
 
-int name_list_add(name_list *names, const char *name)
+void name_list_add(name_list *names, const char *name)
 {
-	auto_free char *copy = NULL;
+	if (!name_list_has(names, name))
+		xpush(names, xstrdup(name));
+}
 
-	if (name_list_has(names, name))
-		return 0;
-	copy = strdup(name);
-	if (!copy || vector_push(names, copy))
-		return -ENOMEM;
-	copy = NULL;
-	return 0;
+int compare_strings(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tools/cli/names.h"
 
-#include <stdbool.h>
-#include <string.h>
-
 #include "tools/cli/strbuf.h"
 
 static bool is_among(const char *word, const char *const *words)
@@ -31,7 +28,7 @@ char *names_take(char ***operands)
 	static const char *const leading[] = {
 		"struct", "union", "enum", "const", "volatile", NULL
 	};
-	char **words = *operands, *name;
+	char **words = *operands;
 	struct strbuf text = { 0 };
 	size_t count = 0;
 
@@ -41,6 +38,5 @@ char *names_take(char ***operands)
 	*operands += count;
 	for (size_t i = 0; i < count; i++)
 		strbuf_printf(&text, "%s%s", i ? " " : "", words[i]);
-	strbuf_take(&text, &name);
-	return name;
+	return strbuf_take(&text);
 }

@@ -4,6 +4,6 @@
 
 /*
  * Takes the next name off @operands, which must have one: `struct inode` and `unsigned long` are
- * one name each. Returns it on the heap, or NULL if memory runs out.
+ * one name each. Returns it on the heap.
  */
 char *names_take(char ***operands);

@@ -2,14 +2,10 @@
 #include "tools/cli/output.h"
 
 #include <poll.h>
-#include <stdarg.h>
 
-#include "cache/base/text.h"
 #include "tools/cli/strbuf.h"
 
 #define BAR_WIDTH 40
-
-static bool is_incomplete;
 
 static void log_to_stderr(void *arg, enum log_level level, const char *message)
 {
@@ -46,22 +42,8 @@ void print_line(const char *format, ...)
 	va_start(args, format);
 	strbuf_vprintf(&raw, format, args);
 	va_end(args);
-	if (!raw.failed)
-		strbuf_add_escaped(&text, strbuf_text(&raw));
-	if (raw.failed || text.failed)
-		output_set_incomplete();
-	else
-		puts(strbuf_text(&text));
-}
-
-void output_set_incomplete(void)
-{
-	is_incomplete = true;
-}
-
-bool output_is_incomplete(void)
-{
-	return is_incomplete;
+	strbuf_add_escaped(&text, strbuf_text(&raw), TEXT_TERMINAL);
+	puts(strbuf_text(&text));
 }
 
 bool output_is_closed(void)

@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "cache/base/cleanup.h"
 #include "cache/base/log.h"
+#include "tools/cli/allocate.h"
 
 /* Warnings go to stderr; decisions too if DTRACE_CACHE_DEBUG is set. */
 extern const struct log command_log;
@@ -16,10 +16,6 @@ int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* One line on stdout. */
 void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Records that some output is missing because memory ran out. The command then fails at its end. */
-void output_set_incomplete(void);
-bool output_is_incomplete(void);
 
 /* True if stdout is a pipe whose reader has gone. */
 bool output_is_closed(void);

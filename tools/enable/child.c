@@ -35,23 +35,18 @@ static bool is_changed(const char *assignment, const struct variable *variables)
 	return false;
 }
 
-/* Its last item is NULL. Returns 0 or -ENOMEM. */
-static int make_environment(const struct variable *variables, name_list *out)
+/* Its last item is NULL. */
+static void make_environment(const struct variable *variables, name_list *out)
 {
 	for (char **ours = environ; *ours; ours++) {
-		if (!is_changed(*ours, variables) && name_list_add(out, *ours))
-			return -ENOMEM;
+		if (!is_changed(*ours, variables))
+			name_list_add(out, *ours);
 	}
 	for (const struct variable *each = variables; each && each->name; each++) {
-		auto_blob struct blob assignment = { 0 };
-
-		if (!each->value)
-			continue;
-		if (blob_printf(&assignment, "%s=%s", each->name, each->value) ||
-		    name_list_add(out, (const char *)assignment.data))
-			return -ENOMEM;
+		if (each->value)
+			xpush(out, xasprintf("%s=%s", each->name, each->value));
 	}
-	return vector_push(out, NULL);
+	xpush(out, NULL);
 }
 
 /* Returns 0 or a positive errno, as posix_spawn() does. */
@@ -64,8 +59,7 @@ static int spawn(const struct command *command, int output, pid_t *pid)
 	sigset_t none;
 	int code;
 
-	if (make_environment(command->variables, &environment))
-		return ENOMEM;
+	make_environment(command->variables, &environment);
 	if (command->in_new_session)
 		flags |= POSIX_SPAWN_SETSID;
 	sigemptyset(&none);
@@ -158,11 +152,8 @@ int child_finish(struct child *child, struct error *err)
 
 	kill_and_reap(child);
 	ret = file_read(output, child->program, LIMIT_UNPACKED_SIZE, &child->printed, err);
-	if (ret)
-		return ret;
-	if (blob_printf(&child->printed, "%s", ""))
-		return fail_memory(err, child->program);
-	return 0;
+	xprintf(&child->printed, "%s", "");
+	return ret;
 }
 
 void child_free(struct child *child)

@@ -16,8 +16,8 @@
 
 #include <sys/types.h>
 
-#include "cache/base/blob.h"
 #include "cache/base/error.h"
+#include "tools/cli/allocate.h"
 
 struct variable {
 	const char *name;  /* NULL ends a list */

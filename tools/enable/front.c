@@ -8,9 +8,9 @@
 
 #include "cache/base/file.h"
 #include "cache/base/loadable.h"
-#include "tools/kernel/package/root.h"
-#include "tools/enable/fit.h"
 #include "tools/cli/contains.h"
+#include "tools/enable/fit.h"
+#include "tools/kernel/package/root.h"
 
 static void find_conf(struct front *front)
 {
@@ -38,9 +38,7 @@ int front_open(struct front *front, const char *root, struct error *err)
 	*front = (struct front){ .root = root, .conf_dir = root_resolve(root, CONF_DIR) };
 	if (!lib_dir || !front->conf_dir)
 		return fail(err, ENOENT, "%s: has no /usr/lib, or no " CONF_DIR, root);
-	front->front_dir = path_join(lib_dir, basename(FRONT_DIR));
-	if (!front->front_dir)
-		return fail_memory(err, root);
+	front->front_dir = allocated(path_join(lib_dir, basename(FRONT_DIR)));
 	find_conf(front);
 	root_load(root, INSTALLED_FRONT, &front->installed, &unused);
 	return 0;
@@ -154,9 +152,8 @@ int front_survey(struct front *front)
 	links_free(&front->links);
 	front->real = NULL;
 	front->state = *front->conf_name ? FRONT_UNFIT : FRONT_DISABLED;
-	ret = links_read(front->front_dir, &front->links, &front->why);
-	if (!ret)
-		ret = ldconfig_read_cache(front->root, &front->cache, &front->why);
+	links_read(front->front_dir, &front->links);
+	ret = ldconfig_read_cache(front->root, &front->cache, &front->why);
 	if (ret)
 		return ret;
 	find_real(front);

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tools/kernel/package/root.h"
 #include "tools/enable/runner.h"
+#include "tools/kernel/package/root.h"
 
 #define VERSION_SECONDS 30
 

@@ -10,10 +10,10 @@
 #include "libdtrace/adapter/protocol.h"
 #include "libdtrace/unpack/unpack.h"
 #include "tools/check/examiner/protocol.h"
-#include "tools/kernel/package/root.h"
 #include "tools/enable/fit.h"
 #include "tools/enable/runner.h"
 #include "tools/enable/sync.h"
+#include "tools/kernel/package/root.h"
 
 static const struct library {
 	const char *path;

@@ -14,26 +14,21 @@
 #include "tools/enable/runner.h"
 
 /* Puts @item in front of the list in a variable, and records that for the adapter to undo. */
-static int add_to(const char *record, const char *item)
+static void add_to(const char *record, const char *item)
 {
 	const char *name = record + strlen(ADDED_PREFIX);
 	const char *old = getenv(name), *earlier = getenv(record);
-	auto_free char *value = NULL;
+	auto_free char *value = xasprintf("%s%s%s", item, old ? ":" : "", old ?: "");
 
 	if (old && earlier && strstr(old, earlier))
-		return 0;
-	if (asprintf(&value, "%s%s%s", item, old ? ":" : "", old ?: "") < 0) {
-		value = NULL;
-		return -1;
-	}
-	if (setenv(name, value, 1))
-		return -1;
+		return;
+	runner_set_variable(name, value);
 	value[strlen(item) + !!old] = '\0';
-	return setenv(record, value, 1);
+	runner_set_variable(record, value);
 }
 
 /* Spaces divide LD_PRELOAD and cannot be escaped, but LD_LIBRARY_PATH may hold them. */
-static int preload(char *adapter, const char *other)
+static void preload(char *adapter, const char *other)
 {
 	auto_free char *list = NULL;
 	const char *second = adapter;
@@ -42,14 +37,10 @@ static int preload(char *adapter, const char *other)
 		second = ADAPTER_NAME;
 		other = other ? basename(other) : NULL;
 		*strrchr(adapter, '/') = '\0';
-		if (add_to(ADDED_PREFIX "LD_LIBRARY_PATH", adapter))
-			return -1;
+		add_to(ADDED_PREFIX "LD_LIBRARY_PATH", adapter);
 	}
-	if (asprintf(&list, "%s%s%s", other ? other : "", other ? ":" : "", second) < 0) {
-		list = NULL;
-		return -1;
-	}
-	return add_to(ADDED_PREFIX "LD_PRELOAD", list);
+	list = xasprintf("%s%s%s", other ? other : "", other ? ":" : "", second);
+	add_to(ADDED_PREFIX "LD_PRELOAD", list);
 }
 
 /* Beside this program in a build directory, or else where it is installed. */
@@ -106,11 +97,13 @@ int launch_prepare(const char *cache_dir, const char *in_front, struct error *er
 	}
 	if (ret)
 		return ret;
+	if (cache_dir && !dir)
+		return fail_errno(err, "%s", cache_dir);
+	if (dir)
+		runner_set_variable(EXEC_DIR_VARIABLE, dir);
 	/* Without that option, ASan aborts if any library is preloaded before its own. */
-	if ((cache_dir && (!dir || setenv(EXEC_DIR_VARIABLE, dir, 1))) ||
-	    add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0") ||
-	    preload(path, in_front ? other : NULL))
-		return fail_memory(err, path);
+	add_to(ADDED_PREFIX "ASAN_OPTIONS", "verify_asan_link_order=0");
+	preload(path, in_front ? other : NULL);
 	return 0;
 }
 

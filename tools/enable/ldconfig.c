@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cache/base/text.h"
-#include "tools/kernel/package/root.h"
 #include "tools/enable/child.h"
+#include "tools/kernel/package/root.h"
 
 #define MAX_TRIES 20
 #define PAUSE_STEP_MS 2
@@ -107,8 +107,8 @@ static int read_cache(const char *root, struct loader_cache *out, struct error *
 			continue;
 		if (line.is_for_processor)
 			memcpy(out->for_processor, line.path, sizeof(line.path));
-		else if (name_list_add(&out->libdtraces, line.path))
-			return fail_memory(err, line.path);
+		else
+			name_list_add(&out->libdtraces, line.path);
 	}
 	return 0;
 }
@@ -141,8 +141,7 @@ int ldconfig_list_own_dirs(const char *root, name_list *out, struct error *err)
 		if (end[1] && !strstr(end, "<builtin>"))
 			continue;
 		*end = '\0';
-		if (name_list_add(out, line))
-			return fail_memory(err, line);
+		name_list_add(out, line);
 	}
 	return ret;
 }

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "cache/base/file.h"
-#include "tools/kernel/package/root.h"
 #include "tools/enable/ldconfig.h"
 #include "tools/enable/sync.h"
+#include "tools/kernel/package/root.h"
 
 static char *path_of_link(char out[PATH_MAX], const char *front_dir, size_t index)
 {
@@ -33,30 +33,24 @@ int links_plan(const char *root, const name_list *dirs, struct links *out, struc
 			    "room for %d",
 			    dirs->count, DTCACHE_FRONT_FOLDERS);
 	for_each(dir, dirs) {
-		auto_free char *target = path_join(*dir, SONAME);
+		auto_free char *target = allocated(path_join(*dir, SONAME));
 
-		if (!target)
-			return fail_memory(err, DTCACHE_FRONT_DIR);
 		if (!links_would_end_search(root, target))
 			out->targets[count++] = take_ptr(target);
 	}
 	return 0;
 }
 
-int links_read(const char *front_dir, struct links *out, struct error *err)
+void links_read(const char *front_dir, struct links *out)
 {
 	char link[PATH_MAX], target[PATH_MAX];
 
 	for (size_t i = 0; i < DTCACHE_FRONT_FOLDERS; i++) {
 		const ssize_t size = readlink(path_of_link(link, front_dir, i), target, PATH_MAX);
 
-		if (size < 0)
-			continue;
-		out->targets[i] = strndup(target, size);
-		if (!out->targets[i])
-			return fail_memory(err, link);
+		if (size >= 0)
+			out->targets[i] = allocated(strndup(target, size));
 	}
-	return 0;
 }
 
 void links_free(struct links *links)
@@ -111,12 +105,11 @@ static char *path_of_spare(char out[PATH_MAX], const char *root, const char *sys
 
 bool links_lack_spare(const char *root, const char *system_dir)
 {
-	auto_free char *library = path_join(system_dir, SONAME);
+	auto_free char *library = allocated(path_join(system_dir, SONAME));
 	char spare[PATH_MAX];
 	struct stat st;
 
-	return library && root_has_file(root, library) &&
-	       lstat(path_of_spare(spare, root, system_dir), &st) &&
+	return root_has_file(root, library) && lstat(path_of_spare(spare, root, system_dir), &st) &&
 	       access(dirname(spare), W_OK) == 0;
 }
 

@@ -33,7 +33,7 @@ bool links_would_end_search(const char *root, const char *target);
  * out its directory. @front_dir is a path on this system, here and below.
  */
 int links_plan(const char *root, const name_list *dirs, struct links *out, struct error *err);
-int links_read(const char *front_dir, struct links *out, struct error *err);
+void links_read(const char *front_dir, struct links *out);
 void links_free(struct links *links);
 
 bool links_equal(const struct links *a, const struct links *b);

@@ -9,9 +9,9 @@
 
 #include "cache/base/file.h"
 #include "cache/store/publish.h"
-#include "tools/kernel/package/root.h"
 #include "tools/enable/installation.h"
 #include "tools/enable/sync.h"
+#include "tools/kernel/package/root.h"
 
 /*
  * dpkg-shlibdeps fails for a program that uses libdtrace if it finds a copy that no package owns.
@@ -66,11 +66,11 @@ void placement_free(struct placement *place)
 
 static bool file_has(const char *dir, const char *name, const void *bytes, size_t size)
 {
-	auto_free char *path = path_join(dir, name);
+	auto_free char *path = allocated(path_join(dir, name));
 	auto_blob struct blob file = { 0 };
 	struct error unused;
 
-	return path && file_load(path, size, &file, &unused) == 0 && file.size == size &&
+	return file_load(path, size, &file, &unused) == 0 && file.size == size &&
 	       memcmp(file.data, bytes, size) == 0;
 }
 

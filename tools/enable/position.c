@@ -10,8 +10,8 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
-#include "tools/kernel/package/root.h"
 #include "tools/enable/ldconfig.h"
+#include "tools/kernel/package/root.h"
 
 #define BLANKS " \t"
 
@@ -52,17 +52,17 @@ static int stat_in_root(const char *path, struct stat *st)
 	return found ? stat(found, st) : -1;
 }
 
-static int add_dir(const char *root, const char *dir, name_list *dirs)
+static void add_dir(const char *root, const char *dir, name_list *dirs)
 {
 	for_each(known, dirs) {
 		if (root_are_one_file(root, dir, *known))
-			return 0;
+			return;
 	}
-	return name_list_add(dirs, dir);
+	name_list_add(dirs, dir);
 }
 
 /* An ldconfig before 2.37 lets a type follow the directory, as in "/usr/lib=libc6". */
-static int read_dir(struct reading *r, char *dir)
+static void read_dir(struct reading *r, char *dir)
 {
 	const char *type = strstr(dir, "=libc") ?: strstr(dir, "=glibc");
 	size_t length = type ? (size_t)(type - dir) : strlen(dir);
@@ -71,7 +71,7 @@ static int read_dir(struct reading *r, char *dir)
 		length--;
 	dir[length] = '\0';
 	if (*dir != '/')
-		return 0;
+		return;
 	if (!r->has_met_system_dir && root_are_one_file(r->root, dir, r->system_dir)) {
 		r->has_met_system_dir = true;
 		if (r->through && strchr(r->through, '.'))
@@ -79,79 +79,73 @@ static int read_dir(struct reading *r, char *dir)
 				 (int)(strrchr(r->through, '.') - r->through), r->through);
 	}
 	if (r->is_past_ours)
-		return add_dir(r->root, dir, &r->position->later_dirs);
-	return add_dir(r->root, dir, &r->position->earlier_dirs);
+		add_dir(r->root, dir, &r->position->later_dirs);
+	else
+		add_dir(r->root, dir, &r->position->earlier_dirs);
 }
 
-static int read_file(struct reading *r, const char *path);
+static void read_file(struct reading *r, const char *path);
 
-static int read_matches(struct reading *r, const char *pattern)
+static void read_matches(struct reading *r, const char *pattern)
 {
-	auto_free char *dir = strndup(pattern, basename(pattern) - pattern);
-	const bool is_ours = dir && !r->through && root_are_one_file(r->root, dir, CONF_DIR);
+	auto_free char *dir = allocated(strndup(pattern, basename(pattern) - pattern));
+	const bool is_ours = !r->through && root_are_one_file(r->root, dir, CONF_DIR);
 	cleanup(globfree) glob_t found = { .gl_opendir = open_in_root,
 					   .gl_readdir = read_in_root,
 					   .gl_closedir = close_in_root,
 					   .gl_stat = stat_in_root,
 					   .gl_lstat = stat_in_root };
-	int ret = 0;
 
 	root_of_glob = r->root;
-	if (!dir || glob(pattern, GLOB_ALTDIRFUNC, NULL, &found) == GLOB_NOSPACE)
-		return -ENOMEM;
-	for (size_t i = 0; !ret && i < found.gl_pathc; i++) {
+	if (glob(pattern, GLOB_ALTDIRFUNC, NULL, &found) == GLOB_NOSPACE)
+		out_of_memory();
+	for (size_t i = 0; i < found.gl_pathc; i++) {
 		if (is_ours) {
 			r->through = basename(found.gl_pathv[i]);
 			r->is_past_ours |= strcmp(r->through, r->position->name) > 0;
 		}
-		ret = read_file(r, found.gl_pathv[i]);
+		read_file(r, found.gl_pathv[i]);
 	}
 	if (is_ours) {
 		r->through = NULL;
 		r->is_past_ours = true;
 	}
-	return ret;
 }
 
 /* A pattern that is no full path starts from the directory of the file that has it. */
-static int read_included(struct reading *r, const char *file, char *patterns)
+static void read_included(struct reading *r, const char *file, char *patterns)
 {
-	int ret = 0;
-
-	for (const char *word; !ret && (word = strsep(&patterns, BLANKS));) {
+	for (const char *word; (word = strsep(&patterns, BLANKS));) {
 		const int start = *word == '/' ? 0 : (int)(basename(file) - file);
 		char pattern[PATH_MAX];
 
 		snprintf(pattern, sizeof(pattern), "%.*s%s", start, file, word);
 		if (*word)
-			ret = read_matches(r, pattern);
+			read_matches(r, pattern);
 	}
-	return ret;
 }
 
-static int read_file(struct reading *r, const char *path)
+static void read_file(struct reading *r, const char *path)
 {
 	auto_free char *file = root_resolve(r->root, path);
 	auto_blob struct blob text = { 0 };
 	struct error unused;
-	int ret = 0;
 
 	/* ldconfig passes over a file that it cannot read. */
 	if (!file || fnmatch("*" CONF_SUFFIX, path, 0) == 0 ||
 	    name_list_has(&r->files_read, file) || file_load(file, MIB, &text, &unused))
-		return 0;
-	if (blob_append(&text, "", 1) || name_list_add(&r->files_read, file))
-		return -ENOMEM;
-	for (char *rest = (char *)text.data, *line; !ret && (line = strsep(&rest, "\n"));) {
+		return;
+	xappend(&text, "", 1);
+	name_list_add(&r->files_read, file);
+	for (char *rest = (char *)text.data, *line; (line = strsep(&rest, "\n"));) {
 		*strchrnul(line, '#') = '\0';
 		while (isspace((unsigned char)*line))
 			line++;
 		if (starts_with(line, "include") && strspn(line + strlen("include"), BLANKS))
-			ret = read_included(r, path, line + strlen("include"));
+			read_included(r, path, line + strlen("include"));
 		else
-			ret = read_dir(r, line);
+			read_dir(r, line);
 	}
-	return ret;
 }
 
 void position_free(struct position *position)
@@ -160,15 +154,13 @@ void position_free(struct position *position)
 	name_list_free(&position->later_dirs);
 }
 
-static int read_configuration(const char *root, const char *system_dir, struct position *out)
+static void read_configuration(const char *root, const char *system_dir, struct position *out)
 {
 	struct reading reading = { .root = root, .system_dir = system_dir, .position = out };
-	int ret;
 
 	position_free(out);
-	ret = read_file(&reading, "/etc/ld.so.conf");
+	read_file(&reading, "/etc/ld.so.conf");
 	name_list_free(&reading.files_read);
-	return ret;
 }
 
 int position_find(const char *root, const char *system_dir, struct position *out, struct error *err)
@@ -180,9 +172,9 @@ int position_find(const char *root, const char *system_dir, struct position *out
 		return ret;
 	/* The first reading finds the name of our file, and the second what comes after that. */
 	snprintf(out->name, sizeof(out->name), CONF_SUFFIX);
-	for (int i = 0; !ret && i < 2; i++)
-		ret = read_configuration(root, system_dir, out);
-	for (size_t i = 0; !ret && i < own.count; i++)
-		ret = add_dir(root, own.items[i], &out->later_dirs);
-	return ret ? fail_memory(err, CONF_DIR) : 0;
+	read_configuration(root, system_dir, out);
+	read_configuration(root, system_dir, out);
+	for_each(dir, &own)
+		add_dir(root, *dir, &out->later_dirs);
+	return 0;
 }

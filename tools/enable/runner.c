@@ -54,7 +54,7 @@ static char *search(const char *directories)
 		snprintf(path, sizeof(path), "%.*s/dtrace", length ?: 1, length ? dir : ".");
 		if (stat(path, &st) == 0 && S_ISREG(st.st_mode) && access(path, X_OK) == 0 &&
 		    !is_systemtap(path))
-			return strdup(path);
+			return xstrdup(path);
 	}
 	return NULL;
 }
@@ -66,15 +66,12 @@ char *runner_find_dtrace(void)
 	return found ? found : search(SBIN_PATH);
 }
 
-int runner_set_variables(const struct variable *variables)
+void runner_set_variable(const char *name, const char *value)
 {
-	for (const struct variable *each = variables; each->name; each++) {
-		if (!each->value)
-			unsetenv(each->name);
-		else if (setenv(each->name, each->value, 1))
-			return -ENOMEM;
-	}
-	return 0;
+	if (!value)
+		unsetenv(name);
+	else if (setenv(name, value, 1))
+		out_of_memory();
 }
 
 /* The next child inherits @theirs, and finds its number in the environment. Sets errno. */
@@ -91,7 +88,8 @@ static bool open_report_pipe(int *ours, int *theirs)
 	if (fcntl(*ours, F_SETFD, FD_CLOEXEC) || fstat(*theirs, &st))
 		return false;
 	snprintf(value, sizeof(value), "%d:%ju", *theirs, (uintmax_t)st.st_ino);
-	return setenv(REPORT_VARIABLE, value, 1) == 0;
+	runner_set_variable(REPORT_VARIABLE, value);
+	return true;
 }
 
 int runner_start(const struct dtrace_run *run, struct child *out, struct error *err)
@@ -107,9 +105,7 @@ int runner_start(const struct dtrace_run *run, struct child *out, struct error *
 
 	while (run->arguments[count])
 		count++;
-	command.argv = argv = calloc(count + 2, sizeof(*argv));
-	if (!argv)
-		return fail_memory(err, run->dtrace);
+	command.argv = argv = xcalloc(count + 2, sizeof(*argv));
 	argv[0] = "dtrace";
 	memcpy(argv + 1, run->arguments, count * sizeof(*argv));
 	if (run->reports && !open_report_pipe(&ours, &theirs))

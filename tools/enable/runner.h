@@ -22,8 +22,8 @@ char *runner_find_dtrace(void);
 /* Why the adapter cannot reach the DTrace at @path; or NULL, as for any other file. */
 const char *runner_why_out_of_reach(const char *path);
 
-/* Changes our own environment, and so that of every later DTrace. Returns 0 or -ENOMEM. */
-int runner_set_variables(const struct variable *variables);
+/* Changes our own environment, and so that of every later DTrace. A NULL @value unsets it. */
+void runner_set_variable(const char *name, const char *value);
 
 struct dtrace_run {
 	const char *dtrace;

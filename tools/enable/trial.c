@@ -8,9 +8,9 @@
 #include "cache/base/cleanup.h"
 #include "cache/upkeep/notebook.h"
 #include "libdtrace/adapter/protocol.h"
+#include "tools/cli/contains.h"
 #include "tools/enable/launch.h"
 #include "tools/enable/runner.h"
-#include "tools/cli/contains.h"
 
 #define TIME_LIMIT_SECONDS 120
 #define GRACE_MS 500

@@ -19,13 +19,13 @@ struct named {
 	uint32_t id;
 };
 
-typedef VECTOR(struct named) name_list;
+typedef VECTOR(struct named) named_list;
 
-struct walk {
+struct checker {
 	struct comparison *comparison;
 	const char *module;
 	struct pairing pairing;
-	name_list btf_names, ctf_names, per_cpu; /* each sorted */
+	named_list btf_names, ctf_names, per_cpu; /* each sorted */
 };
 
 static int compare_names(const void *left, const void *right)
@@ -51,7 +51,7 @@ static int compare_named(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static const struct named *search(const name_list *names, const struct named *wanted)
+static const struct named *search(const named_list *names, const struct named *wanted)
 {
 	const struct named *found = vector_search(names, wanted, compare_names);
 
@@ -80,27 +80,26 @@ static struct named describe(const struct btf *btf, uint32_t id)
 	return named;
 }
 
-static int list_btf_names(struct walk *w)
+static void list_btf_names(struct checker *c)
 {
-	const struct btf *btf = w->pairing.btf;
-	int ret = 0;
+	const struct btf *btf = c->pairing.btf;
 
-	for (uint32_t id = w->pairing.first_id; !ret && id < btf__type_cnt(btf); id++) {
+	for (uint32_t id = c->pairing.first_id; id < btf__type_cnt(btf); id++) {
 		const struct btf_type *t = btf__type_by_id(btf, id);
 		struct named named = describe(btf, id);
 		bool per_cpu =
 			btf_is_datasec(t) && strstr(named.name, ".data..percpu") == named.name;
 
 		if (named.prefix && *named.name)
-			ret = vector_push(&w->btf_names, named);
-		for (uint32_t i = 0; per_cpu && !ret && i < btf_vlen(t); i++) {
+			xpush(&c->btf_names, named);
+		for (uint32_t i = 0; per_cpu && i < btf_vlen(t); i++) {
 			named = describe(btf, btf_var_secinfos(t)[i].type);
-			ret = named.prefix ? vector_push(&w->per_cpu, named) : 0;
+			if (named.prefix)
+				xpush(&c->per_cpu, named);
 		}
 	}
-	vector_sort(&w->btf_names, compare_named);
-	vector_sort(&w->per_cpu, compare_named);
-	return ret;
+	vector_sort(&c->btf_names, compare_named);
+	vector_sort(&c->per_cpu, compare_named);
 }
 
 static const char *prefix_of_kind(int kind)
@@ -117,14 +116,13 @@ static const char *prefix_of_kind(int kind)
 	}
 }
 
-static int list_ctf_names(struct walk *w)
+static void list_ctf_names(struct checker *c)
 {
-	ctf_dict_t *dict = w->pairing.dict;
+	ctf_dict_t *dict = c->pairing.dict;
 	ctf_next_t *next = NULL;
 	ctf_id_t id;
-	int ret = 0;
 
-	while (!ret && (id = ctf_type_next(dict, &next, NULL, true)) != CTF_ERR) {
+	while ((id = ctf_type_next(dict, &next, NULL, true)) != CTF_ERR) {
 		const struct named named = {
 			.prefix = prefix_of_kind(ctf_type_kind_forwarded(dict, id)),
 			.name = ctf_type_name_raw(dict, lookup_unsliced(dict, id)),
@@ -132,23 +130,22 @@ static int list_ctf_names(struct walk *w)
 		};
 
 		if (named.name && *named.name && !lookup_is_bitfield(dict, id))
-			ret = vector_push(&w->ctf_names, named);
+			xpush(&c->ctf_names, named);
 	}
 	if (next)
 		ctf_next_destroy(next);
-	vector_sort(&w->ctf_names, compare_named);
-	return ret;
+	vector_sort(&c->ctf_names, compare_named);
 }
 
-static void report(struct walk *w, const struct named *named, const char *difference)
+static void report(struct checker *c, const struct named *named, const char *difference)
 {
 	char text[1024];
 
-	w->comparison->differences++;
+	c->comparison->differences++;
 	snprintf(text, sizeof(text), "%s%.200s (BTF type %u): %s", named->prefix, named->name,
 		 named->id, difference);
-	if (w->comparison->report)
-		w->comparison->report(w->comparison->arg, w->module, text);
+	if (c->comparison->report)
+		c->comparison->report(c->comparison->arg, c->module, text);
 }
 
 /* libctf parses a name as C. Rust's names, for one, are not. */
@@ -172,35 +169,35 @@ static bool is_plain_c(const struct named *named)
 	}
 }
 
-static bool is_in_vmlinux(const struct walk *w, const char *name)
+static bool is_in_vmlinux(const struct checker *c, const char *name)
 {
-	ctf_dict_t *parent = ctf_parent_dict(w->pairing.dict);
+	ctf_dict_t *parent = ctf_parent_dict(c->pairing.dict);
 
 	return parent && lookup_type(parent, name) != CTF_ERR;
 }
 
 /* Returns false if the name need not find this type. */
-static bool check_by_name(struct walk *w, const struct named *named)
+static bool check_by_name(struct checker *c, const struct named *named)
 {
-	ctf_dict_t *dict = w->pairing.dict;
+	ctf_dict_t *dict = c->pairing.dict;
 	char name[LIMIT_NAME_LENGTH + 16];
 	int length = snprintf(name, sizeof(name) - 2, "%s%.*s", named->prefix, LIMIT_NAME_LENGTH,
 			      named->name);
 	ctf_id_t id, pointer;
 
-	if (!is_plain_c(named) || (named->declared && is_in_vmlinux(w, name)))
+	if (!is_plain_c(named) || (named->declared && is_in_vmlinux(c, name)))
 		return false;
 	id = lookup_type(dict, name);
 	memcpy(name + length, " *", sizeof(" *"));
 	pointer = ctf_lookup_by_name(dict, name);
 
 	if (id == CTF_ERR)
-		report(w, named, "its name finds nothing");
-	else if (!pairing_try(&w->pairing, named->id, id))
-		report(w, named, w->pairing.difference);
+		report(c, named, "its name finds nothing");
+	else if (!pairing_try(&c->pairing, named->id, id))
+		report(c, named, c->pairing.difference);
 	else if (pointer == CTF_ERR || lookup_unsliced(dict, ctf_type_reference(dict, pointer)) !=
 					       lookup_unsliced(dict, id))
-		report(w, named, "its name with a star does not find a pointer to it");
+		report(c, named, "its name with a star does not find a pointer to it");
 	return true;
 }
 
@@ -208,106 +205,101 @@ static bool check_by_name(struct walk *w, const struct named *named)
  * Structs of one name may be equal, yet each is a type of its own. They keep their order, so @named
  * must come after the CTF type that this returns.
  */
-static uint32_t previous_of_same_name(const struct walk *w, const struct named *named)
+static uint32_t previous_of_same_name(const struct checker *c, const struct named *named)
 {
-	if (named == w->btf_names.items || compare_names(named - 1, named) ||
-	    !btf_is_composite(btf__type_by_id(w->pairing.btf, named->id)))
+	if (named == c->btf_names.items || compare_names(named - 1, named) ||
+	    !btf_is_composite(btf__type_by_id(c->pairing.btf, named->id)))
 		return 0;
-	return w->pairing.pairs[named[-1].id];
+	return c->pairing.pairs[named[-1].id];
 }
 
 /* A type that another's name hides must be there all the same. */
-static void check_hidden(struct walk *w, const struct named *named)
+static void check_hidden(struct checker *c, const struct named *named)
 {
-	const struct named *end = w->ctf_names.items + w->ctf_names.count;
-	const struct named *candidate = search(&w->ctf_names, named);
-	uint32_t previous = previous_of_same_name(w, named);
+	const struct named *end = c->ctf_names.items + c->ctf_names.count;
+	const struct named *candidate = search(&c->ctf_names, named);
+	uint32_t previous = previous_of_same_name(c, named);
 	const char *difference = "it is missing";
 
-	if (w->pairing.pairs[named->id])
+	if (c->pairing.pairs[named->id])
 		return;
 	for (; candidate && candidate < end && compare_names(candidate, named) == 0; candidate++) {
 		if (candidate->id <= previous)
 			continue;
-		if (pairing_try(&w->pairing, named->id, candidate->id))
+		if (pairing_try(&c->pairing, named->id, candidate->id))
 			return;
-		difference = w->pairing.difference;
+		difference = c->pairing.difference;
 	}
-	report(w, named, difference);
+	report(c, named, difference);
 }
 
 /* @count variables have this name. */
-static void check_variable(struct walk *w, const struct named *named, size_t count)
+static void check_variable(struct checker *c, const struct named *named, size_t count)
 {
-	ctf_dict_t *dict = w->pairing.dict, *parent = ctf_parent_dict(dict);
-	uint32_t type = btf__type_by_id(w->pairing.btf, named->id)->type;
-	bool typed = type && !search(&w->per_cpu, named);
+	ctf_dict_t *dict = c->pairing.dict, *parent = ctf_parent_dict(dict);
+	uint32_t type = btf__type_by_id(c->pairing.btf, named->id)->type;
+	bool typed = type && !search(&c->per_cpu, named);
 	ctf_id_t id = ctf_lookup_variable(dict, named->name);
 
 	for (size_t i = 1; i < count; i++)
-		typed &= btf__type_by_id(w->pairing.btf, named[i].id)->type == type;
+		typed &= btf__type_by_id(c->pairing.btf, named[i].id)->type == type;
 	if (!typed && id != CTF_ERR && (!parent || ctf_lookup_variable(parent, named->name) != id))
-		report(w, named, "it is per-CPU or ambiguous, and so should have no type");
+		report(c, named, "it is per-CPU or ambiguous, and so should have no type");
 	else if (typed && id == CTF_ERR)
-		report(w, named, "it has no type");
-	else if (typed && !pairing_try(&w->pairing, type, id))
-		report(w, named, w->pairing.difference);
+		report(c, named, "it has no type");
+	else if (typed && !pairing_try(&c->pairing, type, id))
+		report(c, named, c->pairing.difference);
 }
 
-static int check_all(struct walk *w)
+static void check_all(struct checker *c)
 {
-	const struct named *names = w->btf_names.items;
-	size_t count = w->btf_names.count;
+	const struct named *names = c->btf_names.items;
+	size_t count = c->btf_names.count;
 	auto_vector VECTOR(size_t) hidden = { 0 }; /* indexes of names */
 
-	w->comparison->checked += count;
+	c->comparison->checked += count;
 	for (size_t first = 0, next; first < count; first = next) {
 		for (next = first + 1;
 		     next < count && compare_names(&names[first], &names[next]) == 0;)
 			next++;
 		if (strcmp(names[first].prefix, VARIABLE) == 0) {
-			check_variable(w, &names[first], next - first);
+			check_variable(c, &names[first], next - first);
 			continue;
 		}
-		for (first += check_by_name(w, &names[first]); first < next; first++) {
-			if (vector_push(&hidden, first))
-				return -ENOMEM;
-		}
+		for (first += check_by_name(c, &names[first]); first < next; first++)
+			xpush(&hidden, first);
 	}
 
-	if (hidden.count && list_ctf_names(w))
-		return -ENOMEM;
+	if (hidden.count)
+		list_ctf_names(c);
 	for (size_t i = 0; i < hidden.count; i++)
-		check_hidden(w, &names[hidden.items[i]]);
-	return w->pairing.out_of_memory ? -ENOMEM : 0;
+		check_hidden(c, &names[hidden.items[i]]);
 }
 
-static void walk_free(struct walk *w)
+static void checker_free(struct checker *c)
 {
-	vector_free(&w->pairing.queue);
-	vector_free(&w->btf_names);
-	vector_free(&w->ctf_names);
-	vector_free(&w->per_cpu);
+	vector_free(&c->pairing.queue);
+	vector_free(&c->btf_names);
+	vector_free(&c->ctf_names);
+	vector_free(&c->per_cpu);
 }
 
-int compare_types(struct comparison *comparison, const struct btf *btf, ctf_dict_t *dict,
-		  const char *module)
+void compare_types(struct comparison *comparison, const struct btf *btf, ctf_dict_t *dict,
+		   const char *module)
 {
-	cleanup(walk_free) struct walk w = { .comparison = comparison, .module = module };
+	cleanup(checker_free) struct checker c = { .comparison = comparison, .module = module };
 	const struct btf *base = btf__base_btf(btf);
 	size_t kept = base ? btf__type_cnt(base) : 0, own = btf__type_cnt(btf) - kept;
 
 	comparison->pairs.count = kept;
-	if (vector_reserve(&comparison->pairs, own))
-		return -ENOMEM;
+	xreserve(&comparison->pairs, own);
 	memset(comparison->pairs.items + kept, 0, own * sizeof(uint32_t));
-	w.pairing = (struct pairing){ .btf = btf,
+	c.pairing = (struct pairing){ .btf = btf,
 				      .dict = dict,
 				      .first_id = base ? btf__type_cnt(base) : 1,
 				      .pairs = comparison->pairs.items };
-	if (list_btf_names(&w))
-		return -ENOMEM;
-	return check_all(&w);
+	list_btf_names(&c);
+	check_all(&c);
 }
 
 void comparison_free(struct comparison *comparison)

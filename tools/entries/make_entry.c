@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/entries/make_entry.h"
 
-#include "cache/update/commit.h"
 #include "cache/update/locate.h"
+#include "cache/update/serve.h"
 
 static int start(struct build *build, const struct context *context, struct source *source,
 		 const struct build_request *request, struct error *err)
@@ -41,15 +41,6 @@ static int check_left_out(const struct plan *plan, const struct build_request *r
 	return 0;
 }
 
-static int convert(struct build *build, const struct build_request *request, struct error *err)
-{
-	int ret = convert_missing(&build->plan, request->compress, err);
-
-	if (ret)
-		return ret;
-	return check_left_out(&build->plan, request, err);
-}
-
 /* An entry of bare BTF has no release. It gains one as soon as a source tells it. */
 static int check_as_requested(const struct plan *plan, const struct entry *entry,
 			      const struct build_request *request, struct error *why_not)
@@ -75,6 +66,8 @@ static int check_as_requested(const struct plan *plan, const struct entry *entry
  */
 static bool find_covering(struct build *build, const struct build_request *request)
 {
+	if (request && request->add_on)
+		return false;
 	for_each(each, &build->set.entries) {
 		const struct entry *entry = *each;
 		struct error later, *why_not = entry == build->set.base ? &build->why_not : &later;
@@ -86,66 +79,6 @@ static bool find_covering(struct build *build, const struct build_request *reque
 		return true;
 	}
 	return false;
-}
-
-static enum commit_kind kind_of(const struct build_request *request)
-{
-	return request->add_on ? COMMIT_ADD_ON : COMMIT_ENTRY;
-}
-
-int build_missing(struct build *build, const struct context *context, struct source *source,
-		  const struct build_request *request, struct error *err)
-{
-	cleanup(writer_close) struct writer writer = WRITER_NONE;
-	struct plan *plan = &build->plan;
-	int ret = start(build, context, source, request, err);
-
-	locate_all(&build->set, context, &context->log);
-	if (ret)
-		return ret;
-	ret = plan_compare(plan, err);
-	if (ret)
-		return ret;
-	if (!request->add_on && find_covering(build, request)) {
-		convert_log_left_out(plan);
-		return check_left_out(plan, request, err);
-	}
-	/* Parsing comes first, so that a bad file leaves no trace in the store. */
-	if (!build->set.base) {
-		ret = loader_parse_vmlinux(&plan->loader, err);
-		if (ret)
-			return ret;
-	}
-
-	writer_open(&writer, context, &build->set.key);
-	locate_all(&build->set, context, &silent_log);
-	ret = plan_compare(plan, err);
-	if (ret)
-		return ret;
-	ret = convert(build, request, err);
-	if (ret)
-		return ret;
-	commit_refusals(plan, &writer);
-	if (request->add_on || !find_covering(build, request))
-		commit_to_store(plan, &writer, kind_of(request), &build->entry, &build->why_not);
-	return 0;
-}
-
-int build_afresh(struct build *build, const struct context *context, struct source *source,
-		 const struct build_request *request, struct error *err)
-{
-	cleanup(writer_close) struct writer writer = WRITER_NONE;
-	int ret = start(build, context, source, request, err);
-
-	if (ret)
-		return ret;
-	ret = convert(build, request, err);
-	if (ret)
-		return ret;
-	writer_open(&writer, context, &build->set.key);
-	commit_refusals(&build->plan, &writer);
-	commit_to_store(&build->plan, &writer, kind_of(request), &build->entry, &build->why_not);
-	return 0;
 }
 
 static int check_other_file(const char *input, const char *path, const struct stat *output,
@@ -176,41 +109,69 @@ static int check_no_input(struct source *source, const char *path, struct error 
 	return ret;
 }
 
-int build_to_path(struct build *build, const struct context *context, struct source *source,
-		  const struct build_request *request, const char *path, struct error *err)
+static int survey(struct build *build, const struct build_request *request, struct error *err)
 {
-	int ret = check_no_input(source, path, err);
+	struct plan *plan = &build->plan;
+	int ret;
 
+	if (!locate_base(&build->set, plan->context, &build->why_not))
+		return loader_parse_vmlinux(&plan->loader, err);
+	locate_all(&build->set, plan->context, &plan->context->log);
+	ret = plan_compare(plan, err);
+	if (!ret)
+		ret = convert_missing(plan, NULL, err);
+	if (!ret)
+		ret = check_left_out(plan, request, err);
+	if (!ret)
+		find_covering(build, NULL);
+	return ret;
+}
+
+/* Opens @writer only if there is something to convert. */
+static int convert_what_stores_lack(struct build *build, const struct build_request *request,
+				    struct writer *writer, struct error *err)
+{
+	struct plan *plan = &build->plan;
+	int ret;
+
+	locate_all(&build->set, plan->context, &plan->context->log);
+	ret = plan_compare(plan, err);
 	if (ret)
 		return ret;
-	ret = start(build, context, source, request, err);
-	if (ret)
-		return ret;
-	ret = convert(build, request, err);
-	if (ret)
-		return ret;
-	commit_to_path(&build->plan, path, kind_of(request), &build->entry, &build->why_not);
+	if (!find_covering(build, request))
+		return convert_under_lock(plan, writer, request->compress, err);
+	convert_log_left_out(plan);
 	return 0;
 }
 
-int build_survey(struct build *build, const struct context *context, struct source *source,
-		 struct error *err)
+int build_run(struct build *build, const struct context *context, struct source *source,
+	      const struct build_request *request, struct error *err)
 {
-	static const struct build_request request;
-	int ret = start(build, context, source, &request, err);
+	const enum commit_kind kind = request->add_on ? COMMIT_ADD_ON : COMMIT_ENTRY;
+	const bool is_afresh = request->mode == BUILD_AFRESH || request->output;
+	cleanup(writer_close) struct writer writer = WRITER_NONE;
+	struct plan *plan = &build->plan;
+	int ret = request->output ? check_no_input(source, request->output, err) : 0;
 
-	if (ret)
+	if (!ret)
+		ret = start(build, context, source, request, err);
+	if (ret || request->mode == BUILD_SURVEY)
+		return ret ? ret : survey(build, request, err);
+	ret = is_afresh ? convert_missing(plan, request->compress, err) :
+			  convert_what_stores_lack(build, request, &writer, err);
+	if (!ret)
+		ret = check_left_out(plan, request, err);
+	if (ret || build->entry)
 		return ret;
-	if (!locate_base(&build->set, context, &build->why_not))
-		return loader_parse_vmlinux(&build->plan.loader, err);
-	locate_all(&build->set, context, &context->log);
-	ret = plan_compare(&build->plan, err);
-	if (ret)
-		return ret;
-	ret = convert(build, &request, err);
-	if (ret)
-		return ret;
-	find_covering(build, NULL);
+	if (request->output) {
+		commit_to_path(plan, request->output, kind, &build->entry, &build->why_not);
+		return 0;
+	}
+	if (is_afresh)
+		writer_open(&writer, context, &build->set.key);
+	commit_refusals(plan, &writer);
+	if (!find_covering(build, request))
+		commit_to_store(plan, &writer, kind, &build->entry, &build->why_not);
 	return 0;
 }
 

@@ -9,6 +9,14 @@
 #include "cache/update/convert.h"
 
 struct build_request {
+	enum {
+		BUILD_MISSING, /* converts only what no store holds */
+		BUILD_AFRESH,  /* converts all of the source */
+		BUILD_SURVEY, /* writes nothing, but converts what is missing, to see whether it can
+				 be */
+	} mode;
+	const char *output; /* as for commit_to_path(): then no store is looked at, and no input is
+			       overwritten */
 	bool add_on;
 	bool no_modules;
 	bool strict;		  /* a module with BTF that is left out is a failure */
@@ -24,28 +32,10 @@ struct build {
 };
 
 /*
- * Each takes a loaded source. It returns 0 even if no file could be written: ->entry is then NULL,
+ * It takes a loaded source. It returns 0 even if no file could be written: ->entry is then NULL,
  * and ->why_not says why. It fails if a module cannot be read just now, since the file would lack
  * that module for a passing reason.
  */
-
-/* Converts only what no store holds. */
-int build_missing(struct build *build, const struct context *context, struct source *source,
-		  const struct build_request *request, struct error *err);
-
-/* Converts all of the source. */
-int build_afresh(struct build *build, const struct context *context, struct source *source,
-		 const struct build_request *request, struct error *err);
-
-/*
- * The same into @path, as for commit_to_path(), without a look at the stores. No input is
- * overwritten.
- */
-int build_to_path(struct build *build, const struct context *context, struct source *source,
-		  const struct build_request *request, const char *path, struct error *err);
-
-/* Writes nothing. What no store holds is converted all the same, to see whether it can be. */
-int build_survey(struct build *build, const struct context *context, struct source *source,
-		 struct error *err);
-
+int build_run(struct build *build, const struct context *context, struct source *source,
+	      const struct build_request *request, struct error *err);
 void build_free(struct build *build);

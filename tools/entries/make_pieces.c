@@ -7,9 +7,9 @@
 #include "cache/functions/stored.h"
 #include "cache/upkeep/catalog.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/target.h"
-#include "tools/kernel/package/unwrap.h"
 #include "tools/kernel/package/running_list.h"
+#include "tools/kernel/package/unwrap.h"
+#include "tools/kernel/target.h"
 
 int make_pieces_of_loaded(const struct options *options, struct piece_maker *maker,
 			  struct error *err)
@@ -26,8 +26,8 @@ int make_pieces_of_loaded(const struct options *options, struct piece_maker *mak
 	for_each(module, &loaded) {
 		const struct module_file *file = module_list_find(&installed, module->id.name);
 
-		if (file && vector_push(&chosen, *file))
-			return fail_memory(err, file->path);
+		if (file)
+			xpush(&chosen, *file);
 	}
 	piece_maker_read_all(maker, &chosen, image_read_compressed, options->jobs);
 	return 0;

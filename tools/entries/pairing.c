@@ -49,10 +49,7 @@ static bool expect(struct pairing *p, uint32_t btf, ctf_id_t ctf)
 	pair.recorded = !p->pairs[btf] && (btf >= p->first_id || ctf_type_isparent(p->dict, ctf));
 	if (!pair.recorded && p->queue.count > 64ul * btf__type_cnt(p->btf))
 		return differ(p, "type %u leads round in a circle", btf);
-	if (vector_push(&p->queue, pair)) {
-		p->out_of_memory = true;
-		return differ(p, "out of memory");
-	}
+	xpush(&p->queue, pair);
 	if (pair.recorded)
 		p->pairs[btf] = ctf;
 	return true;
@@ -157,14 +154,10 @@ static bool same_function(struct pairing *p, const struct btf_type *t, ctf_id_t 
 {
 	bool variadic = btf_vlen(t) && !btf_params(t)[btf_vlen(t) - 1].type;
 	uint32_t count = btf_vlen(t) - variadic;
-	auto_free ctf_id_t *parameters = calloc(count + 1, sizeof(*parameters));
+	auto_free ctf_id_t *parameters = xcalloc(count + 1, sizeof(*parameters));
 	ctf_funcinfo_t info = { 0 };
 	bool same;
 
-	if (!parameters) {
-		p->out_of_memory = true;
-		return differ(p, "out of memory");
-	}
 	ctf_func_type_info(p->dict, id, &info);
 	ctf_func_type_args(p->dict, id, count, parameters);
 	same = same_number(p, "the number of parameters", "", count, info.ctc_argc) &&

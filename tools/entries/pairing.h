@@ -12,7 +12,7 @@
 #include <ctf-api.h>
 #include <stdbool.h>
 
-#include "cache/base/vector.h"
+#include "tools/cli/allocate.h"
 
 struct pair {
 	uint32_t btf, ctf;
@@ -25,7 +25,6 @@ struct pairing {
 	uint32_t first_id; /* of the BTF's own types */
 	uint32_t *pairs;
 	VECTOR(struct pair) queue;
-	bool out_of_memory;
 	char difference[512];
 };
 

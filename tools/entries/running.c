@@ -64,7 +64,7 @@ int running_store_types(const struct context *context, struct error *err)
 	if (!ret)
 		ret = vmlinux_load(&source.vmlinux, err);
 	if (!ret)
-		ret = build_missing(&build, context, &source, &request, err);
+		ret = build_run(&build, context, &source, &request, err);
 	if (!ret && !build.entry)
 		return fail(err, EIO, "%s", build.why_not.text);
 	return ret;

@@ -8,6 +8,7 @@
 #include "cache/convert/convert.h"
 #include "cache/lookup/dicts.h"
 #include "cache/source/loader.h"
+#include "tools/cli/allocate.h"
 
 static int open_parent(const struct entry *entry, struct parent_dict *out, struct error *err)
 {
@@ -108,8 +109,8 @@ static int check_module(struct worker *worker, const struct module_file *file, s
 		return check_absent(s, file, &parsed, err);
 	}
 	ret = dicts_open_child(&held, worker->parent.dict, entry_label(s->entry), &dict, err);
-	if (!ret && compare_types(&worker->comparison, parsed.btf, dict, file->name))
-		return fail_memory(err, file->path);
+	if (!ret)
+		compare_types(&worker->comparison, parsed.btf, dict, file->name);
 	return ret;
 }
 
@@ -118,8 +119,8 @@ static int start_worker(struct worker *worker, struct error *err)
 	struct subject *s = worker->subject;
 	const size_t count = s->loader.parsed.end_id;
 
-	if (vector_reserve(&worker->comparison.pairs, count) || !worker->comparison.pairs.items)
-		return fail_memory(err, entry_label(s->entry));
+	worker->comparison.pairs.items = xcalloc(count, sizeof(uint32_t));
+	worker->comparison.pairs.capacity = count;
 	memcpy(worker->comparison.pairs.items, s->of_vmlinux.pairs.items, count * sizeof(uint32_t));
 	worker->comparison.pairs.count = count;
 	return open_parent(s->base, &worker->parent, err);
@@ -169,8 +170,7 @@ static int check_vmlinux(struct subject *s, struct error *err)
 		return ret;
 	if (s->entry == s->base)
 		s->of_vmlinux = (struct comparison){ .report = report_locked, .arg = s };
-	if (compare_types(&s->of_vmlinux, s->loader.parsed.btf, parent.dict, VMLINUX_NAME))
-		return fail_memory(err, path);
+	compare_types(&s->of_vmlinux, s->loader.parsed.btf, parent.dict, VMLINUX_NAME);
 	if (s->entry == s->base) {
 		s->out->comparison.checked = s->of_vmlinux.checked;
 		s->out->comparison.differences = s->of_vmlinux.differences;

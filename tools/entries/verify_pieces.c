@@ -2,6 +2,7 @@
 #include "tools/entries/verify_pieces.h"
 
 #include "cache/functions/maker.h"
+#include "tools/cli/allocate.h"
 #include "tools/kernel/package/running_list.h"
 
 /* The list takes seconds to read. That it cannot be had just now is no fault of a file's. */
@@ -29,8 +30,8 @@ static int make_from_files(const struct pieces *wanted, struct source *source, u
 	if (ret)
 		return ret;
 	for_each(file, &source->modules) {
-		if (pieces_find_name(wanted, file->name) && vector_push(&chosen, *file))
-			return fail_memory(err, file->path);
+		if (pieces_find_name(wanted, file->name))
+			xpush(&chosen, *file);
 	}
 	piece_maker_read_all(maker, &chosen, source->vmlinux.reader, threads);
 	return maker->out_of_memory ? fail_memory(err, source->vmlinux.path) : 0;

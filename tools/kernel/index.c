@@ -9,9 +9,10 @@
 #include "cache/store/files.h"
 #include "cache/store/publish.h"
 #include "cache/upkeep/prune.h"
+#include "tools/cli/name_list.h"
 #include "tools/kernel/btf/outline.h"
-#include "tools/kernel/image/symbol_table.h"
 #include "tools/kernel/btf/walk.h"
+#include "tools/kernel/image/symbol_table.h"
 
 #define INDEX_MAGIC "DTNAMES"
 #define INDEX_VERSION 2
@@ -78,15 +79,14 @@ static void load_file(struct index *index, const struct store *store, const char
 	auto_blob struct blob bytes = { 0 };
 	const uint8_t *at, *end;
 
-	if (!store_try_read(store, name, LIMIT_DICT_SIZE, &bytes) || !has_valid_header(&bytes) ||
-	    vector_push(&index->files, bytes))
+	if (!store_try_read(store, name, LIMIT_DICT_SIZE, &bytes) || !has_valid_header(&bytes))
 		return;
 	at = bytes.data + sizeof(struct header);
 	end = bytes.data + bytes.size;
-	blob_take(&bytes);
-	while (is_whole((const struct index_record *)at, end - at) &&
-	       vector_push(&index->records, (const struct index_record *)at) == 0)
-		at += (*vector_last(&index->records))->size;
+	xpush(&index->files, blob_take(&bytes));
+	for (; is_whole((const struct index_record *)at, end - at);
+	     at += (*vector_last(&index->records))->size)
+		xpush(&index->records, (const struct index_record *)at);
 }
 
 /* A record starts with its stamp. */
@@ -153,13 +153,12 @@ const struct index_record *index_find(const struct index *index, const struct ha
 	return found ? *found : NULL;
 }
 
-typedef VECTOR(const char *) name_list;
+typedef VECTOR(const char *) text_list;
 
 struct recorder {
 	struct blob lists[LIST_COUNT];
-	name_list members, used_types, typed;
+	text_list members, used_types, typed;
 	struct use_search uses;
-	bool has_failed;
 };
 
 static bool note_used_type(const struct btf_reader *btf, uint32_t id, unsigned int pointers,
@@ -167,18 +166,15 @@ static bool note_used_type(const struct btf_reader *btf, uint32_t id, unsigned i
 {
 	struct recorder *recorder = arg;
 
-	if (vector_push(&recorder->used_types, id ? reader_name(btf, id) : "void"))
-		recorder->has_failed = true;
+	xpush(&recorder->used_types, id ? reader_name(btf, id) : "void");
 	return false;
 }
 
 static void note_row(struct recorder *recorder, const struct row *outer)
 {
 	walk_uses(outer->walk, outer->member.declared_type ?: outer->member.type);
-	for_each_row(row, outer)
-	{
-		if (vector_push(&recorder->members, row.member.name))
-			recorder->has_failed = true;
+	for_each_row(row, outer) {
+		xpush(&recorder->members, row.member.name);
 		note_row(recorder, &row);
 	}
 }
@@ -189,18 +185,15 @@ static int note_symbol(const struct symbol *symbol, void *arg)
 	struct blob *list = &recorder->lists[symbol->kind];
 	struct walk walk = { .btf = symbol->btf, .uses = &recorder->uses };
 	const struct row row = walk_start_symbol(&walk, symbol);
-	uint64_t fingerprint;
-	int ret = outline_fingerprint(symbol, 0, &fingerprint);
+	digest_t fingerprint;
+	const int ret = outline_fingerprint(symbol, 0, &fingerprint);
 
 	note_row(recorder, &row);
-	if (ret)
-		return ret;
-	if ((symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_VARIABLE) &&
-	    vector_push(&recorder->typed, symbol->name))
-		return -ENOMEM;
-	if (blob_append(list, symbol->name, strlen(symbol->name) + 1))
-		return -ENOMEM;
-	return blob_append(list, &(digest_t){ fingerprint }, sizeof(digest_t));
+	if (symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_VARIABLE)
+		xpush(&recorder->typed, symbol->name);
+	xappend(list, symbol->name, strlen(symbol->name) + 1);
+	xappend(list, &fingerprint, sizeof(digest_t));
+	return ret;
 }
 
 /* BTF holds each string once, so equal names mostly have one address. */
@@ -212,16 +205,13 @@ static int compare_addresses(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static int add_each_once(struct blob *list, name_list *names)
+static void add_each_once(struct blob *list, text_list *names)
 {
-	int ret = 0;
-
 	vector_sort(names, compare_addresses);
 	for_each(name, names) {
-		if (!ret && (name == names->items || *name != name[-1]))
-			ret = blob_append(list, *name, strlen(*name) + 1);
+		if (name == names->items || *name != name[-1])
+			xappend(list, *name, strlen(*name) + 1);
 	}
-	return ret;
 }
 
 static void recorder_free(struct recorder *recorder)
@@ -234,32 +224,25 @@ static void recorder_free(struct recorder *recorder)
 	free(recorder->uses.known);
 }
 
+/* Returns false if a type goes on without end. */
 static bool fill_lists(struct recorder *r, const struct btf_reader *btf)
 {
-	r->uses = (struct use_search){ note_used_type, r, calloc(btf->end_id, 1),
+	r->uses = (struct use_search){ note_used_type, r, xcalloc(btf->end_id, 1),
 				       .known_count = btf->end_id };
-	return r->uses.known && !symbols_visit(btf, NULL, ALL_KINDS, note_symbol, r) &&
-	       !r->has_failed && !add_each_once(&r->lists[LIST_MEMBERS], &r->members) &&
-	       !add_each_once(&r->lists[LIST_USED_TYPES], &r->used_types);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static bool fill_untyped(struct recorder *r, const struct blob *symbols)
-{
-	vector_sort(&r->typed, compare_names);
-	for_each_entry(entry, symbols)
-	{
-		const char *name = entry + 1;
-
-		if (!vector_search(&r->typed, &name, compare_names) &&
-		    blob_append(&r->lists[LIST_UNTYPED], entry, strlen(entry) + 1))
-			return false;
-	}
+	if (symbols_visit(btf, NULL, ALL_KINDS, note_symbol, r))
+		return false;
+	add_each_once(&r->lists[LIST_MEMBERS], &r->members);
+	add_each_once(&r->lists[LIST_USED_TYPES], &r->used_types);
 	return true;
+}
+
+static void fill_untyped(struct recorder *r, const struct blob *symbols)
+{
+	vector_sort(&r->typed, compare_strings);
+	for_each_entry(entry, symbols) {
+		if (!vector_search(&r->typed, &(const char *){ entry + 1 }, compare_strings))
+			xappend(&r->lists[LIST_UNTYPED], entry, strlen(entry) + 1);
+	}
 }
 
 struct index_record *index_record_make(const struct btf_reader *btf, const struct blob *symbols,
@@ -269,15 +252,16 @@ struct index_record *index_record_make(const struct btf_reader *btf, const struc
 	struct index_record *record;
 	size_t size = sizeof(*record), end = 0;
 
-	if ((btf && !fill_lists(&recorder, btf)) || !fill_untyped(&recorder, symbols))
+	if (btf && !fill_lists(&recorder, btf))
 		return NULL;
+	fill_untyped(&recorder, symbols);
 	for (int list = 0; list < LIST_COUNT; list++)
 		size += recorder.lists[list].size;
 	/* The zeroes at the end stop a reader of a record that lies about its lists. */
 	size += sizeof(uint32_t) + sizeof(digest_t) + -size % sizeof(uint32_t);
-	record = size < LIMIT_DICT_SIZE ? calloc(1, size) : NULL;
-	if (!record)
+	if (size >= LIMIT_DICT_SIZE)
 		return NULL;
+	record = xcalloc(1, size);
 	*record = (struct index_record){ .stamp = *stamp, .size = size, .has_btf = btf != NULL };
 	for (int list = 0; list < LIST_COUNT; list++) {
 		if (recorder.lists[list].size)

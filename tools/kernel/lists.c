@@ -2,272 +2,305 @@
 #include "tools/kernel/lists.h"
 
 #include <stdio.h>
-#include <sys/utsname.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
-#include "cache/base/reserved.h"
+#include "cache/base/text.h"
 #include "cache/functions/symbols.h"
 #include "tools/kernel/package/installed.h"
+#include "tools/kernel/package/running_list.h"
 #include "tools/kernel/tracefs/formats.h"
 
-static bool is_running(const struct probe_lists *lists)
+bool dtrace_has_tracefs(void)
 {
-	return lists->browser->source.vmlinux.running;
+	return access(DTRACE_TRACEFS "/available_events", R_OK) == 0;
 }
 
-static int as_text(struct blob *blob, const char **out, struct error *err)
+static const char *as_text(struct blob *blob)
 {
-	if (blob_reserve(blob, 1))
-		return fail_memory(err, "the kernel's probes");
-	blob->data[blob->size] = '\0';
-	*out = (const char *)blob->data;
-	return 0;
+	xprintf(blob, "%s", "");
+	return (const char *)blob->data;
 }
 
-/* Leaves the package without an image unless it is the running kernel's very own. */
-static void open_package(struct probe_lists *lists)
+/* Takes the image and the modules of the installed package, if it is the running kernel's own. */
+static void borrow_package(struct kernel *kernel)
 {
-	cleanup(source_free) struct source source = { .vmlinux.keeps_image = true };
-	cleanup(installed_free) struct installed installed = { 0 };
-	struct browser *package = &lists->package;
-	struct utsname system;
+	cleanup(vmlinux_free) struct vmlinux found = { .keeps_image = true };
+	struct vmlinux *own = &kernel->source.vmlinux;
 	struct error unused;
 
-	browser_init(package, &lists->browser->settings);
-	if (uname(&system) || installed_scan(&installed, "/", &unused) ||
-	    installed_load(&installed, system.release, &source.vmlinux, &unused) ||
-	    !key_equal(&source.vmlinux.key, &lists->browser->source.vmlinux.key) ||
-	    installed_list_modules(&installed, system.release, &source.modules, &unused))
+	if (installed_load("/", own->release, &found, &unused) || !key_equal(&found.key, &own->key))
 		return;
-	if (browser_open(package, &source, &unused))
-		blob_free(&package->source.vmlinux.image);
+	own->image = blob_take(&found.image);
+	installed_list_modules("/", own->release, &kernel->package, &unused);
 }
 
-static bool has_tracefs(struct probe_lists *lists)
+static int read_image(struct kernel *kernel, struct error *err)
 {
-	struct listed_part *running = &lists->running;
+	struct vmlinux *vmlinux = &kernel->source.vmlinux;
+	int ret;
 
-	if (is_running(lists) && !lists->has_tried_tracefs) {
-		lists->has_tried_tracefs = true;
-		running->status =
-			running_list_open(&lists->tracefs, &lists->context, &running->why);
-		if (running->status == -ENOENT)
-			error_set(&running->why, "tracefs has no list of functions here");
-		if (running->status)
-			open_package(lists);
-	}
-	return is_running(lists) && !running->status;
-}
-
-static int read_image(struct probe_lists *lists, struct browser *browser, struct listed_part *part)
-{
-	struct vmlinux *vmlinux = &browser->source.vmlinux;
-	auto_blob struct blob image = blob_take(&vmlinux->image);
-
-	if (!image.size && is_running(lists)) {
-		part->why = lists->running.why;
-		return lists->running.status;
-	}
-	if (!image.size)
-		return fail(&part->why, ENODATA,
+	if (kernel_is_running(kernel))
+		borrow_package(kernel);
+	if (!vmlinux->image.size)
+		return fail(err, ENODATA,
 			    "%s holds only types: name the kernel itself, with --kernel or --image",
 			    vmlinux->path);
-	event_layout_learn(&browser->vmlinux.btf, &lists->layout);
-	return inventory_of_image(&image, &lists->layout, vmlinux->path, &part->inventory,
-				  &part->why);
+	event_layout_learn(&kernel->vmlinux.btf, &kernel->layout);
+	ret = inventory_of_image(&vmlinux->image, &kernel->layout, vmlinux->path,
+				 &kernel->vmlinux.inventory, err);
+	blob_free(&vmlinux->image);
+	return ret;
 }
 
 struct module_request {
 	const struct event_layout *layout;
-	struct listed_part *part;
+	struct part *part;
+	struct error *err;
 };
 
 static void take_inventory(void *arg, struct Elf *elf, const struct btf_object *object,
 			   const char *path)
 {
 	const struct module_request *request = arg;
-	struct listed_part *part = request->part;
+	struct part *part = request->part;
 
-	part->status = inventory_of_module(elf, object, request->layout, path, &part->inventory,
-					   &part->why);
+	part->state = INVENTORY_READ;
+	part->gap_code = inventory_of_module(elf, object, request->layout, path, &part->inventory,
+					     request->err);
 }
 
 /* A module has its probes even without BTF, so only the visitor's status counts. */
-static int read_module(struct probe_lists *lists, struct browser *browser, struct listed_part *part)
+static int read_module(struct kernel *kernel, struct part *part, struct error *err)
 {
-	const struct module_file *file = module_list_find(&browser->source.modules, part->module);
-	struct module_request request = { &lists->layout, part };
-	const struct object_visitor visitor = { take_inventory, &request };
+	const struct module_file *packaged = module_list_find(&kernel->package, part->name);
+	const bool is_in_sysfs = kernel_is_running(kernel) && !part->is_unloaded;
+	const struct object_visitor visitor = {
+		take_inventory, &(struct module_request){ &kernel->layout, part, err }
+	};
 	cleanup(object_free) struct btf_object object = { .visitor = &visitor };
-
-	part->status = fail(&part->why, ENOENT, "the file of the module %s is not installed",
-			    part->module);
-	if (file)
-		object_load(file->path, browser->source.vmlinux.reader, &object, &part->why);
-	return part->status;
-}
-
-static int find_inventory(struct probe_lists *lists, const char *module, struct inventory **out,
-			  struct error *err)
-{
-	struct browser *browser = is_running(lists) ? &lists->package : lists->browser;
-	const bool is_vmlinux = strcmp(module, VMLINUX_NAME) == 0;
-	struct listed_part *part = NULL;
-	const int ret = is_vmlinux ? 0 : find_inventory(lists, VMLINUX_NAME, out, err);
-
-	if (ret)
-		return ret;
-	for_each(known, &lists->parts) {
-		if (strcmp((*known)->module, module) == 0)
-			part = *known;
-	}
-	if (!part) {
-		part = calloc(1, sizeof(*part));
-		if (!part || vector_push(&lists->parts, part)) {
-			free(part);
-			return fail_memory(err, module);
-		}
-		part->module = module;
-		part->status = is_vmlinux ? read_image(lists, browser, part) :
-					    read_module(lists, browser, part);
-	}
-	*out = &part->inventory;
-	*err = part->why;
-	return part->status;
-}
-
-static const char *get_symbols(void *state)
-{
-	struct probe_lists *lists = state;
-	struct inventory *inventory = &lists->running.inventory;
-	const char *text = NULL;
-	struct error unused;
+	struct error why = { "" };
 	int ret;
 
-	if (is_running(lists))
-		ret = file_load(KALLSYMS_PATH, LIMIT_UNPACKED_SIZE, &inventory->symbols, &unused);
-	else
-		ret = find_inventory(lists, VMLINUX_NAME, &inventory, &unused);
-	if (!ret)
-		as_text(&inventory->symbols, &text, &unused);
-	return text;
+	part->state = FILE_UNREADABLE;
+	if (is_in_sysfs && !packaged)
+		return fail(err, ENOENT, "the file of the module %s is not installed", part->name);
+	/* If its BTF is still to be read, one unpacking serves for both. */
+	if (!is_in_sysfs)
+		kernel_read_part(kernel, part, &visitor);
+	if (part->state == INVENTORY_READ)
+		return part->gap_code;
+	ret = object_load(is_in_sysfs ? packaged->path : part->path, kernel->source.vmlinux.reader,
+			  &object, &why);
+	if (part->state == INVENTORY_READ)
+		return part->gap_code;
+	if (ret)
+		return fail(err, -ret, "%s", why.text);
+	part->state = INVENTORY_READ;
+	return fail(err, ENOENT, "%s holds only types", part->path);
 }
 
-void probe_lists_open(struct probe_lists *out, struct browser *browser,
-		      const struct context *context)
+void part_read_inventory(struct kernel *kernel, struct part *part)
 {
-	out->browser = browser;
-	out->context = *context;
-	out->context.log = silent_log;
-	browser->symbol_lines.get = get_symbols;
-	browser->symbol_lines.state = out;
+	struct error err;
+
+	if (part->state != INVENTORY_UNREAD)
+		return;
+	part->state = INVENTORY_READ;
+	part->gap_code = part == &kernel->vmlinux ? read_image(kernel, &err) :
+						    read_module(kernel, part, &err);
+	if (part->gap_code)
+		part->gap = xstrdup(err.text);
 }
 
-void probe_lists_close(struct probe_lists *lists)
+const char *kernel_symbol_lines(struct kernel *kernel)
 {
-	for_each(part, &lists->parts) {
-		inventory_free(&(*part)->inventory);
-		free(*part);
-	}
-	vector_free(&lists->parts);
-	inventory_free(&lists->running.inventory);
-	if (lists->has_tried_tracefs && !lists->running.status)
-		running_list_close(&lists->tracefs);
-	browser_close(&lists->package);
+	struct blob *shown = &kernel->shown.symbols;
+	struct error unused;
+
+	if (kernel_is_running(kernel))
+		return file_load(KALLSYMS_PATH, LIMIT_UNPACKED_SIZE, shown, &unused) ?
+			       "" :
+			       as_text(shown);
+	part_read_inventory(kernel, &kernel->vmlinux);
+	return kernel->vmlinux.gap ? "" : as_text(&kernel->vmlinux.inventory.symbols);
 }
 
-static int read_running_functions(struct probe_lists *lists, struct blob *out, struct error *err)
+int kernel_read_ranges(const struct kernel *kernel, struct blob *out, struct error *err)
 {
-	if (functions_get(&lists->tracefs, out, err) == 0)
-		return 0;
-	blob_free(out);
-	return kernel_list_read_rest(&lists->tracefs.list, out, err);
+	const char *name = "modules.builtin.ranges";
+	auto_free char *path =
+		installed_find_in_tree(kernel->options.root, kernel_release(kernel), name);
+
+	if (!path)
+		return errno == ENOENT ? 0 : fail_errno(err, "%s", name);
+	return file_load(path, LIMIT_FUNCTIONS_SIZE, out, err);
 }
 
-int probe_lists_functions(struct probe_lists *lists, const char *module, const char **out,
-			  struct error *err)
+/*
+ * Sets @out to the inventory that has the lists of @module. That is ->shown if the running kernel's
+ * tracefs can be read, and then @tracefs is open.
+ */
+static int find_lists(struct kernel *kernel, const char *module, bool of_events,
+		      struct functions_request *tracefs, struct inventory **out, struct error *err)
 {
-	struct inventory *inventory = &lists->running.inventory;
+	struct part *part = kernel_part(kernel, module) ?: kernel_loaded_part(kernel, module);
 	int ret = 0;
 
-	if (!has_tracefs(lists))
-		ret = find_inventory(lists, module, &inventory, err);
-	else if (!inventory->functions.size)
-		ret = read_running_functions(lists, &inventory->functions, err);
-	if (ret)
-		blob_free(&lists->running.inventory.functions);
-	if (ret)
+	*out = &kernel->shown;
+	if (kernel_is_running(kernel) && !part->is_unloaded) {
+		ret = running_list_open(tracefs, kernel->context, err);
+		/* A kernel without ftrace has no list of functions, but has its events. */
+		if (ret && of_events && dtrace_has_tracefs()) {
+			tracefs->list.path = DTRACE_TRACEFS "/" KERNEL_LIST_NAME;
+			ret = 0;
+		}
+		if (!ret)
+			return 0;
+		if (ret == -ENOENT)
+			error_set(err, "tracefs has no list of functions here");
+	}
+	*out = &part->inventory;
+	if (!part->is_unloaded)
+		part_read_inventory(kernel, &kernel->vmlinux);
+	if (kernel->vmlinux.gap && !part->is_unloaded)
+		part = &kernel->vmlinux;
+	part_read_inventory(kernel, part);
+	if (ret && part->gap_code == -ENODATA)
 		return ret;
-	return as_text(&inventory->functions, out, err);
+	return part->gap ? fail(err, -part->gap_code, "%s", part->gap) : 0;
 }
 
-static int read_from_tracefs(const struct probe_lists *lists, const char *name, struct blob *out,
-			     struct error *err)
+static int read_beside(const struct functions_request *tracefs, const char *name, struct blob *out,
+		       struct error *err)
 {
 	char path[PATH_MAX];
-	int ret;
 
-	kernel_list_sibling(&lists->tracefs.list, name, path);
-	ret = file_load(path, LIMIT_FUNCTIONS_SIZE, out, err);
-	if (ret)
-		blob_free(out);
+	kernel_list_sibling(&tracefs->list, name, path);
+	return file_load(path, LIMIT_FUNCTIONS_SIZE, out, err);
+}
+
+/* If the stored pieces do not serve, the kernel prints its list, which takes longer. */
+static int read_functions(struct functions_request tracefs, struct blob *out, struct error *err)
+{
+	struct context silent = *tracefs.context;
+
+	silent.log = silent_log;
+	tracefs.context = &silent;
+	if (functions_get(&tracefs, out, err) == 0)
+		return 0;
+	blob_free(out);
+	return kernel_list_read_rest(&tracefs.list, out, err);
+}
+
+static int get_list(struct kernel *kernel, const char *module, bool of_events, const char **out,
+		    struct error *err)
+{
+	cleanup(running_list_close) struct functions_request tracefs = { .list.fd = -1 };
+	struct inventory *lists;
+	int ret = find_lists(kernel, module, of_events, &tracefs, &lists, err);
+	struct blob *list = of_events ? &lists->events.list : &lists->functions;
+
+	if (!ret && lists == &kernel->shown && !list->size) {
+		if (of_events)
+			ret = read_beside(&tracefs, "available_events", list, err);
+		else
+			ret = read_functions(tracefs, list, err);
+		if (ret)
+			blob_free(list);
+	}
+	*out = as_text(list);
 	return ret;
 }
 
-int probe_lists_events(struct probe_lists *lists, const char *module, const char **out,
+int kernel_events(struct kernel *kernel, const char *module, const char **out, struct error *err)
+{
+	return get_list(kernel, module, true, out, err);
+}
+
+/* A line of @events is "group:name". */
+static bool find_group(const char *events, const char *name, char out[NAME_MAX + 1])
+{
+	auto_free char *ending = xasprintf(":%s\n", name);
+	const char *colon = strstr(events, ending), *line = colon;
+
+	while (line && line > events && line[-1] != '\n')
+		line--;
+	if (line)
+		snprintf(out, NAME_MAX + 1, "%.*s", (int)(colon - line), line);
+	return line;
+}
+
+/* @rest follows a function's name on its line: nothing, or " [module]". */
+static bool is_in_module(const char *rest, const struct symbol *symbol)
+{
+	if (!symbol->btf->base)
+		return *rest != ' ';
+	return starts_with(rest, " [") && starts_with(rest + 2, symbol->module) &&
+	       rest[2 + strlen(symbol->module)] == ']';
+}
+
+static void find_function(const char *text, const struct symbol *symbol, struct traced_names *out)
+{
+	for (const char *at = text; (at = strstr(at, symbol->name)); at++) {
+		const char *end = at + strlen(symbol->name);
+		auto_free char *suffix = allocated(strndup(end, strcspn(end, " \n")));
+
+		if (at > text && at[-1] != '\n')
+			continue;
+		if (!is_in_module(end + strlen(suffix), symbol))
+			out->has_namesake |= !*suffix;
+		else if (!*suffix)
+			out->has_own = true;
+		/* The cold part of a function is entered by a jump from its middle. */
+		else if (*suffix == '.' && !strstr(suffix, ".cold"))
+			name_list_add(&out->suffixes, suffix);
+	}
+}
+
+int kernel_find_traced(struct kernel *kernel, const struct symbol *symbol, struct traced_names *out,
 		       struct error *err)
 {
-	struct inventory *inventory = &lists->running.inventory;
-	int ret = 0;
+	const char *text;
+	const int ret =
+		get_list(kernel, symbol->module, symbol->kind == SYMBOL_TRACEPOINT, &text, err);
 
-	if (!has_tracefs(lists))
-		ret = find_inventory(lists, module, &inventory, err);
-	else if (!inventory->events.list.size)
-		ret = read_from_tracefs(lists, "available_events", &inventory->events.list, err);
-	if (ret)
+	/* DTrace makes no probes of these, though the kernel lists them. */
+	if (ret || starts_with(symbol->name, "__traceiter_") ||
+	    starts_with(symbol->name, "__probestub_"))
 		return ret;
-	return as_text(&inventory->events.list, out, err);
+	if (symbol->kind == SYMBOL_TRACEPOINT)
+		out->has_own = find_group(text, symbol->name, out->group);
+	else
+		find_function(text, symbol, out);
+	return 0;
 }
 
-/* A line of @events is "system:name". */
-static int read_running_format(const struct probe_lists *lists, const char *events,
-			       const char *name, struct blob *out, struct error *err)
+int kernel_event_fields(struct kernel *kernel, const char *module, const char *name,
+			field_list *out, struct error *err)
 {
-	const char *system, *colon;
-	char text[PATH_MAX];
-	int ret;
-
-	snprintf(text, sizeof(text), ":%s\n", name);
-	system = colon = strstr(events, text);
-	if (!colon)
-		return 0;
-	while (system > events && system[-1] != '\n')
-		system--;
-	snprintf(text, sizeof(text), "events/%.*s/%s/format", (int)(colon - system), system, name);
-	ret = read_from_tracefs(lists, text, out, err);
-	return ret ? ret : 1;
-}
-
-int probe_lists_format(struct probe_lists *lists, const char *module, const char *name,
-		       struct blob *out, struct error *err)
-{
-	struct inventory *inventory;
+	cleanup(running_list_close) struct functions_request tracefs = { .list.fd = -1 };
+	char group[NAME_MAX + 1], path[PATH_MAX];
+	auto_blob struct blob file = { 0 };
+	struct inventory *lists;
 	const char *text;
 	size_t size;
-	int ret;
+	int ret = kernel_events(kernel, module, &text, err);
 
-	if (has_tracefs(lists)) {
-		ret = probe_lists_events(lists, module, &text, err);
-		if (ret)
-			return ret;
-		return read_running_format(lists, text, name, out, err);
-	}
-	ret = find_inventory(lists, module, &inventory, err);
-	if (ret)
+	if (!ret)
+		ret = find_lists(kernel, module, true, &tracefs, &lists, err);
+	if (ret || !find_group(text, name, group))
 		return ret;
-	text = formats_find(&inventory->events.formats, NULL, name, &size);
-	if (!text)
-		return 0;
-	return blob_append(out, text, size) ? fail_memory(err, name) : 1;
+	if (lists == &kernel->shown) {
+		snprintf(path, sizeof(path), "events/%s/%s/format", group, name);
+		ret = read_beside(&tracefs, path, &file, err);
+		text = as_text(&file);
+		size = file.size;
+	} else {
+		text = formats_find(&lists->events.formats, group, name, &size);
+	}
+	if (ret || !text)
+		return ret;
+	fields_of_format(text, size, out);
+	return 1;
 }

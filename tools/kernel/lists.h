@@ -1,7 +1,7 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
- * The lists from which DTrace makes the probes of the kernel that a browser has open: its symbols,
- * traceable functions and trace events. Each is read when it is first needed.
+ * The lists from which DTrace makes a kernel's probes: its symbols, its traceable functions and its
+ * trace events. Each is read when it is first needed.
  *
  * They come from the kernel's image and its modules' files. The running kernel shows them itself;
  * for a user who may not read tracefs, they come from its package, if that is installed. Bare BTF
@@ -9,44 +9,47 @@
  */
 #pragma once
 
+#include "tools/cli/name_list.h"
+#include "tools/kernel/image/fields.h"
 #include "tools/kernel/model.h"
-#include "tools/kernel/image/inventory.h"
-#include "tools/kernel/package/running_list.h"
 
-struct listed_part {
-	const char *module; /* or "vmlinux" */
-	int status;
-	struct error why;
-	struct inventory inventory;
-};
+/* Where DTrace looks for tracefs. */
+#define DTRACE_TRACEFS "/sys/kernel/debug/tracing"
 
-struct probe_lists {
-	struct browser *browser;
-	struct context context;
-	struct event_layout layout;
-	VECTOR(struct listed_part *) parts;
-
-	/* Of the running kernel: */
-	bool has_tried_tracefs;
-	struct functions_request tracefs;
-	struct listed_part running; /* its status is that of opening tracefs */
-	struct browser package;
-};
-
-/* The open @browser must have kept its image, and gets its symbols from the zeroed @out. */
-void probe_lists_open(struct probe_lists *out, struct browser *browser,
-		      const struct context *context);
-void probe_lists_close(struct probe_lists *lists);
+bool dtrace_has_tracefs(void);
 
 /*
- * Both set @out to a text that has the lines of @module, and perhaps others: those of
- * available_filter_functions, and of available_events. @module must outlive the lists.
+ * Reads a part's file, unless that has been tried. vmlinux must come first; then threads may do
+ * this for different modules. Whatever goes wrong becomes the part's gap.
  */
-int probe_lists_functions(struct probe_lists *lists, const char *module, const char **out,
-			  struct error *err);
-int probe_lists_events(struct probe_lists *lists, const char *module, const char **out,
+void part_read_inventory(struct kernel *kernel, struct part *part);
+
+/* The text of /proc/kallsyms. It has modules only for the running kernel, and is "" if unknown. */
+const char *kernel_symbol_lines(struct kernel *kernel);
+
+/*
+ * Reads an installed kernel's modules.builtin.ranges, if it has one. By that DTrace gives the
+ * functions of a built-in driver to a module of that driver's name.
+ */
+int kernel_read_ranges(const struct kernel *kernel, struct blob *out, struct error *err);
+
+/* The names under which DTrace can trace a function or a tracepoint. */
+struct traced_names {
+	bool has_own;
+	bool has_namesake;  /* in another module, which a probe without a module matches too */
+	name_list suffixes; /* of the copies that the compiler has made, such as ".isra.0" */
+	char group[NAME_MAX +
+		   1]; /* of a tracepoint's event; DTrace has it in the place of a module */
+};
+
+/* Fills the zeroed @out, whose suffixes are to be freed. Fails if the kernel's list is not known.
+ */
+int kernel_find_traced(struct kernel *kernel, const struct symbol *symbol, struct traced_names *out,
 		       struct error *err);
 
-/* Adds the format of @module's event @name to @out. Returns 1, 0 if it has none, or a failure. */
-int probe_lists_format(struct probe_lists *lists, const char *module, const char *name,
-		       struct blob *out, struct error *err);
+/* Sets @out to a text that has @module's lines of available_events, and perhaps others. */
+int kernel_events(struct kernel *kernel, const char *module, const char **out, struct error *err);
+
+/* Adds the fields of @module's event @name to @out. Returns 1, 0 if it has none, or a failure. */
+int kernel_event_fields(struct kernel *kernel, const char *module, const char *name,
+			field_list *out, struct error *err);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/untyped.h"
 
-#include <stdio.h>
-
 #include "cache/base/reserved.h"
 #include "tools/kernel/image/symbol_table.h"
+#include "tools/kernel/lists.h"
 
 /*
  * A symbol's letter does not always tell what it is: 7.2 for x86-64 gives its variables that of
@@ -62,100 +61,79 @@ static char letter_of(const struct places *places, const char *line, char type)
 }
 
 /* A module's lines come in one run. */
-static struct blob *table_for(struct browser *browser, const char *module, size_t length)
+static struct blob *table_for(struct kernel *kernel, const char *module, size_t length)
 {
-	struct loaded_table *last;
+	const char *last = kernel->loaded.count ? vector_last(&kernel->loaded)->name : "";
 
-	if (browser->loaded.count) {
-		last = vector_last(&browser->loaded);
-		if (strlen(last->module) == length && memcmp(last->module, module, length) == 0)
-			return &last->symbols;
-	}
-	if (vector_push(&browser->loaded, (struct loaded_table){ 0 }))
-		return NULL;
-	last = vector_last(&browser->loaded);
-	snprintf(last->module, sizeof(last->module), "%.*s", (int)length, module);
-	return &last->symbols;
+	if (!kernel->loaded.count || strlen(last) != length || memcmp(last, module, length) != 0)
+		xpush(&kernel->loaded, (struct part){ .name = allocated(strndup(module, length)) });
+	return &vector_last(&kernel->loaded)->symbols;
 }
 
 /* @line is such as "ffffffffc0a01000 t xfs_readsb\t[xfs]". */
-static int add_line(struct browser *browser, const struct places *places, const char *line)
+static void add_line(struct kernel *kernel, const struct places *places, const char *line)
 {
 	const char *type = line + strcspn(line, " \n"), *name;
-	struct blob *table = &browser->vmlinux.symbols;
+	struct blob *table = &kernel->vmlinux.symbols;
 	size_t length;
 
 	if (*type != ' ' || !type[1] || type[2] != ' ')
-		return 0;
+		return;
 	name = type + 3;
 	length = strcspn(name, "\t\n");
 	if (name[length] == '\t' && name[length + 1] == '[')
-		table = table_for(browser, name + length + 2, strcspn(name + length + 2, "]\n"));
-	return table ? symbol_table_add(table, letter_of(places, line, type[1]), name, length) :
-		       -ENOMEM;
+		table = table_for(kernel, name + length + 2, strcspn(name + length + 2, "]\n"));
+	symbol_table_add(table, letter_of(places, line, type[1]), name, length);
 }
 
-static int read_lines(struct browser *browser)
+bool untyped_are_known(struct kernel *kernel)
 {
-	struct places places;
-	const char *line;
+	if (!kernel->has_read_symbols) {
+		const struct places places = places_in(kernel_symbol_lines(kernel));
 
-	if (!browser->symbol_lines.get)
-		return 0;
-	line = browser->symbol_lines.get(browser->symbol_lines.state);
-	browser->symbol_lines.get = NULL;
-	if (!line)
-		return 0;
-	places = places_in(line);
-	for (; *line; line += *line == '\n') {
-		if (add_line(browser, &places, line))
-			return -ENOMEM;
-		line = strchrnul(line, '\n');
+		for (const char *line = places.text; *line; line += *line == '\n') {
+			add_line(kernel, &places, line);
+			line = strchrnul(line, '\n');
+		}
+		kernel->no_types = (struct btf_reader){ .base = &kernel->vmlinux.btf,
+							.first_id = kernel->vmlinux.btf.end_id,
+							.end_id = kernel->vmlinux.btf.end_id };
+		kernel->has_read_symbols = true;
 	}
-	return 0;
-}
-
-bool untyped_are_known(struct browser *browser)
-{
-	return read_lines(browser) == 0 && browser->vmlinux.symbols.size;
+	return kernel->vmlinux.symbols.size;
 }
 
 struct collection {
-	struct browser *browser;
+	struct kernel *kernel;
 	const char *name, *module; /* NULL for any */
 	unsigned int kinds;
 	symbol_list *symbols;
 };
 
+static enum symbol_kind kind_of(const char *entry)
+{
+	return *entry == ENTRY_FUNCTION || *entry == ENTRY_COPY ? SYMBOL_FUNCTION : SYMBOL_VARIABLE;
+}
+
 static bool is_wanted(const char *entry, const void *arg)
 {
 	const struct collection *c = arg;
 
-	return c->kinds & (*entry == ENTRY_FUNCTION ? KINDS(FUNCTION) : KINDS(VARIABLE)) &&
-	       (!c->name || strcmp(entry + 1, c->name) == 0);
+	return c->kinds >> kind_of(entry) & 1 && (!c->name || strcmp(entry + 1, c->name) == 0);
 }
 
-static int collect(const struct collection *c, const char *module, const struct btf_reader *btf,
-		   const struct blob *table)
+static void collect(const struct collection *c, const struct part *part,
+		    const struct btf_reader *btf)
 {
-	if (c->module && strcmp(c->module, module) != 0)
-		return 0;
-	for_each_entry(entry, table)
-	{
-		const struct symbol symbol = {
-			entry + 1, *entry == ENTRY_FUNCTION ? SYMBOL_FUNCTION : SYMBOL_VARIABLE,
-			module, btf, .index = *entry == ENTRY_PER_CPU ? UNTYPED_PER_CPU : 0
-		};
-
-		if (is_wanted(entry, c) && vector_push(c->symbols, symbol))
-			return -ENOMEM;
+	if (c->module && strcmp(c->module, part->name) != 0)
+		return;
+	for_each_entry(entry, &part->symbols) {
+		if (is_wanted(entry, c))
+			xpush(c->symbols,
+			      (struct symbol){ entry + 1, kind_of(entry), part->name, btf,
+					       .index = *entry == ENTRY_PER_CPU ? UNTYPED_PER_CPU :
+										  0 });
 	}
-	return 0;
-}
-
-static int compare_symbols(const void *left, const void *right)
-{
-	return symbol_compare(left, right);
 }
 
 /* In this order, one without a type stands just before the others of its name and module. */
@@ -163,7 +141,7 @@ static void drop_repeats(symbol_list *symbols)
 {
 	size_t kept = 0;
 
-	vector_sort(symbols, compare_symbols);
+	vector_sort(symbols, symbol_compare);
 	for_each(symbol, symbols) {
 		struct symbol *next = symbol + 1;
 
@@ -177,56 +155,60 @@ static void drop_repeats(symbol_list *symbols)
 	symbols->count = kept;
 }
 
-static int collect_all(const struct collection *c, struct error *err)
+static void collect_all(const struct collection *c)
 {
-	struct browser *browser = c->browser;
+	struct kernel *kernel = c->kernel;
 	const size_t typed = c->symbols->count;
-	int ret = collect(c, VMLINUX_NAME, &browser->vmlinux.btf, &browser->vmlinux.symbols);
 
-	browser->no_types = (struct btf_reader){ .base = &browser->vmlinux.btf,
-						 .first_id = browser->vmlinux.btf.end_id,
-						 .end_id = browser->vmlinux.btf.end_id };
-	for_each(table, &browser->loaded) {
-		if (!ret && !browser->settings.skips_modules)
-			ret = collect(c, table->module, &browser->no_types, &table->symbols);
+	collect(c, &kernel->vmlinux, &kernel->vmlinux.btf);
+	for_each(part, &kernel->loaded) {
+		if (!(kernel->options.given & OPTION(NO_MODULES)))
+			collect(c, part, &kernel->no_types);
 	}
-	for_each(unit, &browser->modules) {
-		if (!ret)
-			ret = collect(c, unit->name, &browser->no_types, &unit->symbols);
-	}
-	if (ret)
-		return fail_memory(err, "the kernel's symbols");
+	for_each(part, &kernel->modules)
+		collect(c, part, &kernel->no_types);
 	if (c->symbols->count > typed)
 		drop_repeats(c->symbols);
-	return 0;
 }
 
-int untyped_add_named(struct browser *browser, const struct type_name *name, unsigned int kinds,
+int untyped_add_named(struct kernel *kernel, const struct type_name *name, unsigned int kinds,
 		      symbol_list *symbols, struct error *err)
 {
 	char module[sizeof(name->module)];
-	const struct collection c = { browser, name->name, name->has_module ? module : NULL, kinds,
+	const struct collection c = { kernel, name->name, name->has_module ? module : NULL, kinds,
 				      symbols };
 	const struct module_match match = { { { 1u << LIST_UNTYPED, is_wanted, &c } },
 					    .module_pattern = c.module };
 	int ret = 0;
 
-	if (!(kinds & (KINDS(FUNCTION) | KINDS(VARIABLE))) || !untyped_are_known(browser))
+	if (!(kinds & (KINDS(FUNCTION) | KINDS(VARIABLE))) || !untyped_are_known(kernel))
 		return 0;
 	memcpy(module, name->module, sizeof(module));
 	module_name_normalize(module);
-	if (!browser->source.vmlinux.running)
-		ret = browser_match_modules(browser, &match, err);
-	if (ret)
-		return ret;
-	return collect_all(&c, err);
+	if (!kernel_is_running(kernel) || kernel->has_unloaded)
+		ret = kernel_match_modules(kernel, &match, err);
+	if (!ret)
+		collect_all(&c);
+	return ret;
 }
 
-int untyped_add_all(struct browser *browser, unsigned int kinds, symbol_list *symbols,
-		    struct error *err)
+void untyped_add_all(struct kernel *kernel, unsigned int kinds, symbol_list *symbols)
 {
-	if (!(kinds & (KINDS(FUNCTION) | KINDS(VARIABLE))) || !untyped_are_known(browser))
-		return 0;
-	return collect_all(&(struct collection){ browser, .kinds = kinds, .symbols = symbols },
-			   err);
+	if (kinds & (KINDS(FUNCTION) | KINDS(VARIABLE)) && untyped_are_known(kernel))
+		collect_all(&(struct collection){ kernel, .kinds = kinds, .symbols = symbols });
+}
+
+bool part_has_symbol(struct kernel *kernel, struct part *part, const char *name)
+{
+	if (!untyped_are_known(kernel))
+		return false;
+	part = kernel_loaded_part(kernel, part->name) ?: part;
+	if (!part->sorted_symbols.count) {
+		for_each_entry(entry, &part->symbols) {
+			if (*entry != ENTRY_COPY)
+				xpush(&part->sorted_symbols, entry + 1);
+		}
+		vector_sort(&part->sorted_symbols, compare_strings);
+	}
+	return vector_search(&part->sorted_symbols, &name, compare_strings);
 }

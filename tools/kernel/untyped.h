@@ -19,13 +19,15 @@ enum {
 };
 
 /* False if the source is bare BTF or an entry, or if its symbols cannot be read. */
-bool untyped_are_known(struct browser *browser);
+bool untyped_are_known(struct kernel *kernel);
 
 /*
  * Both add to @symbols, which must have the typed ones already, and sort it if it has grown. The
  * first adds those called @name. The second adds all, once every module has been read.
  */
-int untyped_add_named(struct browser *browser, const struct type_name *name, unsigned int kinds,
+int untyped_add_named(struct kernel *kernel, const struct type_name *name, unsigned int kinds,
 		      symbol_list *symbols, struct error *err);
-int untyped_add_all(struct browser *browser, unsigned int kinds, symbol_list *symbols,
-		    struct error *err);
+void untyped_add_all(struct kernel *kernel, unsigned int kinds, symbol_list *symbols);
+
+/* True if the symbols of @part, which has been read, have this very name. A copy does not count. */
+bool part_has_symbol(struct kernel *kernel, struct part *part, const char *name);

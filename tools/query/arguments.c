@@ -1,277 +1,144 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/arguments.h"
 
-#include <ctype.h>
-#include <stdio.h>
+#include <inttypes.h>
 
-#include "cache/base/reserved.h"
-#include "tools/kernel/btf/outline.h"
-#include "tools/kernel/btf/walk.h"
+#include "cache/lookup/type_name.h"
+#include "tools/query/shape.h"
 
-#define LARGEST_FOR_FBT 16
-#define MOST_FOR_FBT 12
-
-/* A kernel's type with one of these names needs its module's name in front. */
-static const char *const words_of_d[] = {
-	"counter", "import",   "offsetof", "probe",	 "provider", "self",
-	"string",  "stringof", "this",	   "translator", "userland", "xlate",
-};
-
-bool is_plain_name(const char *name)
+static struct shape shape_of(const struct argument *argument)
 {
-	const char *at = name;
+	struct shape shape;
 
-	while (isalnum((unsigned char)*at) || *at == '_')
-		at++;
-	return at > name && !*at;
+	if (argument->field)
+		return shape_of_field(argument->field);
+	shape = shape_of_type(argument->btf, argument->type);
+	if (shape_is_plain_char(argument->btf, argument->type))
+		shape.sign = SIGN_UNKNOWN;
+	return shape;
 }
 
-bool is_identifier(const char *name)
+static const struct argument *find_name(const struct probe *probe, const char *name)
 {
-	return is_plain_name(name) && !isdigit((unsigned char)*name);
-}
-
-static bool is_word_of_d(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(words_of_d); i++) {
-		if (strcmp(name, words_of_d[i]) == 0)
-			return true;
+	for_each(argument, &probe->arguments) {
+		if (strcmp(argument->name, name) == 0)
+			return argument;
 	}
-	return false;
+	return NULL;
 }
 
-/* Of two types with one name in one module, that name gives D the first. */
-static bool is_hidden(const struct btf_reader *btf, uint32_t id)
+static enum effect effect_of(const struct probe *old, const struct argument *was,
+			     const struct probe *new, const struct argument *is)
 {
-	const struct btf_type *t = reader_type(btf, id);
-	struct symbol own = { reader_name(btf, id), symbol_kind_of(t), .btf = btf, .id = id };
-	struct symbol first = own;
-	uint64_t a, b;
+	const bool are_named = *was->name && *is->name;
+	const bool is_renamed = are_named && strcmp(was->name, is->name) != 0;
+	const struct shape before = shape_of(was), after = shape_of(is);
 
-	if (own.kind == SYMBOL_BASE || !symbol_is_defined(&own))
-		return false;
-	first.id = symbols_find_first(id < btf->first_id ? btf->base : btf, own.kind, own.name);
-	return first.id != id &&
-	       (outline_fingerprint(&own, 0, &a) || outline_fingerprint(&first, 0, &b) || a != b);
+	if (shapes_differ(before, after, are_named && !is_renamed))
+		return CHANGED;
+	/* A name that another argument has, or had, shows that they have changed places. */
+	if (is_renamed && (find_name(new, was->name) || find_name(old, is->name)))
+		return CHANGED;
+	if (!before.enum_tag != !after.enum_tag)
+		return DOUBTFUL;
+	/* The type of a pointer to a struct says what it is, so a new name for it changes nothing.
+	 */
+	if (!is_renamed || (after.pointers && after.ends_in_struct) ||
+	    strcmp(was->name + strspn(was->name, "_"), is->name + strspn(is->name, "_")) == 0)
+		return UNCHANGED;
+	return DOUBTFUL;
 }
 
-int argument_cast_to(const char *type, unsigned int index, struct argument *out)
+struct argument_change argument_compare(const struct probe *old, const struct probe *new,
+					int position)
 {
-	out->cast = strdup(type);
-	if (out->cast && asprintf(&out->in_d, "(%s)arg%u", type, index) >= 0)
-		return 0;
-	out->in_d = NULL;
-	return -ENOMEM;
+	const struct argument *was = probe_argument(old, position),
+			      *is = probe_argument(new, position);
+	struct argument_change change = { position, was, is,
+					  .effect = was || is ? CHANGED : UNCHANGED };
+
+	if (was && is)
+		change.effect = effect_of(old, was, new, is);
+	if (is && is->warning && !(was && was->warning && strcmp(was->warning, is->warning) == 0))
+		change.new_warning = is->warning;
+	return change;
 }
 
-/* D takes no qualifier before the name of a module. */
-static int cast_to_scoped(const struct btf_reader *btf, const struct declarator *d,
-			  const char *module, unsigned int index, struct argument *out)
+bool arguments_compare(const struct probe *old, const struct probe *new, argument_changes *out)
 {
-	const char *qualifiers = spell_qualifiers(d->qualifiers);
-	auto_free char *type = NULL;
-	int length = asprintf(&type, "%s%s`%s %s%s", spell_keyword(reader_type(btf, d->base)),
-			      module, reader_name(btf, d->base), qualifiers, d->text);
+	bool differ = false;
 
-	if (length < 0) {
-		type = NULL;
-		return -ENOMEM;
+	for (int position = RESULT;; position++) {
+		const struct argument_change change = argument_compare(old, new, position);
+
+		if (position != RESULT && !change.old && !change.new)
+			return differ;
+		if (change.effect != UNCHANGED || change.new_warning)
+			xpush(out, change);
+		differ |= change.effect == CHANGED || change.new_warning;
 	}
-	if (type[length - 1] == ' ')
-		type[length - 1] = '\0';
-	return argument_cast_to(type, index, out);
 }
 
-int argument_cast(const struct symbol *owner, const struct declarator *d, const char *plain,
-		  unsigned int index, struct argument *out)
+char *argument_quote(const struct argument *argument, const struct argument *other)
 {
-	const struct btf_reader *btf = owner->btf;
-	const struct btf_type *base = reader_type(btf, d->base);
-	const char *name = d->base ? reader_name(btf, d->base) : "void";
-	auto_free char *text = NULL;
-	int ret;
+	auto_free char *text = argument ? argument_spell(argument, true) : NULL;
+	auto_free char *others = other ? argument_spell(other, true) : NULL, *bare = NULL;
 
-	if (d->base && is_identifier(name) && is_hidden(btf, d->base)) {
-		out->remark = "in D, the name of its type finds another type";
-		return argument_cast_to(plain, index, out);
+	if (!text)
+		return xstrdup(argument ? "too large to print" : "absent");
+	if (!others || strcmp(text, others) != 0)
+		return xasprintf("'%s'", text);
+	if (argument->field)
+		return xasprintf("'%s' (%s, size %" PRIu64 ")", text,
+				 argument->field->is_signed ? "signed" : "unsigned",
+				 argument->field->size);
+	bare = shape_spell_bare(argument->btf, argument->type);
+	return xasprintf("'%s' (%s)", text, bare);
+}
+
+/* The kernel's source and its compiler spell an integer in different ways. */
+static bool is_same_spelling(const char *a, const char *b)
+{
+	struct type_name left, right;
+	struct error unused;
+
+	if (type_name_parse(a, &left, &unused) || type_name_parse(b, &right, &unused))
+		return strcmp(a, b) == 0;
+	return left.pointers == right.pointers && left.tag == right.tag &&
+	       (left.integer ? left.integer == right.integer : strcmp(left.name, right.name) == 0);
+}
+
+static bool is_retyped(const struct event_field *was, const struct event_field *is)
+{
+	if (shapes_differ(shape_of_field(was), shape_of_field(is), false))
+		return true;
+	return !was->is_location &&
+	       (was->size != is->size || !is_same_spelling(was->type, is->type) ||
+		(!was->is_array && was->is_signed != is->is_signed));
+}
+
+/* A new name for a system call's parameter is no change, but a field's name is all it goes by. */
+static const struct argument *find_partner(const struct argument *own, const struct probe *other)
+{
+	return other->kind == PROBE_SYSCALL ? probe_argument(other, own->position) :
+					      find_name(other, own->name);
+}
+
+void fields_compare(const struct probe *old, const struct probe *new, field_changes *out)
+{
+	for_each(was, &old->arguments) {
+		if (!find_partner(was, new))
+			xpush(out, (struct field_change){ was, NULL, FIELD_REMOVED });
 	}
-	/* D has no cast to a pointer to a function or an array, nor to a type without a name. */
-	if (strpbrk(d->text, "([") || !(is_identifier(name) || type_name_usual_spelling(name)))
-		return argument_cast_to(plain, index, out);
-	if (btf->base && d->base >= btf->first_id && !btf_is_fwd(base) &&
-	    symbol_kind_of(base) != SYMBOL_BASE)
-		return cast_to_scoped(btf, d, owner->module, index, out);
-	if (is_word_of_d(name))
-		return cast_to_scoped(btf, d, VMLINUX_NAME, index, out);
-	ret = declarator_spell(btf, d, &text);
-	if (ret)
-		return ret;
-	return argument_cast_to(text, index, out);
-}
+	for_each(is, &new->arguments) {
+		const struct argument *was = find_partner(is, old);
+		unsigned int changes = was ? 0 : FIELD_ADDED;
 
-static int cast_to_own_type(const struct symbol *symbol, uint32_t type, unsigned int index,
-			    struct argument *out)
-{
-	const struct btf_reader *btf = symbol->btf;
-	const struct btf_type *bare = reader_type(btf, reader_resolve(btf, type));
-	const bool is_signed =
-		btf_is_int(bare) ? btf_int_encoding(bare) & BTF_INT_SIGNED : btf_kflag(bare);
-	cleanup(declarator_free) struct declarator d = { 0 };
-	const int ret = declarator_make(btf, type, "", 0, &d);
-
-	if (ret)
-		return ret;
-	return argument_cast(symbol, &d,
-			     btf_is_ptr(bare) ? "void *" : spell_integer(bare->size, is_signed),
-			     index, out);
-}
-
-/* Looks for the first integer, enum or pointer that fills all @size bytes of @outer. */
-static bool find_filling_member(const struct row *outer, int64_t size, struct member *out)
-{
-	const struct btf_reader *btf = outer->walk->btf;
-
-	for_each_row(row, outer)
-	{
-		const struct btf_type *t = reader_type(btf, reader_resolve(btf, row.member.type));
-
-		if (row.member.bits || reader_size(btf, row.member.type) != size)
-			continue;
-		if (btf_is_int(t) || btf_is_any_enum(t) || btf_is_ptr(t)) {
-			*out = row.member;
-			return true;
-		}
-		if (btf_is_composite(t) && find_filling_member(&row, size, out))
-			return true;
+		if (was && was->position != is->position)
+			changes |= FIELD_MOVED;
+		if (was && is_retyped(was->field, is->field))
+			changes |= FIELD_RETYPED;
+		if (changes)
+			xpush(out, (struct field_change){ was, is, changes });
 	}
-	return false;
-}
-
-/* A small struct comes in one register, and D casts no integer to a struct. */
-static int cast_small_struct(const struct symbol *symbol, uint32_t type, unsigned int index,
-			     struct argument *out)
-{
-	struct walk walk = { .btf = symbol->btf, .expands = true };
-	const struct row row = walk_start(&walk, (struct member){ .name = "", .type = type });
-	const int64_t size = reader_size(symbol->btf, type);
-	struct member member;
-
-	if (find_filling_member(&row, size, &member)) {
-		out->member = member.name;
-		return cast_to_own_type(symbol, member.type, index, out);
-	}
-	out->remark = "the bytes of a struct that is passed by value";
-	return argument_cast_to(spell_integer(size, false), index, out);
-}
-
-/* Clears @in_order if this one may take other than one register. */
-static int describe(const struct symbol *symbol, uint32_t type, unsigned int index, bool *in_order,
-		    struct argument *out)
-{
-	const struct btf_reader *btf = symbol->btf;
-	const struct btf_type *t = reader_type(btf, reader_resolve(btf, type));
-	const int64_t size = reader_size(btf, type);
-	const bool fits =
-		size > 0 && size <= btf->pointer_size && !btf_is_float(t) && !btf_is_array(t);
-	int ret = spell_declaration(btf, type, "", 0, &out->type);
-
-	if (!*in_order)
-		out->remark = "its register depends on how an earlier value is passed";
-	else if (!fits)
-		out->remark = "it is passed by value, and no cast reaches it";
-	else if (index >= D_ARGUMENTS)
-		out->remark = PAST_D_ARGUMENTS;
-	/* The kernel hands a raw tracepoint each argument as one integer. */
-	*in_order &= fits || symbol->kind == SYMBOL_TRACEPOINT;
-	if (ret || out->remark)
-		return ret;
-	if (btf_is_composite(t))
-		return cast_small_struct(symbol, type, index, out);
-	return cast_to_own_type(symbol, type, index, out);
-}
-
-/* A tracepoint's own prototype has no names for its parameters, but those of its helpers have. */
-static const struct btf_type *prototype_with_names(const struct symbol *symbol)
-{
-	static const char *const helpers[] = { "__traceiter_", "__probestub_", "__bpf_trace_" };
-	const struct btf_reader *btf = symbol->btf;
-	const struct btf_type *own = reader_type(btf, symbol_type(symbol));
-	char name[LIMIT_NAME_LENGTH];
-
-	for (size_t i = 0; symbol->kind == SYMBOL_TRACEPOINT && i < ARRAY_SIZE(helpers); i++) {
-		const struct btf_type *helper;
-		uint32_t id;
-
-		snprintf(name, sizeof(name), "%s%s", helpers[i], symbol->name);
-		id = symbols_find_first(btf, SYMBOL_FUNCTION, name);
-		helper = reader_type(btf, reader_type(btf, id)->type);
-		if (btf_is_func_proto(helper) && btf_vlen(helper) == btf_vlen(own))
-			return helper;
-	}
-	return own;
-}
-
-/* fbt rests on BPF trampolines, which the kernel makes only for plain prototypes. */
-static const char *why_no_fbt(const struct btf_reader *btf, const struct btf_type *prototype)
-{
-	if (btf_is_composite(reader_type(btf, reader_resolve(btf, prototype->type))))
-		return "it returns a struct";
-	for (uint32_t i = 0; i < btf_vlen(prototype); i++) {
-		if (!btf_params(prototype)[i].type)
-			return "it is variadic";
-		if (reader_size(btf, btf_params(prototype)[i].type) > LARGEST_FOR_FBT)
-			return "it takes a struct of over 16 bytes";
-	}
-	return btf_vlen(prototype) > MOST_FOR_FBT ? "it has over 12 parameters" : NULL;
-}
-
-int arguments_of(const struct symbol *symbol, struct arguments *out)
-{
-	const struct btf_reader *btf = symbol->btf;
-	const struct btf_type *prototype = reader_type(btf, symbol_type(symbol));
-	const struct btf_type *named = prototype_with_names(symbol);
-	/* A tracepoint's first parameter is the probe's own data. */
-	const uint32_t first = symbol->kind == SYMBOL_TRACEPOINT;
-	bool in_order = true;
-	int ret = 0;
-
-	if (symbol_is_untyped(symbol))
-		out->why_no_fbt = "the BTF lacks it";
-	if (!btf_is_func_proto(prototype))
-		return 0;
-	if (symbol->kind == SYMBOL_FUNCTION)
-		out->why_no_fbt = why_no_fbt(btf, prototype);
-	if (prototype->type)
-		ret = describe(symbol, prototype->type, 1, &in_order, &out->result);
-	/* A result of over two registers is written through a hidden first argument. */
-	in_order = reader_size(btf, prototype->type) <= 2 * (int64_t)btf->pointer_size;
-	for (uint32_t i = first; !ret && i < btf_vlen(prototype); i++) {
-		const uint32_t type = btf_params(prototype)[i].type;
-		const char *name = reader_string(btf, btf_params(named)[i].name_off);
-
-		if (!type) {
-			out->is_variadic = true;
-			continue;
-		}
-		ret = vector_push(&out->list, (struct argument){ .name = name });
-		if (!ret)
-			ret = describe(symbol, type, i - first, &in_order, vector_last(&out->list));
-	}
-	return ret;
-}
-
-static void argument_free(struct argument *argument)
-{
-	free(argument->type);
-	free(argument->cast);
-	free(argument->variable);
-	free(argument->in_d);
-}
-
-void arguments_free(struct arguments *arguments)
-{
-	for_each(argument, &arguments->list)
-		argument_free(argument);
-	vector_free(&arguments->list);
-	argument_free(&arguments->result);
 }

@@ -1,44 +1,59 @@
-/* SPDX-License-Identifier: MIT */
-/* How a D script reaches the arguments of a function or a tracepoint, which it gets as integers. */
+// SPDX-License-Identifier: MIT
+/*
+ * The one comparison of a probe's arguments in two kernels. `diff` prints it for each argument, and
+ * `check` for those that a script reads. A script casts arg0 to what it takes it for, so a change
+ * compiles, and gives wrong values.
+ */
 #pragma once
 
-#include "tools/kernel/btf/declarator.h"
-#include "tools/kernel/btf/symbol.h"
+#include "tools/kernel/probe.h"
 
-#define D_ARGUMENTS 10
-#define PAST_D_ARGUMENTS "D has only arg0 to arg9"
-
-struct argument {
-	const char *name; /* empty if it has none */
-	char *type;
-	char *cast;	    /* the type that D gives it; or NULL */
-	char *in_d;	    /* such as "(struct bio *)arg0"; NULL if nothing reaches it */
-	char *variable;	    /* that a printed clause puts it in; or NULL */
-	const char *remark; /* why not, or why the cast is not to its own type; or NULL */
-	const char *member; /* what the cast gives, of a struct that is passed by value; or NULL */
+enum effect {
+	UNCHANGED,
+	DOUBTFUL, /* a new name, or an enum for a number: the values may be the same, or others */
+	CHANGED,
 };
 
-struct arguments {
-	VECTOR(struct argument) list;
-	struct argument result; /* its type is NULL for void */
-	bool is_variadic;
-	const char *why_no_fbt; /* what about the prototype leaves it to rawfbt; or NULL */
+struct argument_change {
+	int position;			  /* or RESULT */
+	const struct argument *old, *new; /* either may be NULL */
+	enum effect effect;
+	const char *new_warning; /* that only the new one has; or NULL */
 };
 
-/* Fills a zeroed @out, which is to be freed in any case. Returns 0, -ENOMEM or -ERR_LIMIT. */
-int arguments_of(const struct symbol *symbol, struct arguments *out);
-void arguments_free(struct arguments *arguments);
+typedef VECTOR(struct argument_change) argument_changes;
+
+struct argument_change argument_compare(const struct probe *old, const struct probe *new,
+					int position);
 
 /*
- * Casts arg@index to the declarator @d of @owner's module, or to the type @plain if D cannot spell
- * that. Both return 0, -ENOMEM or -ERR_LIMIT.
+ * Adds to @out each that has an effect or a new warning. Returns true if any is more than doubtful,
+ * which makes the two probes differ.
  */
-int argument_cast(const struct symbol *owner, const struct declarator *d, const char *plain,
-		  unsigned int index, struct argument *out);
-int argument_cast_to(const char *type, unsigned int index, struct argument *out);
+bool arguments_compare(const struct probe *old, const struct probe *new, argument_changes *out);
 
-/* True if D can write @name as an identifier. */
-bool is_identifier(const char *name);
+/*
+ * Such as "'int count'", or "absent" for NULL, on the heap. If a typedef makes it read like @other,
+ * the type behind that is added.
+ */
+char *argument_quote(const struct argument *argument, const struct argument *other);
 
-/* The same for the name of a probe or a module, which may start with a digit. */
-bool is_plain_name(const char *name);
+/* What has become of a member, an enumerator, or the field of an event. */
+enum {
+	FIELD_ADDED = 1,
+	FIELD_REMOVED = 2,
+	FIELD_MOVED = 4,
+	FIELD_RETYPED = 8, /* its type, or its width as a bit-field */
+	FIELD_RESIZED = 16,
+	FIELD_REVALUED = 32,
+};
+
+struct field_change {
+	const struct argument *old, *new; /* one is NULL if it was added or removed */
+	unsigned int changes;
+};
+
+typedef VECTOR(struct field_change) field_changes;
+
+/* Adds to @out how the fields of two events differ, even if no value does. */
+void fields_compare(const struct probe *old, const struct probe *new, field_changes *out);

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/difference.h"
 
+#include "tools/kernel/untyped.h"
 #include "tools/query/namesakes.h"
 #include "tools/query/path.h"
 #include "tools/query/resolve.h"
-#include "tools/kernel/untyped.h"
+#include "tools/query/shape.h"
 
 struct comparer {
-	const struct comparison *comparison;
+	const struct two_kernels *kernels;
 	unsigned int ignored;
 	const char *path;	/* NULL unless a name is compared */
 	bool has_only_untyped;	/* no definition of the name has a type in either kernel */
@@ -17,11 +18,11 @@ struct comparer {
 	struct error *err;
 };
 
-static struct comparer comparer_of(const struct comparison *comparison, struct error *err)
+static struct comparer comparer_of(const struct two_kernels *kernels, struct error *err)
 {
-	return (struct comparer){ comparison,
-				  outline_must_ignore(&comparison->old->vmlinux.btf) |
-					  outline_must_ignore(&comparison->new->vmlinux.btf),
+	return (struct comparer){ kernels,
+				  outline_must_ignore(&kernels->old->vmlinux.btf) |
+					  outline_must_ignore(&kernels->new->vmlinux.btf),
 				  .err = err };
 }
 
@@ -30,30 +31,32 @@ static void difference_free(struct difference *difference)
 	outline_free(&difference->old_outline);
 	outline_free(&difference->new_outline);
 	vector_free(&difference->fields);
+	probe_free(&difference->old_probe);
+	probe_free(&difference->new_probe);
+	vector_free(&difference->arguments);
 }
 
 static int report(struct comparer *c, const struct difference *difference)
 {
 	c->report_count++;
-	return c->comparison->visit(difference, c->comparison->arg);
+	return c->kernels->visit(difference, c->kernels->arg);
 }
 
-static int add_change(struct difference *d, const struct field *old, const struct field *new,
-		      unsigned int changes)
+static void add_change(struct difference *d, const struct field *old, const struct field *new,
+		       unsigned int changes)
 {
-	if (!changes)
-		return 0;
-	return vector_push(&d->fields, (struct field_difference){ old, new, changes });
+	if (changes)
+		xpush(&d->fields, (struct field_difference){ old, new, changes });
 }
 
-static int compare_fields(struct difference *d, const struct field *old, const struct field *new)
+static void compare_fields(struct difference *d, const struct field *old, const struct field *new)
 {
 	unsigned int changes = 0;
 
 	if (!old || !new || !old->enumerator.name != !new->enumerator.name) {
-		if (old && add_change(d, old, NULL, FIELD_REMOVED))
-			return -ENOMEM;
-		return new ? add_change(d, NULL, new, FIELD_ADDED) : 0;
+		add_change(d, old, NULL, old ? FIELD_REMOVED : 0);
+		add_change(d, NULL, new, new ? FIELD_ADDED : 0);
+		return;
 	}
 	if (old->shape != new->shape)
 		changes |= old->enumerator.name ? FIELD_REVALUED : FIELD_RETYPED;
@@ -61,7 +64,7 @@ static int compare_fields(struct difference *d, const struct field *old, const s
 		changes |= FIELD_MOVED;
 	if (old->size != new->size)
 		changes |= FIELD_RESIZED;
-	return add_change(d, old, new, changes);
+	add_change(d, old, new, changes);
 }
 
 /* The name of @field within the member @outer, whose own name is a path; or NULL. */
@@ -77,30 +80,24 @@ static const char *name_inside(const struct field *field, const char *outer)
 }
 
 /* Compares the fields within the member @outer, or all if that is empty. */
-static int compare_inside(struct difference *d, const char *outer)
+static void compare_inside(struct difference *d, const char *outer)
 {
-	int ret = 0;
-
 	for_each(old, &d->old_outline.fields) {
-		if (!ret && name_inside(old, outer) &&
-		    !outline_find_field(&d->new_outline, old->name))
-			ret = compare_fields(d, old, NULL);
+		if (name_inside(old, outer) && !outline_find_field(&d->new_outline, old->name))
+			compare_fields(d, old, NULL);
 	}
 	for_each(new, &d->new_outline.fields) {
-		if (!ret && name_inside(new, outer))
-			ret = compare_fields(d, outline_find_field(&d->old_outline, new->name),
-					     new);
+		if (name_inside(new, outer))
+			compare_fields(d, outline_find_field(&d->old_outline, new->name), new);
 	}
-	return ret;
 }
 
 static int make_outlines(const struct comparer *c, struct difference *d)
 {
-	const int ret = outline_make(d->old, c->ignored, &d->old_outline);
-
-	if (ret)
-		return ret;
-	return outline_make(d->new, c->ignored, &d->new_outline);
+	if (outline_make(d->old, c->ignored, &d->old_outline) ||
+	    outline_make(d->new, c->ignored, &d->new_outline))
+		return fail_too_large(c->err, d->old->name);
+	return 0;
 }
 
 static bool has_type(const struct symbol *symbol)
@@ -118,21 +115,23 @@ static int compare_pair(struct pair pair, void *arg)
 	cleanup(difference_free) struct difference d = { old, new,
 							 .is_one_of_several =
 								 pair.is_one_of_several };
-	int ret;
 
 	if (difference_lacks_a_type(&d))
 		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
+	if (old && new &&symbol_is_traced(old)) {
+		probe_of_symbol(old, &d.old_probe);
+		probe_of_symbol(new, &d.new_probe);
+		pair.differ |= arguments_compare(&d.old_probe, &d.new_probe, &d.arguments);
+	}
 	d.is_alike = !pair.differ;
 	if (d.is_alike)
 		return c->path && old && symbol_is_traced(old) ? report(c, &d) : 0;
 	if ((old && !new && old->kind == SYMBOL_BASE) || (new && !old &&new->kind == SYMBOL_BASE))
 		return 0;
 	if (old && new) {
-		ret = make_outlines(c, &d);
-		if (!ret)
-			ret = compare_inside(&d, "");
-		if (ret)
-			return outline_explain(ret, old->name, c->err);
+		if (make_outlines(c, &d))
+			return -ERR_LIMIT;
+		compare_inside(&d, "");
 	}
 	return report(c, &d);
 }
@@ -143,22 +142,20 @@ static int compare_step(struct comparer *c, const struct destination *old,
 {
 	cleanup(difference_free) struct difference d = { .old = &old->owner, .new = &new->owner };
 	const bool is_last = !strpbrk(old->rest, ".>");
-	int ret = make_outlines(c, &d);
 
-	if (!ret)
-		ret = compare_fields(&d, outline_find_field(&d.old_outline, old->field),
-				     outline_find_field(&d.new_outline, new->field));
+	if (make_outlines(c, &d))
+		return -ERR_LIMIT;
+	compare_fields(&d, outline_find_field(&d.old_outline, old->field),
+		       outline_find_field(&d.new_outline, new->field));
 	c->has_retyped_step = d.fields.count && d.fields.items[0].changes & FIELD_RETYPED;
-	if (!ret && is_last && strcmp(old->field, new->field) == 0)
-		ret = compare_inside(&d, old->field);
-	if (ret || !d.fields.count)
-		return outline_explain(ret, old->owner.name, c->err);
-	return report(c, &d);
+	if (is_last && strcmp(old->field, new->field) == 0)
+		compare_inside(&d, old->field);
+	return d.fields.count ? report(c, &d) : 0;
 }
 
 /* How far a path has been followed in one kernel. */
 struct path_cursor {
-	struct browser *browser;
+	struct kernel *kernel;
 	const struct symbol *start; /* NULL if the kernel lacks it */
 	struct destination place;
 	int status; /* as from path_next() */
@@ -168,7 +165,7 @@ static int follow_to_end(const struct comparer *c, struct path_cursor *cursor)
 {
 	if (!cursor->start)
 		return -ENOENT;
-	return path_follow(cursor->browser, cursor->start, c->path, &cursor->place, c->err);
+	return path_follow(cursor->kernel, cursor->start, c->path, &cursor->place, c->err);
 }
 
 static bool is_at_member(const struct path_cursor *cursor)
@@ -181,13 +178,13 @@ static int compare_steps(struct comparer *c, struct path_cursor *old, struct pat
 	struct error unused;
 	int ret = 0;
 
-	old->status = path_start(old->browser, old->start, c->path, &old->place, &unused);
-	new->status = path_start(new->browser, new->start, c->path, &new->place, &unused);
+	old->status = path_start(old->kernel, old->start, c->path, &old->place, &unused);
+	new->status = path_start(new->kernel, new->start, c->path, &new->place, &unused);
 	if (old->status || new->status)
 		return 0;
 	do {
-		old->status = path_next(old->browser, &old->place, &unused);
-		new->status = path_next(new->browser, &new->place, &unused);
+		old->status = path_next(old->kernel, &old->place, &unused);
+		new->status = path_next(new->kernel, &new->place, &unused);
 		if (is_at_member(old) && is_at_member(new))
 			ret = compare_step(c, &old->place, &new->place);
 	} while (!ret && old->status > 0 && new->status > 0);
@@ -203,24 +200,23 @@ static int compare_ends(struct comparer *c, const struct destination *old,
 {
 	cleanup(difference_free) struct difference d = { .old = &old->container,
 							 .new = &new->container };
-	auto_free char *name = strdup(c->path + strspn(c->path, ".->"));
+	auto_free char *name = xstrdup(c->path + strspn(c->path, ".->"));
 	struct field was, is;
 	unsigned int changes = 0;
-	int ret = name ? outline_value(d.old->btf, old->member, c->ignored, &was) : -ENOMEM;
 
-	if (!ret)
-		ret = outline_value(d.new->btf, new->member, c->ignored, &is);
-	if (ret)
-		return outline_explain(ret, d.old->name, c->err);
+	if (outline_value(d.old->btf, old->member, c->ignored, &was) ||
+	    outline_value(d.new->btf, new->member, c->ignored, &is))
+		return fail_too_large(c->err, d.old->name);
 	was.name = is.name = name;
-	if (was.shape != is.shape && !c->has_retyped_step)
+	if (!c->has_retyped_step &&
+	    (was.shape != is.shape ||
+	     members_differ(d.old->btf, old->member, d.new->btf, new->member)))
 		changes |= FIELD_RETYPED;
 	if (was.member.offset != is.member.offset && (!has_reported || strchr(c->path, '[')))
 		changes |= FIELD_MOVED;
 	if (was.size != is.size && !has_reported)
 		changes |= FIELD_RESIZED;
-	if (add_change(&d, &was, &is, changes))
-		return fail_memory(c->err, name);
+	add_change(&d, &was, &is, changes);
 	return changes ? report(c, &d) : 0;
 }
 
@@ -228,25 +224,21 @@ static int compare_ends(struct comparer *c, const struct destination *old,
 static int compare_starts(struct comparer *c, const struct symbol *old, const struct symbol *new)
 {
 	struct field was, is;
-	int ret;
 
 	if (old->kind != SYMBOL_VARIABLE)
 		return 0;
-	ret = outline_value(old->btf, (struct member){ .type = symbol_type(old) }, c->ignored,
-			    &was);
-	if (!ret)
-		ret = outline_value(new->btf, (struct member){ .type = symbol_type(new) },
-				    c->ignored, &is);
-	if (ret)
-		return outline_explain(ret, old->name, c->err);
+	if (outline_value(old->btf, (struct member){ .type = symbol_type(old) }, c->ignored,
+			  &was) ||
+	    outline_value(new->btf, (struct member){ .type = symbol_type(new) }, c->ignored, &is))
+		return fail_too_large(c->err, old->name);
 	return compare_pair((struct pair){ old, new, .differ = was.shape != is.shape }, c);
 }
 
 static int compare_paths(struct pair starts, void *arg)
 {
 	struct comparer *c = arg;
-	struct path_cursor old = { .browser = c->comparison->old, .start = starts.old };
-	struct path_cursor new = { .browser = c->comparison->new, .start = starts.new };
+	struct path_cursor old = { .kernel = c->kernels->old, .start = starts.old };
+	struct path_cursor new = { .kernel = c->kernels->new, .start = starts.new };
 	const size_t earlier_reports = c->report_count;
 	const int in_old = follow_to_end(c, &old);
 	int in_new, ret;
@@ -287,37 +279,37 @@ static struct symbol with_usual_name(struct symbol symbol)
 
 static int collect(const struct symbol *symbol, void *list)
 {
-	if (!symbol_is_defined(symbol) ||
-	    (symbol->kind == SYMBOL_ENUMERATOR && *reader_name(symbol->btf, symbol->id)))
-		return 0;
-	return vector_push((symbol_list *)list, with_usual_name(*symbol));
+	if (symbol_is_defined(symbol) &&
+	    !(symbol->kind == SYMBOL_ENUMERATOR && *reader_name(symbol->btf, symbol->id)))
+		xpush((symbol_list *)list, with_usual_name(*symbol));
+	return 0;
 }
 
-static int collect_all(struct browser *browser, unsigned int kinds, symbol_list *out,
+static int collect_all(struct kernel *kernel, unsigned int kinds, symbol_list *out,
 		       struct error *err)
 {
-	int ret = browser_match_modules(browser, &(struct module_match){ 0 }, err);
+	const int ret = kernel_match_modules(kernel, &(struct module_match){ 0 }, err);
 
-	if (!ret && (unit_visit(&browser->vmlinux, kinds, collect, out) ||
-		     browser_visit_matched(browser, kinds, collect, out)))
-		return fail_memory(err, "the comparison");
 	if (ret)
 		return ret;
-	return untyped_add_all(browser, kinds, out, err);
+	part_visit(&kernel->vmlinux, kinds, collect, out);
+	kernel_visit_matched(kernel, kinds, collect, out);
+	untyped_add_all(kernel, kinds, out);
+	return 0;
 }
 
-int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err)
+int difference_of_all(const struct two_kernels *kernels, unsigned int kinds, struct error *err)
 {
-	struct comparer c = comparer_of(comparison, err);
+	struct comparer c = comparer_of(kernels, err);
 	auto_vector symbol_list old = { 0 }, new = { 0 };
 	int ret;
 
 	if (c.ignored & IGNORE_BEYOND_CTF)
 		kinds &= TYPE_KINDS;
-	ret = collect_all(comparison->old, kinds, &old, err);
+	ret = collect_all(kernels->old, kinds, &old, err);
 	if (ret)
 		return ret;
-	ret = collect_all(comparison->new, kinds, &new, err);
+	ret = collect_all(kernels->new, kinds, &new, err);
 	if (ret)
 		return ret;
 	return namesakes_pair(&old, &new, c.ignored, compare_pair, &c, err);
@@ -337,10 +329,10 @@ static bool is_beyond_ctf(const struct symbol *symbol)
 }
 
 /* Leaves in @out the definitions that can be compared. Finding none is no failure here. */
-static int collect_named(const struct comparer *c, struct browser *browser,
+static int collect_named(const struct comparer *c, struct kernel *kernel,
 			 const struct question *question, bool everywhere, struct resolution *out)
 {
-	int ret = resolve_quietly(browser, question, everywhere, out, c->err);
+	int ret = resolve_quietly(kernel, question, everywhere, out, c->err);
 	size_t kept = 0;
 
 	for_each(symbol, &out->symbols) {
@@ -378,7 +370,7 @@ static int explain_miss(const struct comparer *c, const struct question *questio
 			const struct reading *found)
 {
 	if (!found)
-		return resolve_explain_miss(c->comparison->new, question, c->err);
+		return resolve_explain_miss(c->kernels->new, question, c->err);
 	return fail(c->err, ENOENT, "%s%s is only declared%s", tag_keyword(found->name.tag),
 		    found->name.name,
 		    c->ignored & IGNORE_BEYOND_CTF ?
@@ -387,18 +379,18 @@ static int explain_miss(const struct comparer *c, const struct question *questio
 			    "");
 }
 
-int difference_of_name(const struct comparison *comparison, const struct question *question,
+int difference_of_name(const struct two_kernels *kernels, const struct question *question,
 		       bool everywhere, struct error *err)
 {
 	cleanup(resolution_free) struct resolution old = { 0 }, new = { 0 };
-	struct comparer c = comparer_of(comparison, err);
+	struct comparer c = comparer_of(kernels, err);
 	int ret = 0;
 
 	/* What one vmlinux has and the other lacks may have moved to a module, or from one. */
 	for (int round = everywhere; !ret && round <= 1; round++) {
-		ret = collect_named(&c, comparison->old, question, round, &old);
+		ret = collect_named(&c, kernels->old, question, round, &old);
 		if (!ret)
-			ret = collect_named(&c, comparison->new, question, round, &new);
+			ret = collect_named(&c, kernels->new, question, round, &new);
 		if (kinds_in_vmlinux(&old.symbols) == kinds_in_vmlinux(&new.symbols))
 			break;
 	}
@@ -411,8 +403,8 @@ int difference_of_name(const struct comparison *comparison, const struct questio
 	if (!*c.path)
 		return namesakes_pair(&old.symbols, &new.symbols, c.ignored, compare_pair, &c, err);
 	if (old.symbols.count > 1 || new.symbols.count > 1) {
-		path_hash_each(comparison->old, &old.symbols, c.path);
-		path_hash_each(comparison->new, &new.symbols, c.path);
+		path_hash_each(kernels->old, &old.symbols, c.path);
+		path_hash_each(kernels->new, &new.symbols, c.path);
 	}
 	ret = namesakes_pair(&old.symbols, &new.symbols, c.ignored, compare_paths, &c, err);
 	return ret || c.has_followed_path ? ret : -ENOENT;

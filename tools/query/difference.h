@@ -1,22 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What has changed between two kernels. Merely moving to another module is no change, and neither
- * is a new name for a parameter. If either kernel is an entry, only what entries hold is compared.
+ * is what arguments.h finds only doubtful. If either kernel is an entry, only what entries hold is
+ * compared.
  */
 #pragma once
 
-#include "tools/kernel/model.h"
 #include "tools/kernel/btf/outline.h"
+#include "tools/query/arguments.h"
 #include "tools/query/question.h"
-
-enum field_change {
-	FIELD_ADDED = 1,
-	FIELD_REMOVED = 2,
-	FIELD_MOVED = 4,
-	FIELD_RETYPED = 8, /* its type, or its width as a bit-field */
-	FIELD_RESIZED = 16,
-	FIELD_REVALUED = 32,
-};
 
 struct field_difference {
 	const struct field *old, *new; /* one is NULL if it was added or removed */
@@ -31,6 +23,8 @@ struct difference {
 	/* If both have a type: */
 	struct outline old_outline, new_outline;
 	VECTOR(struct field_difference) fields;
+	struct probe old_probe, new_probe; /* of a function or a tracepoint */
+	argument_changes arguments;
 };
 
 /* Gets each difference, which lasts for the call. Anything but 0 ends the comparison. */
@@ -42,8 +36,8 @@ static inline bool difference_lacks_a_type(const struct difference *d)
 	       (d->new != NULL &&symbol_is_untyped(d->new));
 }
 
-struct comparison {
-	struct browser *old, *new;
+struct two_kernels {
+	struct kernel *old, *new;
 	difference_visitor *visit;
 	void *arg;
 };
@@ -52,12 +46,12 @@ struct comparison {
  * Compares all symbols of these @kinds, in order of name. An enum with a name stands for its
  * enumerators. What has a type in neither kernel (untyped.h) is left out.
  */
-int difference_of_all(const struct comparison *comparison, unsigned int kinds, struct error *err);
+int difference_of_all(const struct two_kernels *kernels, unsigned int kinds, struct error *err);
 
 /*
  * Compares each definition of a name; or if it has a path, each step along that. The @question must
  * follow each. Modules are searched as resolve.h says. A function or a tracepoint is visited even
  * if it is alike in both. It is -ENOENT if neither kernel has the name.
  */
-int difference_of_name(const struct comparison *comparison, const struct question *question,
+int difference_of_name(const struct two_kernels *kernels, const struct question *question,
 		       bool everywhere, struct error *err);

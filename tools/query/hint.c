@@ -2,6 +2,7 @@
 #include "tools/query/hint.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "cache/base/text.h"
@@ -177,8 +178,7 @@ static void consider_rows(struct hints *hints, const struct row *outer, unsigned
 {
 	char path[WALK_PATH_SIZE];
 
-	for_each_row(row, outer)
-	{
+	for_each_row(row, outer) {
 		const char *name = row.member.name;
 		const unsigned int inner_levels = levels + (*name != '\0');
 		unsigned int rank = RANK_FAR;
@@ -222,4 +222,10 @@ void hints_append(const struct hints *hints, struct error *err)
 			error_set(err, "%s%s '%s'%s", err->text, i ? lead : "; did you mean",
 				  hints->names[i], is_last ? "?" : "");
 	}
+}
+
+bool is_own_provider(const char *text)
+{
+	return fnmatch("@(cpc|dtrace|io|ip|lockstat|proc|profile|sched|tcp|udp)?(:*)", text,
+		       FNM_EXTMATCH) == 0;
 }

@@ -28,3 +28,9 @@ void hints_consider_members(struct hints *hints, const struct btf_reader *btf, u
 
 /* Adds such as "; did you mean 'a' or 'b'?" to the message in @err, or nothing. */
 void hints_append(const struct hints *hints, struct error *err);
+
+/*
+ * True for a provider whose probes DTrace makes itself, such as io or sched. The model knows
+ * nothing of those. @text may go on with a colon.
+ */
+bool is_own_provider(const char *text);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/namesakes.h"
 
+#include "cache/source/hash.h"
+
 /* Thousands of structs may share a name, so each is held against only so many of the others. */
 #define MAX_CANDIDATES 32
 
 struct item {
 	const struct symbol *symbol;
 	uint64_t fingerprint;
+	uint64_t names;		/* a hash of the names of a function's parameters */
 	struct outline outline; /* once it has been needed */
 	struct item *partner;
 	bool is_repeat; /* another item says all that this one would */
@@ -25,6 +28,7 @@ enum key {
 	SAME_DEFINITION = 2,
 	SAME_PARTNER = 4,
 	SIMILAR_FIELDS = 8,
+	SAME_NAMES = 16,
 };
 
 struct pairing {
@@ -44,8 +48,10 @@ static int compare_keys(const struct item *a, const struct item *b, unsigned int
 
 	if (!order && key & SAME_DEFINITION)
 		order = compare_numbers(a->fingerprint, b->fingerprint);
+	if (!order && key & SAME_NAMES)
+		order = compare_numbers(a->names, b->names);
 	if (!order && key & SAME_PARTNER && a->partner && b->partner)
-		order = compare_numbers(a->partner->fingerprint, b->partner->fingerprint);
+		order = compare_keys(a->partner, b->partner, key & ~SAME_PARTNER);
 	return order;
 }
 
@@ -72,7 +78,7 @@ static void sort_side(struct side *side, unsigned int selection, unsigned int ke
 	side->sorted.count = 0;
 	for_each(item, &side->items) {
 		if (!item->is_repeat && selection & (item->partner ? SELECT_PAIRED : SELECT_SINGLE))
-			side->sorted.items[side->sorted.count++] = item;
+			xpush(&side->sorted, item);
 	}
 	if (side->sorted.count > 1)
 		qsort_r(side->sorted.items, side->sorted.count, sizeof(struct item *),
@@ -156,11 +162,13 @@ static void mark_repeats(struct side *side, unsigned int selection, unsigned int
 	}
 }
 
+/* From the surest sign that two are the same thing to the weakest. */
 static void find_partners(struct pairing *p, enum symbol_kind kind)
 {
 	const bool is_type = 1u << kind & (TYPE_KINDS | KINDS(ENUMERATOR));
 	const unsigned int repeat = is_type ? SAME_DEFINITION : SAME_DEFINITION | SAME_MODULE;
 
+	pair_by(p, SAME_MODULE | SAME_DEFINITION | SAME_NAMES);
 	pair_by(p, SAME_MODULE | SAME_DEFINITION);
 	pair_by(p, SAME_MODULE | SIMILAR_FIELDS);
 	pair_by(p, SAME_MODULE);
@@ -169,7 +177,7 @@ static void find_partners(struct pairing *p, enum symbol_kind kind)
 	mark_repeats(&p->new, SELECT_SINGLE, repeat);
 	pair_by(p, SIMILAR_FIELDS);
 	pair_by(p, 0);
-	mark_repeats(&p->old, SELECT_PAIRED, SAME_DEFINITION | SAME_PARTNER);
+	mark_repeats(&p->old, SELECT_PAIRED, SAME_DEFINITION | SAME_NAMES | SAME_PARTNER);
 }
 
 static int compare_names(const struct symbol *a, const struct symbol *b)
@@ -188,6 +196,19 @@ static void empty_side(struct side *side)
 	side->items.count = side->sorted.count = 0;
 }
 
+static uint64_t hash_of_names(const struct symbol *symbol)
+{
+	const struct btf_type *t = reader_type(symbol->btf, symbol_type(symbol));
+	uint64_t hash = 0;
+
+	for (uint32_t i = 0; btf_is_func_proto(t) && i < btf_vlen(t); i++) {
+		const char *name = reader_string(symbol->btf, btf_params(t)[i].name_off);
+
+		hash = hash_mix(hash, name, strlen(name));
+	}
+	return hash;
+}
+
 static void take_namesakes(struct pairing *p, struct side *side, const struct symbol *like)
 {
 	empty_side(side);
@@ -196,11 +217,9 @@ static void take_namesakes(struct pairing *p, struct side *side, const struct sy
 		struct item item = { .symbol = side->next };
 
 		p->status = outline_fingerprint(item.symbol, p->ignored, &item.fingerprint);
-		if (!p->status)
-			p->status = vector_push(&side->items, item);
+		item.names = hash_of_names(item.symbol);
+		xpush(&side->items, item);
 	}
-	if (!p->status)
-		p->status = vector_reserve(&side->sorted, side->items.count);
 }
 
 static int compare_with_item(const void *symbol, const void *item)
@@ -256,14 +275,9 @@ static int visit_pairs(const struct pairing *p, pair_visitor *visit, void *arg)
 	return ret;
 }
 
-static int compare_symbols(const void *left, const void *right)
-{
-	return symbol_compare(left, right);
-}
-
 static struct side side_of(symbol_list *list)
 {
-	vector_sort(list, compare_symbols);
+	vector_sort(list, symbol_compare);
 	return (struct side){ .next = list->items,
 			      .end = list->count ? list->items + list->count : list->items };
 }
@@ -292,7 +306,7 @@ int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int ignored, pai
 		if (!p.status)
 			find_partners(&p, first->kind);
 		if (p.status)
-			ret = outline_explain(p.status, first->name, err);
+			ret = fail_too_large(err, first->name);
 		else
 			ret = visit_pairs(&p, visit, arg);
 	}

@@ -6,15 +6,14 @@
 #include "cache/base/reserved.h"
 #include "cache/source/hash.h"
 #include "tools/kernel/btf/declarator.h"
-#include "tools/query/hint.h"
 #include "tools/kernel/btf/outline.h"
+#include "tools/query/hint.h"
 #include "tools/query/resolve.h"
 
 /* Looks into anonymous members too, as C does. */
 static bool find_member(const struct row *outer, const char *name, struct member *out)
 {
-	for_each_row(row, outer)
-	{
+	for_each_row(row, outer) {
 		if (strcmp(row.member.name, name) == 0) {
 			*out = row.member;
 			return true;
@@ -56,7 +55,7 @@ static void note_owner(struct destination *place)
 }
 
 /* Counts offsets from the type @id from now on. */
-static int enter(struct browser *browser, struct destination *place, uint32_t id, struct error *err)
+static int enter(struct kernel *kernel, struct destination *place, uint32_t id, struct error *err)
 {
 	struct symbol *container = &place->container;
 	uint32_t bare = reader_resolve(container->btf, id);
@@ -67,7 +66,7 @@ static int enter(struct browser *browser, struct destination *place, uint32_t id
 	container->name = reader_name(container->btf, container->id);
 	container->kind = symbol_kind_of(reader_type(container->btf, container->id));
 	if (btf_is_fwd(reader_type(container->btf, bare)))
-		ret = resolve_declaration(browser, container, err);
+		ret = resolve_declaration(kernel, container, err);
 	place->member = (struct member){ .name = place->member.name, .type = container->id };
 	return ret;
 }
@@ -75,14 +74,12 @@ static int enter(struct browser *browser, struct destination *place, uint32_t id
 static int refuse(const struct destination *place, const char *what, const char *name,
 		  struct error *err)
 {
-	auto_free char *type = NULL;
+	auto_free char *type = spell_declaration(place->container.btf, place->member.type, "", 0);
 
-	if (spell_declaration(place->container.btf, place->member.type, "", 0, &type) == -ENOMEM)
-		return fail_memory(err, name);
 	return fail(err, ENOENT, "%s has no %s '%s'", type ?: "the type", what, name);
 }
 
-static int step_to_element(struct browser *browser, struct destination *place, uint64_t index,
+static int step_to_element(struct kernel *kernel, struct destination *place, uint64_t index,
 			   struct error *err)
 {
 	const struct btf_type *t = current_type(place);
@@ -92,7 +89,7 @@ static int step_to_element(struct browser *browser, struct destination *place, u
 
 	note_owner(place);
 	if (btf_is_ptr(t))
-		ret = enter(browser, place, t->type, err);
+		ret = enter(kernel, place, t->type, err);
 	else if (btf_is_array(t) && (index < btf_array(t)->nelems || !btf_array(t)->nelems))
 		place->member.type = btf_array(t)->type;
 	else
@@ -107,7 +104,7 @@ static int step_to_element(struct browser *browser, struct destination *place, u
 	return 0;
 }
 
-static int step_to_member(struct browser *browser, struct destination *place, const char *name,
+static int step_to_member(struct kernel *kernel, struct destination *place, const char *name,
 			  struct error *err)
 {
 	struct hints hints = { .wanted = name };
@@ -117,7 +114,7 @@ static int step_to_member(struct browser *browser, struct destination *place, co
 	int ret = 0;
 
 	if (btf_is_ptr(current_type(place)) || btf_is_array(current_type(place)))
-		ret = step_to_element(browser, place, 0, err);
+		ret = step_to_element(kernel, place, 0, err);
 	if (ret)
 		return ret;
 	if (!btf_is_composite(current_type(place))) {
@@ -132,14 +129,12 @@ static int step_to_member(struct browser *browser, struct destination *place, co
 	if (find_member(&row, name, &place->member))
 		return 0;
 	ret = refuse(place, "member", name, err);
-	if (ret != -ENOENT)
-		return ret;
 	hints_consider_members(&hints, walk.btf, place->member.type);
 	hints_append(&hints, err);
 	return ret;
 }
 
-int path_start(struct browser *browser, const struct symbol *start, const char *path,
+int path_start(struct kernel *kernel, const struct symbol *start, const char *path,
 	       struct destination *out, struct error *err)
 {
 	const bool is_variable = start->kind == SYMBOL_VARIABLE;
@@ -154,7 +149,7 @@ int path_start(struct browser *browser, const struct symbol *start, const char *
 			    "%s is a variable, but the BTF lacks its type: start the path from the "
 			    "struct that the kernel's source gives it",
 			    start->name);
-	ret = enter(browser, out, is_variable ? symbol_type(start) : start->id, err);
+	ret = enter(kernel, out, is_variable ? symbol_type(start) : start->id, err);
 	if (!*out->container.name) {
 		out->container.name = out->member.name = start->name;
 		out->container.kind = start->kind;
@@ -165,46 +160,46 @@ int path_start(struct browser *browser, const struct symbol *start, const char *
 	return ret;
 }
 
-int path_next(struct browser *browser, struct destination *place, struct error *err)
+int path_next(struct kernel *kernel, struct destination *place, struct error *err)
 {
 	struct path_step step;
 	int ret;
 
 	while ((ret = type_name_next_step(&place->rest, &step, err)) > 0) {
 		if (*step.member) {
-			ret = step_to_member(browser, place, step.member, err);
+			ret = step_to_member(kernel, place, step.member, err);
 			return ret ? ret : 1;
 		}
-		ret = step_to_element(browser, place, step.index, err);
+		ret = step_to_element(kernel, place, step.index, err);
 		if (ret)
 			break;
 	}
 	return ret;
 }
 
-int path_follow(struct browser *browser, const struct symbol *start, const char *path,
+int path_follow(struct kernel *kernel, const struct symbol *start, const char *path,
 		struct destination *out, struct error *err)
 {
-	int ret = path_start(browser, start, path, out, err);
+	int ret = path_start(kernel, start, path, out, err);
 
 	if (ret)
 		return ret;
 	do
-		ret = path_next(browser, out, err);
+		ret = path_next(kernel, out, err);
 	while (ret > 0);
 	return ret;
 }
 
-static uint64_t hash_of_path(struct browser *browser, const struct symbol *start, const char *path)
+static uint64_t hash_of_path(struct kernel *kernel, const struct symbol *start, const char *path)
 {
 	struct destination place;
 	struct error unused;
 	struct field step;
 	uint64_t hash = 0;
 
-	if (path_start(browser, start, path, &place, &unused))
+	if (path_start(kernel, start, path, &place, &unused))
 		return 0;
-	while (path_next(browser, &place, &unused) > 0 &&
+	while (path_next(kernel, &place, &unused) > 0 &&
 	       outline_value(place.container.btf, place.member, 0, &step) == 0) {
 		const uint64_t facts[] = { step.shape, step.member.offset, step.size };
 
@@ -213,8 +208,8 @@ static uint64_t hash_of_path(struct browser *browser, const struct symbol *start
 	return hash;
 }
 
-void path_hash_each(struct browser *browser, symbol_list *symbols, const char *path)
+void path_hash_each(struct kernel *kernel, symbol_list *symbols, const char *path)
 {
 	for (size_t i = 0; *path && i < symbols->count; i++)
-		symbols->items[i].path_hash = hash_of_path(browser, &symbols->items[i], path);
+		symbols->items[i].path_hash = hash_of_path(kernel, &symbols->items[i], path);
 }

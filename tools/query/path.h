@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "tools/kernel/model.h"
 #include "tools/kernel/btf/walk.h"
+#include "tools/kernel/model.h"
 
 struct destination {
 	const char *rest;	 /* of the path */
@@ -27,21 +27,21 @@ struct destination {
 };
 
 /* @start is a type or a variable. */
-int path_start(struct browser *browser, const struct symbol *start, const char *path,
+int path_start(struct kernel *kernel, const struct symbol *start, const char *path,
 	       struct destination *out, struct error *err);
 
 /*
  * Goes on to the next member, past any indexes. Returns 1, or 0 at the end of the path. An unknown
  * member is -ENOENT, with a hint.
  */
-int path_next(struct browser *browser, struct destination *place, struct error *err);
+int path_next(struct kernel *kernel, struct destination *place, struct error *err);
 
 /* Both of those, to the end. */
-int path_follow(struct browser *browser, const struct symbol *start, const char *path,
+int path_follow(struct kernel *kernel, const struct symbol *start, const char *path,
 		struct destination *out, struct error *err);
 
 /*
  * Sets the ->path_hash of each symbol from the types and offsets along @path. It is part of the
  * fingerprint, so two equal definitions then differ if the path leads to different things.
  */
-void path_hash_each(struct browser *browser, symbol_list *symbols, const char *path);
+void path_hash_each(struct kernel *kernel, symbol_list *symbols, const char *path);

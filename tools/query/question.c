@@ -17,12 +17,6 @@
 #define POINT "?(entry|return|\\*)"
 #define COMPILER_SUFFIX "+(.@(isra|constprop|part|llvm|lto_priv|cold|__uniq).+([0-9])|.cold)"
 
-struct parser {
-	struct question *question;
-	unsigned int kinds;
-	int status;
-};
-
 static bool matches(const char *pattern, const char *text)
 {
 	return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
@@ -35,11 +29,11 @@ static bool is_same(const struct reading *a, const struct reading *b)
 	       !(a->kinds & ~b->kinds);
 }
 
-static void add(struct parser *p, struct reading *reading)
+static void add(struct question *q, struct reading *reading)
 {
-	reading->kinds &= p->kinds;
-	if (!p->status && *reading->name.name)
-		p->status = vector_push(&p->question->readings, *reading);
+	reading->kinds &= q->kinds;
+	if (*reading->name.name)
+		xpush(&q->readings, *reading);
 }
 
 static void set_module(struct type_name *name, const char *module, size_t length)
@@ -71,7 +65,7 @@ static unsigned int kinds_of(const struct type_name *name)
 }
 
 /* The name is all of @text; with @has_prefix, all that follows a tag and a module. */
-static void add_literal(struct parser *p, const char *text, bool has_prefix,
+static void add_literal(struct question *q, const char *text, bool has_prefix,
 			const struct reading *as_c)
 {
 	struct reading reading = { .name.path = "" };
@@ -90,12 +84,12 @@ static void add_literal(struct parser *p, const char *text, bool has_prefix,
 	snprintf(reading.name.name, sizeof(reading.name.name), "%s", name);
 	reading.kinds = kinds_of(&reading.name);
 	if (!is_same(&reading, as_c))
-		add(p, &reading);
+		add(q, &reading);
 }
 
-static void set_event(struct event_name *out, enum event_provider provider, const char *name)
+static void set_event(struct event_name *out, enum probe_kind kind, const char *name)
 {
-	out->provider = *name ? provider : EVENT_NONE;
+	out->kind = kind;
 	snprintf(out->name, sizeof(out->name), "%s", name);
 }
 
@@ -103,7 +97,7 @@ static void set_event(struct event_name *out, enum event_provider provider, cons
 static void take_syscall_event(const char *name, struct event_name *out)
 {
 	if (matches("sys_@(enter|exit)_?*", name))
-		set_event(out, EVENT_SYSCALL, strchr(name + strlen("sys_"), '_') + 1);
+		set_event(out, PROBE_SYSCALL, strchr(name + strlen("sys_"), '_') + 1);
 }
 
 /*
@@ -125,13 +119,13 @@ static char *take_probe(char *text, struct reading *out, struct event_name *even
 	if (strcmp(fields[0], "syscall") == 0) {
 		count -= count > 2 && matches(POINT, fields[count - 1]);
 		out->kinds = 0;
-		set_event(event, EVENT_SYSCALL, fields[count - 1]);
+		set_event(event, PROBE_SYSCALL, fields[count - 1]);
 		return fields[count - 1];
 	}
 	if (matches(TRACEPOINT_PROVIDER, fields[0])) {
 		out->kinds = KINDS(TRACEPOINT);
 		if (strcmp(fields[0], "sdt") == 0)
-			set_event(event, EVENT_SDT, fields[count - 1]);
+			set_event(event, PROBE_SDT, fields[count - 1]);
 		if (count > 2)
 			snprintf(event->group, sizeof(event->group), "%s", fields[1]);
 		take_syscall_event(fields[count - 1], event);
@@ -175,7 +169,7 @@ static char *skip_to_frame(char *text)
 }
 
 /* Reads a function or a tracepoint as probes and stacks name it. Returns whether @text is that. */
-static bool add_as_traced(struct parser *p, char *text)
+static bool add_as_traced(struct question *q, char *text)
 {
 	struct reading reading = { .name.path = "", .kinds = KINDS(FUNCTION) };
 	const bool has_colon = strchr(text, ':') || (strchr(text, '/') && !strstr(text, "+0x"));
@@ -185,7 +179,7 @@ static bool add_as_traced(struct parser *p, char *text)
 	text += strspn(text, SPACES "?");
 	text[strcspn(text, SPACES)] = '\0';
 	if (has_colon)
-		text = take_probe(text, &reading, &p->question->event);
+		text = take_probe(text, &reading, &q->event);
 	if (!text)
 		return false;
 	suffix = strchr(text, '.');
@@ -198,17 +192,17 @@ static bool add_as_traced(struct parser *p, char *text)
 	}
 	snprintf(reading.name.name, sizeof(reading.name.name), "%s",
 		 take_module(&reading.name, text));
-	add(p, &reading);
+	add(q, &reading);
 	/* DTrace may give a built-in driver's name as the module. */
 	if (reading.name.has_module) {
 		set_module(&reading.name, "", 0);
-		add(p, &reading);
+		add(q, &reading);
 	}
 	return is_certain && *reading.name.name;
 }
 
 /* perf writes a tracepoint as "skb:kfree_skb", tracefs as "skb/kfree_skb", and C as a call. */
-static void add_as_tracepoint(struct parser *p, const char *text)
+static void add_as_tracepoint(struct question *q, const char *text)
 {
 	struct reading reading = { .name.path = "",
 				   .kinds = KINDS(TRACEPOINT),
@@ -221,63 +215,61 @@ static void add_as_tracepoint(struct parser *p, const char *text)
 		name = text + strlen("trace_");
 	snprintf(reading.name.name, sizeof(reading.name.name), "%s", name);
 	if (name != text)
-		add(p, &reading);
-	take_syscall_event(text, &p->question->event);
+		add(q, &reading);
+	take_syscall_event(text, &q->event);
 }
 
 /* In `table[1].size` the brackets are an index. In `table[1]` they are, if that is a variable. */
-static void add_as_c(struct parser *p, const char *text, struct reading *as_c)
+static void add_as_c(struct question *q, const char *text, struct reading *as_c)
 {
 	struct type_name *name = &as_c->name;
 
 	if (!name->dimensions || name->pointers) {
-		add(p, as_c);
+		add(q, as_c);
 		return;
 	}
 	if (!*name->path)
-		add(p, as_c);
+		add(q, as_c);
 	name->has_declarator = false;
 	name->dimensions = 0;
 	as_c->kinds = *name->path ? kinds_of(name) : kinds_of(name) & KINDS(VARIABLE);
 	name->path = strchr(text, '[');
 	as_c->kinds &= kinds_of(name);
-	add(p, as_c);
+	add(q, as_c);
 }
 
-int question_parse(const char *text, unsigned int kinds, struct question *out, struct error *err)
+void question_parse(const char *text, unsigned int kinds, struct question *out)
 {
-	struct parser p = { .question = out, .kinds = kinds };
-	auto_free char *copy = strdup(text), *unescaped = strdup(text);
+	auto_free char *copy = xstrdup(text), *unescaped = xstrdup(text);
 	struct reading as_c = { 0 };
 
-	if (!copy || !unescaped)
-		return fail_memory(err, text);
+	out->text = text;
+	out->kinds = kinds;
 	out->status = type_name_parse(text, &as_c.name, &out->why);
 	as_c.kinds = out->status ? 0 : kinds_of(&as_c.name);
 
 	text_unescape(unescaped);
 	for (int has_prefix = 0; has_prefix <= 1; has_prefix++) {
-		add_literal(&p, text, has_prefix, &as_c);
+		add_literal(out, text, has_prefix, &as_c);
 		if (strcmp(text, unescaped) != 0)
-			add_literal(&p, unescaped, has_prefix, &as_c);
+			add_literal(out, unescaped, has_prefix, &as_c);
 	}
 	out->likeliest = out->readings.count;
-	out->is_probe = add_as_traced(&p, skip_to_frame(copy));
+	out->is_probe = add_as_traced(out, skip_to_frame(copy));
 	if (out->is_probe) {
 		out->status = 0;
 	} else if (!out->status) {
 		out->likeliest = out->readings.count;
-		add_as_c(&p, text, &as_c);
+		add_as_c(out, text, &as_c);
 	}
 	if (!out->is_probe)
-		add_as_tracepoint(&p, text);
+		add_as_tracepoint(out, text);
 	if (!(kinds & KINDS(TRACEPOINT))) {
 		if (question_is_only_event(out))
 			out->status = fail(&out->why, EINVAL,
 					   "%s is a trace event, which --kind leaves out", text);
-		out->event.provider = EVENT_NONE;
+		*out->event.name = '\0';
 	}
-	return p.status ? fail_memory(err, text) : 0;
 }
 
 void question_free(struct question *question)

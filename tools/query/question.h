@@ -12,7 +12,7 @@
 #pragma once
 
 #include "cache/lookup/type_name.h"
-#include "tools/kernel/btf/symbol.h"
+#include "tools/kernel/probe.h"
 
 #define COMPILER_SUFFIX_SIZE 64
 
@@ -25,16 +25,14 @@ struct reading {
 
 /* A probe whose arguments are the fields of a trace event. BTF has no symbol for it. */
 struct event_name {
-	enum event_provider {
-		EVENT_NONE,
-		EVENT_SDT,
-		EVENT_SYSCALL
-	} provider;
+	enum probe_kind kind;		  /* PROBE_SDT or PROBE_SYSCALL, if the name is not empty */
 	char name[LIMIT_NAME_LENGTH + 1]; /* such as "kfree_skb" or "openat" */
 	char group[NAME_MAX + 1];	  /* the second field of an sdt probe; or empty */
 };
 
 struct question {
+	const char *text;
+	unsigned int kinds;
 	VECTOR(struct reading) readings;
 	struct event_name event; /* if the text may be that */
 	bool is_probe;		 /* the text is certainly a probe, or the line of a stack */
@@ -44,12 +42,12 @@ struct question {
 	bool follows_each; /* the caller follows the path from each definition, so none is merged */
 };
 
-/* Fills the zeroed @out, which points into @text. Only @kinds are wanted. Gives 0 or -ENOMEM. */
-int question_parse(const char *text, unsigned int kinds, struct question *out, struct error *err);
+/* Fills the zeroed @out, which points into @text. Only @kinds are wanted. */
+void question_parse(const char *text, unsigned int kinds, struct question *out);
 void question_free(struct question *question);
 
 /* A bare name such as sys_exit_group is an event only if no symbol has it. */
 static inline bool question_is_only_event(const struct question *question)
 {
-	return question->event.provider && question->is_probe;
+	return *question->event.name && question->is_probe;
 }

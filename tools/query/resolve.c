@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/resolve.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "cache/base/reserved.h"
-#include "tools/query/hint.h"
 #include "tools/kernel/btf/outline.h"
 #include "tools/kernel/untyped.h"
+#include "tools/query/hint.h"
 
 struct search {
 	const struct reading *reading;
@@ -37,44 +38,40 @@ static int collect(const struct symbol *symbol, void *arg)
 {
 	struct search *search = arg;
 
-	if (!is_spelling(symbol->name, &search->reading->name))
-		return 0;
-	if (symbol_is_defined(symbol))
-		return vector_push(&search->defined, *symbol);
-	return vector_push(&search->declared, *symbol);
+	if (is_spelling(symbol->name, &search->reading->name))
+		xpush(symbol_is_defined(symbol) ? &search->defined : &search->declared, *symbol);
+	return 0;
 }
 
-static int search_unit(const struct unit *unit, struct search *search)
+static void search_part(const struct part *part, struct search *search)
 {
 	const struct reading *reading = search->reading;
 
-	return symbols_visit_initial(&unit->btf, unit->name, reading->kinds,
-				     reading->name.integer ? '\0' : *reading->name.name, collect,
-				     search);
+	symbols_visit_initial(&part->btf, part->name, reading->kinds,
+			      reading->name.integer ? '\0' : *reading->name.name, collect, search);
 }
 
 /* Searches vmlinux, or the module that is named, whose own definition hides that of vmlinux. */
-static int search_first_unit(struct browser *browser, struct search *search, struct error *err)
+static int search_first_part(struct kernel *kernel, struct search *search, struct error *err)
 {
 	const struct type_name *name = &search->reading->name;
 	const unsigned int kinds = search->reading->kinds;
-	const struct unit *vmlinux = &browser->vmlinux, *unit = vmlinux;
-	int ret = name->has_module ? browser_find_unit(browser, name->module, &unit, err) : 0;
+	const struct part *vmlinux = &kernel->vmlinux, *part = vmlinux;
+	const int ret = name->has_module ? kernel_find_part(kernel, name->module, &part, err) : 0;
 
 	if (ret)
 		return ret;
 	if (kinds & KINDS(BASE) && strcmp(name->name, "void") == 0)
-		ret = vector_push(
-			&search->defined,
-			(struct symbol){ "void", SYMBOL_BASE, VMLINUX_NAME, .btf = &vmlinux->btf });
+		xpush(&search->defined,
+		      (struct symbol){ "void", SYMBOL_BASE, VMLINUX_NAME, .btf = &vmlinux->btf });
 	else
-		ret = search_unit(unit, search);
-	if (!ret && unit != vmlinux && !search->defined.count)
-		ret = search_unit(vmlinux, search);
-	return ret ? fail_memory(err, name->name) : 0;
+		search_part(part, search);
+	if (part != vmlinux && !search->defined.count)
+		search_part(vmlinux, search);
+	return 0;
 }
 
-static int search_modules(struct browser *browser, struct search *search, struct error *err)
+static int search_modules(struct kernel *kernel, struct search *search, struct error *err)
 {
 	const struct reading *reading = search->reading;
 	const struct module_match match = { { { reading->kinds, is_spelling, &reading->name } },
@@ -84,27 +81,27 @@ static int search_modules(struct browser *browser, struct search *search, struct
 	if (reading->name.has_module || !reading->kinds ||
 	    (reading->name.integer && search->defined.count))
 		return 0;
-	ret = browser_match_modules(browser, &match, err);
-	if (!ret && browser_visit_matched(browser, reading->kinds, collect, search))
-		return fail_memory(err, reading->name.name);
+	ret = kernel_match_modules(kernel, &match, err);
+	if (!ret)
+		kernel_visit_matched(kernel, reading->kinds, collect, search);
 	return ret;
 }
 
-static int take_in_order(const struct search *search, const symbol_list *found,
-			 struct resolution *out, struct error *err)
+static void take_in_order(const struct search *search, const symbol_list *found,
+			  struct resolution *out)
 {
+	out->symbols.count = 0;
 	out->reading = search->reading;
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
 		for_each(symbol, found) {
-			if (symbol->kind == kind && vector_push(&out->symbols, *symbol))
-				return fail_memory(err, symbol->name);
+			if (symbol->kind == kind)
+				xpush(&out->symbols, *symbol);
 		}
 	}
-	return 0;
 }
 
 /* Returns 1 if @out has a definition. With @in_modules, a declaration is left there too. */
-static int try_reading(struct browser *browser, const struct question *question,
+static int try_reading(struct kernel *kernel, const struct question *question,
 		       const struct reading *reading, bool in_modules, bool everywhere,
 		       struct resolution *out, struct error *err)
 {
@@ -112,24 +109,21 @@ static int try_reading(struct browser *browser, const struct question *question,
 	cleanup(search_free) struct search search = { .reading = reading,
 						      .skips_duplicates = !question->follows_each ||
 									  !*reading->name.path };
-	int ret = search_first_unit(browser, &search, err);
+	int ret = search_first_part(kernel, &search, err);
 
 	if (!ret && (search.defined.count ? everywhere : in_modules))
-		ret = search_modules(browser, &search, err);
+		ret = search_modules(kernel, &search, err);
 	if (ret)
 		return ret == -ENOENT || ret == -ERR_NO_BTF ? 0 : ret;
-	if (search.defined.count) {
-		out->symbols.count = 0;
-		ret = take_in_order(&search, &search.defined, out, err);
-		return ret ? ret : 1;
-	}
-	if (in_modules && !out->symbols.count && search.declared.count)
-		return take_in_order(&search, &search.declared, out, err);
-	return 0;
+	if (search.defined.count)
+		take_in_order(&search, &search.defined, out);
+	else if (in_modules && !out->symbols.count && search.declared.count)
+		take_in_order(&search, &search.declared, out);
+	return search.defined.count != 0;
 }
 
 /* Returns 1 if @out has a definition. */
-static int find_typed(struct browser *browser, const struct question *question, bool everywhere,
+static int find_typed(struct kernel *kernel, const struct question *question, bool everywhere,
 		      struct resolution *out, struct error *err)
 {
 	for (int in_modules = 0; in_modules <= 1; in_modules++) {
@@ -137,8 +131,8 @@ static int find_typed(struct browser *browser, const struct question *question, 
 			int ret = 0;
 
 			if (in_modules || !reading->is_fallback)
-				ret = try_reading(browser, question, reading, in_modules,
-						  everywhere, out, err);
+				ret = try_reading(kernel, question, reading, in_modules, everywhere,
+						  out, err);
 			if (ret)
 				return ret;
 		}
@@ -174,14 +168,14 @@ static void put_vmlinux_first(symbol_list *symbols)
 	}
 }
 
-static int find_untyped(struct browser *browser, const struct question *question,
+static int find_untyped(struct kernel *kernel, const struct question *question,
 			struct resolution *out, struct error *err)
 {
 	auto_vector symbol_list found = { 0 };
 
 	for_each(reading, &question->readings) {
 		const int ret =
-			untyped_add_named(browser, &reading->name, reading->kinds, &found, err);
+			untyped_add_named(kernel, &reading->name, reading->kinds, &found, err);
 
 		if (ret)
 			return ret;
@@ -195,28 +189,28 @@ static int find_untyped(struct browser *browser, const struct question *question
 	return out->symbols.count ? 0 : -ENOENT;
 }
 
-int resolve_quietly(struct browser *browser, const struct question *question, bool everywhere,
+int resolve_quietly(struct kernel *kernel, const struct question *question, bool everywhere,
 		    struct resolution *out, struct error *err)
 {
 	int ret;
 
 	out->symbols.count = 0;
-	ret = find_typed(browser, question, everywhere, out, err);
+	ret = find_typed(kernel, question, everywhere, out, err);
 	if (ret < 0)
 		return ret;
 	if (!ret || !out->symbols.count)
-		return find_untyped(browser, question, out, err);
+		return find_untyped(kernel, question, out, err);
 	if (*out->reading->name.path || !(everywhere || may_be_outranked(out)))
 		return 0;
-	ret = untyped_add_named(browser, &out->reading->name, out->reading->kinds, &out->symbols,
+	ret = untyped_add_named(kernel, &out->reading->name, out->reading->kinds, &out->symbols,
 				err);
 	if (!everywhere)
 		put_vmlinux_first(&out->symbols);
 	return ret;
 }
 
-static void add_hints(struct browser *browser, const struct type_name *name,
-		      const struct unit *module, struct error *err)
+static void add_hints(struct kernel *kernel, const struct type_name *name,
+		      const struct part *module, struct error *err)
 {
 	const struct module_match match = { { { ALL_KINDS, hint_is_near, name->name } },
 					    .skips_duplicates = true };
@@ -236,24 +230,35 @@ static void add_hints(struct browser *browser, const struct type_name *name,
 			  err->text);
 		return;
 	}
-	unit_visit(&browser->vmlinux, ALL_KINDS, hints_consider_symbol, &hints);
+	part_visit(&kernel->vmlinux, ALL_KINDS, hints_consider_symbol, &hints);
 	if (module)
-		unit_visit(module, ALL_KINDS, hints_consider_symbol, &hints);
-	else if (!hints.count && browser_match_modules(browser, &match, &unused) == 0)
-		browser_visit_matched(browser, ALL_KINDS, hints_consider_symbol, &hints);
+		part_visit(module, ALL_KINDS, hints_consider_symbol, &hints);
+	else if (!hints.count && kernel_match_modules(kernel, &match, &unused) == 0)
+		kernel_visit_matched(kernel, ALL_KINDS, hints_consider_symbol, &hints);
 	hints_append(&hints, err);
 	if (!hints.count && name->pointers)
 		error_set(err, "%s; for a pattern, use 'dtrace-cache find'", err->text);
 }
 
-int resolve_explain_miss(struct browser *browser, const struct question *question,
-			 struct error *err)
+/* "sched:sched_switch" is how perf names a tracepoint. */
+static bool is_own_probe(const char *text)
+{
+	return (is_own_provider(text) && strstr(text, "::")) ||
+	       fnmatch("?(:::)@(BEGIN|END|ERROR|@(tick|profile)-[0-9]*)", text, FNM_EXTMATCH) == 0;
+}
+
+int resolve_explain_miss(struct kernel *kernel, const struct question *question, struct error *err)
 {
 	const struct reading *reading;
 	const struct type_name *name;
-	const struct unit *module = NULL;
+	const struct part *module = NULL;
 	const char *what = "type", *where = "vmlinux or any module";
 
+	if (is_own_probe(question->text))
+		return fail(err, ENOENT,
+			    "the kernel does not know %s: DTrace makes such probes itself, and "
+			    "'dtrace -lv -n' shows their arguments",
+			    question->text);
 	if (question->status) {
 		*err = question->why;
 		return -ENOENT;
@@ -261,12 +266,12 @@ int resolve_explain_miss(struct browser *browser, const struct question *questio
 	reading = &question->readings.items[question->likeliest];
 	name = &reading->name;
 	if (name->has_module) {
-		int ret = browser_find_unit(browser, name->module, &module, err);
+		int ret = kernel_find_part(kernel, name->module, &module, err);
 
 		if (ret)
 			return ret;
 		where = module->name;
-	} else if (!browser_has_module_types(browser)) {
+	} else if (!kernel_has_module_types(kernel)) {
 		where = VMLINUX_NAME;
 	}
 	for (enum symbol_kind kind = 0; !name->tag && kind < SYMBOL_KIND_COUNT; kind++) {
@@ -274,9 +279,9 @@ int resolve_explain_miss(struct browser *browser, const struct question *questio
 			what = symbol_kind_name(kind);
 	}
 	error_set(err, "no %s '%s%s' in %s", what, tag_keyword(name->tag), name->name, where);
-	add_hints(browser, name, module, err);
-	if (reading->kinds & KINDS(FUNCTION) && !browser->vmlinux.btf.is_from_entry &&
-	    !untyped_are_known(browser))
+	add_hints(kernel, name, module, err);
+	if (reading->kinds & KINDS(FUNCTION) && !kernel->vmlinux.btf.is_from_entry &&
+	    !untyped_are_known(kernel))
 		error_set(err,
 			  "%s; BTF lacks some functions and most variables, and the kernel's "
 			  "symbols are not at hand",
@@ -284,15 +289,15 @@ int resolve_explain_miss(struct browser *browser, const struct question *questio
 	if (module && !module->btf.is_from_entry)
 		return -ENOENT;
 	return fail(err, ENOENT, "%s%s", err->text,
-		    browser_what_was_skipped(browser, reading->kinds));
+		    kernel_what_was_skipped(kernel, reading->kinds));
 }
 
-int resolve(struct browser *browser, const struct question *question, bool everywhere,
+int resolve(struct kernel *kernel, const struct question *question, bool everywhere,
 	    struct resolution *out, struct error *err)
 {
-	int ret = resolve_quietly(browser, question, everywhere, out, err);
+	int ret = resolve_quietly(kernel, question, everywhere, out, err);
 
-	return ret == -ENOENT ? resolve_explain_miss(browser, question, err) : ret;
+	return ret == -ENOENT ? resolve_explain_miss(kernel, question, err) : ret;
 }
 
 void resolution_free(struct resolution *resolution)
@@ -300,32 +305,44 @@ void resolution_free(struct resolution *resolution)
 	vector_free(&resolution->symbols);
 }
 
-static int add_definition(definition_list *out, const struct symbol *symbol)
+int resolve_name(struct kernel *kernel, const char *name, unsigned int kinds, symbol_list *out,
+		 struct error *err)
+{
+	struct reading reading = { .name.path = "", .kinds = kinds };
+	const struct question question = { "", .readings = { &reading, 1 } };
+	struct resolution found = { 0 };
+	int ret;
+
+	snprintf(reading.name.name, sizeof(reading.name.name), "%s", name);
+	ret = resolve(kernel, &question, false, &found, err);
+	*out = found.symbols;
+	return ret;
+}
+
+static struct definition *find_definition(definition_list *known, const struct symbol *symbol)
 {
 	struct definition fresh = { .symbol = *symbol };
 	/* One that is too large to compare counts as different from the others. */
 	const bool is_comparable = outline_fingerprint(symbol, 0, &fresh.fingerprint) == 0;
 
-	for_each(known, out) {
-		if (!is_comparable || known->symbol.kind != symbol->kind ||
-		    known->fingerprint != fresh.fingerprint)
-			continue;
-		if (*vector_last(&known->modules) == symbol->module)
-			return 0;
-		return vector_push(&known->modules, symbol->module);
+	for_each(each, known) {
+		if (is_comparable && each->symbol.kind == symbol->kind &&
+		    each->fingerprint == fresh.fingerprint)
+			return each;
 	}
-	if (vector_push(out, fresh))
-		return -ENOMEM;
-	return vector_push(&vector_last(out)->modules, symbol->module);
+	xpush(known, fresh);
+	return vector_last(known);
 }
 
-int definitions_of(const symbol_list *symbols, definition_list *out, struct error *err)
+void definitions_of(const symbol_list *symbols, definition_list *out)
 {
 	for_each(symbol, symbols) {
-		if (add_definition(out, symbol))
-			return fail_memory(err, symbol->name);
+		struct definition *definition = find_definition(out, symbol);
+
+		if (!definition->modules.count ||
+		    *vector_last(&definition->modules) != symbol->module)
+			xpush(&definition->modules, symbol->module);
 	}
-	return 0;
 }
 
 void definitions_free(definition_list *definitions)
@@ -335,22 +352,16 @@ void definitions_free(definition_list *definitions)
 	vector_free(definitions);
 }
 
-int resolve_declaration(struct browser *browser, struct symbol *type, struct error *err)
+int resolve_declaration(struct kernel *kernel, struct symbol *type, struct error *err)
 {
-	struct reading reading = { .name.path = "", .kinds = 1u << type->kind };
-	const struct question question = { .readings = { &reading, 1 } };
-	cleanup(resolution_free) struct resolution found = { 0 };
+	auto_vector symbol_list found = { 0 };
 	cleanup(definitions_free) definition_list definitions = { 0 };
 	const char *keyword = symbol_keyword(type->kind);
-	int ret;
+	const int ret = resolve_name(kernel, type->name, 1u << type->kind, &found, err);
 
-	snprintf(reading.name.name, sizeof(reading.name.name), "%s", type->name);
-	ret = resolve(browser, &question, false, &found, err);
 	if (ret)
 		return ret;
-	ret = definitions_of(&found.symbols, &definitions, err);
-	if (ret)
-		return ret;
+	definitions_of(&found, &definitions);
 	if (definitions.count > 1)
 		return fail(err, ENOENT,
 			    "%s%s is only declared here, and has several definitions elsewhere: "
@@ -359,7 +370,7 @@ int resolve_declaration(struct browser *browser, struct symbol *type, struct err
 	if (!definitions.count || !symbol_is_defined(&definitions.items[0].symbol))
 		return fail(err, ENOENT,
 			    "%s%s is only declared here, and no definition was found%s", keyword,
-			    type->name, browser_what_was_skipped(browser, 0));
+			    type->name, kernel_what_was_skipped(kernel, 0));
 	*type = definitions.items[0].symbol;
 	return 0;
 }

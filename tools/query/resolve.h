@@ -19,15 +19,18 @@ struct resolution {
  * Fills @out afresh, or fails with -ENOENT; resolve_explain_miss() then gives the message. A name
  * that vmlinux defines opens no module, unless @everywhere is set.
  */
-int resolve_quietly(struct browser *browser, const struct question *question, bool everywhere,
+int resolve_quietly(struct kernel *kernel, const struct question *question, bool everywhere,
 		    struct resolution *out, struct error *err);
-int resolve_explain_miss(struct browser *browser, const struct question *question,
-			 struct error *err);
+int resolve_explain_miss(struct kernel *kernel, const struct question *question, struct error *err);
 
 /* Both of those. */
-int resolve(struct browser *browser, const struct question *question, bool everywhere,
+int resolve(struct kernel *kernel, const struct question *question, bool everywhere,
 	    struct resolution *out, struct error *err);
 void resolution_free(struct resolution *resolution);
+
+/* The same for one plain @name of these @kinds. Adds to the empty @out. */
+int resolve_name(struct kernel *kernel, const char *name, unsigned int kinds, symbol_list *out,
+		 struct error *err);
 
 /*
  * One definition of a name, with all the modules that have it. If ext4 and xfs define a struct
@@ -42,8 +45,8 @@ struct definition {
 typedef VECTOR(struct definition) definition_list;
 
 /* Fills the zeroed @out. */
-int definitions_of(const symbol_list *symbols, definition_list *out, struct error *err);
+void definitions_of(const symbol_list *symbols, definition_list *out);
 void definitions_free(definition_list *definitions);
 
 /* Replaces the declaration @type by the definition of that name, wherever it is. */
-int resolve_declaration(struct browser *browser, struct symbol *type, struct error *err);
+int resolve_declaration(struct kernel *kernel, struct symbol *type, struct error *err);

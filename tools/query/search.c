@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "cache/base/reserved.h"
-#include "tools/query/resolve.h"
 #include "tools/kernel/btf/walk.h"
+#include "tools/query/resolve.h"
 
 #define WILDCARDS "*?[\\"
 
@@ -93,25 +93,24 @@ static bool is_used_type(const struct btf_reader *btf, uint32_t id, unsigned int
 	return is_used_name(id ? reader_name(btf, id) : "void", &search->used);
 }
 
-static bool find_member(struct search *search, const struct row *outer, struct match *match)
+static void find_members(struct search *search, const struct symbol *symbol,
+			 const struct row *outer, const char *behind)
 {
 	const struct conditions *conditions = search->conditions;
 
-	for_each_row(row, outer)
-	{
+	if (outer->body_is_pointed_to)
+		behind = outer->member.name;
+	for_each_row(row, outer) {
 		const struct member *member = &row.member;
 
 		if ((!conditions->member ||
 		     (*member->name && matches(member->name, conditions->member))) &&
 		    (!conditions->uses || walk_uses(row.walk, member->declared_type)))
-			match->member = *member;
-		if (match->member.name || (row.body && find_member(search, &row, match))) {
-			if (!match->behind && outer->body_is_pointed_to)
-				match->behind = outer->member.name;
-			return true;
-		}
+			xpush(&search->out->list,
+			      (struct match){ *symbol, *member, behind, search->out->list.count });
+		if (row.body)
+			find_members(search, symbol, &row, behind);
 	}
-	return false;
 }
 
 static bool tracepoint_uses(struct walk *walk, const struct symbol *symbol)
@@ -126,9 +125,10 @@ static bool tracepoint_uses(struct walk *walk, const struct symbol *symbol)
 	return false;
 }
 
-static bool meets_conditions(struct search *search, struct walk *walk, struct match *match)
+/* Adds the matches of its members. Returns true if it has none, but is a match by itself. */
+static bool meets_conditions(struct search *search, struct walk *walk, const struct symbol *symbol)
 {
-	const struct symbol *symbol = &match->symbol;
+	const size_t earlier = search->out->list.count;
 	struct row row;
 
 	if (!search->conditions->member && !search->conditions->uses)
@@ -138,10 +138,9 @@ static bool meets_conditions(struct search *search, struct walk *walk, struct ma
 	if (symbol->kind == SYMBOL_TRACEPOINT)
 		return tracepoint_uses(walk, symbol);
 	row = walk_start_symbol(walk, symbol);
-	if (find_member(search, &row, match))
-		return true;
-	return !search->conditions->member && row.member.type != symbol->id &&
-	       walk_uses(walk, row.member.type);
+	find_members(search, symbol, &row, NULL);
+	return search->out->list.count == earlier && !search->conditions->member &&
+	       row.member.type != symbol->id && walk_uses(walk, row.member.type);
 }
 
 /* A search by member alone keeps the helpers, since their members are the fields of events. */
@@ -155,24 +154,21 @@ static bool is_left_out(const struct search *search, const struct symbol *symbol
 static int consider(const struct symbol *symbol, void *arg)
 {
 	struct search *search = arg;
+	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
+	const size_t earlier = search->out->list.count;
 
 	if ((search->pattern && !matches(symbol->name, search->pattern)) ||
 	    !symbol_is_defined(symbol))
 		return 0;
-
-	struct walk walk = { .btf = symbol->btf, .uses = &search->uses };
-	struct match match = { .symbol = *symbol };
-
-	if (!meets_conditions(search, &walk, &match)) {
-		if (walk.status)
-			return fail(search->err, ERR_LIMIT,
-				    "%s: too large to search, or contains itself", symbol->name);
-		return 0;
-	}
-	if (is_left_out(search, symbol))
+	if (meets_conditions(search, &walk, symbol))
+		xpush(&search->out->list, (struct match){ .symbol = *symbol });
+	if (walk.status)
+		return fail(search->err, ERR_LIMIT, "%s: too large to search, or contains itself",
+			    symbol->name);
+	if (search->out->list.count > earlier && is_left_out(search, symbol)) {
 		search->out->helpers_left_out++;
-	else if (vector_push(&search->out->list, match))
-		return fail_memory(search->err, "the search");
+		search->out->list.count = earlier;
+	}
 	return 0;
 }
 
@@ -203,11 +199,11 @@ static void parse_pattern(struct search *search, const char *pattern)
 static int parse_probe(struct search *search, struct error *err)
 {
 	cleanup(question_free) struct question question = { 0 };
-	const int ret = question_parse(search->pattern, ALL_KINDS, &question, err);
 
-	if (ret || !question.is_probe || !strchr(search->pattern, ':'))
-		return ret;
-	if (question.event.provider == EVENT_SYSCALL)
+	question_parse(search->pattern, ALL_KINDS, &question);
+	if (!question.is_probe || !strchr(search->pattern, ':'))
+		return 0;
+	if (question.event.kind == PROBE_SYSCALL)
 		return fail(err, EINVAL,
 			    "%s: BTF has no system calls; ask 'type' for one by its name",
 			    search->pattern);
@@ -219,15 +215,14 @@ static int parse_probe(struct search *search, struct error *err)
 	return 0;
 }
 
-static int parse_used(struct search *search, struct browser *browser, struct error *err)
+static int parse_used(struct search *search, struct kernel *kernel, struct error *err)
 {
 	cleanup(question_free) struct question question = { 0 };
 	cleanup(resolution_free) struct resolution found = { 0 };
-	int ret = question_parse(search->conditions->uses, TYPE_KINDS, &question, err);
+	int ret;
 
-	if (ret)
-		return ret;
-	ret = resolve(browser, &question, false, &found, err);
+	question_parse(search->conditions->uses, TYPE_KINDS, &question);
+	ret = resolve(kernel, &question, false, &found, err);
 	if (ret)
 		return ret;
 	search->used = found.reading->name;
@@ -240,7 +235,7 @@ static bool is_any_name(const char *name, const void *unused)
 	return true;
 }
 
-static int match_modules(const struct search *search, struct browser *browser, struct error *err)
+static int match_modules(const struct search *search, struct kernel *kernel, struct error *err)
 {
 	const struct conditions *conditions = search->conditions;
 	const struct module_match match = {
@@ -250,43 +245,45 @@ static int match_modules(const struct search *search, struct browser *browser, s
 		.module_pattern = *search->module ? search->module : NULL,
 	};
 
-	return browser_match_modules(browser, &match, err);
+	return kernel_match_modules(kernel, &match, err);
 }
 
-static int search_units(struct search *search, struct browser *browser, struct error *err)
+static int search_parts(struct search *search, struct kernel *kernel, struct error *err)
 {
-	const struct unit *unit = &browser->vmlinux;
+	const struct part *part = &kernel->vmlinux;
 	const bool names_one = *search->module && !strpbrk(search->module, WILDCARDS);
-	int ret = names_one ? browser_find_unit(browser, search->module, &unit, err) : 0;
+	int ret = names_one ? kernel_find_part(kernel, search->module, &part, err) : 0;
 
 	if (!ret && (names_one || !*search->module || matches(VMLINUX_NAME, search->module)))
-		ret = unit_visit(unit, search->kinds, consider, search);
+		ret = part_visit(part, search->kinds, consider, search);
 	if (ret || names_one)
 		return ret;
-	ret = match_modules(search, browser, err);
+	ret = match_modules(search, kernel, err);
 	if (ret)
 		return ret;
-	return browser_visit_matched(browser, search->kinds, consider, search);
+	return kernel_visit_matched(kernel, search->kinds, consider, search);
 }
 
 static int compare_matches(const void *left, const void *right)
 {
-	return symbol_compare(&((const struct match *)left)->symbol,
-			      &((const struct match *)right)->symbol);
+	const struct match *a = left, *b = right;
+	const int order = symbol_compare(&a->symbol, &b->symbol);
+
+	return order ? order : (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-int search_symbols(struct browser *browser, const struct conditions *conditions,
-		   struct matches *out, struct error *err)
+int search_symbols(struct kernel *kernel, const struct conditions *conditions, struct matches *out,
+		   struct error *err)
 {
-	const uint32_t vmlinux_ids = browser->vmlinux.btf.end_id;
-	auto_free uint8_t *known = calloc(vmlinux_ids, 1);
+	const uint32_t vmlinux_ids = kernel->vmlinux.btf.end_id;
+	auto_free uint8_t *known = xcalloc(vmlinux_ids, 1);
 	struct search search = { .conditions = conditions,
 				 .kinds = conditions->kinds ?: ALL_KINDS,
-				 .uses = { is_used_type, &search, known, known ? vmlinux_ids : 0,
+				 .uses = { is_used_type, &search, known, vmlinux_ids,
 					   .skips_rows = conditions->uses },
 				 .out = out,
 				 .err = err };
-	int ret = conditions->uses ? parse_used(&search, browser, err) : 0;
+	int ret = conditions->uses ? parse_used(&search, kernel, err) : 0;
 
 	if (conditions->pattern)
 		parse_pattern(&search, conditions->pattern);
@@ -297,7 +294,7 @@ int search_symbols(struct browser *browser, const struct conditions *conditions,
 	if (conditions->uses)
 		search.kinds &= ~(KINDS(BASE) | KINDS(ENUM) | KINDS(ENUMERATOR));
 	if (!ret && search.kinds)
-		ret = search_units(&search, browser, err);
+		ret = search_parts(&search, kernel, err);
 	vector_sort(&out->list, compare_matches);
 	return ret;
 }

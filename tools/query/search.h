@@ -12,10 +12,12 @@ struct conditions {
 	const char *uses;    /* a type that it contains, points to, takes or returns */
 };
 
+/* A symbol has one match for each member that meets a condition, or else one without a member. */
 struct match {
 	struct symbol symbol;
-	struct member member; /* the first that meets a condition; or its name is NULL */
+	struct member member; /* its name may be NULL */
 	const char *behind; /* the pointer from whose target the member's offset counts; or NULL */
+	size_t serial;	    /* which keeps one symbol's members in their order */
 };
 
 struct matches {
@@ -27,5 +29,5 @@ struct matches {
  * Fills the zeroed @out, whose list is to be freed in any case. It leaves out types that are only
  * declared, and what the kernel generates for tracepoints, unless the pattern names that.
  */
-int search_symbols(struct browser *browser, const struct conditions *conditions,
-		   struct matches *out, struct error *err);
+int search_symbols(struct kernel *kernel, const struct conditions *conditions, struct matches *out,
+		   struct error *err);

@@ -4,11 +4,12 @@
 
 #include "cache/base/file.h"
 #include "cache/source/modules_dep.h"
-#include "tools/entries/pack.h"
-#include "tools/entries/make_pieces.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/target.h"
+#include "tools/entries/make_pieces.h"
+#include "tools/entries/pack.h"
 #include "tools/kernel/image/inventory.h"
+#include "tools/kernel/package/installed.h"
+#include "tools/kernel/target.h"
 #include "tools/verbs/verbs.h"
 
 struct run {
@@ -35,6 +36,9 @@ static int build_entry(const struct options *options, const struct run *run, str
 		       struct pieces *pieces)
 {
 	const struct build_request request = {
+		.mode = run->afresh ? BUILD_AFRESH : BUILD_MISSING,
+		/* What a packager ships must not depend on what this machine's stores hold. */
+		.output = options->output,
 		.add_on = options->given & OPTION(ADD_ON),
 		.no_modules = options->given & OPTION(NO_MODULES),
 		.strict = options->given & OPTION(STRICT),
@@ -42,16 +46,8 @@ static int build_entry(const struct options *options, const struct run *run, str
 	};
 	cleanup(build_free) struct build build = { 0 };
 	struct error err;
-	int ret;
 
-	/* What a packager ships must not depend on what this machine's stores hold. */
-	if (options->output)
-		ret = build_to_path(&build, &run->context, source, &request, options->output, &err);
-	else if (run->afresh)
-		ret = build_afresh(&build, &run->context, source, &request, &err);
-	else
-		ret = build_missing(&build, &run->context, source, &request, &err);
-	if (ret)
+	if (build_run(&build, &run->context, source, &request, &err))
 		return complain("%s", err.text);
 	report_left_out(&build.plan);
 	drop_refused_pieces(&build.plan, pieces);
@@ -64,7 +60,6 @@ static int build_entry(const struct options *options, const struct run *run, str
 /* DTrace takes a kernel's own archive, and never asks us for its types. Only the pieces serve. */
 static bool hook_needs_no_entry(const struct options *options)
 {
-	const struct installed installed = { .root = options->root };
 	auto_free char *found = NULL;
 	const char *tree = options->modules;
 	char archive[PATH_MAX];
@@ -72,7 +67,7 @@ static bool hook_needs_no_entry(const struct options *options)
 	if (!(options->given & OPTION(HOOK)))
 		return false;
 	if (!tree && options->kernel)
-		tree = found = installed_find_in_tree(&installed, options->kernel, "");
+		tree = found = installed_find_in_tree(options->root, options->kernel, "");
 	return tree && modules_find_own_ctf(tree, archive);
 }
 
@@ -89,8 +84,7 @@ static int build_one(const struct options *options, void *arg)
 	piece_maker_init(&maker, &run->context.log);
 	if (ret)
 		return needs_entry ? complain("%s", err.text) : EXIT_SUCCESS;
-	if (inventory_add_vmlinux_piece(&source.vmlinux, &run->context.log, &maker.pieces))
-		return complain("%s: out of memory", source.vmlinux.path);
+	inventory_add_vmlinux_piece(&source.vmlinux, &run->context.log, &maker.pieces);
 	source.vmlinux.module_visitor = &maker.visitor;
 	if (!needs_entry)
 		piece_maker_read_all(&maker, &source.modules, source.vmlinux.reader, options->jobs);
@@ -120,12 +114,8 @@ static int build_all(struct options *options, struct run *run)
 	}
 	if (!(options->given & OPTION(ALL_INSTALLED)))
 		return build_one(options, run);
-	if (options->output) {
-		directory = path_join(options->output, "");
-		if (!directory)
-			return complain("out of memory");
-		options->output = directory;
-	}
+	if (options->output)
+		options->output = directory = allocated(path_join(options->output, ""));
 	return target_for_each_installed(options, build_one, run);
 }
 
@@ -164,7 +154,8 @@ int verb_path(const struct options *options)
 	    target_open_source(options, &source, &err))
 		return complain("%s", err.text);
 	context.log = default_log;
-	if (build_survey(&survey, &context, &source, &err))
+	if (build_run(&survey, &context, &source, &(struct build_request){ .mode = BUILD_SURVEY },
+		      &err))
 		return complain("%s", err.text);
 	if (!survey.entry)
 		return complain("%s", survey.why_not.text);

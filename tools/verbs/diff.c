@@ -1,140 +1,73 @@
 // SPDX-License-Identifier: MIT
 /* diff. */
-#include <sys/stat.h>
-#include <sys/utsname.h>
-
-#include "tools/kernel/untyped.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/target.h"
+#include "tools/kernel/untyped.h"
+#include "tools/query/event.h"
+#include "tools/query/print/argument_changes.h"
 #include "tools/query/print/changes.h"
-#include "tools/query/print/event_changes.h"
 #include "tools/verbs/verbs.h"
 
 struct run {
-	struct browser old, new;
-	struct probe_lists old_lists, new_lists;
-	struct comparison comparison;
+	struct kernel old, new;
+	struct two_kernels kernels;
 	bool details, differs, is_incomplete;
 	const char *suffix; /* the compiler's, in the name that is being compared */
-	const struct browser
+	const struct kernel
 		*side_without_symbols; /* whose BTF lacks a function, and which has no symbols */
 	json_object *results;	       /* NULL unless JSON is asked for */
 };
 
-static int open_as(const struct options *options, const struct context *context,
-		   struct browser *out, struct error *err)
+/* Returns false if the side that lacks @symbol cannot say that its kernel does. */
+static bool is_comparable(struct run *run, const struct symbol *symbol, struct kernel *other)
 {
-	browser_close(out);
-	*out = (struct browser){ 0 };
-	return target_open_browser(options, context, out, err);
-}
+	const char *why = NULL;
 
-/* A file of that name comes first. */
-static int open_side(struct options options, const char *name, const struct context *context,
-		     struct browser *out, struct error *err)
-{
-	struct utsname system;
-	struct stat st;
-	int ret;
-
-	if (stat(name, &st) == 0) {
-		options.given |= OPTION(BTF);
-		if (S_ISDIR(st.st_mode))
-			options.btf = name;
-		else
-			options.image = name;
-		return open_as(&options, context, out, err);
-	}
-	if (strchr(name, '/'))
-		return fail_errno(err, "%s", name);
-	if (strcmp(name, "running") != 0) {
-		options.kernel = name;
-		ret = open_as(&options, context, out, err);
-		/* The running kernel's package may be gone. */
-		if (ret != -ENOENT || options.given & OPTION(ROOT) || uname(&system) ||
-		    strcmp(name, system.release) != 0)
-			return ret;
-		options.kernel = NULL;
-	}
-	options.given |= OPTION(RUNNING);
-	return open_as(&options, context, out, err);
-}
-
-/* Why the side that lacks a symbol cannot say that its kernel does; or NULL. */
-static const char *why_not_comparable(struct run *run, const struct difference *difference)
-{
-	const struct symbol *symbol = difference->old ?: difference->new;
-	struct browser *other = difference->old ? &run->new : &run->old;
-
-	if (difference->old && difference->new)
-		return NULL;
 	if (symbol->btf->base && !other->modules.count)
-		return "the other side has no modules";
-	if (symbol_is_untyped(symbol) && !untyped_are_known(other))
-		return "the BTF lacks it, and the other side has no symbols";
-	return NULL;
-}
-
-static void note_side_without_symbols(struct run *run, const struct difference *difference)
-{
-	const struct symbol *symbol = difference->old ? difference->old : difference->new;
-	struct browser *other = difference->old ? &run->new : &run->old;
-
-	if (!(difference->old && difference->new) && symbol->kind == SYMBOL_FUNCTION &&
-	    !untyped_are_known(other))
+		why = "the other side has no modules";
+	else if (symbol_is_untyped(symbol) && !untyped_are_known(other))
+		why = "the BTF lacks it, and the other side has no symbols";
+	else if (symbol->kind == SYMBOL_FUNCTION && !untyped_are_known(other))
 		run->side_without_symbols = other;
+	if (why)
+		run->is_incomplete =
+			complain("%s`%s cannot be compared: %s", symbol->module, symbol->name, why);
+	return !why;
 }
 
-static int find_probes(struct run *run, const struct difference *d, struct side_probes *out)
-{
-	const bool has_both = d->old && d->new;
-	int ret = 0;
-
-	if (!symbol_is_traced(d->old ? d->old : d->new) ||
-	    !(has_both || difference_lacks_a_type(d)))
-		return 0;
-	if (d->old)
-		ret = clauses_of_symbol(d->old, run->suffix, &run->old_lists, &out->old);
-	if (!ret && d->new)
-		ret = clauses_of_symbol(d->new, run->suffix, &run->new_lists, &out->new);
-	return ret;
-}
-
-static void print_difference(struct run *run, const struct difference *difference,
+static void print_difference(struct run *run, const struct difference *d,
 			     const struct side_probes *probes)
 {
 	run->differs = true;
 	if (run->results) {
-		changes_to_json(difference, probes, json_add_object(run->results, NULL));
+		changes_to_json(d, probes, json_add_object(run->results, NULL));
 		return;
 	}
-	changes_print_heading(difference);
+	changes_print_heading(d);
 	if (run->details)
-		changes_print_details(difference, probes);
+		changes_print_details(d, probes);
 }
 
-static int show(const struct difference *difference, void *arg)
+static int show(const struct difference *d, void *arg)
 {
-	const struct symbol *old = difference->old, *new = difference->new,
-			    *symbol = old ? old : new;
-	struct run *run = arg;
-	const char *why = why_not_comparable(run, difference);
+	const struct symbol *symbol = d->old ? d->old : d->new;
+	const bool has_both = d->old && d->new;
 	struct side_probes probes = { 0 };
+	struct run *run = arg;
 
-	if (why) {
-		run->is_incomplete =
-			complain("%s`%s cannot be compared: %s", symbol->module, symbol->name, why);
+	if (!has_both && !is_comparable(run, symbol, d->old ? &run->new : &run->old))
 		return 0;
-	}
-	note_side_without_symbols(run, difference);
-	if (difference->old && difference->new &&symbol_is_untyped(old) && symbol_is_untyped(new))
+	if (has_both && symbol_is_untyped(d->old) && symbol_is_untyped(d->new))
 		run->is_incomplete = complain(
 			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
-	if (run->details && find_probes(run, difference, &probes))
-		run->is_incomplete = complain("%s: out of memory", symbol->name);
-	if (!difference->is_alike || changes_probes_differ(&probes))
-		print_difference(run, difference, &probes);
+	if (run->details && symbol_is_traced(symbol) && (has_both || difference_lacks_a_type(d)) &&
+	    ((d->old && clauses_of_symbol(&run->old, d->old, run->suffix, &probes.old)) ||
+	     (d->new &&clauses_of_symbol(&run->new, d->new, run->suffix, &probes.new))))
+		run->is_incomplete = complain("%s: too large to print", symbol->name);
+	if (!d->is_alike || changes_probes_differ(&probes))
+		print_difference(run, d, &probes);
+	else
+		argument_changes_note_doubts(symbol->name, &d->arguments);
 	clauses_free(&probes.old);
 	clauses_free(&probes.new);
 	return 0;
@@ -142,19 +75,19 @@ static int show(const struct difference *difference, void *arg)
 
 static int compare_events(struct run *run, const struct event_name *name, struct error *err)
 {
-	cleanup(event_free) struct event old = { 0 }, new = { 0 };
-	const int in_old = event_find(&run->old_lists, name, &old, err);
-	const struct browser *without = in_old ? &run->new : &run->old;
+	cleanup(probe_free) struct probe old = { 0 }, new = { 0 };
+	const int in_old = event_find(&run->old, name, &old, NULL, err);
+	const struct kernel *without = in_old ? &run->new : &run->old;
 	int in_new;
 
 	if (in_old < 0)
 		return in_old;
-	in_new = event_find(&run->new_lists, name, &new, err);
+	in_new = event_find(&run->new, name, &new, NULL, err);
 	if (in_new < 0)
 		return in_new;
 	if (!in_old && !in_new)
 		return -ENOENT;
-	if (in_old != in_new && (in_old ? &old : &new)->owner.btf->base && !without->modules.count)
+	if (in_old != in_new && (in_old ? &old : &new)->symbol.btf->base && !without->modules.count)
 		return fail(err, ENOENT, "%s cannot be compared: the other side has no modules",
 			    name->name);
 	run->differs |=
@@ -166,19 +99,18 @@ static int compare_name(struct run *run, const struct options *options, const ch
 			struct error *err)
 {
 	cleanup(question_free) struct question question = { 0 };
-	int ret = question_parse(text, options->kinds ?: ALL_KINDS, &question, err);
+	int ret;
 
-	if (ret)
-		return ret;
+	question_parse(text, options->kinds ?: ALL_KINDS, &question);
 	question.follows_each = true;
 	run->suffix = question.likeliest < question.readings.count ?
 			      question.readings.items[question.likeliest].suffix :
 			      "";
 	if (question_is_only_event(&question))
 		return compare_events(run, &question.event, err);
-	ret = difference_of_name(&run->comparison, &question,
-				 options->given & OPTION(ALL_DEFINITIONS), err);
-	if (ret == -ENOENT && question.event.provider)
+	ret = difference_of_name(&run->kernels, &question, options->given & OPTION(ALL_DEFINITIONS),
+				 err);
+	if (ret == -ENOENT && *question.event.name)
 		return compare_events(run, &question.event, err);
 	return ret;
 }
@@ -186,15 +118,15 @@ static int compare_name(struct run *run, const struct options *options, const ch
 /* Otherwise every module of one side would seem to be added or removed. */
 static int skip_one_sided_modules(struct run *run, char **sides, struct error *err)
 {
-	int ret = browser_list(&run->old, err);
+	int ret = kernel_list(&run->old, err);
 
 	if (ret)
 		return ret;
-	ret = browser_list(&run->new, err);
+	ret = kernel_list(&run->new, err);
 	if (ret)
 		return ret;
 	if (!run->old.modules.count != !run->new.modules.count) {
-		struct browser *with = run->old.modules.count ? &run->old : &run->new;
+		struct kernel *with = run->old.modules.count ? &run->old : &run->new;
 
 		complain("%s has no modules, so only vmlinux is compared",
 			 sides[with == &run->old]);
@@ -212,9 +144,7 @@ static bool compare_names(struct run *run, const struct options *options, char *
 		auto_free char *text = names_take(&operands);
 		struct error err;
 
-		if (!text)
-			trouble = complain("a name: out of memory");
-		else if (compare_name(run, options, text, &err))
+		if (compare_name(run, options, text, &err))
 			trouble = complain("%s", err.text);
 	}
 	return trouble;
@@ -225,19 +155,17 @@ int verb_diff(const struct options *options)
 	cleanup(context_free) struct context context = { 0 };
 	json_object *document = json_start();
 	char **operands = options->operands;
-	struct run run = { .comparison = { &run.old, &run.new, show, &run } };
+	struct run run = { .kernels = { &run.old, &run.new, show, &run } };
 	struct error err;
 	bool trouble = target_open_context(options, &context, &err) ||
-		       open_side(*options, operands[0], &context, &run.old, &err) ||
-		       open_side(*options, operands[1], &context, &run.new, &err);
+		       kernel_open_named(&run.old, *options, operands[0], &context, &err) ||
+		       kernel_open_named(&run.new, *options, operands[1], &context, &err);
 
-	probe_lists_open(&run.old_lists, &run.old, &context);
-	probe_lists_open(&run.new_lists, &run.new, &context);
 	if (!trouble && options->given & OPTION(JSON))
 		run.results = json_add_array(document, "results");
 	if (!trouble && !operands[2])
 		trouble = skip_one_sided_modules(&run, operands, &err) ||
-			  difference_of_all(&run.comparison, options->kinds ?: ALL_KINDS, &err);
+			  difference_of_all(&run.kernels, options->kinds ?: ALL_KINDS, &err);
 	if (trouble)
 		complain("%s", err.text);
 	else
@@ -246,9 +174,7 @@ int verb_diff(const struct options *options)
 	if (run.side_without_symbols && fflush(stdout) == 0 && !output_is_closed())
 		complain("%s has no symbols, so its kernel may have a function that its BTF lacks",
 			 run.side_without_symbols->source.vmlinux.path);
-	probe_lists_close(&run.old_lists);
-	probe_lists_close(&run.new_lists);
-	browser_close(&run.old);
-	browser_close(&run.new);
+	kernel_close(&run.old);
+	kernel_close(&run.new);
 	return trouble || run.is_incomplete ? EXIT_TROUBLE : run.differs;
 }

@@ -5,12 +5,12 @@
 #include "cache/base/file.h"
 #include "cache/store/claim.h"
 #include "cache/upkeep/last_use.h"
-#include "tools/entries/running.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/target.h"
 #include "tools/enable/harm.h"
 #include "tools/enable/installation.h"
 #include "tools/enable/start.h"
+#include "tools/entries/running.h"
+#include "tools/kernel/target.h"
 #include "tools/verbs/verbs.h"
 
 #define MAX_WAIT_SECONDS 60
@@ -26,23 +26,38 @@ static const char *root_of(const struct options *options)
 	return dpkg_root;
 }
 
-static void unlock(struct claim *lock)
+struct lock {
+	struct claim claim;
+	struct undo undo;
+};
+
+#define NO_LOCK                                 \
+	{                                       \
+		.claim = {.dir = -1, .fd = -1 } \
+	}
+
+static void unlock(void *arg)
 {
-	claim_release(lock);
-	close_descriptor(&lock->dir);
+	struct lock *lock = arg;
+
+	undo_drop(&lock->undo);
+	claim_release(&lock->claim);
+	close_descriptor(&lock->claim.dir);
 }
 
 /* Waits for any other run. */
-static int take_lock(struct claim *lock, const struct front *front, struct error *err)
+static int take_lock(struct lock *lock, const struct front *front, struct error *err)
 {
 	const int dir = open(front->conf_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	int ret = -ETIMEDOUT;
 
 	for (int s = 0; ret == -ETIMEDOUT && s < MAX_WAIT_SECONDS; s += LOCK_WAIT_SECONDS)
-		ret = claim_lock(lock, dir, LOCK_NAME);
+		ret = claim_lock(&lock->claim, dir, LOCK_NAME);
 	if (ret)
 		return fail_errno(err, "%s/" LOCK_NAME ".lock: cannot take this lock%s",
 				  front->conf_dir, geteuid() ? " without root" : "");
+	lock->undo = (struct undo){ unlock, .arg = lock };
+	undo_add(&lock->undo);
 	return 0;
 }
 
@@ -62,12 +77,21 @@ static bool needs_renewal(struct front *front)
 	       harm_is_suspected(front);
 }
 
+static void take_out_untried(void *front)
+{
+	struct error unused;
+
+	front_take_out(front, OUT_FOR_NOW, &unused);
+}
+
 /* With @needs_proof, a trial that shows nothing is a failure. */
 static int put_in_and_try(struct front *front, const struct placement *place, bool needs_proof,
 			  struct showing *showing, struct error *err)
 {
+	cleanup(undo_drop) struct undo undo = { take_out_untried, .arg = front };
 	int ret = installation_sync(front->root, err);
 
+	undo_add(&undo);
 	if (!ret)
 		ret = front_put_in(front, place, err);
 	if (ret)
@@ -142,7 +166,7 @@ static int print_plan(const struct front *front, const struct placement *place)
 static int enable_front(const struct options *options, struct front *front, struct showing *showing)
 {
 	const bool is_dry = options->given & OPTION(DRY_RUN);
-	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
+	cleanup(unlock) struct lock lock = NO_LOCK;
 	cleanup(placement_free) struct placement place = { 0 };
 	struct error err;
 	bool was_enabled, needs_proof;
@@ -258,15 +282,14 @@ int verb_enable(const struct options *options)
 /* The lock is all that there is of a run that has just begun, or was killed then. */
 static bool has_traces(const struct front *front)
 {
-	auto_free char *lock = path_join(front->conf_dir, LOCK_NAME ".lock");
+	auto_free char *lock = xasprintf("%s/" LOCK_NAME ".lock", front->conf_dir);
 
-	return *front->conf_name || access(front->front_dir, F_OK) == 0 || !lock ||
-	       access(lock, F_OK) == 0;
+	return *front->conf_name || access(front->front_dir, F_OK) == 0 || access(lock, F_OK) == 0;
 }
 
 int verb_disable(const struct options *options)
 {
-	cleanup(unlock) struct claim lock = { .dir = -1, .fd = -1 };
+	cleanup(unlock) struct lock lock = NO_LOCK;
 	cleanup(front_free) struct front front = { 0 };
 	struct error err;
 

@@ -6,13 +6,13 @@
 #include "cache/upkeep/catalog.h"
 #include "cache/upkeep/counts.h"
 #include "cache/upkeep/notebook.h"
-#include "tools/entries/make_entry.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/target.h"
-#include "tools/kernel/package/running_list.h"
 #include "tools/enable/placing.h"
-#include "tools/entries/report.h"
 #include "tools/enable/start.h"
+#include "tools/entries/make_entry.h"
+#include "tools/entries/report.h"
+#include "tools/kernel/package/running_list.h"
+#include "tools/kernel/target.h"
 #include "tools/verbs/verbs.h"
 
 struct status {
@@ -78,7 +78,8 @@ static void find_out(const struct options *options, struct status *s)
 	if (!ret)
 		ret = target_open_source(options, &s->source, &s->miss);
 	if (!ret)
-		ret = build_survey(&s->survey, &s->context, &s->source, &s->miss);
+		ret = build_run(&s->survey, &s->context, &s->source,
+				&(struct build_request){ .mode = BUILD_SURVEY }, &s->miss);
 	s->entry = s->survey.entry ?: s->survey.set.base;
 	if (!ret && !s->entry)
 		s->miss = s->survey.why_not;

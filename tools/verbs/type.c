@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* type. */
 #include "cache/base/reserved.h"
-#include "cache/base/text.h"
-#include "tools/kernel/btf/outline.h"
 #include "tools/cli/names.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/target.h"
+#include "tools/kernel/btf/outline.h"
+#include "tools/query/event.h"
 #include "tools/query/print/answer.h"
 #include "tools/query/print/idioms.h"
 #include "tools/query/print/values.h"
@@ -14,15 +13,14 @@
 #define MAX_MODULES_NAMED 8
 
 struct run {
-	struct browser browser;
-	struct probe_lists lists;
+	struct kernel kernel;
 	unsigned int kinds;
 	bool all, expand, only_d;
 	json_object *results; /* NULL unless JSON is asked for */
 };
 
-/* Prints a comment such as "modules a, b and 3 more". Returns 0 or -ENOMEM. */
-static int print_modules(const char *const *modules, size_t count)
+/* Prints a comment such as "modules a, b and 3 more". */
+static void print_modules(const char *const *modules, size_t count)
 {
 	auto_strbuf struct strbuf names = { 0 }, comment = { 0 };
 
@@ -30,33 +28,25 @@ static int print_modules(const char *const *modules, size_t count)
 		strbuf_printf(&names, "%s%s", i ? ", " : "", modules[i]);
 	if (count > MAX_MODULES_NAMED)
 		strbuf_printf(&names, " and %zu more", count - MAX_MODULES_NAMED);
-	if (names.failed)
-		return -ENOMEM;
 	write_comment(&comment, "", "%s %s", plural(count, "module", "modules"),
 		      strbuf_text(&names));
-	if (comment.failed)
-		return -ENOMEM;
 	fputs(strbuf_text(&comment), stdout);
-	return 0;
 }
 
 static int print_answer(const struct run *run, const struct answer *answer)
 {
 	const struct definition *definition = answer->definition;
 
-	if (run->all || strcmp(definition->symbol.module, VMLINUX_NAME) != 0) {
-		if (print_modules(definition->modules.items,
-				  run->all ? definition->modules.count : 1))
-			return -ENOMEM;
-	}
+	if (run->all || strcmp(definition->symbol.module, VMLINUX_NAME) != 0)
+		print_modules(definition->modules.items, run->all ? definition->modules.count : 1);
 	return answer_print(answer);
 }
 
 /* A script that lacks what was asked for is no success. */
 static int print_clauses(const struct clauses *clauses, const char *text, struct error *err)
 {
-	fputs(clauses->text, stdout);
-	return clauses->probe ? 0 : fail(err, ENOENT, "%s: DTrace has no probe for it", text);
+	fputs(strbuf_text(&clauses->text), stdout);
+	return clauses->description ? 0 : fail(err, ENOENT, "%s: DTrace has no probe for it", text);
 }
 
 static int print_only_d(const struct answer *answer, const char *text, struct error *err)
@@ -64,20 +54,15 @@ static int print_only_d(const struct answer *answer, const char *text, struct er
 	cleanup(clauses_free) struct clauses clauses = { 0 };
 	const struct symbol *symbol = &answer->definition->symbol;
 	auto_free char *idiom = NULL;
-	int ret = 0;
 
-	if (symbol_is_traced(symbol)) {
-		ret = answer_clauses(answer, &clauses);
-		if (ret)
-			return outline_explain(ret, text, err);
+	if (symbol_is_traced(symbol) && answer_clauses(answer, &clauses))
+		return fail_too_large(err, text);
+	if (symbol_is_traced(symbol))
 		return print_clauses(&clauses, text, err);
-	}
 	if (symbol->kind == SYMBOL_ENUMERATOR)
-		ret = idiom_of_enum_with(symbol, &idiom);
+		idiom = idiom_of_enum_with(symbol);
 	else if (!answer->place && symbol->kind != SYMBOL_VARIABLE)
-		ret = idiom_of(symbol, &idiom);
-	if (ret)
-		return fail_memory(err, text);
+		idiom = idiom_of(symbol);
 	if (!idiom)
 		return fail(err, ENOENT,
 			    "%s: --clauses has D only for functions, probes and enums, and none "
@@ -109,7 +94,7 @@ static int show(struct run *run, const char *text, struct answer answer,
 	int ret;
 
 	if (*path) {
-		ret = path_follow(&run->browser, &answer.definition->symbol, path, &place, err);
+		ret = path_follow(&run->kernel, &answer.definition->symbol, path, &place, err);
 		if (ret)
 			return ret;
 		answer.place = &place;
@@ -127,37 +112,37 @@ static int show(struct run *run, const char *text, struct answer answer,
 	} else {
 		ret = print_answer(run, &answer);
 	}
-	return ret ? outline_explain(ret, text, err) : 0;
+	return ret ? fail_too_large(err, text) : 0;
 }
 
 static int answer_event(struct run *run, const char *text, const struct event_name *name,
 			struct error *err)
 {
 	cleanup(clauses_free) struct clauses clauses = { 0 };
-	cleanup(event_free) struct event event = { 0 };
+	const struct symbol *owner = &clauses.probe.symbol;
 	json_object *object;
-	int ret = event_find(&run->lists, name, &event, err);
+	bool has_namesake;
+	const int ret = event_find(&run->kernel, name, &clauses.probe, &has_namesake, err);
 
 	if (ret != 1)
 		return ret ? ret : -ENOENT;
-	ret = clauses_of_event(&event, &clauses);
-	if (ret)
-		return outline_explain(ret, text, err);
+	if (clauses_of_event(&clauses))
+		return fail_too_large(err, text);
 	if (!run->results) {
-		if (event.has_namesake)
+		if (has_namesake)
 			complain("'%s' is ambiguous: for another module's, ask for sdt:MODULE::%s",
 				 text, name->name);
-		if (event.owner.btf->base && print_modules(&event.owner.module, 1))
-			return fail_memory(err, text);
+		if (owner->btf->base)
+			print_modules(&owner->module, 1);
 		return print_clauses(&clauses, text, err);
 	}
 	object = json_add_object(run->results, NULL);
 	json_add_text(object, "query", text);
 	json_add_number(object, "definitions", 1);
 	json_add_text(object, "name", name->name);
-	json_add_text(object, "kind", event_provider_name(name->provider));
-	json_add_text(object, "module", event.owner.module);
-	json_add_text(json_add_array(object, "modules"), NULL, event.owner.module);
+	json_add_text(object, "kind", probe_provider(name->kind));
+	json_add_text(object, "module", owner->module);
+	json_add_text(json_add_array(object, "modules"), NULL, owner->module);
 	clauses_to_json(&clauses, object);
 	return 0;
 }
@@ -165,14 +150,14 @@ static int answer_event(struct run *run, const char *text, const struct event_na
 static int explain_miss(struct run *run, const struct question *question, const char *text,
 			struct error *err)
 {
-	cleanup(event_free) struct event event = { 0 };
-	struct event_name name = { .provider = EVENT_SYSCALL };
-	const int ret = resolve_explain_miss(&run->browser, question, err);
+	cleanup(probe_free) struct probe probe = { 0 };
+	struct event_name name = { .kind = PROBE_SYSCALL };
+	const int ret = resolve_explain_miss(&run->kernel, question, err);
 	struct error unused;
 
 	snprintf(name.name, sizeof(name.name), "%s",
 		 starts_with(text, "sys_") ? text + strlen("sys_") : text);
-	if (is_identifier(text) && event_find(&run->lists, &name, &event, &unused) == 1)
+	if (is_identifier(text) && event_find(&run->kernel, &name, &probe, NULL, &unused) == 1)
 		error_set(err, "'%s' is a system call: ask for syscall::%s:entry", text, name.name);
 	return ret;
 }
@@ -182,25 +167,24 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 	cleanup(question_free) struct question question = { 0 };
 	cleanup(resolution_free) struct resolution found = { 0 };
 	cleanup(definitions_free) definition_list definitions = { 0 };
-	struct answer answer = { .lists = &run->lists, .expand = run->expand };
+	struct answer answer = { .kernel = &run->kernel, .expand = run->expand };
 	size_t shown = 0;
-	int ret = question_parse(text, run->kinds, &question, err);
+	int ret;
 
+	question_parse(text, run->kinds, &question);
 	question.follows_each = run->all;
-	if (!ret && question_is_only_event(&question))
+	if (question_is_only_event(&question))
 		return answer_event(run, text, &question.event, err);
-	if (!ret)
-		ret = resolve_quietly(&run->browser, &question, run->all, &found, err);
-	if (ret == -ENOENT && question.event.provider)
+	ret = resolve_quietly(&run->kernel, &question, run->all, &found, err);
+	if (ret == -ENOENT && *question.event.name)
 		return answer_event(run, text, &question.event, err);
 	if (ret == -ENOENT)
 		return explain_miss(run, &question, text, err);
-	if (!ret && run->all)
-		path_hash_each(&run->browser, &found.symbols, found.reading->name.path);
-	if (!ret)
-		ret = definitions_of(&found.symbols, &definitions, err);
 	if (ret)
 		return ret;
+	if (run->all)
+		path_hash_each(&run->kernel, &found.symbols, found.reading->name.path);
+	definitions_of(&found.symbols, &definitions);
 	answer.reading = found.reading;
 	for_each(definition, &definitions) {
 		const bool is_first = definition == definitions.items;
@@ -233,24 +217,19 @@ int verb_type(const struct options *options)
 			   .expand = options->given & OPTION(EXPAND) };
 	struct error err;
 	const bool opened = !target_open_context(options, &context, &err) &&
-			    !target_open_browser(options, &context, &run.browser, &err);
+			    !kernel_open(&run.kernel, options, &context, &err);
 	int status = opened ? EXIT_SUCCESS : complain("%s", err.text);
 	json_object *document = json_start();
 
-	if (opened)
-		probe_lists_open(&run.lists, &run.browser, &context);
 	if (opened && options->given & OPTION(JSON))
 		run.results = json_add_array(document, "results");
 	for (char **operands = options->operands; opened && *operands && !ferror(stdout);) {
 		auto_free char *name = names_take(&operands);
 
-		if (!name)
-			status = complain("a name: out of memory");
-		else if (answer_name(&run, name, &err))
+		if (answer_name(&run, name, &err))
 			status = complain("%s", err.text);
 	}
 	json_finish(document, run.results);
-	probe_lists_close(&run.lists);
-	browser_close(&run.browser);
+	kernel_close(&run.kernel);
 	return status;
 }

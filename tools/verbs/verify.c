@@ -9,11 +9,10 @@
 #include "tools/cli/json.h"
 #include "tools/cli/output.h"
 #include "tools/cli/stores.h"
-#include "tools/kernel/target.h"
-#include "tools/kernel/image/inventory.h"
-#include "tools/cli/strbuf.h"
-#include "tools/verbs/verbs.h"
 #include "tools/entries/verify_pieces.h"
+#include "tools/kernel/image/inventory.h"
+#include "tools/kernel/target.h"
+#include "tools/verbs/verbs.h"
 
 #define MAX_SHOWN 100
 #define MAX_NAMED 5
@@ -33,16 +32,13 @@ struct run {
 static void show_difference(void *arg, const char *module, const char *difference)
 {
 	struct run *run = arg;
-	auto_strbuf struct strbuf text = { 0 };
+	auto_free char *text = xasprintf("%s: %s", module, difference);
 
 	if (json_object_array_length(run->differences) == MAX_SHOWN)
 		return;
-	strbuf_printf(&text, "%s: %s", module, difference);
-	if (text.failed)
-		exit(complain("out of memory"));
-	json_add_text(run->differences, NULL, strbuf_text(&text));
+	json_add_text(run->differences, NULL, text);
 	if (!(run->options->given & OPTION(JSON)))
-		print_line("%s", strbuf_text(&text));
+		print_line("%s", text);
 }
 
 static void note_missing(void *arg, const char *module)
@@ -241,8 +237,7 @@ static int check_source(const struct options *options, void *arg)
 	if (options->given & (SOURCE_CHOICES | OPTION(ALL_INSTALLED))) {
 		if (target_open_source(options, &source, &err))
 			return complain("%s", err.text);
-		if (inventory_add_vmlinux_piece(&source.vmlinux, &run->context.log, &of_image))
-			return complain("%s: out of memory", source.vmlinux.path);
+		inventory_add_vmlinux_piece(&source.vmlinux, &run->context.log, &of_image);
 		run->source = &source;
 		run->piece_verifier = (struct piece_verifier){ .source = &source,
 							       .context = &run->context,

@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -50,28 +49,6 @@ static const struct dtrace_probedesc *first_match(struct dtrace_hdl *dtrace,
 
 	real.probe_iter(dtrace, description, take_first, &first);
 	return first;
-}
-
-/* The same in another module, or the copy that a compiler has made of the function. */
-static void note_near_miss(struct dtrace_hdl *dtrace, const struct dtrace_probedesc *description)
-{
-	struct dtrace_probedesc wider = *description;
-	const struct dtrace_probedesc *found;
-	const bool has_own_name =
-		*wider.function || fnmatch("?(entry|return)", wider.name, FNM_EXTMATCH) != 0;
-	char copies[NAME_MAX];
-
-	wider.module = "";
-	found = has_own_name ? first_match(dtrace, &wider) : NULL;
-	if (!found && *wider.function && (!*wider.provider || strstr(wider.provider, "fbt"))) {
-		snprintf(copies, sizeof(copies), "%.*s.*", (int)strcspn(wider.function, "."),
-			 wider.function);
-		wider.provider = "rawfbt";
-		wider.function = copies;
-		found = first_match(dtrace, &wider);
-	}
-	if (found)
-		note_probe(NOTE_NEAR_MISS, found);
 }
 
 static bool ends_in_digit(const char *text, size_t length)
@@ -175,8 +152,6 @@ static int add_statement(struct dtrace_hdl *dtrace, void *program,
 
 	note_probe(NOTE_CLAUSE, statement->probe);
 	real.probe_iter(dtrace, statement->probe, note_match, &matches);
-	if (!matches.count)
-		note_near_miss(dtrace, statement->probe);
 	if (matches.count == 1 && !matches_kernel_provider(matches.last->provider) &&
 	    strcmp(matches.last->provider, PROCESS_PROVIDER) != 0)
 		stable_remember(matches.last);
@@ -193,9 +168,7 @@ void probes_attach(void)
 void probes_note_rest(struct dtrace_hdl *dtrace)
 {
 	for_each(description, &pending) {
-		if (description->provider && !first_match(dtrace, description)) {
+		if (description->provider && !first_match(dtrace, description))
 			note_probe(NOTE_UNMATCHED, description);
-			note_near_miss(dtrace, description);
-		}
 	}
 }

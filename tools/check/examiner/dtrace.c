@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 
 #include "libdtrace/adapter/exports.h"
-#include "tools/check/examiner/hook.h"
-#include "tools/check/examiner/staged.h"
-#include "tools/check/examiner/notes.h"
-#include "tools/check/examiner/withhold.h"
 #include "tools/check/examiner/descriptions.h"
+#include "tools/check/examiner/hook.h"
+#include "tools/check/examiner/notes.h"
 #include "tools/check/examiner/stable.h"
+#include "tools/check/examiner/staged.h"
 #include "tools/check/examiner/types.h"
 #include "tools/check/examiner/watchdog.h"
+#include "tools/check/examiner/withhold.h"
 
 /* How many compilations are under way. The first loads the D libraries, so theirs nest in it. */
 static unsigned int depth;

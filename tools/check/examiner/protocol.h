@@ -54,13 +54,13 @@ enum note_kind {
 	NOTE_CLAUSE,	/* each description, with all four fields, as its clause has compiled */
 	NOTE_MATCH,	/* after that, each probe that it matches */
 	NOTE_UNMATCHED, /* a description that matches nothing, and has not compiled */
-	NOTE_NEAR_MISS, /* a probe that is like the description before, which matches nothing */
 	NOTE_SILENT,	/* a probe that rests on others, of which the kernel has none */
 	NOTE_SOUGHT,	/* after that, the description of the first of those */
 
 	NOTE_MODULE, /* a name that stands where a module's may */
 	NOTE_MEMBER, /* its module or nothing, and a path: "xfs`struct xfs_mount.m_sb" */
 	NOTE_MISSING_MEMBER,
+	NOTE_UNSIZED, /* a type that is only declared, and that the adapter has given the size 0 */
 	NOTE_WITHHELD_OPTION, /* one that would have changed the compilation */
 	NOTE_REFUSED_LIBRARY, /* a file of a D library that has not compiled */
 };

@@ -26,6 +26,7 @@ struct nameless {
 static VECTOR(struct object) objects;
 static VECTOR(struct nameless) nameless_types;
 static __typeof__(real.lookup_by_type) next_lookup_by_type;
+static __typeof__(ctf_type_size) *next_type_size;
 
 static const char *object_of(const ctf_dict_t *dict)
 {
@@ -158,9 +159,20 @@ static int look_up_member(ctf_dict_t *dict, ctf_id_t id, const char *name, ctf_m
 	return ret;
 }
 
+static ssize_t find_size(ctf_dict_t *dict, ctf_id_t id)
+{
+	const ssize_t size = next_type_size(dict, id);
+	char name[PATH_SIZE];
+
+	if (!size && ctf_type_size(dict, id) < 0 && ctf_type_name(dict, id, name, sizeof(name)))
+		note(NOTE_UNSIZED, "%s", name);
+	return size;
+}
+
 void types_attach(void)
 {
 	next_lookup_by_type = HOOK(dtrace_lookup_by_type, look_up_type);
 	HOOK(dtrace_lookup_by_name, look_up_symbol);
+	next_type_size = HOOK(ctf_type_size, find_size);
 	HOOK(ctf_member_info, look_up_member);
 }

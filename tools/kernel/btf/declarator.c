@@ -2,11 +2,9 @@
 #include "tools/kernel/btf/declarator.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
-#include "tools/kernel/btf/symbol.h"
 #include "tools/cli/strbuf.h"
+#include "tools/kernel/btf/symbol.h"
 
 /* Prototypes among the parameters of prototypes. */
 #define MAX_DEPTH 64
@@ -19,10 +17,10 @@ struct speller {
 	unsigned int qualifiers; /* that wait for their type */
 	unsigned int depth;
 	unsigned int spelling; /* what is still to come */
-	int status;
+	bool is_endless;
 };
 
-static int finish(struct speller *s, uint32_t id, struct declarator *out);
+static struct declarator finish(struct speller *s, uint32_t id);
 
 const char *spell_qualifiers(unsigned int qualifiers)
 {
@@ -59,15 +57,14 @@ char *spell_value(char out[VALUE_TEXT_SIZE], const struct enumerator *enumerator
 
 static void append(struct speller *s, const char *text)
 {
-	if (!s->status && strbuf_length(&s->right) > MAX_TEXT)
-		s->status = -ERR_LIMIT;
-	if (!s->status)
+	s->is_endless |= !text || strbuf_length(&s->right) > MAX_TEXT;
+	if (!s->is_endless)
 		strbuf_add(&s->right, text);
 }
 
 static void prepend(struct speller *s, const char *text)
 {
-	for (size_t i = strlen(text); i && !s->status; i--)
+	for (size_t i = strlen(text); i; i--)
 		strbuf_add_char(&s->left, text[i - 1]);
 }
 
@@ -78,11 +75,12 @@ static void add_pointer(struct speller *s)
 	s->qualifiers = 0;
 }
 
+/* Brackets bind tighter than a star, so a pointer to an array or a function needs parentheses. */
 static void bind_pointer(struct speller *s)
 {
 	const char *left = strbuf_text(&s->left);
 
-	if (left && *left && left[strbuf_length(&s->left) - 1] == '*') {
+	if (*left && left[strbuf_length(&s->left) - 1] == '*') {
 		prepend(s, "(");
 		append(s, ")");
 	}
@@ -99,31 +97,27 @@ static void add_array(struct speller *s, uint32_t count)
 	append(s, length);
 }
 
-static int join(const struct declarator *d, const char *keyword, const char *base, char **out)
+static char *join(const struct declarator *d, const char *keyword, const char *base)
 {
-	struct strbuf text = { 0 };
-
-	strbuf_printf(&text, "%s%s%s%s%s", spell_qualifiers(d->qualifiers), keyword, base,
-		      *d->text ? " " : "", d->text);
-	return strbuf_take(&text, out);
+	if (!d->text)
+		return NULL;
+	return xasprintf("%s%s%s%s%s", spell_qualifiers(d->qualifiers), keyword, base,
+			 *d->text ? " " : "", d->text);
 }
 
-static int spell(struct speller *s, uint32_t id, const char *name, char **out)
+static char *spell(struct speller *s, uint32_t id, const char *name)
 {
 	cleanup(declarator_free) struct declarator d = { 0 };
 	const struct btf_type *base;
-	int ret;
 
 	append(s, name);
-	ret = finish(s, id, &d);
-	if (ret)
-		return ret;
+	d = finish(s, id);
 	base = reader_type(s->btf, d.base);
 	if (!(s->spelling & SPELL_FOR_COMPILER) || base->name_off || !*spell_keyword(base))
-		return declarator_spell(s->btf, &d, out);
+		return declarator_spell(s->btf, &d);
 	if (btf_is_any_enum(base))
-		return declarator_spell_as_integer(s->btf, &d, out);
-	return join(&d, spell_keyword(base), "{ /* ... */ }", out);
+		return declarator_spell_as_integer(s->btf, &d);
+	return join(&d, spell_keyword(base), "{ /* ... */ }");
 }
 
 static void add_function(struct speller *s, const struct btf_type *t)
@@ -131,23 +125,22 @@ static void add_function(struct speller *s, const struct btf_type *t)
 	const bool has_names = s->spelling & SPELL_PARAMETER_NAMES;
 	const uint32_t first = s->spelling & SPELL_TRACEPOINT ? 1 : 0;
 
-	if (s->depth == MAX_DEPTH)
-		s->status = -ERR_LIMIT;
+	s->is_endless |= s->depth == MAX_DEPTH;
 	s->spelling &= SPELL_FOR_COMPILER;
 	bind_pointer(s);
 	append(s, btf_vlen(t) > first ? "(" : "(void");
-	for (uint32_t i = first; !s->status && i < btf_vlen(t); i++) {
+	for (uint32_t i = first; !s->is_endless && i < btf_vlen(t); i++) {
 		const struct btf_param *parameter = &btf_params(t)[i];
 		const char *name = has_names ? reader_string(s->btf, parameter->name_off) : "";
 		struct speller inner = { .btf = s->btf,
 					 .depth = s->depth + 1,
 					 .spelling = s->spelling };
-		auto_free char *text = NULL;
+		const bool is_ellipsis = !parameter->type && i + 1 == btf_vlen(t);
+		auto_free char *text =
+			is_ellipsis ? xstrdup("...") : spell(&inner, parameter->type, name);
 
-		if (parameter->type || i + 1 < btf_vlen(t))
-			s->status = spell(&inner, parameter->type, name, &text);
 		append(s, i > first ? ", " : "");
-		append(s, text ?: "...");
+		append(s, text);
 	}
 	append(s, ")");
 }
@@ -186,43 +179,29 @@ static bool add_derivation(struct speller *s, uint32_t *id)
 	return true;
 }
 
-static int join_sides(const struct speller *s, char **out)
+static struct declarator finish(struct speller *s, uint32_t id)
 {
-	const char *left = strbuf_text(&s->left), *right = strbuf_text(&s->right);
 	struct strbuf text = { 0 };
 
-	if (!left || !right)
-		return -ENOMEM;
+	for (uint32_t steps = 0; !s->is_endless && add_derivation(s, &id); steps++)
+		s->is_endless |= steps > s->btf->end_id;
 	for (size_t i = strbuf_length(&s->left); i; i--)
-		strbuf_add_char(&text, left[i - 1]);
-	strbuf_add(&text, right);
-	return strbuf_take(&text, out);
-}
-
-static int finish(struct speller *s, uint32_t id, struct declarator *out)
-{
-	int ret;
-
-	for (uint32_t steps = 0; !s->status && add_derivation(s, &id); steps++) {
-		if (steps > s->btf->end_id)
-			s->status = -ERR_LIMIT;
-	}
-	*out = (struct declarator){ .base = id, .qualifiers = s->qualifiers };
-	ret = s->status;
-	if (!ret)
-		ret = join_sides(s, &out->text);
+		strbuf_add_char(&text, strbuf_text(&s->left)[i - 1]);
+	strbuf_add(&text, strbuf_text(&s->right));
 	strbuf_free(&s->left);
 	strbuf_free(&s->right);
-	return ret;
+	if (s->is_endless)
+		strbuf_free(&text);
+	return (struct declarator){ id, s->qualifiers, (char *)text.bytes.data };
 }
 
-int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
-		    unsigned int spelling, struct declarator *out)
+struct declarator declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
+				  unsigned int spelling)
 {
 	struct speller s = { .btf = btf, .spelling = spelling };
 
 	append(&s, name);
-	return finish(&s, id, out);
+	return finish(&s, id);
 }
 
 void declarator_free(struct declarator *declarator)
@@ -230,32 +209,30 @@ void declarator_free(struct declarator *declarator)
 	free(declarator->text);
 }
 
-int declarator_spell(const struct btf_reader *btf, const struct declarator *d, char **out)
+char *declarator_spell(const struct btf_reader *btf, const struct declarator *d)
 {
 	const char *base = d->base ? reader_name(btf, d->base) : "void";
 
-	return join(d, spell_keyword(reader_type(btf, d->base)), *base ? base : "{...}", out);
+	return join(d, spell_keyword(reader_type(btf, d->base)), *base ? base : "{...}");
 }
 
-int declarator_spell_as_integer(const struct btf_reader *btf, const struct declarator *d,
-				char **out)
+char *declarator_spell_as_integer(const struct btf_reader *btf, const struct declarator *d)
 {
 	const struct btf_type *base = reader_type(btf, d->base);
 
-	return join(d, "", spell_integer(base->size, btf_kflag(base)), out);
+	return join(d, "", spell_integer(base->size, btf_kflag(base)));
 }
 
-int spell_declaration(const struct btf_reader *btf, uint32_t id, const char *name,
-		      unsigned int spelling, char **out)
+char *spell_declaration(const struct btf_reader *btf, uint32_t id, const char *name,
+			unsigned int spelling)
 {
-	return spell(&(struct speller){ .btf = btf, .spelling = spelling }, id, name, out);
+	return spell(&(struct speller){ .btf = btf, .spelling = spelling }, id, name);
 }
 
-int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name,
-		  char **out)
+char *spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name)
 {
 	struct speller s = { .btf = btf };
-	int ret;
+	char *text;
 
 	for (unsigned int i = 0; i < name->dimensions; i++)
 		add_array(&s, name->lengths[i]);
@@ -264,8 +241,8 @@ int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_n
 		add_pointer(&s);
 	}
 	s.qualifiers = name->qualifiers[0];
-	ret = spell(&s, id, "", out);
-	if (!ret && (*out)[strlen(*out) - 1] == ' ')
-		(*out)[strlen(*out) - 1] = '\0';
-	return ret;
+	text = spell(&s, id, "");
+	if (text && text[strlen(text) - 1] == ' ')
+		text[strlen(text) - 1] = '\0';
+	return text;
 }

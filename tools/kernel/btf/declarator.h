@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Spells a BTF type as C declares it. All return 0, -ENOMEM, or -ERR_LIMIT for text without end. */
+/* Spells a BTF type as C declares it. Texts are on the heap, or NULL if they would never end. */
 #pragma once
 
 #include "cache/lookup/type_name.h"
@@ -20,27 +20,25 @@ enum spelling {
 };
 
 /* @name may be empty. */
-int declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
-		    unsigned int spelling, struct declarator *out);
+struct declarator declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
+				  unsigned int spelling);
 void declarator_free(struct declarator *declarator);
 
-/* The whole declaration, on the heap. */
-int declarator_spell(const struct btf_reader *btf, const struct declarator *d, char **out);
+/* The whole declaration. */
+char *declarator_spell(const struct btf_reader *btf, const struct declarator *d);
 
 /* The same with an integer of its size in place of the base, which is an enum. */
-int declarator_spell_as_integer(const struct btf_reader *btf, const struct declarator *d,
-				char **out);
+char *declarator_spell_as_integer(const struct btf_reader *btf, const struct declarator *d);
 
 /* Both steps at once. */
-int spell_declaration(const struct btf_reader *btf, uint32_t id, const char *name,
-		      unsigned int spelling, char **out);
+char *spell_declaration(const struct btf_reader *btf, uint32_t id, const char *name,
+			unsigned int spelling);
 
 /* Such as "unsigned short". @size is at most 8. */
 const char *spell_integer(int64_t size, bool is_signed);
 
 /* The type @id with the qualifiers, pointers and dimensions of @name. */
-int spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name,
-		  char **out);
+char *spell_derived(const struct btf_reader *btf, uint32_t id, const struct type_name *name);
 
 /* Such as "const volatile ". */
 const char *spell_qualifiers(unsigned int qualifiers);

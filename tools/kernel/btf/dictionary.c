@@ -19,30 +19,17 @@ struct translation {
 	VECTOR(uint32_t) composites; /* where each starts among the words */
 	VECTOR(uint8_t) widths;	     /* of each type: its bits if it is a bit-field, or 0 */
 	bool after_odd_enum;	     /* the next slice gives that enum its size */
-	int status;
+	bool is_damaged;
 };
-
-/* Keeps the first failure. */
-static void set_status(struct translation *t, int status)
-{
-	if (!t->status)
-		t->status = status;
-}
 
 static uint32_t take(struct translation *t)
 {
 	if (t->end - t->at < (ptrdiff_t)sizeof(uint32_t)) {
-		set_status(t, -ERR_DAMAGED);
+		t->is_damaged = true;
 		return 0;
 	}
 	t->at += sizeof(uint32_t);
 	return load32(t->at - sizeof(uint32_t), t->big_endian);
-}
-
-static void put(struct translation *t, uint32_t word)
-{
-	if (!t->status)
-		t->status = vector_push(&t->words, word);
 }
 
 static uint32_t take_name(struct translation *t)
@@ -61,24 +48,23 @@ static uint32_t id_of(const struct translation *t, uint32_t id)
 
 static void put_head(struct translation *t, uint32_t name, uint32_t info, uint32_t size_or_type)
 {
-	put(t, name);
-	put(t, info);
-	put(t, size_or_type);
+	xpush(&t->words, name);
+	xpush(&t->words, info);
+	xpush(&t->words, size_or_type);
 }
 
 static void put_composite(struct translation *t, uint32_t name, uint32_t kind, uint32_t count,
 			  uint32_t size)
 {
-	if (!t->status)
-		t->status = vector_push(&t->composites, t->words.count);
+	xpush(&t->composites, t->words.count);
 	put_head(t, name, INFO(kind, 0, count), size);
-	for (; count && !t->status; count--) {
+	for (; count && !t->is_damaged; count--) {
 		uint32_t offset;
 
-		put(t, take_name(t));
+		xpush(&t->words, take_name(t));
 		offset = take(t);
-		put(t, id_of(t, take(t)));
-		put(t, size < CTF_LSTRUCT_THRESH ? offset : take(t));
+		xpush(&t->words, id_of(t, take(t)));
+		xpush(&t->words, size < CTF_LSTRUCT_THRESH ? offset : take(t));
 	}
 }
 
@@ -93,7 +79,7 @@ static void put_integer(struct translation *t, uint32_t name, uint32_t size)
 		return;
 	}
 	put_head(t, name, INFO(BTF_KIND_INT, 0, 0), size);
-	put(t, encoding << 24 | CTF_INT_OFFSET(data) << 16 | (CTF_INT_BITS(data) & 0xff));
+	xpush(&t->words, encoding << 24 | CTF_INT_OFFSET(data) << 16 | (CTF_INT_BITS(data) & 0xff));
 }
 
 /* Returns the width, if the type is a bit-field. */
@@ -124,15 +110,15 @@ static uint8_t put_type(struct translation *t)
 		break;
 	case CTF_K_ARRAY:
 		put_head(t, 0, INFO(BTF_KIND_ARRAY, 0, 0), 0);
-		put(t, id_of(t, take(t)));
-		put(t, id_of(t, take(t)));
-		put(t, take(t));
+		xpush(&t->words, id_of(t, take(t)));
+		xpush(&t->words, id_of(t, take(t)));
+		xpush(&t->words, take(t));
 		break;
 	case CTF_K_FUNCTION:
 		put_head(t, 0, INFO(BTF_KIND_FUNC_PROTO, 0, count), id_of(t, size));
 		for (uint32_t i = 0; i < count; i++) {
-			put(t, 0);
-			put(t, id_of(t, take(t)));
+			xpush(&t->words, 0);
+			xpush(&t->words, id_of(t, take(t)));
 		}
 		if (count % 2)
 			take(t);
@@ -145,8 +131,8 @@ static uint8_t put_type(struct translation *t)
 	case CTF_K_ENUM:
 		put_head(t, name, INFO(BTF_KIND_ENUM, 0, count), size);
 		for (uint32_t i = 0; i < count; i++) {
-			put(t, take_name(t));
-			put(t, take(t));
+			xpush(&t->words, take_name(t));
+			xpush(&t->words, take(t));
 		}
 		break;
 	case CTF_K_FORWARD:
@@ -161,7 +147,7 @@ static uint8_t put_type(struct translation *t)
 		return sizes_enum ? 0 : size;
 	default:
 		if (kind >= ARRAY_SIZE(references) || !references[kind])
-			set_status(t, -ERR_DAMAGED);
+			t->is_damaged = true;
 		else
 			put_head(t, name, INFO(references[kind], 0, 0), id_of(t, size));
 	}
@@ -207,36 +193,33 @@ static int translate(const uint8_t *ctf, const uint8_t *body, const struct btf_r
 
 	t.at = body + HEADER_FIELD(ctf, cth_typeoff);
 	t.end = body + HEADER_FIELD(ctf, cth_stroff);
-	t.status = vector_reserve(&t.words, HEADER_FIELD(ctf, cth_stroff) / sizeof(uint32_t));
-	while (!t.status && t.at < t.end) {
+	xreserve(&t.words, HEADER_FIELD(ctf, cth_stroff) / sizeof(uint32_t));
+	while (!t.is_damaged && t.at < t.end) {
 		uint8_t width = put_type(&t);
 
-		if (!t.status)
-			t.status = vector_push(&t.widths, width);
+		xpush(&t.widths, width);
 	}
-	if (!t.status)
+	if (!t.is_damaged)
 		mark_bitfields(&t);
 
 	t.at = body;
 	t.end = body + HEADER_FIELD(ctf, cth_typeoff);
-	while (!t.status && t.at < t.end) {
+	while (!t.is_damaged && t.at < t.end) {
 		uint32_t name = take_name(&t);
 
 		put_head(&t, name, INFO(BTF_KIND_VAR, 0, 0), id_of(&t, take(&t)));
-		put(&t, BTF_VAR_GLOBAL_ALLOCATED);
+		xpush(&t.words, BTF_VAR_GLOBAL_ALLOCATED);
 	}
 
 	header.str_off = header.type_len = t.words.count * sizeof(uint32_t);
 	header.str_len = HEADER_FIELD(ctf, cth_strlen);
-	if (!t.status && (blob_reserve(out, sizeof(header) + header.type_len + header.str_len) ||
-			  blob_append(out, &header, sizeof(header)) ||
-			  blob_append(out, t.words.items, header.type_len) ||
-			  blob_append(out, body + HEADER_FIELD(ctf, cth_stroff), header.str_len)))
-		t.status = -ENOMEM;
+	xappend(out, &header, sizeof(header));
+	xappend(out, t.words.items, header.type_len);
+	xappend(out, body + HEADER_FIELD(ctf, cth_stroff), header.str_len);
 	vector_free(&t.words);
 	vector_free(&t.composites);
 	vector_free(&t.widths);
-	return t.status;
+	return t.is_damaged ? -ERR_DAMAGED : 0;
 }
 
 static uint64_t body_size(const uint8_t *ctf)
@@ -258,7 +241,7 @@ static int unpack_and_translate(const struct dictionary *dictionary,
 	if (!dictionary_is_compressed(dictionary))
 		return size > stored ? -ERR_DAMAGED : translate(ctf, body, parent, out);
 	if (blob_reserve(&unpacked, size))
-		return -ENOMEM;
+		out_of_memory();
 	if (uncompress(unpacked.data, &size, body, stored) != Z_OK || size != body_size(ctf))
 		return -ERR_DAMAGED;
 	return translate(ctf, unpacked.data, parent, out);
@@ -269,8 +252,6 @@ int dictionary_to_btf(const struct dictionary *dictionary, const struct btf_read
 {
 	int ret = unpack_and_translate(dictionary, parent, out);
 
-	if (ret == -ENOMEM)
-		return fail_memory(err, file);
 	if (ret)
 		return fail(err, ERR_DAMAGED, "%s: damaged: %s is no dictionary of ours", file,
 			    dictionary->name);

@@ -115,15 +115,11 @@ static uint64_t shape_of(struct outliner *o, uint32_t id, bool is_parameter)
 }
 
 /* Returns what the field adds to a fingerprint. Only if there is an @out is it kept. */
-static uint64_t add_field(struct outliner *o, const char *name, struct field field,
-			  struct outline *out)
+static uint64_t add_field(const char *name, struct field field, struct outline *out)
 {
 	if (out) {
-		field.name = strdup(name);
-		if (!field.name || vector_push(&out->fields, field)) {
-			free(field.name);
-			o->walk.status = -ENOMEM;
-		}
+		field.name = xstrdup(name);
+		xpush(&out->fields, field);
 	}
 	return mix(mix(mix_text(field.shape, name), field.member.offset), field.size);
 }
@@ -152,9 +148,9 @@ static uint64_t add_enumerator(struct outliner *o, const struct row *outer, uint
 	else
 		field.shape = mix(field.enumerator.is_negative, value);
 	if (!*row_path(outer, path))
-		return add_field(o, field.enumerator.name, field, out);
+		return add_field(field.enumerator.name, field, out);
 	snprintf(name, sizeof(name), "%s.%s", path, field.enumerator.name);
-	return add_field(o, name, field, out);
+	return add_field(name, field, out);
 }
 
 static uint64_t add_member(struct outliner *o, const struct row *row, struct outline *out)
@@ -171,7 +167,7 @@ static uint64_t add_member(struct outliner *o, const struct row *row, struct out
 		member->type = member->declared_type;
 	}
 	field.shape = mix(shape_of(o, member->type, false), member->bits);
-	return add_field(o, row_path(row, path), field, out);
+	return add_field(row_path(row, path), field, out);
 }
 
 /* The parts are summed, since their order alone is no difference. */
@@ -182,8 +178,7 @@ static uint64_t add_body(struct outliner *o, const struct row *outer, struct out
 
 	for (uint32_t i = 0; is_enum && !o->walk.status && i < btf_vlen(outer->body); i++)
 		sum += add_enumerator(o, outer, i, out);
-	for_each_row(row, outer)
-	{
+	for_each_row(row, outer) {
 		if (*row.member.name)
 			sum += add_member(o, &row, out);
 		sum += add_body(o, &row, out);
@@ -221,10 +216,8 @@ int outline_make(const struct symbol *symbol, unsigned int ignored, struct outli
 {
 	int ret = make(symbol, ignored, true, out);
 
-	for_each(field, &out->fields) {
-		if (!ret)
-			ret = vector_push(&out->by_name, field);
-	}
+	for_each(field, &out->fields)
+		xpush(&out->by_name, field);
 	vector_sort(&out->by_name, compare_names);
 	return ret;
 }
@@ -288,13 +281,4 @@ unsigned int outline_must_ignore(const struct btf_reader *btf)
 	if (btf->is_from_entry)
 		ignored |= IGNORE_BEYOND_CTF;
 	return ignored;
-}
-
-int outline_explain(int code, const char *name, struct error *err)
-{
-	if (!code)
-		return 0;
-	if (code == -ENOMEM)
-		return fail_memory(err, name);
-	return fail(err, ERR_LIMIT, "%s: too large to print", name);
 }

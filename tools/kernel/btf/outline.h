@@ -42,7 +42,7 @@ struct outline {
 /* What @btf, a vmlinux, does not record. */
 unsigned int outline_must_ignore(const struct btf_reader *btf);
 
-/* Both return 0, -ENOMEM, or -ERR_LIMIT for a type that goes on without end. */
+/* Both return 0, or -ERR_LIMIT for a type that goes on without end. */
 int outline_make(const struct symbol *symbol, unsigned int ignored, struct outline *out);
 int outline_fingerprint(const struct symbol *symbol, unsigned int ignored, uint64_t *out);
 void outline_free(struct outline *outline);
@@ -56,5 +56,5 @@ const struct field *outline_find_field(const struct outline *outline, const char
 /* False for an enumerator that an entry would lack. */
 bool enumerator_fits_ctf(const struct enumerator *enumerator, const struct btf_type *its_enum);
 
-/* Fails with the message for a @code that an outline, a walk or a declarator of @name has given. */
-int outline_explain(int code, const char *name, struct error *err);
+/* For a type of @name whose outline, walk or declarator would never end. */
+#define fail_too_large(err, name) fail(err, ERR_LIMIT, "%s: too large to print", name)

@@ -8,16 +8,14 @@
  */
 #define SMALLEST_LIKELY_NEGATIVE (-65536)
 
-static int swap_types(struct btf_reader *reader, size_t size)
+static void swap_types(struct btf_reader *reader, size_t size)
 {
 	struct blob *copy = &reader->owned[1];
 
-	if (blob_append(copy, reader->types, size))
-		return -ENOMEM;
+	xappend(copy, reader->types, size);
 	for (size_t i = 0; i < size / sizeof(uint32_t); i++)
 		((uint32_t *)copy->data)[i] = __builtin_bswap32(((uint32_t *)copy->data)[i]);
 	reader->types = copy->data;
-	return 0;
 }
 
 #define KIND_BIT(kind) (1u << BTF_KIND_##kind)
@@ -64,8 +62,7 @@ static int index_types(struct btf_reader *reader, const struct blob *raw,
 	struct reach reach = { 0 };
 	size_t count = 0, size;
 
-	if (vector_reserve(&reader->offsets, extent->types_size / sizeof(struct btf_type)))
-		return -ENOMEM;
+	xreserve(&reader->offsets, extent->types_size / sizeof(struct btf_type));
 	for (size_t at = 0; at < extent->types_size; at += size) {
 		const struct btf_type *t = (const struct btf_type *)(reader->types + at);
 
@@ -74,9 +71,8 @@ static int index_types(struct btf_reader *reader, const struct blob *raw,
 		size = btf_record_size(raw->data, extent, t->info);
 		if (!size || size > extent->types_size - at)
 			return -ERR_MALFORMED;
-		if (info_kind(t->info) == BTF_KIND_DATASEC &&
-		    vector_push(&reader->sections, reader->first_id + count))
-			return -ENOMEM;
+		if (info_kind(t->info) == BTF_KIND_DATASEC)
+			xpush(&reader->sections, reader->first_id + count);
 		if (info_kind(t->info) == BTF_KIND_ENUM64 ||
 		    (info_kind(t->info) == BTF_KIND_ENUM && btf_kflag(t)))
 			reader->has_signed_enums = true;
@@ -97,6 +93,7 @@ int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf
 
 	if (ret)
 		return ret;
+	out->names = xcalloc(1, sizeof(*out->names));
 	out->base = base;
 	out->types = raw->data + extent.types_offset;
 	out->strings = (const char *)raw->data + extent.strings_offset;
@@ -111,19 +108,20 @@ int reader_open(struct btf_reader *out, const struct blob *raw, const struct btf
 	    (out->strings[extent.strings_size - 1] || (!base && *out->strings)))
 		ret = -ERR_MALFORMED;
 	else if (extent.big_endian != HOST_IS_BIG_ENDIAN)
-		ret = swap_types(out, extent.types_size);
+		swap_types(out, extent.types_size);
 	if (!ret)
 		ret = index_types(out, raw, &extent);
 	if (!ret)
 		return 0;
 	out->types = NULL;
-	if (ret == -ENOMEM)
-		return fail_memory(err, file);
 	return fail(err, ERR_MALFORMED, "%s: the BTF is malformed", file);
 }
 
 void reader_close(struct btf_reader *reader)
 {
+	if (reader->names)
+		free(reader->names->first);
+	free(take_ptr(reader->names));
 	vector_free(&reader->offsets);
 	vector_free(&reader->sections);
 	blob_free(&reader->owned[0]);

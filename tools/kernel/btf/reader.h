@@ -9,9 +9,15 @@
 
 #include <bpf/btf.h>
 
-#include "cache/base/blob.h"
-#include "cache/base/vector.h"
 #include "cache/btf/header.h"
+#include "tools/cli/allocate.h"
+
+/* The records of a reader, by the hashes of their names. */
+struct name_table {
+	uint32_t searches; /* so far */
+	uint32_t *first;   /* for each hash, the lowest id; NULL until the table is made */
+	uint32_t *next;	   /* for each record, the next id with that hash */
+};
 
 struct btf_reader {
 	const struct btf_reader *base; /* vmlinux, for a module */
@@ -24,6 +30,7 @@ struct btf_reader {
 	bool is_from_entry;	   /* read back from CTF, and so incomplete */
 	VECTOR(uint32_t) offsets;  /* of each record in ->types */
 	VECTOR(uint32_t) sections; /* the ids of its DATASEC records */
+	struct name_table *names;  /* see symbols_find_next() */
 	struct blob owned[2];	   /* freed with the reader */
 };
 

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/btf/symbol.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
 #include "cache/lookup/type_name.h"
+#include "cache/source/hash.h"
 
 /* The tracepoint NAME has a typedef of this name and NAME, which points to its prototype. */
 #define TRACEPOINT_PREFIX "btf_trace_"
 
+/* Making the table of names takes as long as this many searches without it. */
+#define SEARCHES_WITHOUT_TABLE 32
 
 const char *symbol_keyword(enum symbol_kind kind)
 {
@@ -30,8 +36,9 @@ enum symbol_kind symbol_kind_of(const struct btf_type *t)
 	return kinds[info_kind(t->info)] ? kinds[info_kind(t->info)] - 1 : SYMBOL_KIND_COUNT;
 }
 
-int symbol_compare(const struct symbol *a, const struct symbol *b)
+int symbol_compare(const void *left, const void *right)
 {
+	const struct symbol *a = left, *b = right;
 	int order = strcmp(a->name, b->name);
 
 	if (order)
@@ -122,12 +129,74 @@ int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int
 	return symbols_visit_initial(btf, module, kinds, '\0', visit, arg);
 }
 
-static int give_id_if_named(const struct symbol *symbol, void *name)
+static uint32_t *first_of(const struct btf_reader *btf, const char *name)
 {
-	return strcmp(symbol->name, name) == 0 && symbol_is_defined(symbol) ? (int)symbol->id : 0;
+	return &btf->names->first[hash_mix(0, name, strlen(name)) % btf->offsets.count];
 }
 
-uint32_t symbols_find_first(const struct btf_reader *btf, enum symbol_kind kind, const char *name)
+static void make_table(const struct btf_reader *btf)
 {
-	return symbols_visit_initial(btf, NULL, 1u << kind, *name, give_id_if_named, (void *)name);
+	struct name_table *table = btf->names;
+
+	table->first = xcalloc(2 * btf->offsets.count, sizeof(uint32_t));
+	table->next = table->first + btf->offsets.count;
+	for (uint32_t id = btf->end_id - 1; id >= btf->first_id; id--) {
+		uint32_t *first = first_of(btf, reader_name(btf, id));
+
+		table->next[id - btf->first_id] = *first;
+		*first = id;
+	}
+}
+
+static bool defines(const struct btf_reader *btf, uint32_t id, enum symbol_kind kind,
+		    const char *name)
+{
+	const struct btf_type *t = reader_type(btf, id);
+	const char *own = reader_string(btf, t->name_off);
+
+	return *own == *name && symbol_kind_of(t) == kind && strcmp(own, name) == 0 &&
+	       symbol_is_defined(&(struct symbol){ .btf = btf, .id = id });
+}
+
+uint32_t symbols_find_next(const struct btf_reader *btf, enum symbol_kind kind, const char *name,
+			   uint32_t after)
+{
+	char prefixed[LIMIT_NAME_LENGTH + sizeof(TRACEPOINT_PREFIX)];
+	struct name_table *table = btf->names;
+
+	if (!btf->offsets.count || !*name)
+		return 0;
+	if (kind == SYMBOL_TRACEPOINT) {
+		snprintf(prefixed, sizeof(prefixed), TRACEPOINT_PREFIX "%s", name);
+		return symbols_find_next(btf, SYMBOL_TYPEDEF, prefixed, after);
+	}
+	if (table->searches < SEARCHES_WITHOUT_TABLE) {
+		table->searches++;
+		for (uint32_t id = after ? after + 1 : btf->first_id; id < btf->end_id; id++) {
+			if (defines(btf, id, kind, name))
+				return id;
+		}
+		return 0;
+	}
+	if (!table->first)
+		make_table(btf);
+	for (uint32_t id = *first_of(btf, name); id; id = table->next[id - btf->first_id]) {
+		if (id > after && defines(btf, id, kind, name))
+			return id;
+	}
+	return 0;
+}
+
+bool is_plain_name(const char *name)
+{
+	const char *at = name;
+
+	while (isalnum((unsigned char)*at) || *at == '_')
+		at++;
+	return at > name && !*at;
+}
+
+bool is_identifier(const char *name)
+{
+	return is_plain_name(name) && !isdigit((unsigned char)*name);
 }

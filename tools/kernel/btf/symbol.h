@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "tools/kernel/btf/reader.h"
 #include "tools/cli/kinds.h"
+#include "tools/kernel/btf/reader.h"
 
 struct symbol {
 	const char *name;
@@ -20,16 +20,14 @@ struct symbol {
 
 typedef VECTOR(struct symbol) symbol_list;
 
-
 /* "struct ", "union ", "enum " or "". */
 const char *symbol_keyword(enum symbol_kind kind);
-
 
 /* The kind of the record @t, or SYMBOL_KIND_COUNT if it can have no name of its own. */
 enum symbol_kind symbol_kind_of(const struct btf_type *t);
 
 /* Orders by name, then by kind, then by module with vmlinux first. */
-int symbol_compare(const struct symbol *a, const struct symbol *b);
+int symbol_compare(const void *left, const void *right);
 
 /* True for a function or a variable that the BTF lacks; see untyped.h. */
 static inline bool symbol_is_untyped(const struct symbol *symbol)
@@ -57,5 +55,17 @@ int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int
 int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsigned int kinds,
 			  char initial, symbol_visitor *visit, void *arg);
 
-/* The id of the first definition with this kind and name that @btf itself has; or 0. */
-uint32_t symbols_find_first(const struct btf_reader *btf, enum symbol_kind kind, const char *name);
+/*
+ * The id of the first definition with this kind and name that @btf itself has after the id @after;
+ * or 0. Only one thread may search.
+ */
+uint32_t symbols_find_next(const struct btf_reader *btf, enum symbol_kind kind, const char *name,
+			   uint32_t after);
+
+#define symbols_find_first(btf, kind, name) symbols_find_next(btf, kind, name, 0)
+
+/* True if D can write @name as an identifier. */
+bool is_identifier(const char *name);
+
+/* The same for the name of a probe or a module, which may start with a digit. */
+bool is_plain_name(const char *name);

@@ -60,6 +60,14 @@ struct row {
 	bool body_has_name, body_is_pointed_to;
 };
 
+/* Ends the walk if @text, from declarator.h, is NULL. Returns true if the walk goes on. */
+static inline bool walk_takes(struct walk *walk, const char *text)
+{
+	if (!text)
+		walk->status = -ERR_LIMIT;
+	return !walk->status;
+}
+
 /* The row of @member, which may be any declaration. */
 struct row walk_start(struct walk *walk, struct member member);
 

@@ -20,7 +20,7 @@
 	"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n" \
 	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
 
-/* After a failure, reading gives zeros and empty strings, and nothing more is printed. */
+/* After a failure, reading gives zeros and empty strings. */
 struct reading {
 	const struct memory *memory;
 	const struct event_layout *layout;
@@ -82,10 +82,12 @@ static struct event_member element(uint32_t index)
 	return (struct event_member){ 64 * index, 64 };
 }
 
-static void note_printed(struct reading *r, int result)
+/* A table that is damaged may go on for ever. */
+static void check_length(struct reading *r, uint64_t field_count)
 {
-	if (!r->status)
-		r->status = r->out->formats.size > LIMIT_FUNCTIONS_SIZE ? -ERR_MALFORMED : result;
+	if (!r->status &&
+	    (field_count >= MAX_FIELDS || r->out->formats.size > LIMIT_FUNCTIONS_SIZE))
+		r->status = -ERR_MALFORMED;
 }
 
 /* The type "char[16]" and the name "comm" are shown as "char comm[16]". */
@@ -96,14 +98,13 @@ static void print_field(struct reading *r, const struct field *field)
 
 	if (starts_with(field->type, "__data_loc"))
 		dimensions += strlen(dimensions);
-	note_printed(r, blob_printf(out, "\tfield:%.*s %s", (int)(dimensions - field->type),
-				    field->type, field->name));
+	xprintf(out, "\tfield:%.*s %s", (int)(dimensions - field->type), field->type, field->name);
 	if (*dimensions && field->length)
-		note_printed(r, blob_printf(out, "[%" PRIu64 "]", field->length));
+		xprintf(out, "[%" PRIu64 "]", field->length);
 	else
-		note_printed(r, blob_printf(out, "%s", dimensions));
-	note_printed(r, blob_printf(out, ";\toffset:%" PRIu64 ";\tsize:%" PRIu64 ";\tsigned:%d;\n",
-				    field->offset, field->size, field->is_signed));
+		xprintf(out, "%s", dimensions);
+	xprintf(out, ";\toffset:%" PRIu64 ";\tsize:%" PRIu64 ";\tsigned:%d;\n", field->offset,
+		field->size, field->is_signed);
 }
 
 static void print_tracepoint_fields(struct reading *r, uint64_t address)
@@ -125,7 +126,7 @@ static void print_tracepoint_fields(struct reading *r, uint64_t address)
 		};
 
 		print_field(r, &field);
-		note_printed(r, count < MAX_FIELDS ? 0 : -ERR_MALFORMED);
+		check_length(r, count);
 		offset = field.offset + field.size;
 		address += layout->field_stride;
 	}
@@ -143,7 +144,7 @@ static void print_syscall_fields(struct reading *r, const char *event, uint64_t 
 		print_field(r, &(struct field){ "long", "ret", start, word, .is_signed = true });
 		return;
 	}
-	note_printed(r, count < MAX_FIELDS ? 0 : -ERR_MALFORMED);
+	check_length(r, count);
 	for (uint32_t i = 0; !r->status && i < count; i++)
 		print_field(r, &(struct field){ read_string(r, types, element(i)),
 						read_string(r, names, element(i)), start + i * word,
@@ -179,15 +180,15 @@ static void add_event(struct reading *r, uint64_t call)
 				   layout->tracepoint_name);
 	else
 		name = read_string(r, call, layout->call_name);
-	note_printed(r, blob_printf(&r->out->list, "%s:%s\n", system, name));
+	xprintf(&r->out->list, "%s:%s\n", system, name);
 	/* DTrace needs an ID, but uses it only to attach. */
-	note_printed(r, blob_printf(&r->out->formats,
-				    FORMAT_HEADING "ID: 1\nformat:\n" COMMON_FIELDS "\n", system,
-				    name));
+	xprintf(&r->out->formats, FORMAT_HEADING "ID: 1\nformat:\n" COMMON_FIELDS "\n", system,
+		name);
 	if (is_syscall)
 		print_syscall_fields(r, name, data);
 	else
 		print_tracepoint_fields(r, read_pointer(r, class, layout->class_fields));
+	check_length(r, 0);
 }
 
 static int add_events(struct reading *r, uint64_t table, uint64_t size, const char *path,
@@ -197,8 +198,6 @@ static int add_events(struct reading *r, uint64_t table, uint64_t size, const ch
 		r->status = -ERR_UNSUPPORTED;
 	for (uint64_t at = 0; !r->status && at < size; at += sizeof(uint64_t))
 		add_event(r, read_pointer(r, table + at, element(0)));
-	if (r->status == -ENOMEM)
-		return fail_memory(err, path);
 	if (r->status == -ERR_UNSUPPORTED)
 		return fail(err, ERR_UNSUPPORTED,
 			    "%s: the structs of its trace events have an unknown form", path);
@@ -223,8 +222,8 @@ static int read_syscall_table(struct reading *r, const struct kallsyms *symbols,
 			break;
 		function = kallsyms_at(symbols, memory_pointer(r->memory, slot));
 		name = function ? strstr(function->name, "sys_") : NULL;
-		if (name && strcmp(name, "sys_ni_syscall") != 0 && vector_push(&r->syscalls, name))
-			return fail_memory(err, path);
+		if (name && strcmp(name, "sys_ni_syscall") != 0)
+			xpush(&r->syscalls, name);
 	}
 	return 0;
 }

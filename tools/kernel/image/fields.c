@@ -12,7 +12,7 @@
 #define DATA_LOCATION "__data_loc"
 #define RELATIVE_LOCATION "__rel_loc"
 
-static int add_field(field_list *out, const char *declaration, struct event_field field)
+static void add_field(field_list *out, const char *declaration, struct event_field field)
 {
 	const char *name, *end = strchr(declaration, '\0');
 	int before;
@@ -29,17 +29,15 @@ static int add_field(field_list *out, const char *declaration, struct event_fiel
 	snprintf(field.declaration, sizeof(field.declaration), "%s", declaration);
 	snprintf(field.name, sizeof(field.name), "%.*s", (int)(end - name), name);
 	snprintf(field.type, sizeof(field.type), "%.*s%s", before, declaration, end);
-	return vector_push(out, field);
+	xpush(out, field);
 }
 
 /* The common fields end with the empty line. */
-int fields_of_format(const char *text, size_t size, field_list *out)
+void fields_of_format(const char *text, size_t size, field_list *out)
 {
-	auto_free char *lines = strndup(text, size);
-	char *own = lines ? strstr(lines, "\n\n") : NULL;
+	auto_free char *lines = allocated(strndup(text, size));
+	char *own = strstr(lines, "\n\n");
 
-	if (!lines)
-		return -ENOMEM;
 	while (own) {
 		char *line = strsep(&own, "\n");
 		const char *offset = strstr(line, OFFSET), *field_size = strstr(line, SIZE);
@@ -50,13 +48,11 @@ int fields_of_format(const char *text, size_t size, field_list *out)
 		field.offset = strtoull(offset + strlen(OFFSET), NULL, 10);
 		field.size = strtoull(field_size + strlen(SIZE), NULL, 10);
 		*strchrnul(line, ';') = '\0';
-		if (add_field(out, line + strlen(FIELD), field))
-			return -ENOMEM;
+		add_field(out, line + strlen(FIELD), field);
 	}
-	return 0;
 }
 
-static int add_member(const struct btf_reader *btf, struct member member, field_list *out)
+static void add_member(const struct btf_reader *btf, struct member member, field_list *out)
 {
 	const struct btf_type *t = reader_type(btf, reader_resolve(btf, member.type));
 	const struct event_field field = {
@@ -65,27 +61,23 @@ static int add_member(const struct btf_reader *btf, struct member member, field_
 		.is_signed = btf_is_int(t) && btf_int_encoding(t) & BTF_INT_SIGNED,
 	};
 	auto_free char *declaration = NULL;
-	int ret;
 
+	/* The kernel's macros call the member of "__data_loc char[] name" __data_loc_name. */
 	if (starts_with(member.name, DATA_LOCATION "_") ||
 	    starts_with(member.name, RELATIVE_LOCATION "_")) {
-		declaration = strdup(member.name);
-		if (!declaration)
-			return -ENOMEM;
+		declaration = xstrdup(member.name);
 		strstr(declaration, "_loc_")[strlen("_loc")] = ' ';
-		return add_field(out, declaration, field);
+	} else {
+		declaration = spell_declaration(btf, member.type, member.name, 0);
 	}
-	ret = spell_declaration(btf, member.type, member.name, 0, &declaration);
-	return ret ? ret : add_field(out, declaration, field);
+	add_field(out, declaration ? declaration : member.name, field);
 }
 
 /* The fields stand between a header and a trailer. */
-int fields_of_record(const struct btf_reader *btf, uint32_t record, field_list *out)
+void fields_of_record(const struct btf_reader *btf, uint32_t record, field_list *out)
 {
 	const struct btf_type *t = reader_type(btf, record);
-	int ret = 0;
 
-	for (uint32_t i = 1; !ret && i + 1 < btf_vlen(t); i++)
-		ret = add_member(btf, reader_member(btf, t, i), out);
-	return ret;
+	for (uint32_t i = 1; i + 1 < btf_vlen(t); i++)
+		add_member(btf, reader_member(btf, t, i), out);
 }

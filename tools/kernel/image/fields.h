@@ -15,8 +15,8 @@ struct event_field {
 
 typedef VECTOR(struct event_field) field_list;
 
-/* Adds those of a format file (formats.h). Returns 0 or -ENOMEM. */
-int fields_of_format(const char *text, size_t size, field_list *out);
+/* Adds those of a format file (formats.h). */
+void fields_of_format(const char *text, size_t size, field_list *out);
 
 /*
  * BTF has a struct trace_event_raw_CLASS for each class of events, but does not say which class an
@@ -24,5 +24,5 @@ int fields_of_format(const char *text, size_t size, field_list *out);
  */
 #define EVENT_RECORD_PREFIX "trace_event_raw_"
 
-/* Adds those of that struct. Returns 0, -ENOMEM or -ERR_LIMIT. */
-int fields_of_record(const struct btf_reader *btf, uint32_t record, field_list *out);
+/* Adds those of that struct. */
+void fields_of_record(const struct btf_reader *btf, uint32_t record, field_list *out);

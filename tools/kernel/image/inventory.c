@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/image/inventory.h"
 
-#include <string.h>
-
 #include "cache/functions/module_lines.h"
 #include "tools/kernel/image/module.h"
 #include "tools/kernel/image/sites.h"
@@ -38,8 +36,7 @@ int inventory_of_image(struct blob *image, const struct event_layout *layout, co
 
 	if (ret)
 		return ret;
-	if (kallsyms_print(&read.symbols, &out->symbols))
-		return fail_memory(err, path);
+	kallsyms_print(&read.symbols, &out->symbols);
 	out->has_fentry = kallsyms_address(&read.symbols, "register_ftrace_direct");
 	return events_of_vmlinux(&read.memory, &read.symbols, layout, path, &out->events, err);
 }
@@ -64,19 +61,17 @@ static int make_piece(struct blob *image, const char *path, struct blob *lines, 
 	return 0;
 }
 
-int inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log, struct pieces *out)
+void inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log, struct pieces *out)
 {
 	auto_blob struct blob image = blob_take(&vmlinux->image), lines = { 0 };
 	struct error err;
-	int ret;
 
 	if (!image.size)
-		return 0;
-	ret = make_piece(&image, vmlinux->path, &lines, &err);
-	if (!ret)
-		return pieces_add(out, &vmlinux_piece_id, &lines);
-	log_debug(log, "traceable functions: no piece is made of %s", err.text);
-	return ret == -ENOMEM ? ret : 0;
+		return;
+	if (make_piece(&image, vmlinux->path, &lines, &err))
+		log_debug(log, "traceable functions: no piece is made of %s", err.text);
+	else if (pieces_add(out, &vmlinux_piece_id, &lines))
+		out_of_memory();
 }
 
 /* The kernel ends each line of a module with the module's name. */
@@ -89,8 +84,7 @@ static int add_functions(struct Elf *elf, const struct btf_object *object, const
 
 	for (size_t at = 0, length; !ret && at < lines.size; at += length + 1) {
 		length = (uint8_t *)rawmemchr(lines.data + at, '\n') - (lines.data + at);
-		if (blob_printf(out, "%.*s [%s]\n", (int)length, lines.data + at, id.name))
-			return fail_memory(err, path);
+		xprintf(out, "%.*s [%s]\n", (int)length, lines.data + at, id.name);
 	}
 	return ret;
 }
@@ -104,10 +98,8 @@ int inventory_of_module(struct Elf *elf, const struct btf_object *object,
 
 	if (ret)
 		return ret;
-	out->depends = strdup(module_image_depends(&module));
-	if (!out->depends ||
-	    module_image_print_symbols(&module, object->module_name, &out->symbols))
-		return fail_memory(err, path);
+	out->depends = xstrdup(module_image_depends(&module));
+	module_image_read_symbols(&module, object->module_name, NULL, &out->symbols);
 	ret = module_image_load_data(&module, path, err);
 	if (!ret)
 		ret = events_of_module(&module.memory, &module.events, layout, path, &out->events,

@@ -37,6 +37,7 @@ void inventory_free(struct inventory *inventory);
 /*
  * Adds vmlinux's piece of the list of functions to @out, and frees the image that @vmlinux has
  * kept. If the image does not tell exactly what the kernel would print, no piece is added, and @log
- * says why. Returns 0 or -ENOMEM.
+ * says why.
  */
-int inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log, struct pieces *out);
+void inventory_add_vmlinux_piece(struct vmlinux *vmlinux, const struct log *log,
+				 struct pieces *out);

@@ -189,11 +189,9 @@ static int read_names(const struct tables *t, const char *path, struct kallsyms 
 		if (length < 2 || out->text.size > LIMIT_FUNCTIONS_SIZE)
 			return fail(err, ERR_MALFORMED,
 				    "%s: the names in its kallsyms tables are damaged", path);
-		if (blob_append(&out->text, name, length + 1))
-			return fail_memory(err, path);
+		xappend(&out->text, name, length + 1);
 	}
-	if (vector_reserve(&out->list, t->count))
-		return fail_memory(err, path);
+	xreserve(&out->list, t->count);
 	for (text = (const char *)out->text.data; out->list.count < t->count;
 	     text += strlen(text) + 1)
 		out->list.items[out->list.count++] = (struct kallsym){ 0, text + 1, *text };
@@ -321,12 +319,8 @@ const struct kallsym *kallsyms_at(const struct kallsyms *symbols, uint64_t addre
 	return nearest ? &symbols->list.items[count_up_to(symbols, nearest - 1)] : NULL;
 }
 
-int kallsyms_print(const struct kallsyms *symbols, struct blob *out)
+void kallsyms_print(const struct kallsyms *symbols, struct blob *out)
 {
-	for_each(symbol, &symbols->list) {
-		if (blob_printf(out, "%016" PRIx64 " %c %s\n", symbol->address, symbol->type,
-				symbol->name))
-			return -ENOMEM;
-	}
-	return 0;
+	for_each(symbol, &symbols->list)
+		xprintf(out, "%016" PRIx64 " %c %s\n", symbol->address, symbol->type, symbol->name);
 }

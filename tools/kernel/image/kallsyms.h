@@ -44,5 +44,5 @@ uint64_t kallsyms_address(const struct kallsyms *symbols, const char *name);
 /* The symbol by which the kernel names @address: the first of the nearest before it; or NULL. */
 const struct kallsym *kallsyms_at(const struct kallsyms *symbols, uint64_t address);
 
-/* Adds the lines of /proc/kallsyms to @out. Returns 0 or -ENOMEM. */
-int kallsyms_print(const struct kallsyms *symbols, struct blob *out);
+/* Adds the lines of /proc/kallsyms to @out. */
+void kallsyms_print(const struct kallsyms *symbols, struct blob *out);

@@ -118,8 +118,7 @@ static int add_segments(const struct blob *image, const char *path, struct memor
 		if (!range_fits(le64toh(segment.p_offset), region.size, image->size))
 			return fail(err, ERR_MALFORMED, "%s: a segment is cut short", path);
 		region.data = image->data + le64toh(segment.p_offset);
-		if (vector_push(&out->regions, region))
-			return fail_memory(err, path);
+		xpush(&out->regions, region);
 	}
 	return 0;
 }
@@ -133,8 +132,7 @@ static int add_flat(const struct blob *image, const char *path, struct memory *o
 	if (image->size > FLAT_ALIGNMENT)
 		return fail(err, ERR_LIMIT, "%s: is an Image of over 128 MiB", path);
 	out->is_arm64 = out->is_flat = true;
-	if (vector_push(&out->regions, (struct region){ FLAT_ADDRESS, image->size, image->data }))
-		return fail_memory(err, path);
+	xpush(&out->regions, (struct region){ FLAT_ADDRESS, image->size, image->data });
 	return 0;
 }
 

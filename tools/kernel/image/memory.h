@@ -5,9 +5,8 @@
  */
 #pragma once
 
-#include "cache/base/blob.h"
 #include "cache/base/error.h"
-#include "cache/base/vector.h"
+#include "tools/cli/allocate.h"
 
 struct region {
 	uint64_t address, size;

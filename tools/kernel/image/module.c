@@ -6,7 +6,9 @@
 #include "cache/base/bytes.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
+#include "cache/btf/header.h"
 #include "cache/source/section.h"
+#include "tools/kernel/image/symbol_table.h"
 
 #define FIRST_ADDRESS UINT64_C(0xffffffffc0000000)
 #define SECTION_GAP 64
@@ -32,14 +34,8 @@ int module_image_open(Elf *elf, const char *path, struct module_image *out, stru
 {
 	uint64_t used = 0;
 	size_t count;
-	GElf_Ehdr file;
 
 	out->elf = elf;
-	if (!gelf_getehdr(elf, &file) || file.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    file.e_ident[EI_DATA] != ELFDATA2LSB ||
-	    (file.e_machine != EM_X86_64 && file.e_machine != EM_AARCH64))
-		return fail(err, ERR_UNSUPPORTED, "%s: is neither for x86-64 nor for arm64", path);
-	out->memory.is_arm64 = file.e_machine == EM_AARCH64;
 	if (elf_getshdrnum(elf, &count) || count >= SHN_LORESERVE)
 		return damaged(path, err);
 	for (size_t i = 0; i < count; i++) {
@@ -59,8 +55,7 @@ int module_image_open(Elf *elf, const char *path, struct module_image *out, stru
 			out->symbol_table = i;
 			out->symbols = elf_getdata(elf_getscn(elf, i), NULL);
 		}
-		if (vector_push(&out->sections, section))
-			return fail_memory(err, path);
+		xpush(&out->sections, section);
 	}
 	return out->symbols ? 0 : fail(err, ERR_UNSUPPORTED, "%s: has no symbol table", path);
 }
@@ -116,7 +111,7 @@ static const struct module_section *section_of(const struct module_image *module
 /* The kernel makes a capital of it if the symbol is exported, which DTrace does not go by. */
 static char type_of(const struct module_section *section)
 {
-	if (strcmp(section->name, ".data..percpu") == 0)
+	if (strcmp(section->name, PER_CPU_SECTION) == 0)
 		return 'a';
 	if (section->header.sh_flags & SHF_EXECINSTR)
 		return 't';
@@ -125,8 +120,18 @@ static char type_of(const struct module_section *section)
 	return section->header.sh_flags & SHF_WRITE ? 'd' : 'r';
 }
 
-int module_image_print_symbols(const struct module_image *module, const char *name,
-			       struct blob *out)
+static char letter_of(const struct module_image *module, const GElf_Sym *symbol)
+{
+	if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+		return ENTRY_FUNCTION;
+	if (symbol->st_shndx < module->sections.count &&
+	    starts_with(module->sections.items[symbol->st_shndx].name, PER_CPU_SECTION))
+		return ENTRY_PER_CPU;
+	return ENTRY_VARIABLE;
+}
+
+void module_image_read_symbols(const struct module_image *module, const char *name,
+			       struct blob *table, struct blob *lines)
 {
 	const size_t names = module->sections.items[module->symbol_table].header.sh_link;
 	GElf_Sym symbol;
@@ -134,16 +139,18 @@ int module_image_print_symbols(const struct module_image *module, const char *na
 	for (int i = 1; gelf_getsym(module->symbols, i, &symbol); i++) {
 		const struct module_section *section = section_of(module, &symbol);
 		const char *text = elf_strptr(module->elf, names, symbol.st_name);
+		const int type = GELF_ST_TYPE(symbol.st_info);
 
-		if (!section || !text || !*text || strpbrk(text, " \t\n") ||
-		    strlen(text) > LIMIT_KALLSYMS_NAME)
+		if (!text || !*text || symbol.st_shndx == SHN_UNDEF)
 			continue;
-		if (blob_printf(out, "%016" PRIx64 " %c %s\t[%s]\n",
+		if (table && (type == STT_FUNC || type == STT_OBJECT))
+			symbol_table_add(table, letter_of(module, &symbol), text, strlen(text));
+		if (lines && section && !strpbrk(text, " \t\n") &&
+		    strlen(text) <= LIMIT_KALLSYMS_NAME)
+			xprintf(lines, "%016" PRIx64 " %c %s\t[%s]\n",
 				section->header.sh_addr + symbol.st_value, type_of(section), text,
-				name))
-			return -ENOMEM;
+				name);
 	}
-	return 0;
 }
 
 static bool is_data(const struct module_section *section)
@@ -160,12 +167,8 @@ static int copy_section(struct module_image *module, const struct module_section
 
 	if (!data || !data->d_buf || data->d_size != region.size)
 		return damaged(path, err);
-	region.data = malloc(region.size);
-	if (!region.data || vector_push(&module->memory.regions, region)) {
-		free(region.data);
-		return fail_memory(err, path);
-	}
-	memcpy(region.data, data->d_buf, region.size);
+	region.data = memcpy(xcalloc(region.size, 1), data->d_buf, region.size);
+	xpush(&module->memory.regions, region);
 	return 0;
 }
 
@@ -199,7 +202,13 @@ static bool fill_pointers(const struct module_image *module, const struct module
 int module_image_load_data(struct module_image *module, const char *path, struct error *err)
 {
 	const struct module_section *events = find_section(module, "_ftrace_events");
+	GElf_Ehdr file;
 
+	if (!gelf_getehdr(module->elf, &file) || file.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    file.e_ident[EI_DATA] != ELFDATA2LSB ||
+	    (file.e_machine != EM_X86_64 && file.e_machine != EM_AARCH64))
+		return fail(err, ERR_UNSUPPORTED, "%s: is neither for x86-64 nor for arm64", path);
+	module->memory.is_arm64 = file.e_machine == EM_AARCH64;
 	if (!events)
 		return 0;
 	module->events = (struct region){ events->header.sh_addr, events->header.sh_size, NULL };

@@ -29,9 +29,12 @@ void module_image_free(struct module_image *module);
 /* The modules that it needs, between commas. */
 const char *module_image_depends(const struct module_image *module);
 
-/* Adds its lines of /proc/kallsyms to @out. Returns 0 or -ENOMEM. */
-int module_image_print_symbols(const struct module_image *module, const char *name,
-			       struct blob *out);
+/*
+ * Adds its functions and variables to @table (symbol_table.h), and its lines of /proc/kallsyms to
+ * @lines. Either may be NULL. This much works for a module of any machine.
+ */
+void module_image_read_symbols(const struct module_image *module, const char *name,
+			       struct blob *table, struct blob *lines);
 
 /* If the module has trace events, copies its data and fills in the pointers there. */
 int module_image_load_data(struct module_image *module, const char *path, struct error *err);

@@ -2,7 +2,6 @@
 #include "tools/kernel/image/sites.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "cache/base/limits.h"
 #include "cache/functions/list.h"
@@ -33,8 +32,8 @@ static int read_sites(const struct memory *memory, const struct kallsyms *symbol
 	for (uint64_t at = 0; at < size; at += sizeof(uint64_t)) {
 		const uint64_t site = memory_pointer(memory, table + at);
 
-		if (site && (site < init || site >= init_end) && vector_push(out, site))
-			return fail_memory(err, path);
+		if (site && (site < init || site >= init_end))
+			xpush(out, site);
 	}
 	vector_sort(out, compare_addresses);
 	return 0;
@@ -71,12 +70,10 @@ int sites_list(const struct memory *memory, const struct kallsyms *symbols, cons
 				    "%s: one of ftrace's sites is in no function", path);
 		/* Such a site is in a weak function that has lost its symbol to a strong one. */
 		if (marks_weak && *site - symbol->address > ENDBR64_SIZE)
-			ret = blob_printf(lines, INVALID_FUNCTION_PREFIX "%" PRIu64 "\n",
-					  *site - symbol->address);
+			xprintf(lines, INVALID_FUNCTION_PREFIX "%" PRIu64 "\n",
+				*site - symbol->address);
 		else
-			ret = blob_printf(lines, "%s\n", symbol->name);
-		if (ret)
-			return fail_memory(err, path);
+			xprintf(lines, "%s\n", symbol->name);
 	}
 	return 0;
 }

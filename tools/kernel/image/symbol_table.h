@@ -7,19 +7,17 @@
  */
 #pragma once
 
-#include "cache/base/blob.h"
+#include "tools/cli/allocate.h"
 
 enum {
 	ENTRY_FUNCTION = 'f',
+	ENTRY_COPY = 'c', /* a function that had such a suffix */
 	ENTRY_VARIABLE = 'v',
 	ENTRY_PER_CPU = 'p'
 };
 
-struct Elf;
-
-/* Both return 0 or -ENOMEM. They pass over what nobody would ask for, such as padding. */
-int symbol_table_add(struct blob *table, char letter, const char *name, size_t length);
-int symbol_table_add_elf(struct blob *table, struct Elf *elf);
+/* It passes over what nobody would ask for, such as padding. */
+void symbol_table_add(struct blob *table, char letter, const char *name, size_t length);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
 #define for_each_entry(entry, table)                                                 \

@@ -7,6 +7,7 @@
 #include "cache/base/bytes.h"
 #include "cache/btf/header.h"
 #include "cache/source/notes.h"
+#include "tools/cli/allocate.h"
 
 /* The linker puts .notes just before .BTF; this allows for padding. A vDSO is far off. */
 #define NOTES_DISTANCE (128 * 1024ul)
@@ -73,5 +74,6 @@ int flat_read(const struct blob *image, const char *path, struct btf_object *out
 	if (btf_read_extent(image->data + start, image->size - start, path, &best, err))
 		return fail(err, ERR_MALFORMED, "%s; get a whole copy of the file", err->text);
 	find_build_id(image, start, best.big_endian, &out->build_id);
-	return blob_append(&out->btf, image->data + start, best.size) ? fail_memory(err, path) : 0;
+	xappend(&out->btf, image->data + start, best.size);
+	return 0;
 }

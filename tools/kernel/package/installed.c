@@ -6,9 +6,10 @@
 #include <stdio.h>
 
 #include "cache/base/file.h"
-#include "tools/kernel/package/unwrap.h"
+#include "tools/cli/allocate.h"
 #include "tools/kernel/package/root.h"
 #include "tools/kernel/package/tree.h"
+#include "tools/kernel/package/unwrap.h"
 
 #define IMAGE_NAME "@(vmlinuz|vmlinux|Image|bzImage|zImage|kernel|linux)"
 #define PACKING "?(.gz|.xz|.zst|.lz4|.bz2|.efi)"
@@ -60,34 +61,33 @@ static void take_release(const char *inside, enum naming naming, char release[RE
 	}
 }
 
-static int add_image(struct installed *installed, const struct location *location,
-		     const char *inside)
+static void add_image(struct installed *installed, const struct location *location,
+		      const char *inside)
 {
 	struct installed_image image = { .path = root_resolve(installed->root, inside) };
 	auto_free char *path = image.path;
 	struct stat st;
 
 	if (!path || stat(path, &st) || !S_ISREG(st.st_mode))
-		return !path && errno == ENOMEM ? -ENOMEM : 0;
+		return;
 	if (fnmatch(COMPANION, inside, FNM_EXTMATCH) == 0)
-		return 0;
+		return;
 	if (location->naming == AFTER_DASH && fnmatch(COPY "?(.*)", inside, FNM_EXTMATCH) == 0)
-		return 0;
+		return;
 	take_release(inside, location->naming, image.release);
 	if (*image.release) {
-		auto_free char *modules = installed_find_in_tree(installed, image.release, "");
+		auto_free char *modules =
+			installed_find_in_tree(installed->root, image.release, "");
 
 		image.release_is_confirmed = modules;
 	}
 	for_each(other, &installed->images) {
 		if (strcmp(other->path, path) == 0 &&
 		    (!*image.release || strcmp(other->release, image.release) == 0))
-			return 0;
+			return;
 	}
-	if (vector_push(&installed->images, image))
-		return -ENOMEM;
+	xpush(&installed->images, image);
 	path = NULL;
-	return 0;
 }
 
 /* Matches the first part of @pattern against what the directory @inside holds. */
@@ -112,8 +112,8 @@ static int expand(struct installed *installed, const struct location *location, 
 			snprintf(path, sizeof(path), "%s/%s", inside, found[i]->d_name);
 			if (pattern[length])
 				ret = expand(installed, location, path, pattern + length + 1, err);
-			else if (add_image(installed, location, path))
-				ret = fail_memory(err, installed->root);
+			else
+				add_image(installed, location, path);
 		}
 		free(found[i]);
 	}
@@ -166,7 +166,7 @@ static int compare_releases(const void *left, const void *right)
 	return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-int installed_releases(struct installed *installed, release_list *out, struct error *err)
+void installed_releases(struct installed *installed, release_list *out)
 {
 	for_each(image, &installed->images) {
 		const char *release = image->release;
@@ -175,15 +175,12 @@ int installed_releases(struct installed *installed, release_list *out, struct er
 			read_once(image);
 		if (!*release || vector_search(out, &release, compare_releases))
 			continue;
-		if (vector_push(out, release))
-			return fail_memory(err, installed->root);
+		xpush(out, release);
 		vector_sort(out, compare_releases);
 	}
-	return 0;
 }
 
-char *installed_find_in_tree(const struct installed *installed, const char *release,
-			     const char *name)
+char *installed_find_in_tree(const char *root, const char *release, const char *name)
 {
 	static const char *const trees[] = { "usr/lib/modules", "lib/modules" };
 	char inside[PATH_MAX], *path = NULL;
@@ -191,7 +188,7 @@ char *installed_find_in_tree(const struct installed *installed, const char *rele
 	errno = ENOENT;
 	for (size_t i = 0; !path && errno == ENOENT && i < ARRAY_SIZE(trees); i++) {
 		snprintf(inside, sizeof(inside), "%s/%s/%s", trees[i], release, name);
-		path = root_resolve(installed->root, inside);
+		path = root_resolve(root, inside);
 	}
 	return path;
 }
@@ -223,7 +220,7 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 		return false;
 	if (installed->incomplete)
 		return true;
-	modules = installed_find_in_tree(installed, release, "kernel");
+	modules = installed_find_in_tree(installed->root, release, "kernel");
 	return modules || errno != ENOENT;
 }
 
@@ -232,14 +229,10 @@ static int unknown_release(struct installed *installed, const char *release, str
 	const char *user_note = installed->incomplete ? " where this user may look" : "";
 	auto_vector release_list releases = { 0 };
 	auto_blob struct blob found = { 0 };
-	int ret = installed_releases(installed, &releases, err);
 
-	if (ret)
-		return ret;
-	for_each(each, &releases) {
-		if (blob_printf(&found, " %s", *each))
-			return fail_memory(err, installed->root);
-	}
+	installed_releases(installed, &releases);
+	for_each(each, &releases)
+		xprintf(&found, " %s", *each);
 	return fail(err, ENOENT,
 		    "%s: no kernel image of the release '%s'%s; --root names another place "
 		    "to look. Releases found:%s",
@@ -247,8 +240,8 @@ static int unknown_release(struct installed *installed, const char *release, str
 		    found.size ? (const char *)found.data : " none");
 }
 
-int installed_load(struct installed *installed, const char *release, struct vmlinux *out,
-		   struct error *err)
+static int load_release(struct installed *installed, const char *release, struct vmlinux *out,
+			struct error *err)
 {
 	/* Unpacking is slow, so those that are named for the release are tried first. */
 	for (int named = 1; named >= 0; named--) {
@@ -268,14 +261,22 @@ int installed_load(struct installed *installed, const char *release, struct vmli
 	return unknown_release(installed, release, err);
 }
 
-int installed_list_modules(const struct installed *installed, const char *release, module_list *out,
+int installed_load(const char *root, const char *release, struct vmlinux *out, struct error *err)
+{
+	cleanup(installed_free) struct installed installed = { 0 };
+	const int ret = installed_scan(&installed, root, err);
+
+	return ret ? ret : load_release(&installed, release, out, err);
+}
+
+int installed_list_modules(const char *root, const char *release, module_list *out,
 			   struct error *err)
 {
-	auto_free char *dir = installed_find_in_tree(installed, release, "");
+	auto_free char *dir = installed_find_in_tree(root, release, "");
 
 	if (dir)
-		return tree_list_modules(out, installed->root, dir, err);
+		return tree_list_modules(out, root, dir, err);
 	if (errno == ENOENT)
 		return 0;
-	return fail_errno(err, "%s: cannot look for the modules of '%s'", installed->root, release);
+	return fail_errno(err, "%s: cannot look for the modules of '%s'", root, release);
 }

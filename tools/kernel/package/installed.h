@@ -37,19 +37,17 @@ int installed_scan(struct installed *out, const char *root, struct error *err);
 void installed_free(struct installed *installed);
 
 /* Each release once, in order of version. The names are those of @installed. */
-int installed_releases(struct installed *installed, release_list *out, struct error *err);
+void installed_releases(struct installed *installed, release_list *out);
 
 /* False only if it is sure that no installed kernel has @key. @release may be empty. */
 bool installed_may_have(struct installed *installed, const struct key *key, const char *release);
 
 /* Loads the image of @release. An unknown one is -ENOENT, and the message lists the known. */
-int installed_load(struct installed *installed, const char *release, struct vmlinux *out,
-		   struct error *err);
+int installed_load(const char *root, const char *release, struct vmlinux *out, struct error *err);
 
 /* Lists the modules of @release, which need not have any. */
-int installed_list_modules(const struct installed *installed, const char *release, module_list *out,
+int installed_list_modules(const char *root, const char *release, module_list *out,
 			   struct error *err);
 
 /* The path of the file @name among those modules, on the heap; or NULL, with errno set. */
-char *installed_find_in_tree(const struct installed *installed, const char *release,
-			     const char *name);
+char *installed_find_in_tree(const char *root, const char *release, const char *name);

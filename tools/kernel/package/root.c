@@ -7,6 +7,7 @@
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "tools/cli/allocate.h"
 
 #define MAX_LINKS 40
 
@@ -62,7 +63,7 @@ static char *resolve(const char *root, const char *path, struct error *distrust)
 		if (*next == '/')
 			end = floor;
 	}
-	return end ? strndup(done, end) : strdup("/");
+	return end ? allocated(strndup(done, end)) : xstrdup("/");
 }
 
 char *root_resolve(const char *root, const char *path)

@@ -7,13 +7,13 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/base/text.h"
 #include "cache/source/modules_dep.h"
-#include "tools/kernel/package/unwrap.h"
+#include "tools/cli/allocate.h"
 #include "tools/kernel/package/root.h"
+#include "tools/kernel/package/unwrap.h"
 
 enum rank {
 	RANK_CHOSEN,
@@ -50,18 +50,17 @@ static void cut_after_ko(char *path)
 
 /*
  * Reads the file @name and sorts its paths for is_listed(). They lose the compressor's suffix,
- * which modules.order never has. A file that cannot be read lists nothing. Returns 0 or -ENOMEM.
+ * which modules.order never has. A file that cannot be read lists nothing.
  */
-static int read_sorted(struct modules_dep *out, const char *dir, const char *name)
+static void read_sorted(struct modules_dep *out, const char *dir, const char *name)
 {
 	struct error unused;
 
 	if (modules_dep_open(out, dir, name, &unused) == -ENOMEM)
-		return -ENOMEM;
+		out_of_memory();
 	for_each(file, &out->files)
 		cut_after_ko(file->path);
 	vector_sort(&out->files, compare_paths);
-	return 0;
 }
 
 static bool is_listed(const struct modules_dep *sorted, const char *inside)
@@ -105,7 +104,7 @@ static int add_module(struct walk *walk, const char *path, const char *inside)
 	/* Whatever else is wrong with the file is told when its BTF is read. */
 	if (!is_named_by_kbuild(walk, inside) &&
 	    object_load(path, image_read_compressed, &object, &unused) == -ENOMEM)
-		return fail_memory(walk->err, path);
+		out_of_memory();
 	if (*object.module_name)
 		name = object.module_name;
 	return module_list_add(walk->list, name, strcspn(name, "."), path, rank_of(walk, inside),
@@ -130,18 +129,16 @@ static int visit(struct walk *walk, const char *dir, const char *dir_inside,
 	if (snprintf(inside, sizeof(inside), "%s%s%s", dir_inside, *dir_inside ? "/" : "", name) >=
 	    PATH_MAX)
 		return fail(walk->err, ENAMETOOLONG, "%s: the tree is too deep", dir);
-	path = path_join(dir, name);
-	if (path && (found->d_type == DT_LNK || found->d_type == DT_UNKNOWN)) {
+	path = allocated(path_join(dir, name));
+	if (found->d_type == DT_LNK || found->d_type == DT_UNKNOWN) {
 		auto_free char *link = take_ptr(path);
 
 		path = walk->root_length ? root_resolve(walk->root, link + walk->root_length) :
-					   strdup(link);
-		if (path ? stat(path, &st) != 0 : errno != ENOMEM)
+					   xstrdup(link);
+		if (!path || stat(path, &st))
 			return 0;
-		is_directory = path && S_ISDIR(st.st_mode);
+		is_directory = S_ISDIR(st.st_mode);
 	}
-	if (!path)
-		return fail_memory(walk->err, dir);
 	if (is_directory)
 		return walk_directory(walk, path, inside);
 	return is_module ? add_module(walk, path, inside) : 0;
@@ -167,8 +164,7 @@ static int walk_directory(struct walk *walk, const char *dir, const char *inside
 		return fail_errno(walk->err, "%s: cannot list", dir);
 	if (was_entered(walk, &st))
 		return 0;
-	if (vector_push(&walk->entered, st))
-		return fail_memory(walk->err, dir);
+	xpush(&walk->entered, st);
 	while (!ret && (found = directory_next(listing)))
 		ret = visit(walk, dir, inside, found);
 	walk->entered.count--;
@@ -191,9 +187,8 @@ int tree_list_modules(module_list *list, const char *root, const char *dir, stru
 
 	while (walk.root_length && root[walk.root_length - 1] == '/')
 		walk.root_length--;
-	if (read_sorted(&walk.chosen, dir, MODULES_DEP) ||
-	    read_sorted(&walk.in_tree, dir, MODULES_ORDER))
-		return fail_memory(err, dir);
+	read_sorted(&walk.chosen, dir, MODULES_DEP);
+	read_sorted(&walk.in_tree, dir, MODULES_ORDER);
 	ret = walk_directory(&walk, dir, "");
 	module_list_sort_unique(list);
 	return ret;

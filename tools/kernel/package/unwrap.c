@@ -8,6 +8,7 @@
 #include "cache/base/limits.h"
 #include "cache/btf/header.h"
 #include "libdtrace/unpack/compression.h"
+#include "tools/cli/allocate.h"
 #include "tools/kernel/package/flat.h"
 
 /* A UKI holds a zboot image, which holds a compressed Image. Only a file made to loop has more. */
@@ -290,11 +291,9 @@ int image_load(struct vmlinux *vmlinux, const char *path, struct error *err)
 	auto_blob struct blob bytes = { 0 };
 	int ret;
 
-	*vmlinux = (struct vmlinux){ .path = strdup(path),
+	*vmlinux = (struct vmlinux){ .path = xstrdup(path),
 				     .reader = image_read_compressed,
 				     .keeps_image = vmlinux->keeps_image };
-	if (!vmlinux->path)
-		return fail_memory(err, path);
 	ret = file_load(path, LIMIT_UNPACKED_SIZE, &bytes, err);
 	if (ret)
 		return ret;

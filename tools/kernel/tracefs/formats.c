@@ -12,16 +12,12 @@ const char *formats_find(const struct blob *formats, const char *system, const c
 {
 	const char *text = (const char *)formats->data, *start, *end;
 	char heading[PATH_MAX];
-	const char *wanted = heading, *name_line;
 
-	snprintf(heading, sizeof(heading), FORMAT_HEADING, system ? system : "", name);
-	name_line = strchrnul(heading + 1, '\n');
-	if (!system)
-		wanted = name_line;
-	start = text && *name_line ? memmem(text, formats->size, wanted, strlen(wanted)) : NULL;
+	snprintf(heading, sizeof(heading), FORMAT_HEADING, system, name);
+	start = text ? memmem(text, formats->size, heading, strlen(heading)) : NULL;
 	if (!start)
 		return NULL;
-	start += name_line + 1 - wanted;
+	start = strchr(start + 1, '\n') + 1;
 	*size = text + formats->size - start;
 	end = memmem(start, *size, NEXT, strlen(NEXT));
 	if (end)

@@ -16,6 +16,6 @@
 
 #define FORMAT_HEADING "\nsystem: %s\nname: %s\n"
 
-/* Returns the file of that event, and sets @size; or NULL. With a NULL @system, any will do. */
+/* Returns the file of that event, and sets @size; or NULL. */
 const char *formats_find(const struct blob *formats, const char *system, const char *name,
 			 size_t *size);

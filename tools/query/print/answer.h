@@ -3,25 +3,25 @@
 #pragma once
 
 #include "tools/query/path.h"
-#include "tools/query/resolve.h"
 #include "tools/query/print/clause.h"
+#include "tools/query/resolve.h"
 
 struct answer {
 	const struct reading *reading;
 	const struct definition *definition;
 	const struct destination *place; /* if the name has a path */
-	struct probe_lists *lists;
+	struct kernel *kernel;
 	bool expand;
 };
 
-/* Both return 0, -ENOMEM, or -ERR_LIMIT for a type that would print without end. */
+/* Both return 0, or -ERR_LIMIT for a type that would print without end. */
 int answer_print(const struct answer *answer);
 int answer_to_json(const struct answer *answer, json_object *to);
 
 static inline int answer_clauses(const struct answer *answer, struct clauses *out)
 {
-	return clauses_of_symbol(&answer->definition->symbol, answer->reading->suffix,
-				 answer->lists, out);
+	return clauses_of_symbol(answer->kernel, &answer->definition->symbol,
+				 answer->reading->suffix, out);
 }
 
 static inline struct walk answer_walk(const struct answer *answer)

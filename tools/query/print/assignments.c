@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/print/assignments.h"
 
-#include <stdio.h>
-
-#include "cache/base/text.h"
+#include "tools/query/print/casts.h"
 #include "tools/query/print/values.h"
 
 #define STRUCT "struct "
@@ -46,102 +44,136 @@ static bool points_to_its_namesake(const char *name, const char *type)
 	       strcmp(tag + strlen(name), " *") == 0;
 }
 
-static int name_variable(struct argument *argument, const char *name)
+static char *name_variable(const char *name, const char *cast)
 {
 	struct strbuf text = { 0 };
 
-	free(take_ptr(argument->variable));
 	write_name(&text, name);
-	if (!text.failed && !points_to_its_namesake(strbuf_text(&text), argument->cast))
-		write_type(&text, argument->cast);
-	return strbuf_take(&text, &argument->variable);
+	if (!points_to_its_namesake(strbuf_text(&text), cast))
+		write_type(&text, cast);
+	return strbuf_take(&text);
 }
 
-static bool is_taken(const struct arguments *arguments, size_t count, const char *variable)
+static bool is_taken(const assignment_list *earlier, const char *variable)
 {
-	for (size_t i = 0; i < count; i++) {
-		const char *other = arguments->list.items[i].variable;
-
-		if (other && strcmp(other, variable) == 0)
+	for_each(other, earlier) {
+		if (other->variable && strcmp(other->variable, variable) == 0)
 			return true;
 	}
 	return false;
 }
 
-int assignments_name(struct arguments *arguments)
+/* A parameter may itself be called like another one's number. */
+static char *choose_variable(const assignment_list *earlier, const struct argument *argument,
+			     const char *cast)
 {
-	for (size_t i = 0; i < arguments->list.count; i++) {
-		struct argument *argument = &arguments->list.items[i];
-		const bool has_name = is_identifier(argument->name + strspn(argument->name, "_"));
-		char numbered[NUMBERED_SIZE];
+	const char *name = argument->position == RESULT ? "result" : argument->name;
+	char *variable = is_identifier(name + strspn(name, "_")) ? name_variable(name, cast) : NULL;
+	char numbered[NUMBERED_SIZE];
 
-		if (!argument->cast)
-			continue;
-		if (has_name && name_variable(argument, argument->name))
-			return -ENOMEM;
-		/* A parameter may itself be called like another one's number. */
-		snprintf(numbered, sizeof(numbered), "arg%zu", i);
-		for (unsigned int tries = 0;
-		     !argument->variable || is_taken(arguments, i, argument->variable);) {
-			if (name_variable(argument, numbered))
-				return -ENOMEM;
-			snprintf(numbered, sizeof(numbered), "arg%zu_%u", i, ++tries);
-		}
+	snprintf(numbered, sizeof(numbered), "arg%d", argument->position);
+	for (unsigned int tries = 1;
+	     argument->position != RESULT && (!variable || is_taken(earlier, variable)); tries++) {
+		free(variable);
+		variable = name_variable(numbered, cast);
+		snprintf(numbered, sizeof(numbered), "arg%d_%u", argument->position, tries);
 	}
-	return arguments->result.cast ? name_variable(&arguments->result, "result") : 0;
+	return variable;
 }
 
-static void write_assignment(struct strbuf *to, const char *name, const struct argument *argument)
+static bool add_assignment(assignment_list *out, const struct probe *probe,
+			   const struct argument *argument)
 {
-	if (!argument->in_d) {
-		write_comment(to, "    ", "%s: %s", name, argument->remark);
+	auto_free char *cast = argument->is_in_reach ? cast_of(probe, argument) : NULL;
+	struct assignment made = { argument, .type = argument_spell(argument, false) };
+	/* A function's return probe has the offset of its return in arg0. */
+	const int number =
+		argument->position == RESULT ? probe->kind != PROBE_SYSCALL : argument->position;
+
+	if (cast) {
+		made.in_d = xasprintf("(%s)arg%d", cast, number);
+		made.variable = choose_variable(out, argument, cast);
+	}
+	xpush(out, made);
+	return made.type && (cast || !argument->is_in_reach);
+}
+
+int assignments_make(const struct probe *probe, assignment_list *out)
+{
+	for_each(argument, &probe->arguments) {
+		if (!add_assignment(out, probe, argument))
+			return -ERR_LIMIT;
+	}
+	return !probe->result.name || add_assignment(out, probe, &probe->result) ? 0 : -ERR_LIMIT;
+}
+
+void assignments_free(assignment_list *assignments)
+{
+	for_each(assignment, assignments) {
+		free(assignment->type);
+		free(assignment->in_d);
+		free(assignment->variable);
+	}
+	vector_free(assignments);
+}
+
+static void write_assignment(struct strbuf *to, const char *name,
+			     const struct assignment *assignment)
+{
+	const struct argument *argument = assignment->argument;
+	const char *type = assignment->type;
+
+	if (!assignment->in_d) {
+		write_comment(to, "    ", "%s: %s", name, argument->warning);
 		return;
 	}
-	strbuf_printf(to, "    this->%s = %s;", argument->variable, argument->in_d);
-	if (argument->remark)
-		write_comment(to, " ", "%s: %s", argument->type, argument->remark);
-	else if (argument->member)
-		write_comment(to, " ", "the member %s of %s", argument->member, argument->type);
+	strbuf_printf(to, "    this->%s = %s;", assignment->variable, assignment->in_d);
+	if (argument->warning)
+		write_comment(to, " ", "%s: %s", type, argument->warning);
+	else if (argument->is_address)
+		write_comment(to, " ", "%s: its address, which is good while the probe fires",
+			      type);
+	else if (argument->held.name)
+		write_comment(to, " ", "the member %s of %s", argument->held.name, type);
+	else if (!argument->field && !argument->held.type)
+		write_comment(to, " ", "%s: the bytes of a struct that is passed by value", type);
 	else
 		strbuf_add_char(to, '\n');
 }
 
-void assignments_write(struct strbuf *to, const struct arguments *arguments)
+void assignments_write(struct strbuf *to, const assignment_list *assignments, bool of_result)
 {
-	for (size_t i = 0; i < arguments->list.count; i++) {
-		const struct argument *argument = &arguments->list.items[i];
-		char numbered[NUMBERED_SIZE];
+	for_each(assignment, assignments) {
+		const struct argument *argument = assignment->argument;
+		char unnamed[NUMBERED_SIZE] = "result";
 
-		snprintf(numbered, sizeof(numbered), "arg%zu", i);
-		write_assignment(to, *argument->name ? argument->name : numbered, argument);
+		if (!of_result)
+			snprintf(unnamed, sizeof(unnamed), "arg%td",
+				 assignment - assignments->items);
+		if ((argument->position == RESULT) == of_result)
+			write_assignment(to, *argument->name ? argument->name : unnamed,
+					 assignment);
 	}
 }
 
-void assignments_write_result(struct strbuf *to, const struct arguments *arguments)
-{
-	write_assignment(to, "result", &arguments->result);
-}
-
-static void add_argument(json_object *to, const struct argument *argument)
-{
-	json_add_text(to, "type", argument->type);
-	json_add_text(to, "in_d", argument->in_d);
-	json_add_text(to, "variable", argument->variable);
-}
-
-void assignments_to_json(json_object *to, const struct arguments *arguments)
+void assignments_to_json(json_object *to, const assignment_list *assignments, bool is_variadic)
 {
 	json_object *list = json_add_array(to, "parameters");
 
-	for_each(argument, &arguments->list) {
-		json_object *object = json_add_object(list, NULL);
+	json_add_flag(to, "variadic", is_variadic);
+	json_add_text(to, "result", NULL);
+	for_each(assignment, assignments) {
+		const struct argument *argument = assignment->argument;
+		const bool is_result = argument->position == RESULT;
+		json_object *object =
+			is_result ? json_add_object(to, "result") : json_add_object(list, NULL);
 
-		json_add_text(object, "name", *argument->name ? argument->name : NULL);
-		add_argument(object, argument);
+		if (!is_result)
+			json_add_text(object, "name", *argument->name ? argument->name : NULL);
+		json_add_text(object, "type", assignment->type);
+		json_add_text(object, "in_d", assignment->in_d);
+		json_add_text(object, "variable", assignment->variable);
+		if (argument->warning)
+			json_add_text(object, "warning", argument->warning);
 	}
-	json_add_flag(to, "variadic", arguments->is_variadic);
-	if (arguments->result.type)
-		add_argument(json_add_object(to, "result"), &arguments->result);
-	else
-		json_add_text(to, "result", NULL);
 }

@@ -13,15 +13,26 @@
  */
 #pragma once
 
-#include "tools/query/arguments.h"
 #include "tools/cli/json.h"
 #include "tools/cli/strbuf.h"
+#include "tools/kernel/probe.h"
 
-/* Gives each argument that has a cast its variable. Returns 0 or -ENOMEM. */
-int assignments_name(struct arguments *arguments);
+struct assignment {
+	const struct argument *argument;
+	char *type;
+	char *in_d;	/* such as "(struct bio *)arg0"; NULL if nothing reaches it */
+	char *variable; /* likewise */
+};
 
-void assignments_write(struct strbuf *to, const struct arguments *arguments);
-void assignments_write_result(struct strbuf *to, const struct arguments *arguments);
+/* One for each argument, and then one for the result, if there is one. */
+typedef VECTOR(struct assignment) assignment_list;
+
+/* Fills the zeroed @out, which is to be freed in any case. Returns 0 or -ERR_LIMIT. */
+int assignments_make(const struct probe *probe, assignment_list *out);
+void assignments_free(assignment_list *assignments);
+
+/* Writes that of the result, or else those of the arguments. */
+void assignments_write(struct strbuf *to, const assignment_list *assignments, bool of_result);
 
 /* parameters, variadic and result. */
-void assignments_to_json(json_object *to, const struct arguments *arguments);
+void assignments_to_json(json_object *to, const assignment_list *assignments, bool is_variadic);

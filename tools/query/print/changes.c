@@ -4,8 +4,9 @@
 #include <inttypes.h>
 
 #include "cache/base/reserved.h"
-#include "tools/kernel/btf/declarator.h"
 #include "tools/cli/output.h"
+#include "tools/kernel/btf/declarator.h"
+#include "tools/query/print/argument_changes.h"
 #include "tools/query/print/values.h"
 
 #define POSITION_SIZE 48
@@ -21,7 +22,7 @@ static const char *verdict(const struct difference *difference)
 
 bool changes_probes_differ(const struct side_probes *probes)
 {
-	const char *old = probes->old.probe, *new = probes->new.probe;
+	const char *old = probes->old.description, *new = probes->new.description;
 
 	if (probes->old.traceable == TRACEABLE_UNKNOWN ||
 	    probes->new.traceable == TRACEABLE_UNKNOWN)
@@ -42,19 +43,9 @@ void changes_print_heading(const struct difference *difference)
 		   difference->is_one_of_several ? " (one of several of that name)" : "");
 }
 
-/* Returns NULL if the type is too large to print, or if memory runs out. */
-static char *spell_as(const struct symbol *owner, uint32_t type, unsigned int spelling)
-{
-	char *text = NULL;
-
-	if (spell_declaration(owner->btf, type, "", spelling, &text) == -ENOMEM)
-		output_set_incomplete();
-	return text;
-}
-
 static char *spell_type(const struct symbol *owner, uint32_t type)
 {
-	return spell_as(owner, type, 0);
+	return spell_declaration(owner->btf, type, "", 0);
 }
 
 /* NULL for a symbol that is a type by itself, and for one that has none. */
@@ -62,8 +53,8 @@ static char *spell_type_of(const struct symbol *symbol)
 {
 	if (symbol_type(symbol) == symbol->id)
 		return NULL;
-	return spell_as(symbol, symbol_type(symbol),
-			symbol->kind == SYMBOL_TRACEPOINT ? SPELL_TRACEPOINT : 0);
+	return spell_declaration(symbol->btf, symbol_type(symbol), "",
+				 symbol->kind == SYMBOL_TRACEPOINT ? SPELL_TRACEPOINT : 0);
 }
 
 /* "signed" or "unsigned" for an integer, with or without qualifiers; otherwise NULL. */
@@ -169,9 +160,9 @@ static void print_side(const char *label, const struct symbol *symbol,
 		print_line("    %-8s %s", label, type ? type : "...");
 	else if (symbol->kind == SYMBOL_VARIABLE)
 		print_line("    %-8s there, but the BTF lacks its type", label);
-	else if (clauses->probe)
+	else if (clauses->description)
 		print_line("    %-8s there as %s, but the BTF lacks its prototype", label,
-			   clauses->probe);
+			   clauses->description);
 	else
 		print_line("    %-8s there without a probe, but the BTF lacks its prototype",
 			   label);
@@ -190,8 +181,9 @@ void changes_print_details(const struct difference *d, const struct side_probes 
 	if (!d->old || !d->new)
 		return;
 	if (changes_probes_differ(probes))
-		print_line("    probe    %s -> %s", probes->old.probe ? probes->old.probe : "none",
-			   probes->new.probe ? probes->new.probe : "none");
+		print_line("    probe    %s -> %s",
+			   probes->old.description ? probes->old.description : "none",
+			   probes->new.description ? probes->new.description : "none");
 	if (d->old_outline.shape != d->new_outline.shape)
 		print_own_type(d);
 	if (d->old_outline.size != d->new_outline.size)
@@ -205,6 +197,7 @@ void changes_print_details(const struct difference *d, const struct side_probes 
 		else if (field->new)
 			print_lone_field("added", d->new, field->new);
 	}
+	argument_changes_print(&d->arguments, d->new_probe.kind);
 }
 
 static void sign_to_json(json_object *to, const struct symbol *owner, uint32_t type)
@@ -243,15 +236,14 @@ static void side_to_json(json_object *to, const struct symbol *symbol,
 	size_to_json(to, symbol_is_untyped(symbol) ? -1 :
 						     reader_size(symbol->btf, symbol_type(symbol)));
 	sign_to_json(to, symbol, symbol_type(symbol));
-	if (clauses->text && (symbol_is_untyped(symbol) || clauses->traceable != TRACEABLE_UNKNOWN))
-		json_add_text(to, "probe", clauses->probe);
+	if (strbuf_length(&clauses->text) &&
+	    (symbol_is_untyped(symbol) || clauses->traceable != TRACEABLE_UNKNOWN))
+		json_add_text(to, "probe", clauses->description);
 }
 
 void changes_to_json(const struct difference *difference, const struct side_probes *probes,
 		     json_object *to)
 {
-	static const char *const names[] = { "added",	"removed", "moved",
-					     "retyped", "resized", "revalued" };
 	json_object *fields;
 
 	symbol_to_json(to, difference->new ?: difference->old);
@@ -262,16 +254,13 @@ void changes_to_json(const struct difference *difference, const struct side_prob
 		return;
 	side_to_json(json_add_object(to, "old"), difference->old, &probes->old);
 	side_to_json(json_add_object(to, "new"), difference->new, &probes->new);
+	if (symbol_is_traced(difference->new))
+		argument_changes_to_json(&difference->arguments, to);
 	fields = json_add_array(to, "members");
 	for_each(field, &difference->fields) {
-		json_object *object = json_add_object(fields, NULL), *changes;
+		json_object *object = json_add_object(fields, NULL);
 
-		json_add_text(object, "name", (field->new ?: field->old)->name);
-		changes = json_add_array(object, "changes");
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-			if (field->changes >> i & 1)
-				json_add_text(changes, NULL, names[i]);
-		}
+		member_changes_to_json(object, (field->new ?: field->old)->name, field->changes);
 		field_to_json(object, "old", difference->old, field->old);
 		field_to_json(object, "new", difference->new, field->new);
 	}

@@ -1,244 +1,165 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/print/clause.h"
 
-#include "tools/query/print/assignments.h"
+#include "tools/kernel/btf/declarator.h"
 #include "tools/query/print/values.h"
-#include "tools/kernel/traceable.h"
 
 #define NO_DESCRIPTION "No probe description can hold its name."
 
-struct writer {
-	struct strbuf text;
-	const struct symbol *symbol;
-	struct clauses *out;
-	bool names_module;
-};
+#define comment(clauses, ...) write_comment(&(clauses)->text, "", __VA_ARGS__)
 
-static void open_clause(struct writer *w, const char *provider, const char *suffix,
-			const char *point)
+/* @doubt stands in the place of the assignments, if it is not NULL. */
+static void write_clause(struct clauses *c, const char *provider, const char *suffix,
+			 bool is_return, const char *doubt)
 {
-	const struct symbol *symbol = w->symbol;
-	struct strbuf buffer = { 0 };
-	auto_free char *probe = NULL;
+	const struct symbol *symbol = &c->probe.symbol;
+	auto_free char *description = NULL;
 
-	if (symbol->kind == SYMBOL_TRACEPOINT)
-		strbuf_printf(&buffer, "%s:::%s", provider, symbol->name);
+	if (c->probe.kind == PROBE_RAWTP || c->probe.kind == PROBE_SDT)
+		description = xasprintf("%s:::%s", provider, symbol->name);
 	else
-		strbuf_printf(&buffer, "%s:%s:%s%s:%s", provider,
-			      w->names_module ? symbol->module : "", symbol->name, suffix, point);
-	if (strbuf_take(&buffer, &probe)) {
-		w->text.failed = true;
-		return;
-	}
-	strbuf_printf(&w->text, "%s\n{\n", probe);
-	if (!w->out->probe)
-		w->out->probe = take_ptr(probe);
-}
-
-/* These suffixes only keep a function apart from its namesakes. */
-static bool keeps_prototype(const char *suffix)
-{
-	return !strstr(suffix, ".isra") && !strstr(suffix, ".constprop") &&
-	       !strstr(suffix, ".part") && !strstr(suffix, ".cold");
-}
-
-static void write_function(struct writer *w, const char *suffix)
-{
-	const struct arguments *arguments = &w->out->arguments;
-	const char *provider = *suffix || arguments->why_no_fbt ? "rawfbt" : "fbt";
-
-	open_clause(w, provider, suffix, "entry");
-	if (!keeps_prototype(suffix))
-		write_comment(&w->text, "    ",
-			      "The compiler made this copy, and may have changed its arguments.");
-	else if (!w->out->prototype)
-		write_comment(&w->text, "    ",
-			      "arg0, arg1 and so on are its registers. The compiler may have "
-			      "dropped or moved arguments.");
+		description =
+			xasprintf("%s:%s:%s%s:%s", provider, c->names_module ? symbol->module : "",
+				  symbol->name, suffix, is_return ? "return" : "entry");
+	strbuf_printf(&c->text, "%s\n{\n", description);
+	if (doubt)
+		write_comment(&c->text, "    ", "%s", doubt);
 	else
-		assignments_write(&w->text, &w->out->arguments);
-	strbuf_add(&w->text, "}\n");
-	if (arguments->result.type && keeps_prototype(suffix)) {
-		open_clause(w, provider, suffix, "return");
-		assignments_write_result(&w->text, arguments);
-		strbuf_add(&w->text, "}\n");
-	}
+		assignments_write(&c->text, &c->assignments, is_return);
+	strbuf_add(&c->text, "}\n");
+	if (!c->description)
+		c->description = take_ptr(description);
 }
 
-static bool has_suffix(const struct traced_names *names, const char *suffix)
+static void write_probe(struct clauses *c, const char *suffix)
 {
-	for_each(known, &names->suffixes) {
-		if (strcmp(*known, suffix) == 0)
-			return true;
-	}
-	return false;
+	const char *provider =
+		*suffix || c->probe.why_no_fbt ? "rawfbt" : probe_provider(c->probe.kind);
+	const char *doubt = NULL;
+
+	if (!copy_keeps_prototype(suffix))
+		doubt = "The compiler made this copy, and may have changed its arguments.";
+	else if (c->probe.kind == PROBE_FUNCTION && !c->prototype)
+		doubt = "arg0, arg1 and so on are its registers. The compiler may have dropped or "
+			"moved arguments.";
+	write_clause(c, provider, suffix, false, doubt);
+	if (c->probe.result.name && !doubt)
+		write_clause(c, provider, suffix, true, NULL);
 }
 
 /* @suffix is the one that was asked for. Without @names, nothing is known of the probes. */
-static void write_clauses(struct writer *w, const char *suffix, const struct traced_names *names)
+static void write_clauses(struct clauses *c, const char *suffix, const struct traced_names *names)
 {
-	const char *why_no_fbt = w->out->arguments.why_no_fbt;
-
-	if (why_no_fbt)
-		write_comment(&w->text, "", "Only rawfbt can trace it, because %s.", why_no_fbt);
-	if (w->symbol->kind == SYMBOL_TRACEPOINT) {
-		open_clause(w, "rawtp", "", "");
-		assignments_write(&w->text, &w->out->arguments);
-		strbuf_add(&w->text, "}\n");
-	} else if (!names || has_suffix(names, suffix)) {
-		write_function(w, suffix);
+	if (c->probe.why_no_fbt)
+		comment(c, "Only rawfbt can trace it, because %s.", c->probe.why_no_fbt);
+	if (!names || name_list_has(&names->suffixes, suffix)) {
+		write_probe(c, suffix);
 	} else if (names->has_own) {
 		for_each(known, &names->suffixes)
-			write_comment(&w->text, "",
-				      "Some calls may go straight to the compiler's copy, "
-				      "rawfbt::%s%s:entry.",
-				      w->symbol->name, *known);
-		write_function(w, "");
+			comment(c,
+				"Some calls may go straight to the compiler's copy, "
+				"rawfbt::%s%s:entry.",
+				c->probe.symbol.name, *known);
+		write_probe(c, "");
 	} else {
-		write_comment(&w->text, "", "This kernel can trace it only under another name.");
+		comment(c, "This kernel can trace it only under another name.");
 		for_each(known, &names->suffixes)
-			write_function(w, *known);
+			write_probe(c, *known);
 	}
 }
 
-/* Nothing in the BTF tells such a function from one that takes and returns nothing. */
-static bool may_be_assembly(const struct symbol *symbol, const struct arguments *arguments)
+static void write_all(struct clauses *c, struct kernel *kernel, const char *suffix)
 {
-	return symbol->kind == SYMBOL_FUNCTION && !symbol_is_untyped(symbol) &&
-	       !arguments->list.count && !arguments->result.type;
-}
-
-static void write_all(struct writer *w, const char *suffix, struct probe_lists *lists)
-{
-	cleanup(traced_names_free) struct traced_names names = { 0 };
-	const struct symbol *symbol = w->symbol;
+	const struct symbol *symbol = &c->probe.symbol;
+	struct traced_names names = { 0 };
 	struct error why;
-	const int ret = traceable_look_up(lists, symbol, &names, &why);
+	const int ret = kernel_find_traced(kernel, symbol, &names, &why);
 
-	if (ret == -ENOMEM) {
-		w->text.failed = true;
-		return;
-	}
 	if (symbol_is_untyped(symbol))
-		write_comment(&w->text, "", "%s is a function, but its prototype is unknown.",
-			      symbol->name);
+		comment(c, "%s is a function, but its prototype is unknown.", symbol->name);
 	if (!is_plain_name(symbol->name) || !is_plain_name(symbol->module)) {
-		write_comment(&w->text, "", NO_DESCRIPTION);
+		comment(c, NO_DESCRIPTION);
 	} else if (ret) {
 		if (ret != -ENODATA)
-			write_comment(&w->text, "", "Whether it can be traced is not known: %s.",
-				      why.text);
-		write_clauses(w, suffix, NULL);
+			comment(c, "Whether it can be traced is not known: %s.", why.text);
+		write_clauses(c, suffix, NULL);
 	} else if (names.has_own || names.suffixes.count) {
-		w->out->traceable = TRACEABLE_YES;
-		w->names_module |= names.has_namesake;
-		write_clauses(w, suffix, &names);
+		c->traceable = TRACEABLE_YES;
+		c->names_module |= names.has_namesake;
+		write_clauses(c, suffix, &names);
 	} else {
-		w->out->traceable = TRACEABLE_NO;
-		write_comment(&w->text, "",
-			      "It cannot be traced: DTrace has no probe for it on this kernel.");
-		if (may_be_assembly(symbol, &w->out->arguments))
-			write_comment(&w->text, "",
-				      "BTF gives this prototype to any function in assembly, so it "
-				      "may be false.");
+		c->traceable = TRACEABLE_NO;
+		comment(c, "It cannot be traced: DTrace has no probe for it on this kernel.");
+		/* Nothing in the BTF tells such a function from one that takes and returns nothing.
+		 */
+		if (symbol->kind == SYMBOL_FUNCTION && c->prototype && !c->assignments.count)
+			comment(c, "BTF gives this prototype to any function in assembly, so it "
+				   "may be false.");
 	}
+	name_list_free(&names.suffixes);
 }
 
 /* The prototype that a tracepoint's source would have, which lacks the probe's own data. */
-static int spell_tracepoint(const struct symbol *symbol, struct clauses *out)
+static char *spell_tracepoint(const struct probe *probe)
 {
-	const struct btf_param *parameter =
-		btf_params(reader_type(symbol->btf, symbol_type(symbol))) + 1;
-	struct strbuf prototype = { 0 };
-	int ret = 0;
+	auto_strbuf struct strbuf list = { 0 };
 
-	strbuf_printf(&prototype, "void trace_%s(%s", symbol->name,
-		      out->arguments.list.count ? "" : "void");
-	for_each(argument, &out->arguments.list) {
-		auto_free char *text = NULL;
+	for_each(argument, &probe->arguments) {
+		auto_free char *text = spell_declaration(argument->btf, argument->type,
+							 argument->name, SPELL_FOR_COMPILER);
 
-		if (!ret)
-			ret = spell_declaration(symbol->btf, parameter++->type, argument->name,
-						SPELL_FOR_COMPILER, &text);
-		strbuf_printf(&prototype, "%s%s", argument == out->arguments.list.items ? "" : ", ",
-			      text ?: "");
+		if (!text)
+			return NULL;
+		strbuf_printf(&list, "%s%s", argument->position ? ", " : "", text);
 	}
-	strbuf_add_char(&prototype, ')');
-	if (strbuf_take(&prototype, &out->prototype))
-		return -ENOMEM;
-	return ret;
+	return xasprintf("void trace_%s(%s)", probe->symbol.name,
+			 probe->arguments.count ? strbuf_text(&list) : "void");
 }
 
-int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct probe_lists *lists,
+int clauses_of_symbol(struct kernel *kernel, const struct symbol *symbol, const char *suffix,
 		      struct clauses *out)
 {
 	/* A built-in driver may lend its functions its own name as their module. */
-	struct writer w = { .symbol = symbol, .out = out, .names_module = symbol->btf->base };
-	int ret = arguments_of(symbol, &out->arguments);
-
-	if (!ret)
-		ret = assignments_name(&out->arguments);
-	if (!ret && symbol->kind == SYMBOL_TRACEPOINT)
-		ret = spell_tracepoint(symbol, out);
-	else if (!ret && !symbol_is_untyped(symbol))
-		ret = spell_declaration(symbol->btf, symbol_type(symbol), symbol->name,
-					SPELL_PARAMETER_NAMES, &out->prototype);
-	if (ret)
-		return ret;
-	write_all(&w, suffix, lists);
-	return strbuf_take(&w.text, &out->text);
+	out->names_module = symbol->btf->base;
+	probe_of_symbol(symbol, &out->probe);
+	if (symbol->kind == SYMBOL_TRACEPOINT)
+		out->prototype = spell_tracepoint(&out->probe);
+	else if (!symbol_is_untyped(symbol))
+		out->prototype = spell_declaration(symbol->btf, symbol_type(symbol), symbol->name,
+						   SPELL_PARAMETER_NAMES);
+	if ((!out->prototype && !symbol_is_untyped(symbol)) ||
+	    assignments_make(&out->probe, &out->assignments))
+		return -ERR_LIMIT;
+	write_all(out, kernel, suffix);
+	return 0;
 }
 
-static void write_event(struct writer *w, const struct event *event)
+int clauses_of_event(struct clauses *out)
 {
-	const struct arguments *arguments = &w->out->arguments;
-	const bool is_syscall = event->name->provider == EVENT_SYSCALL;
+	const int ret = assignments_make(&out->probe, &out->assignments);
 	bool has_pointer = false;
 
-	for_each(argument, &arguments->list)
-		has_pointer |= strchr(argument->type, '*') != NULL;
-	if (is_syscall && has_pointer)
-		write_comment(&w->text, "",
-			      "Its pointers are the process's: read them with copyin() or "
-			      "copyinstr(), cast to uintptr_t.");
-	open_clause(w, event_provider_name(event->name->provider), "", "entry");
-	assignments_write(&w->text, arguments);
-	strbuf_add(&w->text, "}\n");
-	if (is_syscall) {
-		open_clause(w, "syscall", "", "return");
-		assignments_write_result(&w->text, arguments);
-		strbuf_add(&w->text, "}\n");
-	}
-}
-
-int clauses_of_event(const struct event *event, struct clauses *out)
-{
-	/* sdt's probes are named like tracepoints, and syscall's like functions. */
-	const struct symbol symbol = { event->name->name,
-				       .kind = event->name->provider == EVENT_SDT ?
-						       SYMBOL_TRACEPOINT :
-						       SYMBOL_FUNCTION };
-	struct writer w = { .symbol = &symbol, .out = out };
-	int ret = event_arguments(event, &out->arguments);
-
-	if (!ret)
-		ret = assignments_name(&out->arguments);
-	if (ret)
+	out->traceable = out->probe.is_listed ? TRACEABLE_YES : TRACEABLE_UNKNOWN;
+	for_each(field, &out->probe.fields)
+		has_pointer |= strchr(field->type, '*') != NULL;
+	if (!is_plain_name(out->probe.symbol.name)) {
+		comment(out, NO_DESCRIPTION);
 		return ret;
-	out->traceable = event->is_listed ? TRACEABLE_YES : TRACEABLE_UNKNOWN;
-	if (is_plain_name(symbol.name))
-		write_event(&w, event);
-	else
-		write_comment(&w.text, "", NO_DESCRIPTION);
-	return strbuf_take(&w.text, &out->text);
+	}
+	if (out->probe.kind == PROBE_SYSCALL && has_pointer)
+		comment(out, "Its pointers are the process's: read them with copyin() or "
+			     "copyinstr(), cast to uintptr_t.");
+	if (!ret)
+		write_probe(out, "");
+	return ret;
 }
 
 void clauses_to_json(const struct clauses *clauses, json_object *to)
 {
 	json_add_text(to, "prototype", clauses->prototype);
-	assignments_to_json(to, &clauses->arguments);
-	json_add_text(to, "probe", clauses->probe);
-	json_add_text(to, "clause", clauses->probe ? clauses->text : NULL);
+	assignments_to_json(to, &clauses->assignments, clauses->probe.is_variadic);
+	json_add_text(to, "probe", clauses->description);
+	json_add_text(to, "clause", clauses->description ? strbuf_text(&clauses->text) : NULL);
 	if (clauses->traceable == TRACEABLE_UNKNOWN)
 		json_add_text(to, "traceable", NULL);
 	else
@@ -247,8 +168,9 @@ void clauses_to_json(const struct clauses *clauses, json_object *to)
 
 void clauses_free(struct clauses *clauses)
 {
-	arguments_free(&clauses->arguments);
+	assignments_free(&clauses->assignments);
+	probe_free(&clauses->probe);
+	strbuf_free(&clauses->text);
 	free(clauses->prototype);
-	free(clauses->text);
-	free(clauses->probe);
+	free(clauses->description);
 }

@@ -1,15 +1,17 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The D clauses for a function, a tracepoint or an event, and what is known of their probes. */
 #pragma once
 
-#include "tools/cli/json.h"
-#include "tools/query/event.h"
+#include "tools/query/print/assignments.h"
 
 struct clauses {
-	struct arguments arguments;
+	struct probe probe;
+	assignment_list assignments;
 	char *prototype; /* NULL if it is unknown, and for an event */
-	char *text;	 /* whole lines that can be pasted; only comments, if there is no probe */
-	char *probe;	 /* of the first clause; or NULL */
+	struct strbuf
+		text;	   /* whole lines that can be pasted; only comments, if there is no probe */
+	char *description; /* of the first clause; or NULL */
+	bool names_module;
 	enum {
 		TRACEABLE_UNKNOWN,
 		TRACEABLE_YES,
@@ -18,12 +20,12 @@ struct clauses {
 };
 
 /*
- * Both fill a zeroed @out, which is to be freed in any case, and return 0, -ENOMEM or -ERR_LIMIT.
- * @suffix is the compiler's, if one was asked for.
+ * Both fill a zeroed @out, which is to be freed in any case, and return 0 or -ERR_LIMIT. @suffix is
+ * the compiler's, if one was asked for. The second needs ->probe to be filled already.
  */
-int clauses_of_symbol(const struct symbol *symbol, const char *suffix, struct probe_lists *lists,
+int clauses_of_symbol(struct kernel *kernel, const struct symbol *symbol, const char *suffix,
 		      struct clauses *out);
-int clauses_of_event(const struct event *event, struct clauses *out);
+int clauses_of_event(struct clauses *out);
 void clauses_free(struct clauses *clauses);
 
 /* The manual page lists the fields. */

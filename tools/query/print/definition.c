@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Prints an answer as C, with offsets and sizes in comments. */
 #include <inttypes.h>
-#include <stdarg.h>
 
 #include "cache/base/bytes.h"
-#include "tools/kernel/btf/declarator.h"
 #include "tools/cli/output.h"
+#include "tools/kernel/btf/declarator.h"
 #include "tools/query/print/answer.h"
 #include "tools/query/print/idioms.h"
 #include "tools/query/print/layout.h"
@@ -39,14 +38,10 @@ line(struct printer *p, const struct strbuf *comment, const char *format, ...)
 	va_start(args, format);
 	strbuf_vprintf(&p->raw, format, args);
 	va_end(args);
-	if (p->raw.failed || (comment && comment->failed)) {
-		p->walk.status = -ENOMEM;
-		return;
-	}
 	strbuf_clear(text);
 	for (unsigned int depth = 1; depth <= p->depth; depth++)
 		strbuf_add(text, depth == p->commented_depth ? "//  " : "    ");
-	strbuf_add_escaped(text, strbuf_text(&p->raw));
+	strbuf_add_escaped(text, strbuf_text(&p->raw), TEXT_TERMINAL);
 	if (comment && strbuf_length(comment)) {
 		if (strbuf_length(text) < COMMENT_COLUMN)
 			strbuf_printf(text, "%*s", COMMENT_COLUMN - (int)strbuf_length(text), "");
@@ -54,10 +49,7 @@ line(struct printer *p, const struct strbuf *comment, const char *format, ...)
 	} else {
 		strbuf_add_char(text, '\n');
 	}
-	if (text->failed)
-		p->walk.status = -ENOMEM;
-	else
-		fputs(strbuf_text(text), stdout);
+	fputs(strbuf_text(text), stdout);
 }
 
 /* Adds to a comment, after a comma unless it is empty. */
@@ -136,6 +128,7 @@ static void print_filler(struct printer *p, const struct strbuf *comment, uint64
 		line(p, comment, "char :%" PRIu64 ";", end - start);
 }
 
+/* A union is larger than its members if an attribute has raised its alignment. */
 static void print_union_filler(struct printer *p, uint64_t size)
 {
 	auto_strbuf struct strbuf comment = { 0 };
@@ -144,20 +137,22 @@ static void print_union_filler(struct printer *p, uint64_t size)
 	print_filler(p, &comment, 0, size);
 }
 
-/* The gap ends at @end in the kernel, and would end at @compiled without a filler. */
+/*
+ * A gap is a hole or the padding at the end. It ends at @end in the kernel, and would end at
+ * @compiled without a filler. If the two agree, a comment is enough.
+ */
 static void print_gap(struct printer *p, const char *what, uint64_t start, uint64_t end,
 		      uint64_t compiled)
 {
 	auto_strbuf struct strbuf comment = comment_on_gap(what, end > start ? end - start : 0);
 
-	if (comment.failed)
-		p->walk.status = -ENOMEM;
-	else if (!p->commented_depth && compiled != end && start <= end)
+	if (!p->commented_depth && compiled != end && start <= end)
 		print_filler(p, &comment, start, end);
 	else if (strbuf_length(&comment))
 		line(p, NULL, "/* %s */", strbuf_text(&comment));
 }
 
+/* BTF before Linux 6.0 has no signs of enums, so the other reading of a top bit is given too. */
 static void print_enumerator(struct printer *p, const struct btf_type *t, uint32_t index,
 			     struct strbuf *comment)
 {
@@ -213,6 +208,7 @@ static const char *attribute_of(struct printer *p, const struct btf_type *body)
 	return layout_of(&p->layouts, body).is_packed ? " __attribute__((packed))" : "";
 }
 
+/* Under --expand, the members of a struct with a name are comments, so that the C stays valid. */
 static void print_body(struct printer *p, const struct row *outer)
 {
 	const struct btf_type *body = outer->body;
@@ -234,6 +230,7 @@ static void print_body(struct printer *p, const struct row *outer)
 	p->depth--;
 }
 
+/* BTF merges equal enums without a name, and C allows each enumerator to be defined only once. */
 static bool is_repeated_enum(struct printer *p, const struct btf_type *body)
 {
 	if (!btf_is_any_enum(body) || p->commented_depth)
@@ -242,11 +239,14 @@ static bool is_repeated_enum(struct printer *p, const struct btf_type *body)
 		if (*known == body)
 			return true;
 	}
-	if (!p->walk.status)
-		p->walk.status = vector_push(&p->enums, body);
+	xpush(&p->enums, body);
 	return false;
 }
 
+/*
+ * Prints one declaration. A type without a name is written out in its place, since nothing else
+ * could refer to it. An enum that cannot be is given as an integer of its size.
+ */
 static void declare(struct printer *p, const struct row *row, const char *prefix,
 		    unsigned int spelling, struct strbuf *comment)
 {
@@ -256,11 +256,10 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 	const struct btf_type *base;
 	char width[16] = "";
 
-	if (p->walk.status)
-		return;
-	p->walk.status = declarator_make(btf, row->member.type, row->member.name,
-					 spelling | SPELL_FOR_COMPILER, &parts);
-	if (p->walk.status)
+	if (!p->walk.status)
+		parts = declarator_make(btf, row->member.type, row->member.name,
+					spelling | SPELL_FOR_COMPILER);
+	if (!walk_takes(&p->walk, parts.text))
 		return;
 	if (row->member.bits)
 		snprintf(width, sizeof(width), ":%u", row->member.bits);
@@ -275,11 +274,11 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 	}
 	if (btf_is_any_enum(base) && !base->name_off) {
 		remark(comment, row->body ? "the same enum as above" : "an enum without a name");
-		p->walk.status = declarator_spell_as_integer(btf, &parts, &text);
+		text = declarator_spell_as_integer(btf, &parts);
 	} else {
-		p->walk.status = declarator_spell(btf, &parts, &text);
+		text = declarator_spell(btf, &parts);
 	}
-	line(p, comment, "%s%s%s;", prefix, text ?: "", width);
+	line(p, comment, "%s%s%s;", prefix, text, width);
 	if (row->body_has_name)
 		print_body(p, row);
 }
@@ -303,8 +302,9 @@ static void print_type(struct printer *p, const struct answer *answer, const str
 	} else {
 		if (enum_may_lack_values(symbol->btf, reader_type(symbol->btf, symbol->id)))
 			remark(&comment, "an entry holds no enumerators past 32 bits");
-		p->walk.status = spell_derived(symbol->btf, symbol->id, name, &text);
-		line(p, &comment, "%s;", text ?: "");
+		text = spell_derived(symbol->btf, symbol->id, name);
+		if (walk_takes(&p->walk, text))
+			line(p, &comment, "%s;", text);
 	}
 }
 
@@ -321,17 +321,15 @@ static void print_traced(struct printer *p, const struct answer *answer, const s
 		declare(p, row, "", SPELL_PARAMETER_NAMES, &comment);
 	}
 	if (!p->walk.status)
-		fputs(clauses.text, stdout);
+		fputs(strbuf_text(&clauses.text), stdout);
 }
 
 /* The D after a type is guarded, so that the output stays valid C. `dtrace -C` defines __SUNW_D. */
 static void print_idiom(struct printer *p, const struct symbol *symbol)
 {
-	auto_free char *text = NULL;
+	auto_free char *text = p->walk.status ? NULL : idiom_of(symbol);
 
-	if (!p->walk.status)
-		p->walk.status = idiom_of(symbol, &text);
-	if (p->walk.status || !text)
+	if (!text)
 		return;
 	if (symbol->kind == SYMBOL_VARIABLE)
 		fputs(text, stdout);

@@ -11,10 +11,9 @@
 
 static void add_type(struct walk *walk, json_object *to, const char *key, uint32_t type)
 {
-	auto_free char *text = NULL;
+	auto_free char *text = walk->status ? NULL : spell_declaration(walk->btf, type, "", 0);
 
-	if (!walk->status)
-		walk->status = spell_declaration(walk->btf, type, "", 0, &text);
+	walk_takes(walk, text);
 	json_add_text(to, key, text);
 }
 
@@ -85,26 +84,14 @@ static int add_traced(json_object *to, const struct answer *answer)
 	return ret;
 }
 
-static int add_untyped_variable(json_object *to, const struct symbol *symbol)
+static void add_untyped_variable(json_object *to, const struct symbol *symbol)
 {
-	auto_free char *address = NULL;
-	const int ret = idiom_address_of(symbol, &address);
+	auto_free char *address = idiom_address_of(symbol);
 
 	json_add_flag(to, "per_cpu", symbol->index & UNTYPED_PER_CPU);
 	json_add_text(to, "type", NULL);
 	json_add_text(to, "size", NULL);
 	json_add_text(to, "address_in_d", address);
-	return ret;
-}
-
-static int add_idiom(json_object *to, const struct symbol *symbol)
-{
-	auto_free char *text = NULL;
-	const int ret = idiom_of(symbol, &text);
-
-	if (text)
-		json_add_text(to, "clause", text);
-	return ret;
 }
 
 static void add_named_type(json_object *to, const struct answer *answer, const struct row *row)
@@ -116,7 +103,8 @@ static void add_named_type(json_object *to, const struct answer *answer, const s
 		add_contents(to, row);
 		return;
 	}
-	row->walk->status = spell_derived(symbol->btf, symbol->id, &answer->reading->name, &text);
+	text = spell_derived(symbol->btf, symbol->id, &answer->reading->name);
+	walk_takes(row->walk, text);
 	json_add_text(to, "type", text);
 	size_to_json(to, answer_size(answer));
 	if (answer_is_derived(answer) || !symbol_is_defined(symbol))
@@ -140,7 +128,7 @@ static void add_symbol(struct walk *walk, json_object *to, const struct answer *
 	if (symbol_is_traced(symbol)) {
 		walk->status = add_traced(to, answer);
 	} else if (symbol_is_untyped(symbol)) {
-		walk->status = add_untyped_variable(to, symbol);
+		add_untyped_variable(to, symbol);
 	} else if (symbol->kind == SYMBOL_VARIABLE) {
 		json_add_flag(to, "per_cpu", reader_is_per_cpu(symbol->btf, symbol->id));
 		add_contents(to, &row);
@@ -152,9 +140,11 @@ static void add_symbol(struct walk *walk, json_object *to, const struct answer *
 		value_to_json(to, &enumerator);
 		json_add_text(to, "enum", *tag ? tag : NULL);
 	} else {
+		auto_free char *idiom = answer_is_derived(answer) ? NULL : idiom_of(symbol);
+
 		add_named_type(to, answer, &row);
-		if (!walk->status && !answer_is_derived(answer))
-			walk->status = add_idiom(to, symbol);
+		if (idiom)
+			json_add_text(to, "clause", idiom);
 	}
 }
 

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "tools/query/arguments.h"
+#include "tools/kernel/btf/declarator.h"
 #include "tools/kernel/untyped.h"
 #include "tools/query/print/values.h"
 
@@ -15,16 +15,11 @@
 	"@(event|ftrace_event|types_|args_|__syscall_meta_|__p_syscall_meta_|__tracepoint|" \
 	"__initcall|__setup|__pci_fixup)_*"
 
-static bool is_first_with_its_value(const struct btf_reader *btf, const struct btf_type *t,
-				    uint32_t index)
+static int compare_values(const void *left, const void *right)
 {
-	const uint64_t value = reader_enumerator(btf, t, index).value;
+	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
 
-	for (uint32_t i = 0; i < index; i++) {
-		if (reader_enumerator(btf, t, i).value == value)
-			return false;
-	}
-	return true;
+	return (a > b) - (a < b);
 }
 
 static const char *key_type(const struct btf_reader *btf, const struct btf_type *t)
@@ -41,16 +36,26 @@ static const char *key_type(const struct btf_reader *btf, const struct btf_type 
 static void write_table(struct strbuf *to, const char *stem, const struct btf_reader *btf,
 			const struct btf_type *t)
 {
+	auto_vector VECTOR(uint64_t) values = { 0 };
+	auto_free bool *is_named = xcalloc(btf_vlen(t), sizeof(*is_named));
 	unsigned int count = 0;
 
+	/* A value gets only its first name. A search finds the same one of equal values each time.
+	 */
+	for (uint32_t i = 0; i < btf_vlen(t); i++)
+		xpush(&values, reader_enumerator(btf, t, i).value);
+	vector_sort(&values, compare_values);
 	strbuf_add(to, "BEGIN\n{\n");
 	for (uint32_t i = 0; i < btf_vlen(t); i++) {
 		const struct enumerator enumerator = reader_enumerator(btf, t, i);
 		const bool is_unsigned = !enumerator.is_negative && enumerator.value > INT64_MAX;
+		const size_t rank =
+			vector_search(&values, &enumerator.value, compare_values) - values.items;
 		char value[VALUE_TEXT_SIZE];
 
-		if (!is_identifier(enumerator.name) || !is_first_with_its_value(btf, t, i))
+		if (!is_identifier(enumerator.name) || is_named[rank])
 			continue;
+		is_named[rank] = true;
 		if (count && count % NAMES_IN_A_CLAUSE == 0)
 			strbuf_add(to, "}\nBEGIN\n{\n");
 		count++;
@@ -61,6 +66,11 @@ static void write_table(struct strbuf *to, const char *stem, const struct btf_re
 	strbuf_add(to, "}\n");
 }
 
+static int give_id_if_named(const struct symbol *symbol, void *name)
+{
+	return strcmp(symbol->name, name) == 0 && symbol_is_defined(symbol) ? (int)symbol->id : 0;
+}
+
 /* The prefix of the enum's identifiers in D. Two enums of one name must not fill one table. */
 static void write_stem(struct strbuf *to, const struct symbol *symbol)
 {
@@ -68,7 +78,8 @@ static void write_stem(struct strbuf *to, const struct symbol *symbol)
 	if (symbol->btf->base && is_plain_name(symbol->module))
 		strbuf_printf(to, "__%s", symbol->module);
 	if (!is_identifier(symbol->name) ||
-	    symbols_find_first(symbol->btf, symbol->kind, symbol->name) != symbol->id)
+	    symbols_visit_initial(symbol->btf, NULL, 1u << symbol->kind, *symbol->name,
+				  give_id_if_named, (void *)symbol->name) != (int)symbol->id)
 		strbuf_printf(to, "__%u", symbol->id);
 }
 
@@ -76,16 +87,14 @@ static void write_stem(struct strbuf *to, const struct symbol *symbol)
  * The table holds pointers. A chain of ?: is too long for a jump if the enum is large, and a table
  * of strings would make every dynamic variable of the script as large as a string.
  */
-static int write_enum_names(struct strbuf *to, const struct symbol *symbol,
-			    const struct btf_type *t)
+static void write_enum_names(struct strbuf *to, const struct symbol *symbol,
+			     const struct btf_type *t)
 {
 	const char *key = key_type(symbol->btf, t), *stem;
 	auto_strbuf struct strbuf text = { 0 };
 
 	write_stem(&text, symbol);
 	stem = strbuf_text(&text);
-	if (!stem)
-		return -ENOMEM;
 	write_comment(to, "", "Paste this once, before its use, as in @[%s__name[arg0]] = count();",
 		      stem);
 	strbuf_printf(to, "char *%s__table[%s];\n", stem, key);
@@ -94,29 +103,23 @@ static int write_enum_names(struct strbuf *to, const struct symbol *symbol,
 	strbuf_printf(to, "    %s__table[(%s)value] ?\n", stem, key);
 	strbuf_printf(to, "    stringof(%s__table[(%s)value]) : lltostr((%s)value);\n", stem, key,
 		      key);
-	return 0;
 }
 
-int idiom_address_of(const struct symbol *variable, char **out)
+char *idiom_address_of(const struct symbol *variable)
 {
 	const char *module = variable->btf->base ? variable->module : "";
-	struct strbuf text = { 0 };
 
-	*out = NULL;
 	if (variable->index & UNTYPED_PER_CPU || !is_identifier(variable->name) ||
 	    (*module && !is_plain_name(module)) ||
 	    fnmatch(HIDDEN_FROM_D, variable->name, FNM_EXTMATCH) == 0)
-		return 0;
-	strbuf_printf(&text, "&%s`%s", module, variable->name);
-	return strbuf_take(&text, out);
+		return NULL;
+	return xasprintf("&%s`%s", module, variable->name);
 }
 
-static int write_variable(struct strbuf *to, const struct symbol *symbol)
+static void write_variable(struct strbuf *to, const struct symbol *symbol)
 {
-	auto_free char *address = NULL;
+	auto_free char *address = idiom_address_of(symbol);
 
-	if (idiom_address_of(symbol, &address))
-		return -ENOMEM;
 	write_comment(to, "", "%s is a variable, but the BTF lacks it, so its type is unknown.",
 		      symbol->name);
 	if (!address) {
@@ -124,7 +127,7 @@ static int write_variable(struct strbuf *to, const struct symbol *symbol)
 			      symbol->index & UNTYPED_PER_CPU ?
 				      "it is per-CPU, or has no address" :
 				      "DTrace has no symbol by that name");
-		return 0;
+		return;
 	}
 	if (symbol->index & UNTYPED_REPEATED)
 		write_comment(to, "",
@@ -132,10 +135,9 @@ static int write_variable(struct strbuf *to, const struct symbol *symbol)
 	write_comment(to, "", "D takes %s for an unsigned long, whatever it is.", address + 1);
 	write_comment(to, "", "With the type from the kernel's source, *(TYPE *)%s reads it.",
 		      address);
-	return 0;
 }
 
-int idiom_of_enum_with(const struct symbol *enumerator, char **out)
+char *idiom_of_enum_with(const struct symbol *enumerator)
 {
 	const struct btf_reader *btf = enumerator->btf;
 	struct symbol whole = *enumerator;
@@ -145,27 +147,21 @@ int idiom_of_enum_with(const struct symbol *enumerator, char **out)
 		whole.kind = SYMBOL_ENUM;
 	else
 		whole.name = reader_enumerator_name(btf, reader_type(btf, whole.id), 0);
-	return idiom_of(&whole, out);
+	return idiom_of(&whole);
 }
 
-int idiom_of(const struct symbol *symbol, char **out)
+char *idiom_of(const struct symbol *symbol)
 {
 	const struct btf_type *t =
 		reader_type(symbol->btf, reader_resolve(symbol->btf, symbol->id));
 	const bool is_enum =
 		1u << symbol->kind & (KINDS(ENUM) | KINDS(TYPEDEF) | KINDS(ENUMERATOR)) &&
 		btf_is_any_enum(t) && btf_vlen(t);
-	auto_strbuf struct strbuf text = { 0 };
-	int ret;
+	struct strbuf text = { 0 };
 
-	*out = NULL;
-	if (!is_enum && !(symbol->kind == SYMBOL_VARIABLE && symbol_is_untyped(symbol)))
-		return 0;
 	if (is_enum)
-		ret = write_enum_names(&text, symbol, t);
-	else
-		ret = write_variable(&text, symbol);
-	if (ret)
-		return ret;
-	return strbuf_take(&text, out);
+		write_enum_names(&text, symbol, t);
+	else if (symbol->kind == SYMBOL_VARIABLE && symbol_is_untyped(symbol))
+		write_variable(&text, symbol);
+	return (char *)text.bytes.data;
 }

@@ -9,11 +9,11 @@
 
 #include "tools/kernel/btf/symbol.h"
 
-/* Sets @out to whole lines on the heap, or to NULL if @symbol is neither. Gives 0 or -ENOMEM. */
-int idiom_of(const struct symbol *symbol, char **out);
+/* Returns whole lines on the heap, or NULL if @symbol is neither. */
+char *idiom_of(const struct symbol *symbol);
 
 /* Likewise, for the enum of @enumerator. One without a name goes by its first enumerator. */
-int idiom_of_enum_with(const struct symbol *enumerator, char **out);
+char *idiom_of_enum_with(const struct symbol *enumerator);
 
 /* Likewise, for such as "&`jiffies". It is NULL if D cannot reach that variable. */
-int idiom_address_of(const struct symbol *variable, char **out);
+char *idiom_address_of(const struct symbol *variable);

@@ -16,9 +16,7 @@ static uint32_t alignment_of(struct layouts *layouts, uint32_t id, unsigned int 
 	uint32_t alignment = 1;
 
 	if (!layouts->alignments)
-		layouts->alignments = calloc(btf->end_id, 1);
-	if (!layouts->alignments)
-		layouts->status = -ENOMEM;
+		layouts->alignments = xcalloc(btf->end_id, 1);
 	if (depth > MAX_DEPTH)
 		layouts->status = -ERR_LIMIT;
 	id = reader_resolve(btf, id);

@@ -21,7 +21,7 @@
 struct layouts {
 	const struct btf_reader *btf;
 	uint8_t *alignments; /* in bytes, by id; 0 until it is known */
-	int status;	     /* -ENOMEM, or -ERR_LIMIT for a type that contains itself */
+	int status;	     /* -ERR_LIMIT for a type that contains itself */
 };
 
 /* Of one struct or union, as it is printed. */

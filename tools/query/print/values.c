@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/print/values.h"
 
-#include <string.h>
-
 #include "tools/kernel/btf/declarator.h"
 
 /* Replaces each slash that would open or close a comment. */
@@ -23,14 +21,10 @@ void write_comment(struct strbuf *to, const char *indent, const char *format, ..
 	va_start(args, format);
 	strbuf_vprintf(&buffer, format, args);
 	va_end(args);
-	if (strbuf_take(&buffer, &text)) {
-		to->failed = true;
-		return;
-	}
+	text = strbuf_take(&buffer);
 	mask_comment_marks(text);
-	strbuf_add(to, indent);
-	strbuf_add(to, "/* ");
-	strbuf_add_escaped(to, text);
+	strbuf_printf(to, "%s/* ", indent);
+	strbuf_add_escaped(to, text, TEXT_TERMINAL);
 	strbuf_add(to, " */\n");
 }
 
@@ -74,4 +68,18 @@ void value_to_json(json_object *to, const struct enumerator *enumerator)
 	json_add_text(to, "value_text", spell_value(text, enumerator));
 	if (enumerator->sign_is_guessed)
 		json_add_flag(to, "sign_is_guessed", true);
+}
+
+void member_changes_to_json(json_object *to, const char *name, unsigned int changes)
+{
+	static const char *const words[] = { "added",	"removed", "moved",
+					     "retyped", "resized", "revalued" };
+	json_object *list;
+
+	json_add_text(to, "name", name);
+	list = json_add_array(to, "changes");
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (changes >> i & 1)
+			json_add_text(list, NULL, words[i]);
+	}
 }

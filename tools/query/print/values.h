@@ -2,9 +2,9 @@
 /* The parts that the output of type, find and diff has in common. */
 #pragma once
 
-#include "tools/kernel/btf/symbol.h"
 #include "tools/cli/json.h"
 #include "tools/cli/strbuf.h"
+#include "tools/kernel/btf/symbol.h"
 
 /*
  * Adds @indent, a comment of C or D, and a newline. Whatever the text holds, it is safe for a
@@ -27,3 +27,6 @@ void size_to_json(json_object *to, int64_t size);
 
 /* value; and since many readers of JSON round a large number, value_text. */
 void value_to_json(json_object *to, const struct enumerator *enumerator);
+
+/* name, and the list of @changes (arguments.h). */
+void member_changes_to_json(json_object *to, const char *name, unsigned int changes);

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: MIT
-#include "tools/kernel/readback.h"
+#include "tools/kernel/btf/readback.h"
 
 #include "cache/base/file.h"
-#include "cache/entry/set.h"
 #include "tools/kernel/btf/dictionary.h"
 
 static int add_file(struct entry_set *set, const char *dir, const char *name, struct error *err)
 {
-	auto_free char *path = path_join(dir, name);
+	auto_free char *path = allocated(path_join(dir, name));
 	struct entry *entry = NULL;
-	int ret;
+	const int ret = entry_open(path, &entry, err);
 
-	if (!path)
-		return fail_memory(err, dir);
-	ret = entry_open(path, &entry, err);
 	if (ret)
 		return ret;
 	return entry_set_add(set, &entry, err);
@@ -39,10 +35,11 @@ static int open_files(struct entry_set *set, const char *path, const struct log 
 		      struct error *err)
 {
 	cleanup(entry_unref) struct entry *entry = NULL;
-	auto_free char *dir =
-		basename(path) == path ? strdup(".") : strndup(path, basename(path) - path);
+	auto_free char *dir = basename(path) == path ?
+				      xstrdup(".") :
+				      allocated(strndup(path, basename(path) - path));
 	char name[FILE_NAME_SIZE];
-	int ret = dir ? entry_open(path, &entry, err) : fail_memory(err, path);
+	int ret = entry_open(path, &entry, err);
 
 	if (ret)
 		return ret;
@@ -60,7 +57,7 @@ static int open_files(struct entry_set *set, const char *path, const struct log 
 	return ret;
 }
 
-static int list_modules(const struct entry_set *set, module_list *out, struct error *err)
+int readback_list_modules(const struct entry_set *set, module_list *out, struct error *err)
 {
 	int ret = 0;
 
@@ -78,10 +75,9 @@ static int list_modules(const struct entry_set *set, module_list *out, struct er
 }
 
 /* Of several builds of a module, the one that was written last counts. */
-static int read_module(const struct browser *browser, const char *name, struct blob *out,
-		       struct error *err)
+int readback_module(const struct entry_set *set, const struct btf_reader *vmlinux, const char *name,
+		    struct blob *out, struct error *err)
 {
-	const struct entry_set *set = browser->placeholder.state;
 	const struct entry *latest = NULL;
 	struct dictionary dictionary;
 	int ret;
@@ -96,36 +92,19 @@ static int read_module(const struct browser *browser, const char *name, struct b
 	ret = entry_dictionary(latest, entry_find(latest, name), &dictionary, err);
 	if (ret)
 		return ret;
-	return dictionary_to_btf(&dictionary, &browser->vmlinux.btf, entry_label(latest), out, err);
+	return dictionary_to_btf(&dictionary, vmlinux, entry_label(latest), out, err);
 }
 
-static void close_files(void *set)
+int readback_open(struct entry_set *set, const char *path, const struct log *log,
+		  struct btf_reader *vmlinux, struct error *err)
 {
-	entry_set_free(set);
-	free(set);
-}
+	int ret = open_files(set, path, log, err);
 
-int readback_open(struct browser *browser, const char *path, struct error *err)
-{
-	struct btf_reader *vmlinux = &browser->vmlinux.btf;
-	struct entry_set *set = calloc(1, sizeof(*set));
-	int ret;
-
-	browser->source.vmlinux.path = strdup(path);
-	if (set)
-		browser->placeholder = (struct placeholder){ set, read_module, close_files };
-	if (!set || !browser->source.vmlinux.path)
-		return fail_memory(err, path);
-	ret = open_files(set, path, browser->settings.log, err);
-	if (ret)
-		return ret;
-	ret = list_modules(set, &browser->source.modules, err);
-	if (ret)
-		return ret;
-	ret = dictionary_to_btf(&set->parent, NULL, path, &vmlinux->owned[0], err);
-	if (ret)
-		return ret;
-	ret = reader_open(vmlinux, &vmlinux->owned[0], NULL, set->base->pointer_size, path, err);
+	if (!ret)
+		ret = dictionary_to_btf(&set->parent, NULL, path, &vmlinux->owned[0], err);
+	if (!ret)
+		ret = reader_open(vmlinux, &vmlinux->owned[0], NULL, set->base->pointer_size, path,
+				  err);
 	vmlinux->is_from_entry = true;
 	return ret;
 }

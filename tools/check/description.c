@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "tools/check/description.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+static const char *next_field(char **rest)
+{
+	return *rest ? strsep(rest, ":") : "";
+}
+
+void description_split(const char *text, struct description *out)
+{
+	char *rest = out->fields;
+
+	snprintf(out->fields, sizeof(out->fields), "%s", text);
+	out->text = text;
+	out->provider = next_field(&rest);
+	out->module = next_field(&rest);
+	out->function = next_field(&rest);
+	out->name = rest ? rest : "";
+	out->has_functions =
+		(field_matches(out->provider, "fbt") || field_matches(out->provider, "rawfbt")) &&
+		(field_matches(out->name, "entry") || field_matches(out->name, "return"));
+	out->has_tracepoints =
+		(field_matches(out->provider, "sdt") || field_matches(out->provider, "rawtp")) &&
+		field_matches(out->function, "");
+}
+
+bool field_is_exact(const char *field)
+{
+	return *field && !strpbrk(field, "*?[\\");
+}
+
+bool field_matches(const char *field, const char *name)
+{
+	return !*field || fnmatch(field, name, 0) == 0;
+}
+
+/* A tracepoint has its group in the place of the module, and that may be in any module. */
+static bool may_be_in(const struct description *description, const char *module)
+{
+	return description->has_tracepoints ||
+	       (description->has_functions && field_matches(description->module, module));
+}
+
+const char *description_gap(const struct description *description, const struct view *view)
+{
+	const char *gap = view_gap_of_vmlinux(view);
+
+	if (gap && (description->has_functions || description->has_tracepoints ||
+		    field_matches(description->provider, "syscall")))
+		return gap;
+	for (size_t i = 1; i < view->parts.count; i++) {
+		const struct part *part = view->parts.items[i];
+		const bool is_seen = kernel_is_running(view->kernel) && !part->is_unloaded;
+
+		if (part->gap && !is_seen && may_be_in(description, part->name))
+			return part->gap;
+	}
+	for_each(name, &view->missing) {
+		if (may_be_in(description, *name))
+			return "none of this kernel's modules are installed";
+	}
+	return NULL;
+}
