@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <bpf/libbpf.h>
-#include <string.h>
 
-#include "cache/base/log.h"
 #include "tools/cli/heap.h"
 #include "tools/cli/output.h"
 #include "tools/verbs/verbs.h"
@@ -109,8 +107,8 @@ static const struct verb *find_verb(const char *name)
 
 static int run(int argc, char **argv)
 {
+	static struct options options;
 	const struct verb *verb;
-	struct options options;
 
 	if (argc < 2)
 		return usage_error(NULL, "a verb is needed");

@@ -46,6 +46,9 @@ struct error {
 	char text[1024];
 };
 
+/* In the place of a struct error whose sentence nobody will read. */
+#define IGNORED (&(struct error){ "" })
+
 /*
  * Both keep errno. The arguments may point into @err, so that a caller can add to a sentence.
  *

@@ -8,7 +8,6 @@
 #include "tools/query/search.h"
 
 static struct dtcache_session *session;
-static struct context context;
 static struct kernel kernel;
 
 static void open_once(void)
@@ -18,15 +17,14 @@ static void open_once(void)
 	if (session)
 		return;
 	session = dtcache_open(NULL);
-	context.log = silent_log;
-	if (!session || kernel_open(&kernel, &(struct options){ 0 }, &context, &err))
+	if (!session || kernel_open(&kernel, &(struct options){ 0 }, &err))
 		abort();
 }
 
 static void ask(const char *text)
 {
-	cleanup(question_free) struct question question = { 0 };
-	cleanup(resolution_free) struct resolution found = { 0 };
+	auto_vector struct question question = { 0 };
+	auto_vector struct resolution found = { 0 };
 	auto_free char *spelt = NULL;
 	const struct symbol *symbol;
 	struct destination place;

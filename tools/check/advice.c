@@ -29,17 +29,16 @@ static void list_symbols(struct kernel *kernel, const struct description *descri
 	auto_vector struct matches matches = { 0 };
 	struct type_name name = { 0 };
 	auto_free char *pattern = NULL;
-	struct error unused;
 
 	snprintf(name.name, sizeof(name.name), "%.*s", (int)strcspn(field, "."), field);
 	pattern = xasprintf("%s`%s", keeps_module ? description->module : "*",
 			    *name.name ? name.name : "*");
 	search_symbols(kernel, &(struct conditions){ pattern, .kinds = 1u << kind }, &matches,
-		       &unused);
+		       IGNORED);
 	for_each(match, &matches.list)
 		xpush(out, match->symbol);
 	if (field_is_exact(field))
-		untyped_add_named(kernel, &name, 1u << kind, out, &unused);
+		untyped_add_named(kernel, &name, 1u << kind, out, IGNORED);
 }
 
 /* @suffix is that of the copy which has the probe. @place is what DTrace has for its module. */
@@ -74,9 +73,8 @@ static void look_among(struct kernel *kernel, const struct description *d, enum 
 	list_symbols(kernel, d, kind, &symbols);
 	for_each(symbol, &symbols) {
 		struct traced_names names = { 0 };
-		struct error unused;
 
-		if (best->what == THAT_PROBE || kernel_find_traced(kernel, symbol, &names, &unused))
+		if (best->what == THAT_PROBE || kernel_find_traced(kernel, symbol, &names, IGNORED))
 			continue;
 		if (names.has_own)
 			consider(d, symbol, "",
@@ -94,7 +92,6 @@ static void look_for(struct kernel *kernel, const struct description *d, struct 
 {
 	cleanup(probe_free) struct probe probe = { 0 };
 	struct event_name call = { .kind = PROBE_SYSCALL };
-	struct error unused;
 
 	*out = (struct sighting){ .what = NOTHING };
 	if (d->has_functions)
@@ -104,7 +101,7 @@ static void look_for(struct kernel *kernel, const struct description *d, struct 
 	snprintf(call.name, sizeof(call.name), "%s", d->function);
 	if (strcmp(d->provider, "syscall") == 0 && field_matches(d->module, "vmlinux") &&
 	    (field_matches(d->name, "entry") || field_matches(d->name, "return")) &&
-	    event_find(kernel, &call, &probe, NULL, &unused) == 1)
+	    event_find(kernel, &call, &probe, NULL, IGNORED) == 1)
 		*out = (struct sighting){ THAT_PROBE, .symbol = probe.symbol };
 }
 
@@ -182,8 +179,8 @@ static void advise_on_member(const struct evidence *evidence, struct strbuf *out
 /* Returns 0 if @kernel has @text, which is a type with a tag or an enumerator. */
 static int look_up(struct kernel *kernel, const char *text, struct symbol *out, struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
-	cleanup(resolution_free) struct resolution found = { 0 };
+	auto_vector struct question question = { 0 };
+	auto_vector struct resolution found = { 0 };
 	int ret;
 
 	question_parse(text, strchr(text, ' ') ? TYPE_KINDS : KINDS(ENUMERATOR), &question);
@@ -196,7 +193,7 @@ static int look_up(struct kernel *kernel, const char *text, struct symbol *out, 
 static void advise_on_type(const struct evidence *evidence, const char *type, struct strbuf *out)
 {
 	struct kernel *baseline = evidence->baseline.kernel;
-	struct error miss, unused;
+	struct error miss;
 	struct symbol found;
 	const int ret = look_up(evidence->target.kernel, type, &found, &miss);
 
@@ -208,7 +205,7 @@ static void advise_on_type(const struct evidence *evidence, const char *type, st
 	if (ret != -ENOENT)
 		return;
 	strbuf_printf(out, "; this kernel has no '%s'", type);
-	if (baseline && look_up(baseline, type, &found, &unused) == 0)
+	if (baseline && look_up(baseline, type, &found, IGNORED) == 0)
 		strbuf_printf(out, ", but the baseline, %s, has", kernel_release(baseline));
 	else
 		add_likely_names(out, &miss);
@@ -221,17 +218,16 @@ static void advise_on_enumerator(const struct evidence *evidence, const char *na
 	struct kernel *baseline = evidence->baseline.kernel, *target = evidence->target.kernel;
 	auto_free char *type = NULL;
 	struct symbol found;
-	struct error unused;
 
-	if (!baseline || look_up(baseline, name, &found, &unused))
+	if (!baseline || look_up(baseline, name, &found, IGNORED))
 		return;
 	type = xasprintf("enum %s", reader_name(found.btf, found.id));
-	if (look_up(target, name, &found, &unused) != -ENOENT)
+	if (look_up(target, name, &found, IGNORED) != -ENOENT)
 		return;
 	strbuf_printf(out, "; the baseline, %s, has that enumerator", kernel_release(baseline));
 	if (type[strlen("enum ")])
 		strbuf_printf(out,
-			      look_up(target, type, &found, &unused) == -ENOENT ?
+			      look_up(target, type, &found, IGNORED) == -ENOENT ?
 				      " in %s, which this kernel lacks" :
 				      " in %s",
 			      type);

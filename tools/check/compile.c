@@ -15,10 +15,10 @@
 #define TIME_LIMIT_SECONDS 600
 
 const struct note *compilation_find(const struct compilation *compilation, enum note_kind kind,
-				    const char *text, bool in_library)
+				    const char *text, enum origin origin)
 {
 	for_each(note, &compilation->notes) {
-		if (note->kind == kind && note->in_library == in_library &&
+		if (note->kind == kind && note->origin & origin &&
 		    (!text || strcmp(note->text, text) == 0))
 			return note;
 	}
@@ -37,36 +37,28 @@ void compilation_free(struct compilation *compilation)
 	*compilation = (struct compilation){ 0 };
 }
 
+/* @arguments start with the program's name. */
 static int start(struct compilation *out, struct compiler *compiler, char *const *arguments,
 		 struct error *err)
 {
 	auto_free char *notes = xasprintf("%s/" NOTES_FILE, out->dir);
-	const struct variable variables[] = { { NOTES_VARIABLE, notes }, { 0 } };
-	const struct dtrace_run run = { compiler->dtrace, arguments, TIME_LIMIT_SECONDS,
-					.in_new_session = true, .variables = variables };
+	const struct command command = { compiler->dtrace, arguments, .seconds = TIME_LIMIT_SECONDS,
+					 .in_new_session = true };
 	const int ret = workspace_append(out->dir, NOTES_FILE, &(struct blob){ 0 }, err);
 
-	return ret ? ret : workspace_start(&compiler->workspace, &run, &out->dtrace, err);
+	runner_set_variable(NOTES_VARIABLE, notes);
+	return ret ? ret : workspace_start(&compiler->workspace, &command, &out->dtrace, err);
 }
 
 int compilation_start(struct compilation *out, struct compiler *compiler,
 		      const struct script *script, const struct stage *stage,
 		      const struct view *view, struct error *err)
 {
-	char *const ours[] = { "-eS", "-xerrtags" };
-	auto_free char **arguments =
-		xcalloc(ARRAY_SIZE(ours) + script->arguments.count + 1, sizeof(*arguments));
-	int ret;
+	int ret = workspace_add_directory(&compiler->workspace, &out->dir, err);
 
-	memcpy(arguments, ours, sizeof(ours));
-	memcpy(arguments + ARRAY_SIZE(ours), script->arguments.items,
-	       script->arguments.count * sizeof(*arguments));
-	ret = workspace_add_directory(&compiler->workspace, &out->dir, err);
 	if (!ret)
 		ret = stage_set(stage, view, out->dir, err);
-	if (ret)
-		return ret;
-	return start(out, compiler, arguments, err);
+	return ret ? ret : start(out, compiler, script->arguments.items, err);
 }
 
 static int read_results(struct compilation *compilation, struct error *err)
@@ -84,16 +76,10 @@ static int read_results(struct compilation *compilation, struct error *err)
 		length = strlen(text);
 		if (length >= 2)
 			xpush(&compilation->notes,
-			      (struct note){ (enum note_kind)text[0], text[1] == 'L', text + 2 });
+			      (struct note){ (enum note_kind)text[0],
+					     text[1] == 'L' ? OF_LIBRARY : OF_SCRIPT, text + 2 });
 	}
 	return ret;
-}
-
-static const struct note *find_anywhere(const struct compilation *compilation, enum note_kind kind)
-{
-	const struct note *note = compilation_find(compilation, kind, NULL, false);
-
-	return note ? note : compilation_find(compilation, kind, NULL, true);
 }
 
 int compilation_finish(struct compilation *compilation, const struct compiler *compiler,
@@ -106,10 +92,10 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 
 	if (ret)
 		return ret;
-	obstacle = find_anywhere(compilation, NOTE_GAVE_UP);
+	obstacle = compilation_find(compilation, NOTE_GAVE_UP, NULL, OF_EITHER);
 	if (obstacle)
 		return fail(err, ENOTSUP, CANNOT_SEE, dtrace, obstacle->text);
-	if (find_anywhere(compilation, NOTE_OUT_OF_TIME))
+	if (compilation_find(compilation, NOTE_OUT_OF_TIME, NULL, OF_EITHER))
 		return fail(err, ETIME, "%s: the preprocessor has not ended in %d seconds",
 			    script->path, PREPROCESSOR_SECONDS);
 	if (child->timed_out)
@@ -125,7 +111,7 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 	if (child->status)
 		return fail(err, EIO, "%s: %s%s", dtrace, words,
 			    geteuid() ? " (check needs root, as DTrace does to compile)" : "");
-	compilation->succeeded = find_anywhere(compilation, NOTE_COMPILED);
+	compilation->succeeded = compilation_find(compilation, NOTE_COMPILED, NULL, OF_EITHER);
 	if (!compilation->succeeded)
 		return fail(err, EIO, "%s: %s has ended without compiling it%s%s", script->path,
 			    dtrace, *words ? ": " : "", words);
@@ -135,7 +121,7 @@ int compilation_finish(struct compilation *compilation, const struct compiler *c
 int compiler_open(struct compiler *out, struct error *err)
 {
 	cleanup(compilation_free) struct compilation version = { 0 };
-	char *const arguments[] = { "-V", NULL };
+	char *const arguments[] = { "dtrace", "-V", NULL };
 	const char *why;
 	int ret;
 
@@ -156,21 +142,15 @@ int compiler_open(struct compiler *out, struct error *err)
 		ret = workspace_add_directory(&out->workspace, &version.dir, err);
 	if (!ret)
 		ret = start(&version, out, arguments, err);
-	if (ret)
-		return ret;
-	workspace_wait(&out->workspace);
-	ret = read_results(&version, err);
+	if (!ret) {
+		workspace_wait(&out->workspace);
+		ret = read_results(&version, err);
+	}
 	free(take_ptr(version.dir));
 	workspace_close(&out->workspace);
-	if (ret || find_anywhere(&version, NOTE_PRESENT))
+	if (ret || compilation_find(&version, NOTE_PRESENT, NULL, OF_EITHER))
 		return ret;
 	why = runner_why_out_of_reach(out->dtrace);
 	return fail(err, ENOTSUP, CANNOT_SEE, out->dtrace,
 		    why ? why : "it may be a wrapper that clears its environment");
-}
-
-void compiler_close(struct compiler *compiler)
-{
-	workspace_close(&compiler->workspace);
-	free(take_ptr(compiler->dtrace));
 }

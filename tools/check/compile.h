@@ -14,14 +14,19 @@ struct compiler {
 
 /*
  * Finds DTrace, and makes sure that the examiner gets into it. The programs that this process
- * starts have the examiner from then on. Close the zeroed @out in any case.
+ * starts have the examiner from then on. @out is zeroed.
  */
 int compiler_open(struct compiler *out, struct error *err);
-void compiler_close(struct compiler *compiler);
+
+enum origin {
+	OF_SCRIPT = 1,
+	OF_LIBRARY = 2,
+	OF_EITHER = 3
+};
 
 struct note {
 	enum note_kind kind;
-	bool in_library;
+	enum origin origin;
 	const char *text;
 };
 
@@ -50,4 +55,4 @@ void compilation_free(struct compilation *compilation);
 
 /* With a NULL @text, any note of that kind will do. */
 const struct note *compilation_find(const struct compilation *compilation, enum note_kind kind,
-				    const char *text, bool in_library);
+				    const char *text, enum origin origin);

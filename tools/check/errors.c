@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Judges DTrace's own verdict, and names what its compilation could not show. */
-#include <sys/stat.h>
 
 #include "tools/check/evidence.h"
 
@@ -13,14 +12,14 @@ static bool is_of_library(const struct compilation *compilation)
 	if (stat(compilation->error.file, &st))
 		return false;
 	snprintf(id, sizeof(id), FILE_ID_FORMAT, (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
-	return compilation_find(compilation, NOTE_REFUSED_LIBRARY, id, true);
+	return compilation_find(compilation, NOTE_REFUSED_LIBRARY, id, OF_LIBRARY);
 }
 
 /* Under -Z, DTrace comes as far as the args[] of a probe that it lacks. */
 static bool blames_unseen_probe(const struct evidence *evidence)
 {
 	const struct note *first =
-		compilation_find(&evidence->compilation, NOTE_UNMATCHED, NULL, false);
+		compilation_find(&evidence->compilation, NOTE_UNMATCHED, NULL, OF_SCRIPT);
 	struct description description;
 
 	if (!first || !strstr(evidence->compilation.error.words, first->text))
@@ -33,7 +32,7 @@ static bool is_named(const struct evidence *evidence, const char *module)
 {
 	const char *required = message_required_module(&evidence->compilation.error);
 
-	return compilation_find(&evidence->compilation, NOTE_MODULE, module, false) ||
+	return compilation_find(&evidence->compilation, NOTE_MODULE, module, OF_SCRIPT) ||
 	       (required && strcmp(required, module) == 0);
 }
 
@@ -106,7 +105,7 @@ void judge_compilation(const struct evidence *evidence)
 	struct verdict *verdict = evidence->verdict;
 	/* Those are judged with the probes. */
 	const bool lacks_probes = message_has_tag(&compilation->error, "D_PDESC_ZERO") &&
-				  compilation_find(compilation, NOTE_UNMATCHED, NULL, false);
+				  compilation_find(compilation, NOTE_UNMATCHED, NULL, OF_SCRIPT);
 
 	if (!compilation->succeeded && !lacks_probes)
 		add_error(evidence);

@@ -55,10 +55,10 @@ static int judge_member(const struct evidence *evidence, const char *text, struc
 /* False for what only the translators and inlines of DTrace's own library have asked for. */
 static bool is_of_script(const struct evidence *evidence, const struct note *note)
 {
-	return !note->in_library &&
+	return note->origin == OF_SCRIPT &&
 	       (script_mentions(evidence->script, strrchr(note->text, '.') + 1) ||
 		evidence->script->has_own_libraries ||
-		!compilation_find(&evidence->compilation, NOTE_MEMBER, note->text, true));
+		!compilation_find(&evidence->compilation, NOTE_MEMBER, note->text, OF_LIBRARY));
 }
 
 int judge_members(const struct evidence *evidence, struct error *err)
@@ -69,7 +69,7 @@ int judge_members(const struct evidence *evidence, struct error *err)
 	for_each(note, &compilation->notes) {
 		if (ret || note->kind != NOTE_MEMBER || !strchr(note->text, '.') ||
 		    !is_of_script(evidence, note) ||
-		    compilation_find(compilation, NOTE_MEMBER, note->text, false) != note)
+		    compilation_find(compilation, NOTE_MEMBER, note->text, OF_SCRIPT) != note)
 			continue;
 		if (evidence->baseline.kernel) {
 			ret = judge_member(evidence, note->text, err);

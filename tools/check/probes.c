@@ -67,7 +67,7 @@ static void judge_clause(const struct evidence *evidence, const struct note *not
 
 	/* DTrace lists the code only of a script that has compiled to its end. */
 	if (evidence->compilation.succeeded)
-		clause.arguments_read = note->in_library ?
+		clause.arguments_read = note->origin == OF_LIBRARY ?
 						ALL_ARGUMENTS :
 						listing_arguments_read(printed, note->text);
 	description_split(note->text, &clause.description);
@@ -109,7 +109,7 @@ void judge_probes(const struct evidence *evidence)
 		} else if (note->kind == NOTE_UNMATCHED && message_has_tag(error, "D_PDESC_ZERO")) {
 			struct finding *finding = add_missing(evidence, note);
 
-			if (note == compilation_find(compilation, NOTE_UNMATCHED, NULL, false))
+			if (note == compilation_find(compilation, NOTE_UNMATCHED, NULL, OF_SCRIPT))
 				finding_place(finding, error->file, error->line);
 		}
 	}

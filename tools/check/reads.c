@@ -31,19 +31,14 @@ static void probes_free(probe_list *probes)
 
 /* fbt and rawfbt have the same functions, so a finding that the verdict has already does not count.
  */
-__attribute__((format(printf, 3, 4))) static void add(struct reader *r, enum severity severity,
-						      const char *format, ...)
+static void add_finding(struct reader *r, enum severity severity, char *text)
 {
-	auto_strbuf struct strbuf text = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	strbuf_vprintf(&text, format, args);
-	va_end(args);
-	if (!verdict_find(r->evidence->verdict, strbuf_text(&text)) &&
-	    ++r->counts[severity] <= MOST_FINDINGS)
-		verdict_add(r->evidence->verdict, severity, "arguments", "%s", strbuf_text(&text));
+	if (!verdict_find(r->evidence->verdict, text) && ++r->counts[severity] <= MOST_FINDINGS)
+		verdict_add(r->evidence->verdict, severity, "arguments", "%s", text);
+	free(text);
 }
+
+#define add(r, severity, ...) add_finding(r, severity, xasprintf(__VA_ARGS__))
 
 /*
  * Adds to @out the probe at hand as @view has it. Static functions of one name give several. If it
@@ -55,14 +50,13 @@ static bool find_probes(const struct reader *r, const struct view *view, probe_l
 	const bool is_sure =
 		view_find(view, r->kind == PROBE_FUNCTION ? SYMBOL_FUNCTION : SYMBOL_TRACEPOINT,
 			  r->match.module, r->name, &symbols);
-	struct error unused;
 	int ret = 1;
 
 	for_each(symbol, &symbols) {
 		struct probe probe = { 0 };
 
 		if (r->kind == PROBE_SDT)
-			ret = probe_of_event(view->kernel, r->kind, symbol, &probe, &unused);
+			ret = probe_of_event(view->kernel, r->kind, symbol, &probe, IGNORED);
 		else if (!symbol_is_untyped(symbol))
 			probe_of_symbol(symbol, &probe);
 		if (ret == 1 && probe.symbol.name)

@@ -119,6 +119,11 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 	auto_vector word_list operands = { 0 };
 	int ret = 0;
 
+	/* It is only to compile, to list the code of each clause, and to give its errors their
+	 * tags. */
+	add(script, "dtrace");
+	add(script, "-eS");
+	add(script, "-xerrtags");
 	first_line_read(text, &line);
 	if (line.is_of_another_language)
 		return fail(err, ERR_MALFORMED, "%s: not a D script: its first line is '%.*s'",
@@ -132,6 +137,7 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 	add(script, "--");
 	for_each(operand, &operands)
 		add(script, *operand);
+	xpush(&script->arguments, NULL);
 	return ret;
 }
 

@@ -8,7 +8,7 @@
 struct script {
 	const char *path;
 	struct blob text;    /* ends with a NUL */
-	name_list arguments; /* options, "-s", the path, and then the macro arguments */
+	name_list arguments; /* all of DTrace's command line, and NULL */
 	bool has_own_libraries, is_preprocessed;
 	char *cannot_start; /* why its "#!" line would fail; or NULL */
 	bool sets_options_by_env;

@@ -47,16 +47,6 @@ void finding_place(struct finding *finding, const char *file, unsigned int line)
 	finding->line = line;
 }
 
-void verdict_free(struct verdict *verdict)
-{
-	for_each(finding, &verdict->findings) {
-		free(finding->message);
-		free(finding->file);
-	}
-	vector_free(&verdict->findings);
-	free(verdict->trouble);
-}
-
 static void print_finding(const struct finding *finding)
 {
 	const char *label = severities[finding->severity].label;

@@ -31,7 +31,6 @@ struct finding *verdict_add(struct verdict *verdict, enum severity severity, con
 			    const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 struct finding *verdict_find(const struct verdict *verdict, const char *message);
-void verdict_free(struct verdict *verdict);
 
 /* Says where @finding is, unless that has been said. */
 void finding_place(struct finding *finding, const char *file, unsigned int line);

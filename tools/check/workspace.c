@@ -92,14 +92,14 @@ int workspace_append(const char *dir, const char *name, const struct blob *text,
 	return 0;
 }
 
-int workspace_start(struct workspace *workspace, const struct dtrace_run *run, struct child *out,
+int workspace_start(struct workspace *workspace, const struct command *command, struct child *out,
 		    struct error *err)
 {
 	int ret;
 
 	/* Once it runs, it must not be missing from the list. */
 	xreserve(&workspace->children, 1);
-	ret = runner_start(run, out, err);
+	ret = child_start(out, command, err);
 	if (!ret)
 		xpush(&workspace->children, out);
 	return ret;

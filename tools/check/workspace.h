@@ -27,8 +27,8 @@ void workspace_remove_directory(const char *dir);
 /* Adds @text to the file @name of @dir, which is made if it is not there. */
 int workspace_append(const char *dir, const char *name, const struct blob *text, struct error *err);
 
-/* As runner_start(). @out must stay in place until workspace_wait() has returned it. */
-int workspace_start(struct workspace *workspace, const struct dtrace_run *run, struct child *out,
+/* As child_start(). @out must stay in place until workspace_wait() has returned it. */
+int workspace_start(struct workspace *workspace, const struct command *command, struct child *out,
 		    struct error *err);
 
 /* Waits until one of the children is due, and returns it for child_finish(). */

@@ -11,5 +11,6 @@ void name_list_add(name_list *names, const char *name);
 bool name_list_has(const name_list *names, const char *name);
 void name_list_free(name_list *names);
 
-/* For sorting and searching an array of strings. */
+/* For sorting and searching an array of strings, and one of uint64_t. */
 int compare_strings(const void *left, const void *right);
+int compare_numbers(const void *left, const void *right);

@@ -146,9 +146,7 @@ static const char *set(struct options *out, int id, const char *value)
 		out->kinds |= symbol_kinds_parse(value);
 		return NULL;
 	case OPTION_KERNELS:
-		if (out->kernel_count == MAX_KERNELS)
-			return "among the first 100 kernels, which is all that can be named";
-		out->kernels[out->kernel_count++] = value;
+		xpush(&out->kernels, value);
 		return *value ? NULL : "a name";
 	case OPTION_JOBS:
 		return parse_count(value, &out->jobs) && out->jobs ? NULL : "a number from 1 up";

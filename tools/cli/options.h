@@ -2,10 +2,8 @@
 /* The options of all verbs, and the help that is made from them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "cache/source/key.h"
+#include "tools/cli/allocate.h"
 
 enum option_id {
 	OPTION_RUNNING,
@@ -58,14 +56,11 @@ enum {
 	EXIT_USAGE = 2
 };
 
-#define MAX_KERNELS 100
-
 struct options {
 	uint64_t given; /* OPTION() bits */
 	const char *btf, *kernel, *root, *image, *modules, *entry, *output, *cache_dir;
 	const char *member, *uses, *baseline;
-	const char *kernels[MAX_KERNELS];
-	size_t kernel_count;
+	VECTOR(const char *) kernels;
 	unsigned int kinds;
 	struct build_id build_id;
 	uint64_t jobs, keep, older_than, max_size;

@@ -2,7 +2,6 @@
 /* What the command prints. Text from files is escaped on its way out. */
 #pragma once
 
-#include <stdint.h>
 #include <stdio.h>
 
 #include "cache/base/log.h"

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -125,9 +124,8 @@ void child_shorten_limit(struct child *child, unsigned int milliseconds)
 bool child_has_printed(const struct child *child, const char *words)
 {
 	auto_blob struct blob text = { 0 };
-	struct error unused;
 
-	return file_read(child->output, "its output", MIB, &text, &unused) == 0 &&
+	return file_read(child->output, "its output", MIB, &text, IGNORED) == 0 &&
 	       contains_text(&text, words);
 }
 

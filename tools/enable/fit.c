@@ -3,7 +3,6 @@
 
 #include <gelf.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "tools/cli/contains.h"
@@ -86,8 +85,7 @@ int fit_check(const char *path, const struct blob *front, struct error *err)
 /* These fields have the same place in every class of ELF file. */
 bool fit_is_foreign(const char *path, const struct blob *front)
 {
-	struct error unused;
-	auto_close int fd = file_open(path, &unused);
+	auto_close int fd = file_open(path, IGNORED);
 	Elf64_Ehdr theirs, ours;
 
 	if (fd < 0 || read(fd, &theirs, sizeof(theirs)) != sizeof(theirs) ||

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/base/loadable.h"
@@ -17,7 +16,6 @@ static void find_conf(struct front *front)
 	cleanup(close_directory) DIR *dir = directory_open(AT_FDCWD, front->conf_dir);
 	auto_blob struct blob text = { 0 };
 	char path[PATH_MAX];
-	struct error unused;
 
 	*front->conf_name = '\0';
 	for (const struct dirent *file; dir && (file = directory_next(dir));) {
@@ -25,7 +23,7 @@ static void find_conf(struct front *front)
 			snprintf(front->conf_name, sizeof(front->conf_name), "%s", file->d_name);
 	}
 	snprintf(path, sizeof(path), CONF_DIR "/%s", front->conf_name);
-	front->is_ours = root_load(front->root, path, &text, &unused) == 0 &&
+	front->is_ours = root_load(front->root, path, &text, IGNORED) == 0 &&
 			 contains_text(&text, CONF_START);
 	front->has_harmed = contains_text(&text, CONF_HARM);
 }
@@ -33,14 +31,13 @@ static void find_conf(struct front *front)
 int front_open(struct front *front, const char *root, struct error *err)
 {
 	auto_free char *lib_dir = root_resolve(root, "/usr/lib");
-	struct error unused;
 
 	*front = (struct front){ .root = root, .conf_dir = root_resolve(root, CONF_DIR) };
 	if (!lib_dir || !front->conf_dir)
 		return fail(err, ENOENT, "%s: has no /usr/lib, or no " CONF_DIR, root);
 	front->front_dir = allocated(path_join(lib_dir, basename(FRONT_DIR)));
 	find_conf(front);
-	root_load(root, INSTALLED_FRONT, &front->installed, &unused);
+	root_load(root, INSTALLED_FRONT, &front->installed, IGNORED);
 	return 0;
 }
 

@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "cache/base/blob.h"
 #include "tools/enable/ldconfig.h"
 #include "tools/enable/links.h"
 #include "tools/enable/position.h"

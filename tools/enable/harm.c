@@ -60,10 +60,8 @@ static int ask_past_front(const struct front *front, struct error *why)
 
 bool harm_is_suspected(const struct front *front)
 {
-	struct error unused;
-
 	return front->real && root_has_file(front->root, PACKAGED_DTRACE) &&
-	       ask_packaged(front, &unused) && ask_past_front(front, &unused) == 0;
+	       ask_packaged(front, IGNORED) && ask_past_front(front, IGNORED) == 0;
 }
 
 bool harm_can_be_checked(const struct front *front)

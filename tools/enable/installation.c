@@ -4,7 +4,6 @@
 #include <libgen.h>
 #include <stdio.h>
 
-#include "cache/base/cleanup.h"
 #include "cache/base/loadable.h"
 #include "cache/source/hash.h"
 #include "libdtrace/adapter/protocol.h"
@@ -87,9 +86,8 @@ int installation_check(const struct front *front, const struct links *links, str
 static uint64_t mix_file(uint64_t so_far, const char *root, const char *path)
 {
 	auto_blob struct blob bytes = { 0 };
-	struct error unused;
 
-	root_load(root, path, &bytes, &unused);
+	root_load(root, path, &bytes, IGNORED);
 	return hash_mix(so_far, bytes.data, bytes.size);
 }
 

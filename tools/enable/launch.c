@@ -3,14 +3,12 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/base/loadable.h"
 #include "cache/base/log.h"
 #include "cache/base/text.h"
 #include "libdtrace/adapter/protocol.h"
-#include "tools/enable/child.h"
 #include "tools/enable/runner.h"
 
 /* Puts @item in front of the list in a variable, and records that for the adapter to undo. */

@@ -2,8 +2,6 @@
 /* Starting a program with the adapter in it. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "cache/base/error.h"
 
 /* As in the shell. The loader exits with the second too. */

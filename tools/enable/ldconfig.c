@@ -2,7 +2,6 @@
 #include "tools/enable/ldconfig.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/text.h"
 #include "tools/enable/child.h"

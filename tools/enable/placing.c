@@ -68,9 +68,8 @@ static bool file_has(const char *dir, const char *name, const void *bytes, size_
 {
 	auto_free char *path = allocated(path_join(dir, name));
 	auto_blob struct blob file = { 0 };
-	struct error unused;
 
-	return file_load(path, size, &file, &unused) == 0 && file.size == size &&
+	return file_load(path, size, &file, IGNORED) == 0 && file.size == size &&
 	       memcmp(file.data, bytes, size) == 0;
 }
 

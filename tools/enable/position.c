@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <glob.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
@@ -129,11 +128,10 @@ static void read_file(struct reading *r, const char *path)
 {
 	auto_free char *file = root_resolve(r->root, path);
 	auto_blob struct blob text = { 0 };
-	struct error unused;
 
 	/* ldconfig passes over a file that it cannot read. */
 	if (!file || fnmatch("*" CONF_SUFFIX, path, 0) == 0 ||
-	    name_list_has(&r->files_read, file) || file_load(file, MIB, &text, &unused))
+	    name_list_has(&r->files_read, file) || file_load(file, MIB, &text, IGNORED))
 		return;
 	xappend(&text, "", 1);
 	name_list_add(&r->files_read, file);

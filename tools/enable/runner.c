@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "tools/enable/runner.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
-#include "libdtrace/adapter/protocol.h"
 #include "tools/cli/contains.h"
 
 #define SBIN_PATH "/usr/local/sbin:/usr/sbin:/sbin"
@@ -18,22 +15,20 @@
 static bool is_systemtap(const char *path)
 {
 	auto_blob struct blob bytes = { 0 };
-	struct error unused;
 
-	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
+	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, IGNORED);
 	return contains_text(&bytes, "<sys/sdt.h>") && memcmp(bytes.data, "#!", 2) == 0;
 }
 
 const char *runner_why_out_of_reach(const char *path)
 {
 	auto_blob struct blob bytes = { 0 };
-	struct error unused;
 	struct stat st;
 
 	if (stat(path, &st) == 0 && ((st.st_mode & S_ISUID && st.st_uid != getuid()) ||
 				     (st.st_mode & S_ISGID && st.st_gid != getgid())))
 		return "it is set-user-ID or set-group-ID";
-	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, &unused);
+	file_load(path, PROGRAM_SIZE_LIMIT, &bytes, IGNORED);
 	/* The first text is libdtrace's own, for the variables that set its options. */
 	if (contains_bytes(&bytes, "DTRACE_OPT_", sizeof("DTRACE_OPT_")) &&
 	    !contains_text(&bytes, "libdtrace.so"))
@@ -72,48 +67,6 @@ void runner_set_variable(const char *name, const char *value)
 		unsetenv(name);
 	else if (setenv(name, value, 1))
 		out_of_memory();
-}
-
-/* The next child inherits @theirs, and finds its number in the environment. Sets errno. */
-static bool open_report_pipe(int *ours, int *theirs)
-{
-	char value[48];
-	struct stat st;
-	int ends[2];
-
-	if (pipe2(ends, O_NONBLOCK))
-		return false;
-	*ours = ends[0];
-	*theirs = ends[1];
-	if (fcntl(*ours, F_SETFD, FD_CLOEXEC) || fstat(*theirs, &st))
-		return false;
-	snprintf(value, sizeof(value), "%d:%ju", *theirs, (uintmax_t)st.st_ino);
-	runner_set_variable(REPORT_VARIABLE, value);
-	return true;
-}
-
-int runner_start(const struct dtrace_run *run, struct child *out, struct error *err)
-{
-	struct command command = { .program = run->dtrace,
-				   .variables = run->variables,
-				   .seconds = run->seconds,
-				   .in_new_session = run->in_new_session };
-	auto_close int ours = -1, theirs = -1;
-	auto_free char **argv = NULL;
-	size_t count = 0;
-	int ret;
-
-	while (run->arguments[count])
-		count++;
-	command.argv = argv = xcalloc(count + 2, sizeof(*argv));
-	argv[0] = "dtrace";
-	memcpy(argv + 1, run->arguments, count * sizeof(*argv));
-	if (run->reports && !open_report_pipe(&ours, &theirs))
-		return fail_errno(err, "cannot run %s", run->dtrace);
-	ret = child_start(out, &command, err);
-	if (!ret && run->reports)
-		*run->reports = take_fd(ours);
-	return ret;
 }
 
 const char *runner_last_error(const char *printed)

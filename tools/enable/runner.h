@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The one runner of DTrace, for the trial of `status` and `enable` and for `check`. It finds
- * DTrace, sets its environment, starts it as a child (child.h), and finds its error in what it has
- * printed.
+ * What the trial of `status` and `enable` has in common with `check`: finding DTrace, setting its
+ * environment, and finding its error in what it has printed. child.h starts it.
  */
 #pragma once
 
@@ -24,18 +23,6 @@ const char *runner_why_out_of_reach(const char *path);
 
 /* Changes our own environment, and so that of every later DTrace. A NULL @value unsets it. */
 void runner_set_variable(const char *name, const char *value);
-
-struct dtrace_run {
-	const char *dtrace;
-	char *const *arguments; /* without its name; they end with NULL */
-	unsigned int seconds;
-	bool in_new_session;
-	const struct variable *variables; /* for this run alone; or NULL */
-	int *reports; /* if set, it gets the pipe on which the adapter reports, to be closed */
-};
-
-/* As child_start(). */
-int runner_start(const struct dtrace_run *run, struct child *out, struct error *err);
 
 /* The last line of @printed that starts with DTRACE_ERROR_PREFIX, and all that follows; or NULL. */
 const char *runner_last_error(const char *printed);

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tools/enable/trial.h"
 
+#include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/wait.h>
 
-#include "cache/base/cleanup.h"
 #include "cache/upkeep/notebook.h"
 #include "libdtrace/adapter/protocol.h"
 #include "tools/cli/contains.h"
@@ -21,6 +20,24 @@
 /* What DTrace says once it has compiled the program under -S, or has failed to. */
 #define COMPILED "Disassembly of"
 #define REFUSED "invalid probe specifier"
+
+/* The next child inherits @theirs, and finds its number in the environment. Sets errno. */
+static bool open_report_pipe(int *ours, int *theirs)
+{
+	char value[48];
+	struct stat st;
+	int ends[2];
+
+	if (pipe2(ends, O_NONBLOCK))
+		return false;
+	*ours = ends[0];
+	*theirs = ends[1];
+	if (fcntl(*ours, F_SETFD, FD_CLOEXEC) || fstat(*theirs, &st))
+		return false;
+	snprintf(value, sizeof(value), "%d:%ju", *theirs, (uintmax_t)st.st_ino);
+	runner_set_variable(REPORT_VARIABLE, value);
+	return true;
+}
 
 /* Without the cache DTrace takes seconds to exit, so it is killed soon after its verdict. */
 static int wait_for(struct child *dtrace, struct error *err)
@@ -76,18 +93,22 @@ static void describe_failure(int status, const char *program, struct error *word
 /* Returns true if the adapter was there. */
 static bool run(const char *program, struct trial *out)
 {
-	char *const arguments[] = { "-Se", "-n", PROGRAM, NULL };
+	char *const arguments[] = { "dtrace", "-Se", "-n", PROGRAM, NULL };
 	/* The trial's DTrace stores and counts nothing. */
 	const struct variable no_store[] = { { EXEC_DIR_VARIABLE, NO_STORE },
 					     { NOTEBOOK_VARIABLE, NO_STORE },
 					     { 0 } };
 	cleanup(child_free) struct child dtrace = { 0 };
-	auto_close int reports = -1;
-	const struct dtrace_run request = { program, arguments, TIME_LIMIT_SECONDS,
-					    .variables = no_store, .reports = &reports };
+	auto_close int reports = -1, theirs = -1;
+	const struct command command = { program, arguments, no_store,
+					 .seconds = TIME_LIMIT_SECONDS };
 	bool refused, had_adapter;
+	const int ret = open_report_pipe(&reports, &theirs) ?
+				child_start(&dtrace, &command, &out->failure) :
+				fail_errno(&out->failure, "cannot run %s", program);
 
-	if (runner_start(&request, &dtrace, &out->failure) || wait_for(&dtrace, &out->failure)) {
+	close_descriptor(&theirs);
+	if (ret || wait_for(&dtrace, &out->failure)) {
 		out->why_not = out->failure;
 		out->result = TRIAL_UNCHECKED;
 		return false;

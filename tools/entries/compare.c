@@ -139,7 +139,7 @@ static void list_ctf_names(struct checker *c)
 
 static void report(struct checker *c, const struct named *named, const char *difference)
 {
-	char text[1024];
+	char text[2048];
 
 	c->comparison->differences++;
 	snprintf(text, sizeof(text), "%s%.200s (BTF type %u): %s", named->prefix, named->name,
@@ -194,7 +194,7 @@ static bool check_by_name(struct checker *c, const struct named *named)
 	if (id == CTF_ERR)
 		report(c, named, "its name finds nothing");
 	else if (!pairing_try(&c->pairing, named->id, id))
-		report(c, named, c->pairing.difference);
+		report(c, named, c->pairing.difference.text);
 	else if (pointer == CTF_ERR || lookup_unsliced(dict, ctf_type_reference(dict, pointer)) !=
 					       lookup_unsliced(dict, id))
 		report(c, named, "its name with a star does not find a pointer to it");
@@ -228,7 +228,7 @@ static void check_hidden(struct checker *c, const struct named *named)
 			continue;
 		if (pairing_try(&c->pairing, named->id, candidate->id))
 			return;
-		difference = c->pairing.difference;
+		difference = c->pairing.difference.text;
 	}
 	report(c, named, difference);
 }
@@ -248,7 +248,7 @@ static void check_variable(struct checker *c, const struct named *named, size_t 
 	else if (typed && id == CTF_ERR)
 		report(c, named, "it has no type");
 	else if (typed && !pairing_try(&c->pairing, type, id))
-		report(c, named, c->pairing.difference);
+		report(c, named, c->pairing.difference.text);
 }
 
 static void check_all(struct checker *c)

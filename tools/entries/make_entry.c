@@ -47,10 +47,9 @@ static int check_as_requested(const struct plan *plan, const struct entry *entry
 {
 	const struct store *store = stores_find_owner(&plan->context->stores, entry->path);
 	struct dictionary held;
-	struct error unused;
 
 	if (!*entry->release && *plan->loader.vmlinux->release &&
-	    store == stores_find_writable(&plan->context->stores, &unused))
+	    store == stores_find_writable(&plan->context->stores, IGNORED))
 		return fail(why_not, ERR_MISMATCH, "%s: lacks its release", entry->path);
 	for_each(module, &plan->modules) {
 		if (request->compress &&

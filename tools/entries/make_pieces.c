@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tools/entries/make_pieces.h"
 
-#include <sys/stat.h>
-
 #include "cache/functions/state.h"
 #include "cache/functions/stored.h"
 #include "cache/upkeep/catalog.h"
@@ -55,10 +53,9 @@ static void drop_builds_not_yet_loaded(struct pieces *pieces)
 {
 	cleanup(catalog_free) struct catalog catalog = { 0 };
 	auto_vector loaded_module_list loaded = { 0 };
-	struct error unused;
 
 	if (!catalog_is_running(&catalog, &(struct key){ .build_id = pieces->kernel }) ||
-	    loaded_modules_read(&loaded, &unused))
+	    loaded_modules_read(&loaded, IGNORED))
 		return;
 	for_each(module, &loaded) {
 		const struct piece *piece = pieces_find_name(pieces, module->id.name);

@@ -2,7 +2,6 @@
 #include "tools/entries/pack.h"
 
 #include <ctf.h>
-#include <errno.h>
 #include <zlib.h>
 
 int pack_dictionary(struct blob *dict)

@@ -1,22 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "tools/entries/pairing.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cache/btf/header.h"
 #include "cache/lookup/lookup.h"
 
-__attribute__((format(printf, 2, 3))) static bool differ(struct pairing *p, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(p->difference, sizeof(p->difference), format, args);
-	va_end(args);
-	return false;
-}
+#define differ(p, ...) (error_set(&(p)->difference, __VA_ARGS__), false)
 
 static bool same_number(struct pairing *p, const char *what, const char *of, long long btf,
 			long long ctf)
@@ -255,14 +245,14 @@ bool pairing_try(struct pairing *p, uint32_t btf_id, ctf_id_t ctf_id)
 	same = expect(p, btf_id, ctf_id);
 	for (size_t i = 0; same && i < p->queue.count; i++) {
 		struct pair pair = p->queue.items[i];
-		char cause[sizeof(p->difference)];
 
 		same = same_type(p, pair.btf, pair.ctf);
 		if (!same && i)
-			differ(p, "in type %u, '%.100s', which it refers to, %.300s", pair.btf,
-			       btf__name_by_offset(p->btf,
-						   btf__type_by_id(p->btf, pair.btf)->name_off),
-			       (char *)memcpy(cause, p->difference, sizeof(cause)));
+			error_set(&p->difference,
+				  "in type %u, '%.100s', which it refers to, %.300s", pair.btf,
+				  btf__name_by_offset(p->btf,
+						      btf__type_by_id(p->btf, pair.btf)->name_off),
+				  p->difference.text);
 	}
 	for (size_t i = 0; !same && i < p->queue.count; i++) {
 		const struct pair *pair = &p->queue.items[i];

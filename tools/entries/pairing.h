@@ -10,8 +10,8 @@
 
 #include <bpf/btf.h>
 #include <ctf-api.h>
-#include <stdbool.h>
 
+#include "cache/base/error.h"
 #include "tools/cli/allocate.h"
 
 struct pair {
@@ -25,7 +25,7 @@ struct pairing {
 	uint32_t first_id; /* of the BTF's own types */
 	uint32_t *pairs;
 	VECTOR(struct pair) queue;
-	char difference[512];
+	struct error difference;
 };
 
 /* On a difference it describes the first, forgets the pairs that it assumed, and returns false. */

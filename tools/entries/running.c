@@ -2,8 +2,6 @@
 #include "tools/entries/running.h"
 
 #include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "cache/source/modules_dep.h"
 #include "tools/entries/make_entry.h"

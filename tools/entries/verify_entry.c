@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 
 #include "cache/base/parallel.h"
-#include "cache/base/reserved.h"
 #include "cache/convert/convert.h"
 #include "cache/lookup/dicts.h"
 #include "cache/source/loader.h"

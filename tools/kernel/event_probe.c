@@ -30,10 +30,9 @@ static void read_type(struct argument *out)
 	char text[sizeof(field->type)];
 	const struct btf_type *bare;
 	struct type_name name;
-	struct error unused;
 
 	snprintf(text, sizeof(text), "%.*s", (int)strcspn(field->type, "["), field->type);
-	if (type_name_parse(text, &name, &unused))
+	if (type_name_parse(text, &name, IGNORED))
 		name = (struct type_name){ .pointers = strchr(text, '*') != NULL };
 	else
 		out->type = find_type(out->btf, &name);

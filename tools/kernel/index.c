@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/index.h"
 
-#include <time.h>
-
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/entry/checksum.h"
-#include "cache/store/files.h"
 #include "cache/store/publish.h"
 #include "cache/upkeep/prune.h"
 #include "tools/cli/name_list.h"
@@ -304,8 +301,7 @@ void index_save(const struct index_record *const *records, size_t count,
 	auto_blob struct blob bytes = { 0 };
 	char name[FILE_NAME_SIZE];
 	const struct store *store;
-	struct error unused;
-	auto_close int dir = stores_open_writable(stores, &store, &unused), fd = -1;
+	auto_close int dir = stores_open_writable(stores, &store, IGNORED), fd = -1;
 
 	if (dir < 0 || blob_append(&bytes, &header, sizeof(header)))
 		return;
@@ -320,7 +316,7 @@ void index_save(const struct index_record *const *records, size_t count,
 	fd = publish(dir, name, store->path,
 		     &(struct file_contents){ &(struct iovec){ bytes.data, bytes.size }, 1,
 					      .mode = 0644, .skip_fsync = true },
-		     &unused);
+		     IGNORED);
 	close_descriptor(&fd);
 	prune_indexes(store, dir, max_size);
 }

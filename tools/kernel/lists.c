@@ -6,7 +6,6 @@
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
 #include "cache/base/text.h"
-#include "cache/functions/symbols.h"
 #include "tools/kernel/package/installed.h"
 #include "tools/kernel/package/running_list.h"
 #include "tools/kernel/tracefs/formats.h"
@@ -27,12 +26,11 @@ static void borrow_package(struct kernel *kernel)
 {
 	cleanup(vmlinux_free) struct vmlinux found = { .keeps_image = true };
 	struct vmlinux *own = &kernel->source.vmlinux;
-	struct error unused;
 
-	if (installed_load("/", own->release, &found, &unused) || !key_equal(&found.key, &own->key))
+	if (installed_load("/", own->release, &found, IGNORED) || !key_equal(&found.key, &own->key))
 		return;
 	own->image = blob_take(&found.image);
-	installed_list_modules("/", own->release, &kernel->package, &unused);
+	installed_list_modules("/", own->release, &kernel->package, IGNORED);
 }
 
 static int read_image(struct kernel *kernel, struct error *err)
@@ -116,10 +114,9 @@ void part_read_inventory(struct kernel *kernel, struct part *part)
 const char *kernel_symbol_lines(struct kernel *kernel)
 {
 	struct blob *shown = &kernel->shown.symbols;
-	struct error unused;
 
 	if (kernel_is_running(kernel))
-		return file_load(KALLSYMS_PATH, LIMIT_UNPACKED_SIZE, shown, &unused) ?
+		return file_load(KALLSYMS_PATH, LIMIT_UNPACKED_SIZE, shown, IGNORED) ?
 			       "" :
 			       as_text(shown);
 	part_read_inventory(kernel, &kernel->vmlinux);

@@ -43,18 +43,23 @@ static int read_vmlinux(struct kernel *kernel, struct error *err)
 	return check_status ? check_status : ret;
 }
 
-int kernel_open(struct kernel *out, const struct options *options, const struct context *context,
-		struct error *err)
+int kernel_open(struct kernel *out, const struct options *options, struct error *err)
 {
+	static struct context context;
+	static bool has_context; /* so that what is wrong with the settings is said once */
 	struct vmlinux *vmlinux = &out->source.vmlinux;
 	struct options vmlinux_alone = *options;
-	int ret = -ERR_IS_ENTRY;
+	int ret;
 
-	out->context = context;
+	out->context = &context;
 	out->options = *options;
 	out->vmlinux.name = VMLINUX_NAME;
 	vmlinux->keeps_image = true;
 	loader_init(&out->loader, vmlinux);
+	ret = has_context ? 0 : target_open_context(options, &context, err);
+	if (ret)
+		return ret;
+	has_context = true;
 	if (options->modules && access(options->modules, R_OK))
 		return fail_errno(err, "%s: cannot list", options->modules);
 	/* A tree of modules is listed only if a question needs them. */
@@ -62,16 +67,16 @@ int kernel_open(struct kernel *out, const struct options *options, const struct 
 		vmlinux_alone.given |= OPTION(NO_MODULES);
 	if (options->entry)
 		vmlinux->path = xstrdup(options->entry);
-	else
-		ret = target_open_source(&vmlinux_alone, &out->source, err);
+	ret = options->entry ? -ERR_IS_ENTRY :
+			       target_open_source(&vmlinux_alone, &out->source, err);
 	if (ret == -ERR_IS_ENTRY)
-		return readback_open(&out->entries, vmlinux->path, &context->log, &out->vmlinux.btf,
+		return readback_open(&out->entries, vmlinux->path, &context.log, &out->vmlinux.btf,
 				     err);
 	return ret ? ret : read_vmlinux(out, err);
 }
 
 int kernel_open_named(struct kernel *out, struct options options, const char *name,
-		      const struct context *context, struct error *err)
+		      struct error *err)
 {
 	struct utsname system;
 	struct stat st;
@@ -80,13 +85,13 @@ int kernel_open_named(struct kernel *out, struct options options, const char *na
 	if (stat(name, &st) == 0) {
 		options.given |= OPTION(BTF);
 		*(S_ISDIR(st.st_mode) ? &options.btf : &options.image) = name;
-		return kernel_open(out, &options, context, err);
+		return kernel_open(out, &options, err);
 	}
 	if (strchr(name, '/'))
 		return fail_errno(err, "%s", name);
 	if (strcmp(name, RUNNING) != 0) {
 		options.kernel = name;
-		ret = kernel_open(out, &options, context, err);
+		ret = kernel_open(out, &options, err);
 		/* The running kernel's package may be gone. */
 		if (ret != -ENOENT || options.given & OPTION(ROOT) || uname(&system) ||
 		    strcmp(name, system.release) != 0)
@@ -95,7 +100,7 @@ int kernel_open_named(struct kernel *out, struct options options, const char *na
 		kernel_close(out);
 	}
 	options.given |= OPTION(RUNNING);
-	return kernel_open(out, &options, context, err);
+	return kernel_open(out, &options, err);
 }
 
 static void part_free(struct part *part)
@@ -167,9 +172,8 @@ static void take_symbols(void *arg, struct Elf *elf, const struct btf_object *ob
 {
 	const struct module_reading *reading = arg;
 	cleanup(module_image_free) struct module_image module = { 0 };
-	struct error unused;
 
-	if (module_image_open(elf, path, &module, &unused) == 0)
+	if (module_image_open(elf, path, &module, IGNORED) == 0)
 		module_image_read_symbols(&module, NULL, &reading->part->symbols, NULL);
 	if (reading->next)
 		reading->next->visit(reading->next->arg, elf, object, path);

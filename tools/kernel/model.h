@@ -79,10 +79,9 @@ struct kernel {
  * the source that @options name, or an entry. The second takes @name for a file or a directory, for
  * a release, or for RUNNING.
  */
-int kernel_open(struct kernel *out, const struct options *options, const struct context *context,
-		struct error *err);
+int kernel_open(struct kernel *out, const struct options *options, struct error *err);
 int kernel_open_named(struct kernel *out, struct options options, const char *name,
-		      const struct context *context, struct error *err);
+		      struct error *err);
 
 /* Leaves it zeroed. */
 void kernel_close(struct kernel *kernel);

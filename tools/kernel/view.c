@@ -25,13 +25,13 @@ static int read_loaded_once(struct error *err)
 }
 
 static int open_installed(struct kernel *out, struct options options, const char *release,
-			  const struct context *context, struct error *err)
+			  struct error *err)
 {
 	int ret;
 
 	options.kernel = release;
 	kernel_close(out);
-	ret = kernel_open(out, &options, context, err);
+	ret = kernel_open(out, &options, err);
 	if (ret)
 		return ret;
 	part_read_inventory(out, &out->vmlinux);
@@ -61,15 +61,14 @@ static int add_unloaded(struct kernel *kernel, struct error *err)
 	return ret;
 }
 
-static int open_running(struct kernel *out, struct options options, const struct context *context,
-			struct error *err)
+static int open_running(struct kernel *out, struct options options, struct error *err)
 {
 	int ret;
 
 	options.given |= OPTION(RUNNING);
 	options.root = "/";
 	kernel_close(out);
-	ret = kernel_open(out, &options, context, err);
+	ret = kernel_open(out, &options, err);
 	if (ret)
 		return ret;
 	event_layout_learn(&out->vmlinux.btf, &out->layout);
@@ -80,15 +79,14 @@ static int open_running(struct kernel *out, struct options options, const struct
 static bool is_the_running_build(const struct kernel *kernel)
 {
 	cleanup(source_free) struct source running = { 0 };
-	struct error unused;
 
-	return source_open(&running, NULL, &unused) == 0 &&
-	       vmlinux_load(&running.vmlinux, &unused) == 0 &&
+	return source_open(&running, NULL, IGNORED) == 0 &&
+	       vmlinux_load(&running.vmlinux, IGNORED) == 0 &&
 	       key_equal(&running.vmlinux.key, &kernel->source.vmlinux.key);
 }
 
 int kernel_open_for_views(struct kernel *out, struct options options, const char *release,
-			  const struct context *context, struct error *err)
+			  struct error *err)
 {
 	const char *const roots[] = { options.root, "/" };
 	const bool is_this_system = strcmp(options.root, "/") == 0;
@@ -99,14 +97,14 @@ int kernel_open_for_views(struct kernel *out, struct options options, const char
 	if (ret)
 		return ret;
 	if (strcmp(release, RUNNING) != 0) {
-		ret = open_installed(out, options, release, context, err);
+		ret = open_installed(out, options, release, err);
 		if (!is_this_system || strcmp(release, system.release) != 0 ||
 		    (ret && ret != -ENOENT))
 			return ret;
 		if (!ret &&
 		    !((out->vmlinux.gap || dtrace_has_tracefs()) && is_the_running_build(out)))
 			return 0;
-		return open_running(out, options, context, err);
+		return open_running(out, options, err);
 	}
 	/* Without tracefs, its package knows more of the running kernel than the kernel itself
 	 * tells. */
@@ -114,11 +112,11 @@ int kernel_open_for_views(struct kernel *out, struct options options, const char
 		auto_free char *modules = installed_find_in_tree(roots[i], system.release, "");
 
 		options.root = roots[i];
-		if (modules && open_installed(out, options, system.release, context, err) == 0 &&
+		if (modules && open_installed(out, options, system.release, err) == 0 &&
 		    !out->vmlinux.gap && is_the_running_build(out))
 			return 0;
 	}
-	return open_running(out, options, context, err);
+	return open_running(out, options, err);
 }
 
 static void add_module(struct view *view, const char *name)

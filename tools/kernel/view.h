@@ -25,7 +25,7 @@ struct view {
  * too.
  */
 int kernel_open_for_views(struct kernel *out, struct options options, const char *release,
-			  const struct context *context, struct error *err);
+			  struct error *err);
 
 /* Whether fbt attaches through BPF. The running kernel tells DTrace that itself. */
 static inline bool kernel_has_fentry(const struct kernel *kernel)

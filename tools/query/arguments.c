@@ -100,9 +100,8 @@ char *argument_quote(const struct argument *argument, const struct argument *oth
 static bool is_same_spelling(const char *a, const char *b)
 {
 	struct type_name left, right;
-	struct error unused;
 
-	if (type_name_parse(a, &left, &unused) || type_name_parse(b, &right, &unused))
+	if (type_name_parse(a, &left, IGNORED) || type_name_parse(b, &right, IGNORED))
 		return strcmp(a, b) == 0;
 	return left.pointers == right.pointers && left.tag == right.tag &&
 	       (left.integer ? left.integer == right.integer : strcmp(left.name, right.name) == 0);

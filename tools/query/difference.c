@@ -175,16 +175,15 @@ static bool is_at_member(const struct path_cursor *cursor)
 
 static int compare_steps(struct comparer *c, struct path_cursor *old, struct path_cursor *new)
 {
-	struct error unused;
 	int ret = 0;
 
-	old->status = path_start(old->kernel, old->start, c->path, &old->place, &unused);
-	new->status = path_start(new->kernel, new->start, c->path, &new->place, &unused);
+	old->status = path_start(old->kernel, old->start, c->path, &old->place, IGNORED);
+	new->status = path_start(new->kernel, new->start, c->path, &new->place, IGNORED);
 	if (old->status || new->status)
 		return 0;
 	do {
-		old->status = path_next(old->kernel, &old->place, &unused);
-		new->status = path_next(new->kernel, &new->place, &unused);
+		old->status = path_next(old->kernel, &old->place, IGNORED);
+		new->status = path_next(new->kernel, &new->place, IGNORED);
 		if (is_at_member(old) && is_at_member(new))
 			ret = compare_step(c, &old->place, &new->place);
 	} while (!ret && old->status > 0 && new->status > 0);
@@ -382,7 +381,7 @@ static int explain_miss(const struct comparer *c, const struct question *questio
 int difference_of_name(const struct two_kernels *kernels, const struct question *question,
 		       bool everywhere, struct error *err)
 {
-	cleanup(resolution_free) struct resolution old = { 0 }, new = { 0 };
+	auto_vector struct resolution old = { 0 }, new = { 0 };
 	struct comparer c = comparer_of(kernels, err);
 	int ret = 0;
 

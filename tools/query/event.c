@@ -13,10 +13,9 @@ static void hint_at_syscalls(struct kernel *kernel, const char *wanted, struct e
 {
 	struct hints hints = { .wanted = wanted };
 	char name[LIMIT_NAME_LENGTH];
-	struct error unused;
 	const char *at;
 
-	if (kernel_events(kernel, VMLINUX_NAME, &at, &unused))
+	if (kernel_events(kernel, VMLINUX_NAME, &at, IGNORED))
 		return;
 	while ((at = strstr(at, SYSCALL_LINE))) {
 		at += strlen(SYSCALL_LINE);
@@ -31,12 +30,11 @@ static int find_owners(struct kernel *kernel, const char *name, symbol_list *out
 {
 	auto_free char *variable = xasprintf("__tracepoint_%s", name);
 	const int ret = resolve_name(kernel, name, KINDS(TRACEPOINT), out, err);
-	struct error unused;
 
 	if (ret != -ENOENT)
 		return ret;
 	vector_free(out);
-	return resolve_name(kernel, variable, KINDS(VARIABLE), out, &unused) ? ret : 0;
+	return resolve_name(kernel, variable, KINDS(VARIABLE), out, IGNORED) ? ret : 0;
 }
 
 int event_find(struct kernel *kernel, const struct event_name *name, struct probe *out,

@@ -2,7 +2,6 @@
 /* What somebody may have meant by a name that finds nothing. No hint is better than a far one. */
 #pragma once
 
-#include "cache/base/error.h"
 #include "tools/kernel/btf/walk.h"
 
 #define HINT_COUNT 3

@@ -2,6 +2,7 @@
 #include "tools/query/namesakes.h"
 
 #include "cache/source/hash.h"
+#include "tools/cli/name_list.h"
 
 /* Thousands of structs may share a name, so each is held against only so many of the others. */
 #define MAX_CANDIDATES 32
@@ -37,19 +38,14 @@ struct pairing {
 	int status;
 };
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_keys(const struct item *a, const struct item *b, unsigned int key)
 {
 	int order = key & SAME_MODULE ? strcmp(a->symbol->module, b->symbol->module) : 0;
 
 	if (!order && key & SAME_DEFINITION)
-		order = compare_numbers(a->fingerprint, b->fingerprint);
+		order = compare_numbers(&a->fingerprint, &b->fingerprint);
 	if (!order && key & SAME_NAMES)
-		order = compare_numbers(a->names, b->names);
+		order = compare_numbers(&a->names, &b->names);
 	if (!order && key & SAME_PARTNER && a->partner && b->partner)
 		order = compare_keys(a->partner, b->partner, key & ~SAME_PARTNER);
 	return order;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "cache/base/reserved.h"
-#include "cache/source/hash.h"
 #include "tools/kernel/btf/declarator.h"
 #include "tools/kernel/btf/outline.h"
 #include "tools/query/hint.h"
@@ -193,13 +192,12 @@ int path_follow(struct kernel *kernel, const struct symbol *start, const char *p
 static uint64_t hash_of_path(struct kernel *kernel, const struct symbol *start, const char *path)
 {
 	struct destination place;
-	struct error unused;
 	struct field step;
 	uint64_t hash = 0;
 
-	if (path_start(kernel, start, path, &place, &unused))
+	if (path_start(kernel, start, path, &place, IGNORED))
 		return 0;
-	while (path_next(kernel, &place, &unused) > 0 &&
+	while (path_next(kernel, &place, IGNORED) > 0 &&
 	       outline_value(place.container.btf, place.member, 0, &step) == 0) {
 		const uint64_t facts[] = { step.shape, step.member.offset, step.size };
 

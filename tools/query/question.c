@@ -271,8 +271,3 @@ void question_parse(const char *text, unsigned int kinds, struct question *out)
 		*out->event.name = '\0';
 	}
 }
-
-void question_free(struct question *question)
-{
-	vector_free(&question->readings);
-}

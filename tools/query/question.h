@@ -31,9 +31,9 @@ struct event_name {
 };
 
 struct question {
+	VECTOR(struct reading) readings; /* it comes first, for auto_vector */
 	const char *text;
 	unsigned int kinds;
-	VECTOR(struct reading) readings;
 	struct event_name event; /* if the text may be that */
 	bool is_probe;		 /* the text is certainly a probe, or the line of a stack */
 	size_t likeliest;	 /* the reading that the message of a miss is about */
@@ -44,7 +44,6 @@ struct question {
 
 /* Fills the zeroed @out, which points into @text. Only @kinds are wanted. */
 void question_parse(const char *text, unsigned int kinds, struct question *out);
-void question_free(struct question *question);
 
 /* A bare name such as sys_exit_group is an event only if no symbol has it. */
 static inline bool question_is_only_event(const struct question *question)

@@ -21,7 +21,7 @@ static void search_free(struct search *search)
 	vector_free(&search->declared);
 }
 
-static bool is_spelling(const char *text, const void *arg)
+bool is_spelling(const char *text, const void *arg)
 {
 	const struct type_name *name = arg;
 
@@ -180,8 +180,8 @@ static int find_untyped(struct kernel *kernel, const struct question *question,
 		if (ret)
 			return ret;
 		if (found.count) {
-			resolution_free(out);
-			*out = (struct resolution){ reading, found };
+			vector_free(&out->symbols);
+			*out = (struct resolution){ found, reading };
 			found.items = NULL;
 			break;
 		}
@@ -216,7 +216,6 @@ static void add_hints(struct kernel *kernel, const struct type_name *name,
 					    .skips_duplicates = true };
 	const char *colon = strchr(name->name, ':');
 	struct hints hints = { .wanted = name->name };
-	struct error unused;
 
 	if (colon && colon == strrchr(name->name, ':')) {
 		error_set(err, "%s; a module is named with a backquote: '%s%.*s`%s'", err->text,
@@ -233,7 +232,7 @@ static void add_hints(struct kernel *kernel, const struct type_name *name,
 	part_visit(&kernel->vmlinux, ALL_KINDS, hints_consider_symbol, &hints);
 	if (module)
 		part_visit(module, ALL_KINDS, hints_consider_symbol, &hints);
-	else if (!hints.count && kernel_match_modules(kernel, &match, &unused) == 0)
+	else if (!hints.count && kernel_match_modules(kernel, &match, IGNORED) == 0)
 		kernel_visit_matched(kernel, ALL_KINDS, hints_consider_symbol, &hints);
 	hints_append(&hints, err);
 	if (!hints.count && name->pointers)
@@ -300,16 +299,11 @@ int resolve(struct kernel *kernel, const struct question *question, bool everywh
 	return ret == -ENOENT ? resolve_explain_miss(kernel, question, err) : ret;
 }
 
-void resolution_free(struct resolution *resolution)
-{
-	vector_free(&resolution->symbols);
-}
-
 int resolve_name(struct kernel *kernel, const char *name, unsigned int kinds, symbol_list *out,
 		 struct error *err)
 {
 	struct reading reading = { .name.path = "", .kinds = kinds };
-	const struct question question = { "", .readings = { &reading, 1 } };
+	const struct question question = { .readings = { &reading, 1 }, .text = "" };
 	struct resolution found = { 0 };
 	int ret;
 

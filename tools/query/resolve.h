@@ -2,17 +2,18 @@
 /* Finds what a name stands for, and reads no more of the kernel than that takes. */
 #pragma once
 
-#include "tools/kernel/model.h"
 #include "tools/query/question.h"
 
-struct resolution {
-	const struct reading *reading; /* the first that has found something */
+/* True if @text is how some compiler spells the struct type_name @name. */
+bool is_spelling(const char *text, const void *name);
 
+struct resolution {
 	/*
 	 * In order of kind, and then vmlinux before the modules. They are all definitions, or else
-	 * all declarations.
+	 * all declarations. It comes first, for auto_vector.
 	 */
 	symbol_list symbols;
+	const struct reading *reading; /* the first that has found something */
 };
 
 /*
@@ -26,7 +27,6 @@ int resolve_explain_miss(struct kernel *kernel, const struct question *question,
 /* Both of those. */
 int resolve(struct kernel *kernel, const struct question *question, bool everywhere,
 	    struct resolution *out, struct error *err);
-void resolution_free(struct resolution *resolution);
 
 /* The same for one plain @name of these @kinds. Adds to the empty @out. */
 int resolve_name(struct kernel *kernel, const char *name, unsigned int kinds, symbol_list *out,

@@ -70,17 +70,6 @@ static bool is_unasked_helper(const char *name, const char *pattern)
 	return false;
 }
 
-static bool is_used_name(const char *name, const void *used)
-{
-	const char *spelling;
-
-	for (size_t i = 0; (spelling = type_name_spelling(used, i)); i++) {
-		if (strcmp(name, spelling) == 0)
-			return true;
-	}
-	return false;
-}
-
 /* With stars, the type counts only by pointer. */
 static bool is_used_type(const struct btf_reader *btf, uint32_t id, unsigned int pointers,
 			 void *arg)
@@ -90,7 +79,7 @@ static bool is_used_type(const struct btf_reader *btf, uint32_t id, unsigned int
 	if (pointers < search->used.pointers ||
 	    (id && symbol_kind_of(reader_type(btf, id)) != search->used_kind))
 		return false;
-	return is_used_name(id ? reader_name(btf, id) : "void", &search->used);
+	return is_spelling(id ? reader_name(btf, id) : "void", &search->used);
 }
 
 static void find_members(struct search *search, const struct symbol *symbol,
@@ -198,7 +187,7 @@ static void parse_pattern(struct search *search, const char *pattern)
 /* Such as "fbt::tcp_*:entry" or "sdt:::sched_*". */
 static int parse_probe(struct search *search, struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
+	auto_vector struct question question = { 0 };
 
 	question_parse(search->pattern, ALL_KINDS, &question);
 	if (!question.is_probe || !strchr(search->pattern, ':'))
@@ -217,8 +206,8 @@ static int parse_probe(struct search *search, struct error *err)
 
 static int parse_used(struct search *search, struct kernel *kernel, struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
-	cleanup(resolution_free) struct resolution found = { 0 };
+	auto_vector struct question question = { 0 };
+	auto_vector struct resolution found = { 0 };
 	int ret;
 
 	question_parse(search->conditions->uses, TYPE_KINDS, &question);
@@ -241,7 +230,7 @@ static int match_modules(const struct search *search, struct kernel *kernel, str
 	const struct module_match match = {
 		{ { search->kinds, search->pattern ? matches : is_any_name, search->pattern },
 		  { conditions->member ? 1u << LIST_MEMBERS : 0, matches, conditions->member },
-		  { conditions->uses ? 1u << LIST_USED_TYPES : 0, is_used_name, &search->used } },
+		  { conditions->uses ? 1u << LIST_USED_TYPES : 0, is_spelling, &search->used } },
 		.module_pattern = *search->module ? search->module : NULL,
 	};
 

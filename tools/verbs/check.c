@@ -18,7 +18,6 @@ struct result {
 
 struct run {
 	const struct options *options;
-	struct context context;
 	char *cache_dir;
 	struct utsname system;
 	VECTOR(struct script) scripts;
@@ -31,26 +30,6 @@ struct run {
 	VECTOR(struct result) results;
 	bool has_trouble;
 };
-
-static void run_free(struct run *run)
-{
-	compiler_close(&run->compiler);
-	for_each(result, &run->results) {
-		for (size_t i = 0; i < run->scripts.count; i++)
-			verdict_free(&result->verdicts[i]);
-		free(result->verdicts);
-		free(result->release);
-	}
-	vector_free(&run->results);
-	kernel_close(&run->baseline);
-	vector_free(&run->releases);
-	installed_free(&run->installed);
-	for_each(script, &run->scripts)
-		script_free(script);
-	vector_free(&run->scripts);
-	free(run->cache_dir);
-	context_free(&run->context);
-}
 
 /* One that cannot be read does not keep the others from being checked. */
 static void load_scripts(struct run *run)
@@ -91,12 +70,12 @@ static int list_releases(struct run *run, struct error *err)
 {
 	const struct options *options = run->options;
 	const int ret =
-		options->kernel_count ? 0 : installed_scan(&run->installed, options->root, err);
+		options->kernels.count ? 0 : installed_scan(&run->installed, options->root, err);
 
 	if (ret)
 		return ret;
-	for (size_t i = 0; i < options->kernel_count; i++)
-		xpush(&run->releases, options->kernels[i]);
+	for_each(release, &options->kernels)
+		xpush(&run->releases, *release);
 	installed_releases(&run->installed, &run->releases);
 	report_nameless_images(run);
 	if (!run->releases.count && options->given & OPTION(ROOT))
@@ -112,13 +91,11 @@ static int open_baseline(struct run *run, struct error *err)
 {
 	struct options options = *run->options;
 	const char *release = options.baseline ? options.baseline : RUNNING;
-	int ret = kernel_open_for_views(&run->baseline, options, release, &run->context,
-					&run->why_no_baseline);
-	struct error unused;
+	int ret = kernel_open_for_views(&run->baseline, options, release, &run->why_no_baseline);
 
 	options.root = "/";
 	if (ret == -ENOENT && strcmp(run->options->root, "/") != 0 &&
-	    kernel_open_for_views(&run->baseline, options, release, &run->context, &unused) == 0)
+	    kernel_open_for_views(&run->baseline, options, release, IGNORED) == 0)
 		ret = 0;
 	run->has_baseline = !ret;
 	return ret && options.baseline ?
@@ -128,19 +105,17 @@ static int open_baseline(struct run *run, struct error *err)
 
 static int start(struct run *run, struct error *err)
 {
-	const struct options *options = run->options;
-	int ret = target_open_context(options, &run->context, err);
+	const char *cache_dir = run->options->cache_dir;
+	int ret;
 
 	uname(&run->system);
-	if (!ret && options->cache_dir && !(run->cache_dir = path_absolute(options->cache_dir)))
-		ret = fail_errno(err, "%s", options->cache_dir);
-	if (!ret)
-		ret = compiler_open(&run->compiler, err);
+	run->cache_dir = cache_dir ? path_absolute(cache_dir) : NULL;
+	if (cache_dir && !run->cache_dir)
+		return fail_errno(err, "%s", cache_dir);
+	ret = compiler_open(&run->compiler, err);
 	if (!ret)
 		ret = list_releases(run, err);
-	if (ret)
-		return ret;
-	return open_baseline(run, err);
+	return ret ? ret : open_baseline(run, err);
 }
 
 /* True if opening @release would read the baseline once more. */
@@ -170,7 +145,7 @@ static int check_kernel(struct run *run, const char *release, struct error *err)
 	int ret = 0;
 
 	if (batch.kernel == &other)
-		ret = kernel_open_for_views(&other, *run->options, release, &run->context, err);
+		ret = kernel_open_for_views(&other, *run->options, release, err);
 	if (!ret)
 		ret = batch_run(&batch, err);
 	if (!ret)
@@ -237,9 +212,11 @@ static int exit_status(const struct run *run)
 
 int verb_check(const struct options *options)
 {
-	cleanup(run_free) struct run run = { .options = options };
+	/* What it holds is needed until the command ends. */
+	static struct run run;
 	struct error err;
 
+	run.options = options;
 	load_scripts(&run);
 	if (!options->script_count)
 		complain("check needs a script");

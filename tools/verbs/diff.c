@@ -98,7 +98,7 @@ static int compare_events(struct run *run, const struct event_name *name, struct
 static int compare_name(struct run *run, const struct options *options, const char *text,
 			struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
+	auto_vector struct question question = { 0 };
 	int ret;
 
 	question_parse(text, options->kinds ?: ALL_KINDS, &question);
@@ -152,14 +152,12 @@ static bool compare_names(struct run *run, const struct options *options, char *
 
 int verb_diff(const struct options *options)
 {
-	cleanup(context_free) struct context context = { 0 };
 	json_object *document = json_start();
 	char **operands = options->operands;
 	struct run run = { .kernels = { &run.old, &run.new, show, &run } };
 	struct error err;
-	bool trouble = target_open_context(options, &context, &err) ||
-		       kernel_open_named(&run.old, *options, operands[0], &context, &err) ||
-		       kernel_open_named(&run.new, *options, operands[1], &context, &err);
+	bool trouble = kernel_open_named(&run.old, *options, operands[0], &err) ||
+		       kernel_open_named(&run.new, *options, operands[1], &err);
 
 	if (!trouble && options->given & OPTION(JSON))
 		run.results = json_add_array(document, "results");

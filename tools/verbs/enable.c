@@ -6,7 +6,6 @@
 #include "cache/store/claim.h"
 #include "cache/upkeep/last_use.h"
 #include "tools/cli/output.h"
-#include "tools/enable/harm.h"
 #include "tools/enable/installation.h"
 #include "tools/enable/start.h"
 #include "tools/entries/running.h"
@@ -65,7 +64,6 @@ static int take_lock(struct lock *lock, const struct front *front, struct error 
 static bool needs_renewal(struct front *front)
 {
 	cleanup(placement_free) struct placement place = { 0 };
-	struct error unused;
 
 	if (front_survey(front))
 		return true;
@@ -73,15 +71,13 @@ static bool needs_renewal(struct front *front)
 		return front->is_in_cache;
 	if (front->has_harmed && !front->is_in_cache)
 		return harm_can_be_checked(front) && !front_has_harmed_as_it_is(front);
-	return placement_find(front, &place, &unused) || !front_is_at(front, &place) ||
+	return placement_find(front, &place, IGNORED) || !front_is_at(front, &place) ||
 	       harm_is_suspected(front);
 }
 
 static void take_out_untried(void *front)
 {
-	struct error unused;
-
-	front_take_out(front, OUT_FOR_NOW, &unused);
+	front_take_out(front, OUT_FOR_NOW, IGNORED);
 }
 
 /* With @needs_proof, a trial that shows nothing is a failure. */
@@ -122,11 +118,9 @@ static int give_up(struct front *front, enum absence absence, const struct error
  */
 static int refuse(struct front *front, bool is_dry, const struct error *why)
 {
-	struct error unused;
-
 	if (!front->is_in_cache)
 		return complain("%s; so the front is not put in", why->text);
-	if (!front->is_ours && front_check_links(front, &front->links, &unused) == 0 &&
+	if (!front->is_ours && front_check_links(front, &front->links, IGNORED) == 0 &&
 	    !harm_is_suspected(front))
 		return complain("%s; so the other installation's front stays", why->text);
 	if (is_dry)

@@ -55,7 +55,6 @@ int verb_find(const struct options *options)
 	const struct conditions conditions = { *options->operands, options->kinds, options->member,
 					       options->uses };
 	const bool json = options->given & OPTION(JSON);
-	cleanup(context_free) struct context context = { 0 };
 	cleanup(kernel_close) struct kernel kernel = { 0 };
 	auto_vector struct matches matches = { 0 };
 	json_object *document, *results;
@@ -63,8 +62,7 @@ int verb_find(const struct options *options)
 	const char *helpers = "";
 	struct error err;
 
-	if (target_open_context(options, &context, &err) ||
-	    kernel_open(&kernel, options, &context, &err) ||
+	if (kernel_open(&kernel, options, &err) ||
 	    search_symbols(&kernel, &conditions, &matches, &err))
 		return complain("%s", err.text);
 	document = json_start();

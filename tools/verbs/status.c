@@ -7,7 +7,6 @@
 #include "cache/upkeep/counts.h"
 #include "cache/upkeep/notebook.h"
 #include "tools/cli/output.h"
-#include "tools/enable/placing.h"
 #include "tools/enable/start.h"
 #include "tools/entries/make_entry.h"
 #include "tools/entries/report.h"
@@ -71,7 +70,6 @@ static void find_out(const struct options *options, struct status *s)
 {
 	const struct vmlinux *vmlinux = &s->source.vmlinux;
 	int ret = target_open_context(options, &s->context, &s->miss);
-	struct error unused;
 
 	s->is_named = options->given & SOURCE_CHOICES & ~OPTION(RUNNING);
 	s->context.log = default_log;
@@ -94,7 +92,7 @@ static void find_out(const struct options *options, struct status *s)
 	/* What is wrong with a store is told as the reason for a miss, or for not writing. */
 	for (size_t i = 0; i < s->context.stores.count; i++)
 		catalog_add_store(&s->catalog, &s->context.stores, &s->context.stores.list[i],
-				  &unused);
+				  IGNORED);
 	for_each(item, &s->catalog.items)
 		item_check_contents(item);
 	survey_front(&s->front);

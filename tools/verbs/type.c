@@ -153,19 +153,18 @@ static int explain_miss(struct run *run, const struct question *question, const 
 	cleanup(probe_free) struct probe probe = { 0 };
 	struct event_name name = { .kind = PROBE_SYSCALL };
 	const int ret = resolve_explain_miss(&run->kernel, question, err);
-	struct error unused;
 
 	snprintf(name.name, sizeof(name.name), "%s",
 		 starts_with(text, "sys_") ? text + strlen("sys_") : text);
-	if (is_identifier(text) && event_find(&run->kernel, &name, &probe, NULL, &unused) == 1)
+	if (is_identifier(text) && event_find(&run->kernel, &name, &probe, NULL, IGNORED) == 1)
 		error_set(err, "'%s' is a system call: ask for syscall::%s:entry", text, name.name);
 	return ret;
 }
 
 static int answer_name(struct run *run, const char *text, struct error *err)
 {
-	cleanup(question_free) struct question question = { 0 };
-	cleanup(resolution_free) struct resolution found = { 0 };
+	auto_vector struct question question = { 0 };
+	auto_vector struct resolution found = { 0 };
 	cleanup(definitions_free) definition_list definitions = { 0 };
 	struct answer answer = { .kernel = &run->kernel, .expand = run->expand };
 	size_t shown = 0;
@@ -210,14 +209,12 @@ static int answer_name(struct run *run, const char *text, struct error *err)
 
 int verb_type(const struct options *options)
 {
-	cleanup(context_free) struct context context = { 0 };
 	struct run run = { .kinds = options->kinds ?: ALL_KINDS,
 			   .all = options->given & OPTION(ALL_DEFINITIONS),
 			   .only_d = options->given & OPTION(CLAUSES),
 			   .expand = options->given & OPTION(EXPAND) };
 	struct error err;
-	const bool opened = !target_open_context(options, &context, &err) &&
-			    !kernel_open(&run.kernel, options, &context, &err);
+	const bool opened = !kernel_open(&run.kernel, options, &err);
 	int status = opened ? EXIT_SUCCESS : complain("%s", err.text);
 	json_object *document = json_start();
 

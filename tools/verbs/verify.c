@@ -157,17 +157,15 @@ static int check_pieces(struct run *run, const char *path, const char *problem)
 /* Files that are named are read with one another. The stores only lend add-ons an entry. */
 static void gather_named(struct run *run)
 {
-	struct error unused;
-
 	for (int add_ons = 0; add_ons < 2; add_ons++) {
 		if (add_ons && !run->set.base)
-			locate_base(&run->set, &run->context, &unused);
+			locate_base(&run->set, &run->context, IGNORED);
 		for (char **path = run->options->operands; *path; path++) {
 			cleanup(entry_unref) struct entry *entry = NULL;
 
-			if (entry_open(*path, &entry, &unused) == 0 &&
+			if (entry_open(*path, &entry, IGNORED) == 0 &&
 			    entry->is_add_on == add_ons && key_equal(&entry->key, &run->set.key))
-				entry_set_add(&run->set, &entry, &unused);
+				entry_set_add(&run->set, &entry, IGNORED);
 		}
 	}
 }

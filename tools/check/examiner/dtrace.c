@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The calls of the program `dtrace` at which the examiner attaches, and looks on. */
-#include <stdint.h>
 #include <sys/stat.h>
 
 #include "libdtrace/adapter/exports.h"

@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "cache/base/error.h"
 #include "cache/base/file.h"
 #include "libdtrace/hook/real.h"
 

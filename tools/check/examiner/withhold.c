@@ -2,7 +2,6 @@
 #include "tools/check/examiner/withhold.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cache/base/cleanup.h"

@@ -2,8 +2,6 @@
 /* Keeps the options of withheld.h from DTrace, which still refuses those that it would refuse. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "libdtrace/hook/real.h"
 
 void options_attach(struct dtrace_hdl *dtrace);

@@ -107,7 +107,7 @@ static char *join(const struct declarator *d, const char *keyword, const char *b
 
 static char *spell(struct speller *s, uint32_t id, const char *name)
 {
-	cleanup(declarator_free) struct declarator d = { 0 };
+	auto_free struct declarator d = { 0 };
 	const struct btf_type *base;
 
 	append(s, name);
@@ -192,7 +192,7 @@ static struct declarator finish(struct speller *s, uint32_t id)
 	strbuf_free(&s->right);
 	if (s->is_endless)
 		strbuf_free(&text);
-	return (struct declarator){ id, s->qualifiers, (char *)text.bytes.data };
+	return (struct declarator){ (char *)text.bytes.data, id, s->qualifiers };
 }
 
 struct declarator declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
@@ -202,11 +202,6 @@ struct declarator declarator_make(const struct btf_reader *btf, uint32_t id, con
 
 	append(&s, name);
 	return finish(&s, id);
-}
-
-void declarator_free(struct declarator *declarator)
-{
-	free(declarator->text);
 }
 
 char *declarator_spell(const struct btf_reader *btf, const struct declarator *d)

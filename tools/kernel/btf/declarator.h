@@ -7,9 +7,9 @@
 
 /* `int (*name)[4]` is the base type `int`, and the text `(*name)[4]`. */
 struct declarator {
+	char *text; /* it comes first, for auto_free */
 	uint32_t base;
 	unsigned int qualifiers; /* of the base: enum qualifier */
-	char *text;
 };
 
 enum spelling {
@@ -22,7 +22,6 @@ enum spelling {
 /* @name may be empty. */
 struct declarator declarator_make(const struct btf_reader *btf, uint32_t id, const char *name,
 				  unsigned int spelling);
-void declarator_free(struct declarator *declarator);
 
 /* The whole declaration. */
 char *declarator_spell(const struct btf_reader *btf, const struct declarator *d);

@@ -123,12 +123,6 @@ int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsi
 	return ret;
 }
 
-int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int kinds,
-		  symbol_visitor *visit, void *arg)
-{
-	return symbols_visit_initial(btf, module, kinds, '\0', visit, arg);
-}
-
 static uint32_t *first_of(const struct btf_reader *btf, const char *name)
 {
 	return &btf->names->first[hash_mix(0, name, strlen(name)) % btf->offsets.count];

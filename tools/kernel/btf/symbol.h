@@ -46,14 +46,16 @@ bool symbol_is_defined(const struct symbol *symbol);
 /* The type that a typedef, a function, a variable or a tracepoint has; any other is its own. */
 uint32_t symbol_type(const struct symbol *symbol);
 
-/* Calls @visit for each symbol of these @kinds that @btf itself has, until one returns non-zero. */
+/*
+ * Calls @visit for each symbol of these @kinds that @btf itself has, until one returns non-zero.
+ * Unless @initial is 0, it may skip names that do not start with that, which is quicker.
+ */
 typedef int symbol_visitor(const struct symbol *symbol, void *arg);
-int symbols_visit(const struct btf_reader *btf, const char *module, unsigned int kinds,
-		  symbol_visitor *visit, void *arg);
-
-/* The same, but quicker: unless @initial is 0, it may skip names that do not start with it. */
 int symbols_visit_initial(const struct btf_reader *btf, const char *module, unsigned int kinds,
 			  char initial, symbol_visitor *visit, void *arg);
+
+#define symbols_visit(btf, module, kinds, visit, arg) \
+	symbols_visit_initial(btf, module, kinds, 0, visit, arg)
 
 /*
  * The id of the first definition with this kind and name that @btf itself has after the id @after;

@@ -251,9 +251,3 @@ int events_of_module(const struct memory *memory, const struct region *table,
 
 	return add_events(&r, table->address, table->size, path, err);
 }
-
-void events_free(struct events *events)
-{
-	blob_free(&events->list);
-	blob_free(&events->formats);
-}

@@ -44,4 +44,3 @@ int events_of_vmlinux(const struct memory *memory, const struct kallsyms *symbol
 int events_of_module(const struct memory *memory, const struct region *table,
 		     const struct event_layout *layout, const char *path, struct events *out,
 		     struct error *err);
-void events_free(struct events *events);

@@ -13,7 +13,7 @@ struct image {
 static void image_free(struct image *image)
 {
 	kallsyms_free(&image->symbols);
-	memory_free(&image->memory);
+	vector_free(&image->memory.regions);
 }
 
 static int read_functions(struct blob *bytes, const char *path, struct image *image,
@@ -113,6 +113,7 @@ void inventory_free(struct inventory *inventory)
 {
 	blob_free(&inventory->symbols);
 	blob_free(&inventory->functions);
-	events_free(&inventory->events);
+	blob_free(&inventory->events.list);
+	blob_free(&inventory->events.formats);
 	free(take_ptr(inventory->depends));
 }

@@ -148,8 +148,3 @@ int memory_of_image(struct blob *image, const char *path, struct memory *out, st
 	}
 	return ret;
 }
-
-void memory_free(struct memory *memory)
-{
-	vector_free(&memory->regions);
-}

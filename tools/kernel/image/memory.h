@@ -21,10 +21,9 @@ struct memory {
 
 /*
  * Lays out an ELF vmlinux or an arm64 Image. @image must outlive the zeroed @out, and has its
- * relocations applied. Free @out in any case.
+ * relocations applied. Free its regions in any case.
  */
 int memory_of_image(struct blob *image, const char *path, struct memory *out, struct error *err);
-void memory_free(struct memory *memory);
 
 /* Both return NULL unless all of it lies in one region. */
 uint8_t *memory_at(const struct memory *memory, uint64_t address, uint64_t size);

@@ -64,7 +64,7 @@ void module_image_free(struct module_image *module)
 {
 	for_each(region, &module->memory.regions)
 		free(region->data);
-	memory_free(&module->memory);
+	vector_free(&module->memory.regions);
 	vector_free(&module->sections);
 }
 

@@ -6,15 +6,9 @@
 #include "cache/base/limits.h"
 #include "cache/functions/list.h"
 #include "cache/functions/module_lines.h"
+#include "tools/cli/name_list.h"
 
 typedef VECTOR(uint64_t) address_list;
-
-static int compare_addresses(const void *left, const void *right)
-{
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
 
 static int read_sites(const struct memory *memory, const struct kallsyms *symbols, const char *path,
 		      address_list *out, struct error *err)
@@ -35,7 +29,7 @@ static int read_sites(const struct memory *memory, const struct kallsyms *symbol
 		if (site && (site < init || site >= init_end))
 			xpush(out, site);
 	}
-	vector_sort(out, compare_addresses);
+	vector_sort(out, compare_numbers);
 	return 0;
 }
 

@@ -2,7 +2,6 @@
 #include "tools/kernel/package/flat.h"
 
 #include <elf.h>
-#include <linux/btf.h>
 
 #include "cache/base/bytes.h"
 #include "cache/btf/header.h"

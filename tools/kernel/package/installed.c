@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
-#include "cache/base/file.h"
 #include "tools/cli/allocate.h"
 #include "tools/kernel/package/root.h"
 #include "tools/kernel/package/tree.h"
@@ -155,10 +155,9 @@ static int load(struct installed_image *image, struct vmlinux *out, struct error
 static void read_once(struct installed_image *image)
 {
 	cleanup(vmlinux_free) struct vmlinux vmlinux = { 0 };
-	struct error unused;
 
 	if (image->state == IMAGE_UNREAD)
-		load(image, &vmlinux, &unused);
+		load(image, &vmlinux, IGNORED);
 }
 
 static int compare_releases(const void *left, const void *right)

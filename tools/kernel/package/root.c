@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/package/root.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 

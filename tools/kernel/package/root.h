@@ -2,8 +2,6 @@
 /* Paths inside another system's root directory. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "cache/base/blob.h"
 #include "cache/base/error.h"
 

@@ -54,9 +54,7 @@ static void cut_after_ko(char *path)
  */
 static void read_sorted(struct modules_dep *out, const char *dir, const char *name)
 {
-	struct error unused;
-
-	if (modules_dep_open(out, dir, name, &unused) == -ENOMEM)
+	if (modules_dep_open(out, dir, name, IGNORED) == -ENOMEM)
 		out_of_memory();
 	for_each(file, &out->files)
 		cut_after_ko(file->path);
@@ -99,11 +97,10 @@ static int add_module(struct walk *walk, const char *path, const char *inside)
 {
 	cleanup(object_free) struct btf_object object = { 0 };
 	const char *name = basename(inside);
-	struct error unused;
 
 	/* Whatever else is wrong with the file is told when its BTF is read. */
 	if (!is_named_by_kbuild(walk, inside) &&
-	    object_load(path, image_read_compressed, &object, &unused) == -ENOMEM)
+	    object_load(path, image_read_compressed, &object, IGNORED) == -ENOMEM)
 		out_of_memory();
 	if (*object.module_name)
 		name = object.module_name;

@@ -45,7 +45,7 @@ static char *cast_of_field(const struct symbol *owner, const struct argument *ar
 {
 	const struct event_field *field = argument->field;
 	char stars[TYPE_NAME_MAX_POINTERS + 2] = "";
-	struct declarator d = { argument->type, .text = stars };
+	struct declarator d = { stars, .base = argument->type };
 	const char *plain = "void *";
 
 	if (argument->position == RESULT)
@@ -65,7 +65,7 @@ char *cast_of(const struct probe *probe, const struct argument *argument)
 	const bool is_signed =
 		btf_is_int(bare) ? btf_int_encoding(bare) & BTF_INT_SIGNED : btf_kflag(bare);
 	const char *plain = btf_is_ptr(bare) ? "void *" : spell_integer(bare->size, is_signed);
-	cleanup(declarator_free) struct declarator d = { 0 };
+	auto_free struct declarator d = { 0 };
 
 	if (argument->field)
 		return cast_of_field(&probe->symbol, argument);

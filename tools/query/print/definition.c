@@ -251,7 +251,7 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 		    unsigned int spelling, struct strbuf *comment)
 {
 	const struct btf_reader *btf = p->walk.btf;
-	cleanup(declarator_free) struct declarator parts = { 0 };
+	auto_free struct declarator parts = { 0 };
 	auto_free char *text = NULL;
 	const struct btf_type *base;
 	char width[16] = "";

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "tools/cli/name_list.h"
 #include "tools/kernel/btf/declarator.h"
 #include "tools/kernel/untyped.h"
 #include "tools/query/print/values.h"
@@ -14,13 +15,6 @@
 #define HIDDEN_FROM_D                                                                       \
 	"@(event|ftrace_event|types_|args_|__syscall_meta_|__p_syscall_meta_|__tracepoint|" \
 	"__initcall|__setup|__pci_fixup)_*"
-
-static int compare_values(const void *left, const void *right)
-{
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
 
 static const char *key_type(const struct btf_reader *btf, const struct btf_type *t)
 {
@@ -44,13 +38,13 @@ static void write_table(struct strbuf *to, const char *stem, const struct btf_re
 	 */
 	for (uint32_t i = 0; i < btf_vlen(t); i++)
 		xpush(&values, reader_enumerator(btf, t, i).value);
-	vector_sort(&values, compare_values);
+	vector_sort(&values, compare_numbers);
 	strbuf_add(to, "BEGIN\n{\n");
 	for (uint32_t i = 0; i < btf_vlen(t); i++) {
 		const struct enumerator enumerator = reader_enumerator(btf, t, i);
 		const bool is_unsigned = !enumerator.is_negative && enumerator.value > INT64_MAX;
 		const size_t rank =
-			vector_search(&values, &enumerator.value, compare_values) - values.items;
+			vector_search(&values, &enumerator.value, compare_numbers) - values.items;
 		char value[VALUE_TEXT_SIZE];
 
 		if (!is_identifier(enumerator.name) || is_named[rank])

@@ -3,15 +3,6 @@
 
 #include "tools/kernel/btf/declarator.h"
 
-/* Replaces each slash that would open or close a comment. */
-static void mask_comment_marks(char *text)
-{
-	for (char *slash = text; (slash = strchr(slash, '/')); slash++) {
-		if (slash[1] == '*' || (slash > text && slash[-1] == '*'))
-			*slash = '?';
-	}
-}
-
 void write_comment(struct strbuf *to, const char *indent, const char *format, ...)
 {
 	struct strbuf buffer = { 0 };
@@ -22,7 +13,11 @@ void write_comment(struct strbuf *to, const char *indent, const char *format, ..
 	strbuf_vprintf(&buffer, format, args);
 	va_end(args);
 	text = strbuf_take(&buffer);
-	mask_comment_marks(text);
+	/* No slash may open or close a comment. */
+	for (char *slash = text; (slash = strchr(slash, '/')); slash++) {
+		if (slash[1] == '*' || (slash > text && slash[-1] == '*'))
+			*slash = '?';
+	}
 	strbuf_printf(to, "%s/* ", indent);
 	strbuf_add_escaped(to, text, TEXT_TERMINAL);
 	strbuf_add(to, " */\n");
