@@ -126,11 +126,13 @@ $(EXAMINER): $(EXAMINER_OBJECTS)
 	$(call say,LD) $(LINK_SHARED) -o $@ $^ -lctf-nobfd -ldl $(LDLIBS)
 
 # To need libdtrace by the second name, the front is linked with an empty library of that soname.
-$(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map
-	@$(LINK) -w -shared -Wl,-soname,$(REAL_SONAME) -o $(BUILD)/empty.so -x c /dev/null
-	$(call say,LD) $(LINK_SHARED) -Wl,-soname,libdtrace.so.2,--version-script=$(lastword $^) -o $@ \
-		$(FRONT_OBJECTS) -Wl,--push-state,--no-as-needed $(BUILD)/empty.so -Wl,--pop-state \
+link_front = $(LINK) -w -shared -Wl,-soname,$(REAL_SONAME) -o $(@D)/empty.so -x c /dev/null && \
+	$(LINK_SHARED) -Wl,-soname,libdtrace.so.2,--version-script=libdtrace/front/front.map -o $@ \
+		$(1) -Wl,--push-state,--no-as-needed $(@D)/empty.so -Wl,--pop-state \
 		-Wl,--enable-new-dtags,-rpath,'$(FRONT_RUNPATH)' -ldl $(LDLIBS)
+
+$(FRONT): $(FRONT_OBJECTS) libdtrace/front/front.map
+	$(call say,LD) $(call link_front,$(FRONT_OBJECTS))
 
 $(EXAMPLE): $(EXAMPLE_OBJECTS) $(LIBRARY)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN' -lctf-nobfd $(LDLIBS)

@@ -30,11 +30,25 @@ $(addprefix $(TEST_BUILD)/,unit/sharing_test fault/sweep_test): $(TEST_BUILD)/su
 $(TEST_BUILD)/unit/symbol_line_test: $(BUILD)/libdtrace/adapter/symbol_line.o
 $(TEST_BUILD)/unit/read_ahead_test: $(BUILD)/libdtrace/adapter/read_ahead.o
 $(TEST_BUILD)/fault/sweep_test: $(TEST_BUILD)/fault/inject.o
-$(TEST_BUILD)/fault/sweep_test: WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
+FAILING := $(BUILD)/dtrace-cache-failing
+$(TEST_BUILD)/fault/sweep_test $(FAILING): WRAPPED := malloc calloc realloc strdup strndup asprintf tsearch \
 	fdopendir btf__new ctf_bufopen openat64 pread64 writev fsync renameat flock mmap64 madvise
 
-$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*.[ch]) libdtrace/hook/real.h $(BUILD)/checked | $(TEST_BUILD)/needs
-	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F) -o $@ $(filter %.c,$^) -lelf \
+# It lies beside the command, so that it finds the same libraries.
+$(FAILING): $(COMMAND_OBJECTS) $(call objects,test/fault/inject.c test/fault/fail_from.c)
+	$(call say,LD) $(LINK) -o $@ $^ $(WRAPPED:%=-Wl,--wrap=%) $(COMMAND_LIBS)
+
+# A front that takes the adapter and the library from $(BUILD), and not from where they are installed.
+TEST_FRONT := $(TEST_BUILD)/front/libdtrace.so.2
+$(TEST_FRONT): libdtrace/front/front.c $(FRONT)
+	@mkdir -p $(@D) && ln -sf ../libfake-debian.so $(@D)/$(REAL_SONAME)
+	$(call say,LD) $(COMPILE) -UDTCACHE_LIBEXECDIR -DDTCACHE_LIBEXECDIR='"$(abspath $(BUILD))"' \
+		-UDTCACHE_LIBRARY -DDTCACHE_LIBRARY='"$(abspath $(LIBRARY))"' -c -o $(@D)/front.o $<
+	@$(call link_front,$(@D)/front.o $(call folders,cache/base))
+
+$(TEST_BUILD)/libfake-%.so: $(wildcard test/support/fake_*) libdtrace/hook/real.h $(BUILD)/checked | $(TEST_BUILD)/needs
+	$(call say,LD) $(COMPILE) $(LDFLAGS) -DFAKE_$* -shared -Wl,-soname,$(@F),--version-script=$(filter %.map,$^) \
+		-o $@ $(filter %.c,$^) -lelf \
 		$(if $(filter arcopen,$*),-lctf,-lctf-nobfd)
 
 # The adapter comes first among their libraries, as if it were preloaded.
@@ -59,7 +73,7 @@ RUN_TESTS = BUILD='$(abspath $(BUILD))' TEST_CC='$(CC) $(VARIANT_FLAGS)' test/ru
 
 unit-tests: $(filter $(TEST_BUILD)/unit/%,$(TEST_PROGRAMS))
 
-check-programs: all $(TEST_PROGRAMS) $(HELPERS) $(TEST_BUILD)/helpers/fake_dtrace_main
+check-programs: all $(TEST_PROGRAMS) $(HELPERS) $(TEST_BUILD)/helpers/fake_dtrace_main $(FAILING) $(TEST_FRONT)
 
 # Many tests wait more than they work, so there are more at once than there are cores.
 TEST_JOBS ?= $(shell echo $$((2 * $$(nproc))))

@@ -149,3 +149,19 @@ changed function f
 	run -0 dtrace-cache diff old.o old.o sdt:::sent
 	run -2 dtrace-cache diff old.o new.o syscall::read:entry
 }
+
+@test "parameters that change places are a change, also in the list and in JSON" {
+	compile old <<<'int move(int from, int to) { return 0; }'
+	compile new <<<'int move(int to, int from) { return 0; }'
+	run -1 --separate-stderr dtrace-cache diff old new
+	equal "$output" "changed function move"
+	run -1 dtrace-cache diff old new move --json
+	json '.results[].arguments[] | [.name, .value, .old, .new] | @csv' $'"arg0","changed","int from","int to"\n"arg1","changed","int to","int from"'
+}
+
+@test "so is an argument whose typedef has come to stand for other values" {
+	compile old <<<'typedef int ref_t; typedef long size; int put(ref_t ref) { return 0; } int cut(size n) { return 0; }'
+	compile new <<<'typedef long ref_t; typedef long long size; int put(ref_t ref) { return 0; } int cut(size n) { return 0; }'
+	run -1 dtrace-cache diff old new put cut
+	equal "$(tr -s ' ' <<<"$output")" $'changed function put\n arg0 \'ref_t ref\' (int) -> \'ref_t ref\' (long)'
+}

@@ -394,6 +394,17 @@ fill_disk() {
 	done
 }
 
+@test "if memory runs out, it leaves no lock, and DTrace can start" {
+	make_root /near
+	for nth in $(seq 1 "${ALLOCATION_STEP:-97}" 5000); do
+		! FAIL_FROM=$nth "$BUILD/dtrace-cache-failing" enable --root root >/dev/null 2>&1 || break
+		equal "$nth: $(count $CONF/*.lock)" "$nth: 0"
+		[[ $(first) == /system/* ]] || front_is_first
+	done
+	front_is_first
+	((nth > 200))
+}
+
 @test "a disable that is killed never leaves the front in the cache without its links" {
 	make_root /near
 	for when in unlink:when={1..5} unlinkat:when={1,2} rmdir:when=1; do

@@ -22,6 +22,14 @@ finds() {
 	json '.results[] | [.name, .member.type, .member.offset] | @csv' '"s","int",8'
 }
 
+@test "every member that matches is shown, and in JSON a type has one result with them all" {
+	compile program.o <<<'struct in { int a; }; struct s { int rttvar; long other; struct { int srtt; } inner; struct in one, *two; } v;'
+	run -0 dtrace-cache find --btf program.o --member '*rtt*' --kind struct
+	equal "$(tr -s ' ' <<<"$output")" $'struct vmlinux s int rttvar; /* offset 0 */\nstruct vmlinux s int srtt; /* offset 16 */'
+	run -0 dtrace-cache find --btf program.o --uses in --kind struct --json
+	json '.results[] | [.name, .member.name, .members[].name] | @csv' '"s","one","one","two"'
+}
+
 @test "--uses finds what contains, points to or takes a type" {
 	finds "struct alpha alpha_state,struct beta beta_state,function vmlinux schedule,struct vmlinux task" --uses 'struct task'
 	finds "function vmlinux schedule" --uses task --kind function

@@ -52,3 +52,14 @@ stays_within() {
 		contains "$(cat docs/architecture.md)" "\`$folder/\`"
 	done
 }
+
+@test "the command has few folders, and no two things in it share a name, but a verb with its folder" {
+	cd "$TOP/tools"
+	equal "$(find . -mindepth 2 -name '*.c' | cut -d/ -f2 | sort -u | xargs)" "check cli enable entries kernel query verbs"
+	equal "$(find . -path ./verbs -prune -o \( -name '*.[ch]' -o -type d \) -print | sed 's/\.[ch]$//; t; s,$,/,' | sort -u | xargs -n1 basename | sort | uniq -d)" ""
+}
+
+@test "only the model opens a package, an ELF file or tracefs for a question or a verdict" {
+	includes >edges
+	equal "$(grep -E '^tools/(query/|check/|verbs/(type|find|diff) )' edges | grep -v ^tools/check/examiner/ | grep -E ' (tools/kernel/(package|tracefs|image/(inventory|module))|cache/(functions|source/(loader|object)))')" ""
+}

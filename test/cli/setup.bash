@@ -133,3 +133,18 @@ shows() {
 module_file() {
 	assemble all <<<".section .BTF; .incbin \"$1\"; .section .modinfo; .asciz \"license=GPL\"${2:+, \"name=$2\"}${3:+, \"vermagic=$3 SMP mod_unload\"}"
 }
+
+# sweep_memory STATUS STEP ARG...: runs the command with all its allocations failing from the first on,
+# then from STEP further on, and so on, until it comes to its end. Until then it must exit with STATUS,
+# say why, and leave nothing behind. The last run's $status and $output stay.
+sweep_memory() {
+	local nth
+	for ((nth = 1; ; nth += $2)); do
+		status=0
+		output=$(FAIL_FROM=$nth "$BUILD/dtrace-cache-failing" "${@:3}" 2>&1) || status=$?
+		equal "$nth: $(count dtrace-cache.* store/*.lock store/*.tmp*)" "$nth: 0"
+		[[ $output == *"out of memory"* || $output == *"Cannot allocate memory"* ]] || break
+		((status == $1 || status == 0)) || equal "$nth: $status: $output" "$nth: $1"
+	done
+	((nth > 3 * $2))
+}

@@ -315,3 +315,18 @@ typedef struct {
 		equal "$(bash -c "trap '' PIPE; dtrace-cache $verb | head -c 70000 | wc -c" 2>&1)" 70000
 	done
 }
+
+@test "for one of DTrace's own probes, it points to dtrace -lv" {
+	for name in io:::start sched:::on-cpu proc:vmlinux::exec BEGIN tick-1s; do
+		run -1 dtrace-cache type --btf btf $name
+		contains "$output" "the kernel does not know $name: DTrace makes such probes itself, and 'dtrace -lv -n' shows"
+	done
+	run -1 dtrace-cache type --btf btf sched:sched_switch
+	lacks "$output" "dtrace -lv"
+}
+
+@test "in the D of an enum, each value has its first name, in whatever order the values come" {
+	compile program.o <<<'enum e { C = 2, A = 0, ALSO_C = 2, B = 1, ALSO_A = 0, LAST = 2 } v;'
+	run -0 dtrace-cache type --btf program.o --clauses 'enum e'
+	equal "$(sed -n 's/^ *e__table\[\(.\)] = "\(.*\)";/\1\2/p' <<<"$output" | xargs)" "2C 0A 1B"
+}

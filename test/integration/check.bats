@@ -193,11 +193,48 @@ verdicts() {
 		fits rawtp:skb::kfree_skb, sdt:xfs::xfs_file_fsync, read:entry, fbt::vfs_statfs:entry {}
 		fits rawtp:::sched_switch { trace(args[1]->pid); } syscall::read:entry { trace(args[2] + `jiffies); }
 	EOT
-	for words in "did you mean fbt:xfs:xfs_readsb:entry?" "did you mean rawfbt:vmlinux:finish_task_switch.isra.0:entry?" \
-		"fbt::no_such:entry matches nothing" "needs the provider rawfbt" "name that module"; do
+	for words in "did you mean fbt:xfs:xfs_readsb:entry?" "did you mean rawfbt::finish_task_switch.isra.0:entry?" \
+		"fbt::no_such:entry matches nothing" "needs the provider rawfbt" "depends_on module rds" \
+		"__schedule:entry matches nothing; the function is in vmlinux, but cannot be traced"; do
 		contains "$output" "$words"
 	done
 	lacks "$output" "fbt:no_such::entry matches nothing;"
+}
+
+@test "the module that has a probe is named however the description is spelt, and that advice works" {
+	descriptions=(fbt::rds_sendmsg:entry rds_sendmsg:return ::rds_sendmsg: 'f*::rds_sendm*:entry' 'rawfbt:rd?:rds_sendmsg:entry')
+	printf 'probe %s {}\n' "${descriptions[@]}" | verdicts
+	equal "$(jq -r '.scripts[].kernels[0].errors[].message' all.json | grep -c 'depends_on module rds$')" ${#descriptions[@]}
+	printf 'fits #pragma D depends_on module rds\\n%s {}\n' "${descriptions[@]}" | verdicts
+	verdicts --root /kernels/6.1 <<-'EOT'
+		probe sdt:::nfs4_setclientid {}
+		probe rawtp:nfs4::nfs4_setcl* {}
+		fits #pragma D depends_on module nfsv4\nsdt:::nfs4_setclientid, rawtp:nfs4::nfs4_setcl* {}
+	EOT
+	equal "$(grep -c 'depends_on module nfsv4$' <<<"$output")" 2
+}
+
+@test "a hint says what only the baseline has, and which type is missing" {
+	verdicts --root both --kernel "$(release_of 6.1)" --baseline "$(release_of 6.12)" <<-'EOT'
+		probe fbt::do_mseal:entry, sdt:::block_io_start, syscall::mseal:entry {}
+		compile BEGIN { trace(SK_RST_REASON_NO_SOCKET); }
+		compile BEGIN { trace((enum sk_rst_reason)1); }
+		compile BEGIN { trace(sizeof(struct iphdr) + sizeof(struct udphr)); }
+		compile BEGIN { trace(((struct rds_message *)0)->m_flags); }
+	EOT
+	equal "$(grep -c "matches nothing; the baseline, $(release_of 6.12), has that probe" <<<"$output")" 3
+	for words in "that enumerator in enum sk_rst_reason, which this kernel lacks" "no 'enum sk_rst_reason', but the baseline" \
+		"no 'struct udphr'; did you mean 'struct udphdr'?" 'write struct rds`rds_message'; do
+		contains "$output" "$words"
+	done
+}
+
+@test "what test/recorded keeps is what DTrace says today" {
+	cp -r "$TOP/test/recorded" "$WORK/"
+	rm "$WORK"/recorded/*.recorded
+	install -D "$WORK/recorded/record" "$WORK/recorder/dtrace"
+	in_work 1 'PATH=$PWD/recorder:$PATH; cd recorded; dtrace-cache check --root ../root *.d'
+	diff -r "$TOP/test/recorded" "$WORK/recorded"
 }
 
 @test "a stable probe that rests on a function which has gone is a warning" {

@@ -64,7 +64,13 @@ setup_file() {
 	awk '$2 ~ /^(struct|union|enum|typedef|function|tracepoint)$/ { print $2, $3 }' <<<"$output" | sort -u | comm -23 - ambiguous >got
 	measured "$(wc -l <got) differences; $(wc -l <ambiguous) ambiguous names are not compared"
 	(($(wc -l <got) > 10000))
-	equal "$(diff got expected | head -20)" ""
+	equal "$(comm -13 got expected | head -20)" ""
+	# A function that is spelt as before differs if it takes a typedef that does, or a type that has got a namesake.
+	{ grep '^typedef ' expected && grep -E '^(struct|union|enum) ' ambiguous; } | sed 's/^typedef //; s/ //' >types
+	comm -23 got expected | sed 's/$/ /' >more
+	measured "$(wc -l <more) more functions take such a type"
+	equal "$(grep -Ff more after | sed 's/const//g' | grep -vwFf types | head)" ""
+	(($(grep -c ^function more) == $(wc -l <more) && $(wc -l <more) < 200))
 }
 
 @test "diff says that char, which is signed in 6.1, is unsigned in 6.12" {

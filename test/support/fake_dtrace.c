@@ -58,6 +58,7 @@ static void set_ctfpath(struct dtrace_hdl *dtrace, const char *value)
 
 int dtrace_setopt(struct dtrace_hdl *dtrace, const char *option, const char *value)
 {
+	dtrace->option_count++;
 	if (value && strcmp(option, "ctfpath") == 0)
 		set_ctfpath(dtrace, value);
 	return value ? 0 : -1;
@@ -201,6 +202,11 @@ int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value)
 ssize_t fake_type_align(ctf_dict_t *dict, ctf_id_t id)
 {
 	return ctf_type_align(dict, id);
+}
+
+int fake_add_member(ctf_dict_t *dict, ctf_id_t holder, const char *name, ctf_id_t type)
+{
+	return ctf_add_member(dict, holder, name, type);
 }
 
 void fake_close(ctf_dict_t *dict)

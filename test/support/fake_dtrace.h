@@ -22,6 +22,7 @@ struct fake_object {
 
 struct dtrace_hdl {
 	char *ctfpath;
+	unsigned int option_count; /* that have been set */
 	void *section;
 	ctf_archive_t *archive;
 	ctf_dict_t *c_types, *parent, *dicts[16];
@@ -45,6 +46,7 @@ int fake_type_compat(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_
 int fake_type_cmp(ctf_dict_t *left, ctf_id_t left_id, ctf_dict_t *right, ctf_id_t right_id);
 int fake_enum_value(ctf_dict_t *dict, ctf_id_t id, const char *name, int *value);
 ssize_t fake_type_align(ctf_dict_t *dict, ctf_id_t id);
+int fake_add_member(ctf_dict_t *dict, ctf_id_t holder, const char *name, ctf_id_t type);
 void fake_close(ctf_dict_t *dict);
 
 /* The search for a type, as the compiler calls it from inside libdtrace. */

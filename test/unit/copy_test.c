@@ -33,6 +33,14 @@ static void start(void)
 	packed = btf__add_ptr(btf, btf__add_const(btf, btf__add_array(btf, SAMPLE_INT, packed, 2)));
 	sample_add_struct(btf, "outer", 16, "rows", packed);
 	btf__add_field(btf, "task", SAMPLE_TASK_POINTER, 64, 0);
+	/* union __attribute__((packed)) odd { char bytes[5]; int word; }, and a plain one. */
+	packed = btf__add_array(btf, SAMPLE_INT, btf__add_int(btf, "byte", 1, 0), 5);
+	btf__add_union(btf, "odd", 5);
+	btf__add_field(btf, "bytes", packed, 0, 0);
+	btf__add_field(btf, "word", SAMPLE_INT, 0, 0);
+	btf__add_union(btf, "even", 8);
+	btf__add_field(btf, "bytes", packed, 0, 0);
+	btf__add_field(btf, "word", SAMPLE_INT, 0, 0);
 	add_enum(btf, "signed1", 1, "MINUS_TWO", -2, true);
 	add_enum(btf, "signed4", 4, "MINUS_THREE", -3, true);
 	add_enum(btf, "unsigned4", 4, "TOP_BIT", 0x80000000, false);
@@ -179,7 +187,44 @@ static void an_enumerator_is_no_type_and_compares_rightly_or_not_at_all(void **s
 	finish();
 }
 
-RUN_TESTS(TEST(a_copy_compares_as_its_original_does), TEST(a_copy_has_the_kernels_size_and_layout),
+/* Of struct { byte first; TYPE second; }, as a script would declare it. */
+static size_t offset_after_a_byte(const char *type)
+{
+	const ctf_id_t byte = copy("byte"), second = copy(type);
+	const ctf_id_t holder = ctf_add_struct(own, CTF_ADD_NONROOT, NULL);
+	ctf_membinfo_t member;
+
+	must(fake_add_member(own, holder, "first", byte) == 0);
+	must(fake_add_member(own, holder, "second", second) == 0);
+	must(ctf_member_info(own, holder, "second", &member) == 0);
+	return member.ctm_offset / 8;
+}
+
+static void a_union_in_a_scripts_struct_is_aligned_as_the_compiler_has_it(void **state)
+{
+	struct with_odd {
+		char first;
+		union __attribute__((packed)) {
+			char bytes[5];
+			int word;
+		} second;
+	};
+	struct with_even {
+		char first;
+		union {
+			char bytes[5];
+			int word;
+		} second;
+	};
+
+	start();
+	assert_int_equal(offset_after_a_byte("union odd"), offsetof(struct with_odd, second));
+	assert_int_equal(offset_after_a_byte("union even"), offsetof(struct with_even, second));
+	finish();
+}
+
+RUN_TESTS(TEST(a_union_in_a_scripts_struct_is_aligned_as_the_compiler_has_it),
+	  TEST(a_copy_compares_as_its_original_does), TEST(a_copy_has_the_kernels_size_and_layout),
 	  TEST(what_is_pointed_to_is_copied_when_the_pointer_is_followed),
 	  TEST(no_name_finds_a_copy_but_a_typedef_of_one_has_its_pointer),
 	  TEST(an_enumerator_is_no_type_and_compares_rightly_or_not_at_all))

@@ -20,25 +20,24 @@ struct sighting {
 };
 
 /* With a wildcard in its name, only what is in the right module says something. */
-static void list_symbols(struct kernel *kernel, const struct description *description,
-			 enum symbol_kind kind, symbol_list *out)
+static void list_symbols(struct kernel *kernel, const struct description *d, enum symbol_kind kind,
+			 symbol_list *out)
 {
-	const char *field = kind == SYMBOL_FUNCTION ? description->function : description->name;
-	const bool keeps_module =
-		kind == SYMBOL_FUNCTION && !field_is_exact(field) && *description->module;
+	const char *field = kind == SYMBOL_FUNCTION ? d->function : d->name;
+	const char *module =
+		kind == SYMBOL_FUNCTION && !field_is_exact(field) && *d->module ? d->module : "*";
+	/* A compiler's copy goes by its function's name. */
+	auto_free char *name =
+		xasprintf("%.*s", (int)strcspn(field, ".") ?: 1, *field ? field : "*");
+	auto_free char *pattern = xasprintf("%s`%s", module, name);
 	auto_vector struct matches matches = { 0 };
-	struct type_name name = { 0 };
-	auto_free char *pattern = NULL;
 
-	snprintf(name.name, sizeof(name.name), "%.*s", (int)strcspn(field, "."), field);
-	pattern = xasprintf("%s`%s", keeps_module ? description->module : "*",
-			    *name.name ? name.name : "*");
 	search_symbols(kernel, &(struct conditions){ pattern, .kinds = 1u << kind }, &matches,
 		       IGNORED);
 	for_each(match, &matches.list)
 		xpush(out, match->symbol);
-	if (field_is_exact(field))
-		untyped_add_named(kernel, &name, 1u << kind, out, IGNORED);
+	if (kind == SYMBOL_FUNCTION)
+		untyped_add_matching(kernel, module, name, out, IGNORED);
 }
 
 /* @suffix is that of the copy which has the probe. @place is what DTrace has for its module. */

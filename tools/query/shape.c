@@ -163,8 +163,9 @@ char *shape_spell_bare(const struct btf_reader *btf, uint32_t id)
 	} else if (shape_is_plain_char(btf, id)) {
 		sign = btf_int_encoding(t) & BTF_INT_SIGNED ? "signed " : "unsigned ";
 	}
-	if (!btf_is_composite(t) || t->name_off)
-		id = reader_resolve(btf, id);
-	text = spell_declaration(btf, id, "", 0);
+	if (btf_is_composite(t) && !t->name_off && *name_of(btf, id))
+		text = xstrdup(name_of(btf, id));
+	else
+		text = spell_declaration(btf, reader_resolve(btf, id), "", 0);
 	return xasprintf("%s%s%s", sign, text ? text : "...", star);
 }

@@ -1,0 +1,1 @@
+fbt::vfs_mkdir:entry { trace(arg0); }
