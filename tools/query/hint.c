@@ -90,6 +90,7 @@ static bool has_part(const char *name, const char *part)
 		name[length - part_length - 1] == '_');
 }
 
+/* A longer name may have more typos: one, and one more for each ten letters, up to three. */
 static unsigned int rank_of(const char *name, const char *wanted)
 {
 	const size_t length = strlen(wanted);

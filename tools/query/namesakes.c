@@ -106,7 +106,7 @@ static double similarity(const struct outline *a, const struct outline *b)
 static bool choose_similar(struct pairing *p, struct item *old, size_t first, unsigned int key)
 {
 	struct item **candidates = p->new.sorted.items + first, **best = NULL, *chosen;
-	double highest = 0.3;
+	double highest = 0.3; /* less may be chance, since names such as "list" are common */
 
 	for (size_t i = 0;
 	     i < MAX_CANDIDATES &&

@@ -39,6 +39,7 @@ static uint32_t take_name(struct translation *t)
 	return offset && t->parent ? offset + t->parent->end_string : offset;
 }
 
+/* CTF marks the ids of a module with the top bit, where BTF counts on from vmlinux's. */
 static uint32_t id_of(const struct translation *t, uint32_t id)
 {
 	if (id > CTF_MAX_PTYPE && t->parent)
@@ -53,6 +54,8 @@ static void put_head(struct translation *t, uint32_t name, uint32_t info, uint32
 	xpush(&t->words, size_or_type);
 }
 
+/* A member is its name, offset and type. In a struct of 512 MiB or more, the offset's low word
+ * follows. */
 static void put_composite(struct translation *t, uint32_t name, uint32_t kind, uint32_t count,
 			  uint32_t size)
 {
@@ -90,6 +93,8 @@ static uint8_t put_type(struct translation *t)
 		[CTF_K_VOLATILE] = BTF_KIND_VOLATILE, [CTF_K_CONST] = BTF_KIND_CONST,
 		[CTF_K_RESTRICT] = BTF_KIND_RESTRICT,
 	};
+	/* A record starts as ctf_stype_t does. A size of CTF_LSIZE_SENT means that 64 bits follow.
+	 */
 	uint32_t name = take_name(t), info = take(t), size = take(t);
 	uint32_t kind = CTF_V2_INFO_KIND(info), count = CTF_V2_INFO_VLEN(info);
 	bool sizes_enum = t->after_odd_enum;

@@ -107,6 +107,10 @@ static void print_field(struct reading *r, const struct field *field)
 		field->size, field->is_signed);
 }
 
+/*
+ * @address is that of an array of trace_event_fields, which ends with one that has no type. It has
+ * no offsets: like the kernel's event_define_fields(), we put each field at the next aligned place.
+ */
 static void print_tracepoint_fields(struct reading *r, uint64_t address)
 {
 	const struct event_layout *layout = r->layout;
@@ -132,6 +136,7 @@ static void print_tracepoint_fields(struct reading *r, uint64_t address)
 	}
 }
 
+/* A system call's record has its number, and then a whole word for each argument or the result. */
 static void print_syscall_fields(struct reading *r, const char *event, uint64_t metadata)
 {
 	const uint64_t types = read_pointer(r, metadata, r->layout->syscall_types);
@@ -163,6 +168,10 @@ static bool is_in_syscall_table(struct reading *r, uint64_t metadata)
 	return false;
 }
 
+/*
+ * available_events leaves out an event that cannot be enabled: ftrace's own records have no reg(),
+ * or have the flag IGNORE_ENABLE. With the flag TRACEPOINT, the name's place holds its tracepoint.
+ */
 static void add_event(struct reading *r, uint64_t call)
 {
 	const struct event_layout *layout = r->layout;

@@ -12,6 +12,7 @@
 #define DATA_LOCATION "__data_loc"
 #define RELATIVE_LOCATION "__rel_loc"
 
+/* The name is the last word before any dimensions. A location has its brackets before the name. */
 static void add_field(field_list *out, const char *declaration, struct event_field field)
 {
 	const char *name, *end = strchr(declaration, '\0');

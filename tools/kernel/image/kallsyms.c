@@ -18,6 +18,10 @@
 /* In a kernel only the true tables come so far. A file that was made to waste time has more. */
 #define MAX_TRIES 16
 
+/*
+ * scripts/kallsyms.c gives its tokens only the bytes that no name uses, and lets each other byte
+ * stand for itself. Names use every digit, so every table of tokens has these ten strings in a row.
+ */
 static const char digits[] = { '0', 0, '1', 0, '2', 0, '3', 0, '4', 0,
 			       '5', 0, '6', 0, '7', 0, '8', 0, '9', 0 };
 
@@ -32,10 +36,11 @@ struct tables {
 	unsigned int tries;
 };
 
+/* How an offset gives an address. Offsets came in 4.6, with the kernel's commit 2213e9a66bb8. */
 enum addressing {
-	FROM_BASE,
+	FROM_BASE,	  /* it is added to kallsyms_relative_base */
 	PER_CPU_ABSOLUTE, /* x86-64 up to 6.14: only a negative offset counts from the base */
-	FROM_ITSELF,
+	FROM_ITSELF,	  /* from 7.0: it has a sign, and there is no base */
 };
 
 /* Returns the position after @count tokens that start at @at; or 0. */
@@ -53,6 +58,10 @@ static uint64_t skip_tokens(const struct region *region, uint64_t at, unsigned i
 	return at;
 }
 
+/*
+ * Tries @index as kallsyms_token_index: 256 numbers of 16 bits, each the start of a token. That of
+ * "0", which is at @zero, gives the start of the table, and each other must then be right too.
+ */
 static bool take_index(struct tables *t, uint64_t zero, uint64_t index)
 {
 	const uint8_t *data = t->region->data;
@@ -74,7 +83,10 @@ static bool take_index(struct tables *t, uint64_t zero, uint64_t index)
 	return true;
 }
 
-/* @zero is the position of the token "0". */
+/*
+ * @zero is the position of the token "0". The index follows the last token, after padding to 4 or
+ * to 8 bytes. Which it is, only trying shows.
+ */
 static bool take_tokens(struct tables *t, uint64_t zero)
 {
 	const uint64_t end = skip_tokens(t->region, zero, TOKENS - '0');
@@ -83,13 +95,18 @@ static bool take_tokens(struct tables *t, uint64_t zero)
 	       (take_index(t, zero, round_up(end, 4)) || take_index(t, zero, round_up(end, 8)));
 }
 
+/* Where the name of @symbol, rounded down to a multiple of 256, starts among the names. */
 static uint32_t marker(const struct tables *t, uint32_t symbol)
 {
 	return load_le32(t->region->data + t->markers +
 			 symbol / NAMES_PER_MARKER * sizeof(uint32_t));
 }
 
-/* Moves @at past the length of a name, and returns that. It is 0 if the name is not whole. */
+/*
+ * Moves @at past the length of a name, and returns that. It is 0 if the name is not whole.
+ * Since 6.1 (73bbb94466fd) a length of 128 or more takes two bytes, with its low seven bits in the
+ * first.
+ */
 static uint64_t take_length(const struct tables *t, uint64_t *at)
 {
 	uint64_t length = t->region->data[(*at)++];
@@ -99,6 +116,7 @@ static uint64_t take_length(const struct tables *t, uint64_t *at)
 	return range_fits(*at, length, t->markers) ? length : 0;
 }
 
+/* The proof of a guess: all the names pass each marker, and end just where the markers start. */
 static bool names_fit_markers(const struct tables *t)
 {
 	uint64_t at = t->names;
@@ -116,7 +134,11 @@ static bool names_fit_markers(const struct tables *t)
 	return round_up(at, t->alignment) == t->markers;
 }
 
-/* The count says how large the tables between it and the tokens are. */
+/*
+ * The count says how large the tables between the names and the tokens are, and so where the
+ * markers would be. @order_size is that of an item of kallsyms_seqs_of_names, which came in 6.2
+ * (60443c88f3a8), and has stood elsewhere since 6.4 (404bad70fcf7).
+ */
 static bool take_layout(struct tables *t, uint64_t alignment, uint64_t order_size)
 {
 	const uint64_t markers = round_up(t->count, NAMES_PER_MARKER) / NAMES_PER_MARKER;
@@ -128,12 +150,20 @@ static bool take_layout(struct tables *t, uint64_t alignment, uint64_t order_siz
 	if (t->count_position % alignment || !range_fits(t->names, after_names, t->tokens))
 		return false;
 	t->markers = t->tokens - after_names;
+	/*
+	 * Nearly every wrong guess ends here, without a walk over the names. The first marker is 0,
+	 * a name has two bytes at least, and at most 256 names follow the last marker.
+	 */
 	if (marker(t, 0) || marker(t, NAMES_PER_MARKER) < 2 * NAMES_PER_MARKER ||
 	    t->markers - t->names - marker(t, t->count - 1) > NAMES_PER_MARKER * LONGEST_NAME)
 		return false;
 	return t->tries++ < MAX_TRIES && names_fit_markers(t);
 }
 
+/*
+ * The names have no fixed size, so nothing says how far before the tokens they start. This goes
+ * back from the tokens, and tries each word that could be the count of the symbols.
+ */
 static bool find_names(struct tables *t)
 {
 	for (uint64_t end = t->tokens; end >= sizeof(uint32_t); end -= sizeof(uint32_t)) {
@@ -160,7 +190,10 @@ static bool find_tables(struct tables *t)
 	return false;
 }
 
-/* Returns the length of the type and the name together; or 0 if they are not plain text. */
+/*
+ * Each byte of a name stands for a token, and the first letter that those spell is the symbol's
+ * type. Returns the length of the type and the name together; or 0 if they are not plain text.
+ */
 static size_t expand(const struct tables *t, uint64_t *at, char out[LONGEST_NAME + 1])
 {
 	size_t length = 0;
@@ -214,6 +247,11 @@ static bool leads_to_btf(const struct memory *memory, const struct kallsyms *sym
 	return btf && btf_has_magic(btf, 4);
 }
 
+/*
+ * Tries one place of the offsets, and one way to read them. The kernel sorts its symbols by
+ * address, so a wrong guess mostly shows in the first few. One that is off by a constant misses the
+ * BTF.
+ */
 static bool take_addresses(const struct tables *t, uint64_t offsets, enum addressing addressing,
 			   struct kallsyms *out)
 {
@@ -246,6 +284,7 @@ static bool take_addresses(const struct tables *t, uint64_t offsets, enum addres
 	return leads_to_btf(t->memory, out);
 }
 
+/* From 6.4 the offsets follow the index. Before, they and the base stood just before the count. */
 static bool find_addresses(const struct tables *t, struct kallsyms *out)
 {
 	const uint64_t size = round_up(t->count * sizeof(uint32_t), t->alignment);

@@ -16,6 +16,10 @@
 
 #define BANNER "Linux version "
 
+/*
+ * Offsets in x86's setup header (Documentation/arch/x86/boot.rst). The payload's offset counts from
+ * the end of the setup code, which is the boot sector and so many more, or 4 if that says 0.
+ */
 enum {
 	BZ_SETUP_SECTORS = 0x1f1,
 	BZ_MAGIC = 0x202,
@@ -23,6 +27,8 @@ enum {
 	BZ_PAYLOAD_SIZE = 0x24c,
 	BZ_SECTOR = 512
 };
+
+/* In the header of an EFI zboot image (drivers/firmware/efi/libstub/zboot-header.S). */
 enum {
 	ZBOOT_MAGIC = 4,
 	ZBOOT_PAYLOAD_OFFSET = 8,
@@ -30,18 +36,24 @@ enum {
 	ZBOOT_COMPRESSOR = 24,
 	ZBOOT_HEADER_SIZE = 56
 };
+
+/* In a PE file: the place of the header's offset, and then offsets in that header. */
 enum {
 	PE_POINTER = 0x3c,
 	PE_SECTION_COUNT = 6,
 	PE_OPTIONAL_SIZE = 20,
 	PE_HEADER_SIZE = 24
 };
+
+/* In each item of its table of sections. A UKI has the kernel in the section .linux. */
 enum {
 	PE_VIRTUAL_SIZE = 8,
 	PE_RAW_SIZE = 16,
 	PE_RAW_OFFSET = 20,
 	PE_SECTION_SIZE = 40
 };
+
+/* Where the images of those machines have their magic numbers. */
 enum {
 	ARM64_MAGIC = 56,
 	ARM_MAGIC = 0x24,
@@ -143,6 +155,7 @@ static int unwrap_uki(struct blob *image, const char *path, struct error *err)
 	return -ENOENT;
 }
 
+/* The banner's format string starts alike, but has "%s" where the release has a digit. */
 static bool find_release(const struct blob *image, char release[RELEASE_SIZE])
 {
 	const uint8_t *at = image->data, *end = image->data + image->size;

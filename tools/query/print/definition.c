@@ -169,7 +169,11 @@ static void print_enumerator(struct printer *p, const struct btf_type *t, uint32
 static void declare(struct printer *p, const struct row *row, const char *prefix,
 		    unsigned int spelling, struct strbuf *comment);
 
-/* C allows "[]" only at the end of a struct that has another member with a name. */
+/*
+ * Before each member, its place in the kernel is held against the place that a compiler would give
+ * it, and a filler makes up the difference. C allows "[]" only at the end of a struct that has
+ * another member with a name, so any other array without elements is printed with "[0]".
+ */
 static void print_members(struct printer *p, const struct row *outer)
 {
 	const struct btf_type *body = outer->body;
@@ -283,6 +287,8 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 		print_body(p, row);
 }
 
+/* A pointer to a type, or an array of it, is only named: its members are those of another question.
+ */
 static void print_type(struct printer *p, const struct answer *answer, const struct row *row)
 {
 	const struct symbol *symbol = &answer->definition->symbol;

@@ -16,6 +16,7 @@
 	"@(event|ftrace_event|types_|args_|__syscall_meta_|__p_syscall_meta_|__tracepoint|" \
 	"__initcall|__setup|__pci_fixup)_*"
 
+/* Keys are cast to this, so that a negative value is found whether or not its sign was extended. */
 static const char *key_type(const struct btf_reader *btf, const struct btf_type *t)
 {
 	bool is_signed = false;

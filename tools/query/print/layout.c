@@ -9,6 +9,7 @@
 static struct layout find_layout(struct layouts *layouts, const struct btf_type *t,
 				 unsigned int depth);
 
+/* A number or a pointer is aligned to the largest power of two that divides its size. */
 static uint32_t alignment_of(struct layouts *layouts, uint32_t id, unsigned int depth)
 {
 	const struct btf_reader *btf = layouts->btf;
@@ -49,6 +50,10 @@ static uint64_t place(const struct member *member, uint32_t alignment, uint64_t 
 	return round_up(end, unit);
 }
 
+/*
+ * A struct must have been packed if a member stands where its type could not, or if its size is no
+ * multiple of its alignment. One that was packed to no effect is printed as a plain one.
+ */
 static struct layout find_layout(struct layouts *layouts, const struct btf_type *t,
 				 unsigned int depth)
 {
@@ -116,6 +121,7 @@ static uint32_t smallest_size(const struct btf_reader *btf, const struct btf_typ
 	return size;
 }
 
+/* A compiler gives an enum 4 bytes unless its values need more, and a packed one the fewest. */
 const char *layout_enum_attribute(const struct btf_reader *btf, const struct btf_type *t)
 {
 	const uint32_t smallest = smallest_size(btf, t);
