@@ -18,5 +18,5 @@ through_front() {
 	stand_in
 	DTRACE_CACHE=off DTRACE_CACHE_DEBUG=1 run -0 --separate-stderr through_front
 	equal "${lines[0]}" "no archive"
-	contains "$stderr" "running without the cache: DTRACE_CACHE turns it off"
+	contains "${stderr?}" "running without the cache: DTRACE_CACHE turns it off"
 }

@@ -61,5 +61,5 @@ stays_within() {
 
 @test "only the model opens a package, an ELF file or tracefs for a question or a verdict" {
 	includes >edges
-	equal "$(grep -E '^tools/(query/|check/|verbs/(type|find|diff) )' edges | grep -v ^tools/check/examiner/ | grep -E ' (tools/kernel/(package|tracefs|image/(inventory|module))|cache/(functions|source/(loader|object)))')" ""
+	equal "$(grep -E '^tools/(query/|check/|verbs/(type|find|diff|check) )' edges | grep -v ^tools/check/examiner/ | grep -E ' (tools/kernel/(package|tracefs|image/(inventory|module))|cache/(functions|source/(loader|object)))')" ""
 }

@@ -49,7 +49,7 @@ check() {
 	check 1 first.d --strict
 	run -0 --separate-stderr dtrace-cache diff --root root 1.0 2.0 vfs_mkdir
 	equal "$output" ""
-	contains "$stderr" "arg0 of vfs_mkdir was 'int pages' and is 'int bytes'"
+	contains "${stderr?}" "arg0 of vfs_mkdir was 'int pages' and is 'int bytes'"
 }
 
 @test "what type warns of, diff reports if it is new, and check if it is read, even on the baseline" {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Makes a command in which allocation number $FAIL_FROM fails, and all after it.
- */
+/* Makes a command in which allocation number $FAIL_FROM fails, and all after it. */
 #include <stdlib.h>
 
 #include "test/fault/inject.h"

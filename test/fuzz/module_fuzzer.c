@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Modules' files, and their inventories. Whatever piece is made of one must survive being stored.
+/*
+ * Modules' files, and their inventories. Whatever piece is made of one must survive being stored.
  */
 #include "cache/functions/maker.h"
 #include "test/fuzz/layout.h"

@@ -1,5 +1,5 @@
 # type, diff and check give one answer on each tracepoint of vmlinux, as sdt and as rawtp, and on 500
-# functions that SEED chooses. 
+# functions that SEED chooses.
 load setup
 
 WORK=$WORLD/sid/tmp/agreement
@@ -70,7 +70,9 @@ agree() {
 	type_lines "$new" >after
 	ask diff "$old" "$new"
 	lines_of diff <diff.json >differences
-	sed -nE 's/^dtrace-cache: (arg[0-9]) of (\S+) was .* counts as no change$/\2 doubtful \1/p' diff.errors >doubts
+	# What differs only doubtfully is no change for diff, which says so without the provider.
+	sed -nE 's/^dtrace-cache: (arg[0-9]) of (\S+) was .* counts as no change$/\2 doubtful \1/p' diff.errors |
+		awk 'FILENAME == "probes" { if ($1 != "sdt") kind[$2] = $1; next } { print kind[$1], $0 }' probes - >>differences
 	write_scripts
 	CAPTURED=1 run -1 in_sid sh -c 'cd /tmp/agreement; dtrace-cache check --json --root root --baseline "$1" --kernel "$2" ./*.d -- -Z >check.json' sh "$old" "$new"
 	lines_of check <"$WORK/check.json" >findings
@@ -88,9 +90,7 @@ agree() {
 	same "$(comm -13 <(having warning before) <(having warning after) | comm -23 - <(having warning differences))" ""
 	same "$(comm -23 <(having warning differences) <(having warning after))" ""
 	same "$(having changed findings)" "$(having changed differences)"
-	# What differs only doubtfully is no change for diff, which says so without the provider.
-	same "$(having doubtful findings | cut -d' ' -f2- | sort -u)" \
-		"$({ having doubtful differences && sed 's/^/function /; p; s/^function/rawtp/' doubts | having doubtful - | grep -Ff <(sed 's/$/ /' probes) || :; } | cut -d' ' -f2- | sort -u)"
+	same "$(having doubtful findings)" "$(having doubtful differences)"
 
 	measured "$1 to $2: $(cut -d' ' -f1 probes | uniq -c | xargs); check: $(sort -u findings | cut -d' ' -f3 | sort | uniq -c | xargs)"
 	measured "new warnings: $(having warning differences | wc -l); left out as namesakes: $(grep -c ' several$' exempt)"

@@ -67,10 +67,10 @@ setup_file() {
 	equal "$(comm -13 got expected | head -20)" ""
 	# A function that is spelt as before differs if it takes a typedef that does, or a type that has got a namesake.
 	{ grep '^typedef ' expected && grep -E '^(struct|union|enum) ' ambiguous; } | sed 's/^typedef //; s/ //' >types
-	comm -23 got expected | sed 's/$/ /' >more
-	measured "$(wc -l <more) more functions take such a type"
-	equal "$(grep -Ff more after | sed 's/const//g' | grep -vwFf types | head)" ""
-	(($(grep -c ^function more) == $(wc -l <more) && $(wc -l <more) < 200))
+	comm -23 got expected | sed 's/$/ /' >further
+	measured "$(wc -l <further) more functions take such a type"
+	equal "$(grep -Ff further after | sed 's/const//g' | grep -vwFf types | head)" ""
+	(($(grep -c ^function further) == $(wc -l <further) && $(wc -l <further) < 200))
 }
 
 @test "diff says that char, which is signed in 6.1, is unsigned in 6.12" {

@@ -131,8 +131,13 @@ void advise_on_probe(const struct evidence *evidence, const struct description *
 	if (here.what == NO_PROBE)
 		strbuf_printf(out, "; the %s is in %s, but cannot be traced",
 			      symbol_kind_name(here.symbol.kind), module);
-	if (here.what >= OTHER_PROBE && *here.probe && strcmp(here.probe, description->text) != 0 &&
-	    (here.what == OTHER_PROBE || is_in_view(&evidence->target, module)))
+	/*
+	 * If DTrace has not found in vmlinux what the model has, a built-in driver has lent it its
+	 * name.
+	 */
+	if (here.what == OTHER_PROBE ||
+	    (here.what == THAT_PROBE && here.symbol.kind == SYMBOL_FUNCTION &&
+	     !here.symbol.btf->base && *description->module))
 		strbuf_printf(out, "; did you mean %s?", here.probe);
 	/* A description that has the module's name in it makes that module part of the view. */
 	if (here.what >= OTHER_PROBE && !is_in_view(&evidence->target, module) &&
@@ -224,12 +229,8 @@ static void advise_on_enumerator(const struct evidence *evidence, const char *na
 	if (look_up(target, name, &found, IGNORED) != -ENOENT)
 		return;
 	strbuf_printf(out, "; the baseline, %s, has that enumerator", kernel_release(baseline));
-	if (type[strlen("enum ")])
-		strbuf_printf(out,
-			      look_up(target, type, &found, IGNORED) == -ENOENT ?
-				      " in %s, which this kernel lacks" :
-				      " in %s",
-			      type);
+	if (type[strlen("enum ")] && look_up(target, type, &found, IGNORED) == -ENOENT)
+		strbuf_printf(out, " in %s, which this kernel lacks", type);
 }
 
 /* What stands between @start and @end in DTrace's words, on the heap; or NULL. */

@@ -132,8 +132,10 @@ int compiler_open(struct compiler *out, struct error *err)
 		if (withheld_options[i].variable)
 			unsetenv(withheld_options[i].variable);
 	}
-	/* A hook calls whatever its import pointed to before. With lazy binding that is only a
-	 * stub. */
+	/*
+	 * A hook calls whatever its import pointed to before. With lazy binding that is only a
+	 * stub.
+	 */
 	runner_set_variable("LD_BIND_NOW", "1");
 	ret = launch_prepare(NULL, DTCACHE_LIBEXECDIR "/" EXAMINER_NAME, err);
 	if (!ret)

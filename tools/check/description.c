@@ -53,9 +53,9 @@ const char *description_gap(const struct description *description, const struct 
 		return gap;
 	for (size_t i = 1; i < view->parts.count; i++) {
 		const struct part *part = view->parts.items[i];
-		const bool is_seen = kernel_is_running(view->kernel) && !part->is_unloaded;
 
-		if (part->gap && !is_seen && may_be_in(description, part->name))
+		if (part->gap && !part_is_live(view->kernel, part) &&
+		    may_be_in(description, part->name))
 			return part->gap;
 	}
 	for_each(name, &view->missing) {

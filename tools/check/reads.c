@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Judges the arguments that a clause reads: their warnings, and how they differ from the
- * baseline's. */
+/*
+ * Judges the arguments that a clause reads: their warnings, and how they differ from the
+ * baseline's.
+ */
 #include "tools/check/evidence.h"
 #include "tools/query/arguments.h"
 
@@ -29,7 +31,8 @@ static void probes_free(probe_list *probes)
 	vector_free(probes);
 }
 
-/* fbt and rawfbt have the same functions, so a finding that the verdict has already does not count.
+/*
+ * fbt and rawfbt have the same functions, so a finding that the verdict has already does not count.
  */
 static void add_finding(struct reader *r, enum severity severity, char *text)
 {

@@ -119,8 +119,10 @@ static int take_arguments(struct script *script, char **extra, struct error *err
 	auto_vector word_list operands = { 0 };
 	int ret = 0;
 
-	/* It is only to compile, to list the code of each clause, and to give its errors their
-	 * tags. */
+	/*
+	 * It is only to compile, to list the code of each clause, and to give its errors their
+	 * tags.
+	 */
 	add(script, "dtrace");
 	add(script, "-eS");
 	add(script, "-xerrtags");

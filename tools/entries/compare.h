@@ -25,7 +25,8 @@ struct comparison {
 
 /*
  * Compares the types that are @btf's own. vmlinux comes first, with the parent dictionary; then its
- * modules, in any order. */
+ * modules, in any order.
+ */
 void compare_types(struct comparison *comparison, const struct btf *btf, ctf_dict_t *dict,
 		   const char *module);
 void comparison_free(struct comparison *comparison);

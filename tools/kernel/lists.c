@@ -72,7 +72,7 @@ static void take_inventory(void *arg, struct Elf *elf, const struct btf_object *
 static int read_module(struct kernel *kernel, struct part *part, struct error *err)
 {
 	const struct module_file *packaged = module_list_find(&kernel->package, part->name);
-	const bool is_in_sysfs = kernel_is_running(kernel) && !part->is_unloaded;
+	const bool is_live = part_is_live(kernel, part);
 	const struct object_visitor visitor = {
 		take_inventory, &(struct module_request){ &kernel->layout, part, err }
 	};
@@ -81,14 +81,14 @@ static int read_module(struct kernel *kernel, struct part *part, struct error *e
 	int ret;
 
 	part->state = FILE_UNREADABLE;
-	if (is_in_sysfs && !packaged)
+	if (is_live && !packaged)
 		return fail(err, ENOENT, "the file of the module %s is not installed", part->name);
 	/* If its BTF is still to be read, one unpacking serves for both. */
-	if (!is_in_sysfs)
+	if (!is_live)
 		kernel_read_part(kernel, part, &visitor);
 	if (part->state == INVENTORY_READ)
 		return part->gap_code;
-	ret = object_load(is_in_sysfs ? packaged->path : part->path, kernel->source.vmlinux.reader,
+	ret = object_load(is_live ? packaged->path : part->path, kernel->source.vmlinux.reader,
 			  &object, &why);
 	if (part->state == INVENTORY_READ)
 		return part->gap_code;
@@ -145,7 +145,7 @@ static int find_lists(struct kernel *kernel, const char *module, bool of_events,
 	int ret = 0;
 
 	*out = &kernel->shown;
-	if (kernel_is_running(kernel) && !part->is_unloaded) {
+	if (part_is_live(kernel, part)) {
 		ret = running_list_open(tracefs, kernel->context, err);
 		/* A kernel without ftrace has no list of functions, but has its events. */
 		if (ret && of_events && dtrace_has_tracefs()) {
@@ -178,10 +178,9 @@ static int read_beside(const struct functions_request *tracefs, const char *name
 }
 
 /* If the stored pieces do not serve, the kernel prints its list, which takes longer. */
-static int read_functions(struct functions_request tracefs, struct blob *out, struct error *err)
+static int read_functions(struct context silent, struct functions_request tracefs, struct blob *out,
+			  struct error *err)
 {
-	struct context silent = *tracefs.context;
-
 	silent.log = silent_log;
 	tracefs.context = &silent;
 	if (functions_get(&tracefs, out, err) == 0)
@@ -202,7 +201,7 @@ static int get_list(struct kernel *kernel, const char *module, bool of_events, c
 		if (of_events)
 			ret = read_beside(&tracefs, "available_events", list, err);
 		else
-			ret = read_functions(tracefs, list, err);
+			ret = read_functions(*kernel->context, tracefs, list, err);
 		if (ret)
 			blob_free(list);
 	}

@@ -42,7 +42,8 @@ struct traced_names {
 		   1]; /* of a tracepoint's event; DTrace has it in the place of a module */
 };
 
-/* Fills the zeroed @out, whose suffixes are to be freed. Fails if the kernel's list is not known.
+/*
+ * Fills the zeroed @out, whose suffixes are to be freed. Fails if the kernel's list is not known.
  */
 int kernel_find_traced(struct kernel *kernel, const struct symbol *symbol, struct traced_names *out,
 		       struct error *err);

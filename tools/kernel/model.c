@@ -1,13 +1,21 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/model.h"
 
-#include <stdio.h>
 #include <sys/utsname.h>
 
 #include "cache/base/reserved.h"
 #include "tools/cli/name_list.h"
 #include "tools/kernel/btf/readback.h"
 #include "tools/kernel/image/module.h"
+
+/* All kernels share one, so that what is wrong with the settings is said once. */
+static struct context context;
+static bool has_context;
+
+__attribute__((destructor)) static void free_context(void)
+{
+	context_free(&context);
+}
 
 static int check_vmlinux(struct kernel *kernel, struct error *err)
 {
@@ -45,8 +53,6 @@ static int read_vmlinux(struct kernel *kernel, struct error *err)
 
 int kernel_open(struct kernel *out, const struct options *options, struct error *err)
 {
-	static struct context context;
-	static bool has_context; /* so that what is wrong with the settings is said once */
 	struct vmlinux *vmlinux = &out->source.vmlinux;
 	struct options vmlinux_alone = *options;
 	int ret;
@@ -214,16 +220,23 @@ void kernel_read_part(struct kernel *kernel, struct part *part,
 	}
 }
 
+static bool is_vmlinux(const char *name)
+{
+	return strcmp(name, VMLINUX_NAME) == 0 || strcmp(name, PARENT_NAME) == 0;
+}
+
+/* A part starts with its name. */
+static struct part *find_module(struct kernel *kernel, const char *name)
+{
+	auto_free char *normal = xstrdup(name);
+
+	module_name_normalize(normal);
+	return vector_search(&kernel->modules, &normal, compare_strings);
+}
+
 struct part *kernel_part(struct kernel *kernel, const char *name)
 {
-	char normal[NAME_MAX + 1];
-
-	if (strcmp(name, VMLINUX_NAME) == 0 || strcmp(name, PARENT_NAME) == 0)
-		return &kernel->vmlinux;
-	snprintf(normal, sizeof(normal), "%s", name);
-	module_name_normalize(normal);
-	/* A part starts with its name. */
-	return vector_search(&kernel->modules, &(const char *){ normal }, compare_strings);
+	return is_vmlinux(name) ? &kernel->vmlinux : find_module(kernel, name);
 }
 
 struct part *kernel_loaded_part(struct kernel *kernel, const char *name)
@@ -238,14 +251,18 @@ struct part *kernel_loaded_part(struct kernel *kernel, const char *name)
 int kernel_find_part(struct kernel *kernel, const char *name, const struct part **out,
 		     struct error *err)
 {
-	const int ret = kernel_part(kernel, name) ? 0 : kernel_list(kernel, err);
-	struct part *part = kernel_part(kernel, name);
+	struct part *part;
+	int ret;
 
-	*out = part;
+	*out = &kernel->vmlinux;
+	if (is_vmlinux(name))
+		return 0;
+	if (kernel->options.given & OPTION(NO_MODULES))
+		return fail(err, ENOENT, "'%s' was not searched: --no-modules leaves it out", name);
+	ret = kernel_list(kernel, err);
 	if (ret)
 		return ret;
-	if (!part && kernel->options.given & OPTION(NO_MODULES))
-		return fail(err, ENOENT, "'%s' was not searched: --no-modules leaves it out", name);
+	*out = part = find_module(kernel, name);
 	if (!part)
 		return fail(err, ENOENT, "%s: no module '%s' with BTF%s",
 			    kernel->source.module_dir ?: kernel->source.vmlinux.path, name,

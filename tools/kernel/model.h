@@ -91,6 +91,12 @@ static inline bool kernel_is_running(const struct kernel *kernel)
 	return kernel->source.vmlinux.running;
 }
 
+/* True if the running kernel has loaded @part, and so shows its probes itself. */
+static inline bool part_is_live(const struct kernel *kernel, const struct part *part)
+{
+	return kernel_is_running(kernel) && !part->is_unloaded;
+}
+
 /* Empty if the source does not say. */
 static inline const char *kernel_release(const struct kernel *kernel)
 {

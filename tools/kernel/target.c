@@ -74,18 +74,32 @@ int target_open_source(const struct options *options, struct source *source, str
 	return 0;
 }
 
+int target_list_installed(const struct options *options, name_list *releases, name_list *nameless,
+			  struct error *err)
+{
+	cleanup(installed_free) struct installed installed = { 0 };
+	const int ret = installed_scan(&installed, options->root, err);
+
+	if (ret)
+		return ret;
+	installed_releases(&installed, releases);
+	for_each(image, &installed.images) {
+		if (nameless && !*image->release)
+			name_list_add(nameless, image->path);
+	}
+	return 0;
+}
+
 int target_for_each_installed(const struct options *options,
 			      int (*run)(const struct options *options, void *arg), void *arg)
 {
-	cleanup(installed_free) struct installed installed = { 0 };
-	auto_vector release_list releases = { 0 };
+	cleanup(name_list_free) name_list releases = { 0 };
 	struct options one = *options;
 	int status = EXIT_SUCCESS;
 	struct error err;
 
-	if (installed_scan(&installed, options->root, &err))
+	if (target_list_installed(options, &releases, NULL, &err))
 		return complain("%s", err.text);
-	installed_releases(&installed, &releases);
 	/* Our package runs the hook for whatever is there, and an image may have no kernel. */
 	if (!releases.count && !(options->given & OPTION(HOOK)))
 		return complain("%s: no kernel is installed here; name another root with --root",

@@ -106,8 +106,10 @@ int kernel_open_for_views(struct kernel *out, struct options options, const char
 			return 0;
 		return open_running(out, options, err);
 	}
-	/* Without tracefs, its package knows more of the running kernel than the kernel itself
-	 * tells. */
+	/*
+	 * Without tracefs, its package knows more of the running kernel than the kernel itself
+	 * tells.
+	 */
 	for (size_t i = is_this_system; i < ARRAY_SIZE(roots) && !dtrace_has_tracefs(); i++) {
 		auto_free char *modules = installed_find_in_tree(roots[i], system.release, "");
 
@@ -142,7 +144,7 @@ static void read_module(void *arg, size_t i)
 	const struct view *view = arg;
 	struct part *part = view->parts.items[i];
 
-	if (!kernel_is_running(view->kernel) || part->is_unloaded)
+	if (!part_is_live(view->kernel, part))
 		part_read_inventory(view->kernel, part);
 	kernel_read_part(view->kernel, part, NULL);
 }
@@ -161,7 +163,7 @@ static int add_modules(struct view *view, const name_list *names, struct error *
 			const struct part *part = view->parts.items[done];
 			auto_free char *needed = xstrdup(part->inventory.depends ?: "");
 
-			if (part->state == FILE_UNREADABLE)
+			if (part->state == FILE_UNREADABLE && !part_is_live(view->kernel, part))
 				return fail(err, -part->gap_code, "%s", part->gap);
 			for (char *rest = needed; rest;)
 				add_module(view, strsep(&rest, ","));

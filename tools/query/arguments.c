@@ -127,7 +127,7 @@ void fields_compare(const struct probe *old, const struct probe *new, field_chan
 {
 	for_each(was, &old->arguments) {
 		if (!find_partner(was, new))
-			xpush(out, (struct field_change){ was, NULL, FIELD_REMOVED });
+			xpush(out, (struct field_change){ was, was, NULL, FIELD_REMOVED });
 	}
 	for_each(is, &new->arguments) {
 		const struct argument *was = find_partner(is, old);
@@ -138,6 +138,6 @@ void fields_compare(const struct probe *old, const struct probe *new, field_chan
 		if (was && is_retyped(was->field, is->field))
 			changes |= FIELD_RETYPED;
 		if (changes)
-			xpush(out, (struct field_change){ was, is, changes });
+			xpush(out, (struct field_change){ is, was, is, changes });
 	}
 }

@@ -49,6 +49,7 @@ enum {
 };
 
 struct field_change {
+	const struct argument *either;	  /* the new one, if there is one */
 	const struct argument *old, *new; /* one is NULL if it was added or removed */
 	unsigned int changes;
 };

@@ -5,7 +5,6 @@
 #include "cache/base/file.h"
 #include "tools/check/batch.h"
 #include "tools/cli/output.h"
-#include "tools/kernel/package/installed.h"
 #include "tools/verbs/verbs.h"
 
 #define EXIT_NOT_JUDGED 3
@@ -21,8 +20,7 @@ struct run {
 	char *cache_dir;
 	struct utsname system;
 	VECTOR(struct script) scripts;
-	struct installed installed;
-	release_list releases;
+	name_list releases, nameless;
 	struct kernel baseline;
 	bool has_baseline;
 	struct error why_no_baseline;
@@ -53,36 +51,27 @@ static void load_scripts(struct run *run)
 	}
 }
 
-/* Such an image has no release under which its trouble could be told. */
-static void report_nameless_images(struct run *run)
-{
-	for_each(image, &run->installed.images) {
-		if (*image->release)
-			continue;
-		complain("%s: is not checked, since its release cannot be read; leave it out with "
-			 "--kernel",
-			 image->path);
-		run->has_trouble = true;
-	}
-}
-
 static int list_releases(struct run *run, struct error *err)
 {
 	const struct options *options = run->options;
-	const int ret =
-		options->kernels.count ? 0 : installed_scan(&run->installed, options->root, err);
+	const int ret = options->kernels.count ?
+				0 :
+				target_list_installed(options, &run->releases, &run->nameless, err);
 
 	if (ret)
 		return ret;
 	for_each(release, &options->kernels)
-		xpush(&run->releases, *release);
-	installed_releases(&run->installed, &run->releases);
-	report_nameless_images(run);
+		name_list_add(&run->releases, *release);
+	/* Such an image has no release under which its trouble could be told. */
+	for_each(path, &run->nameless)
+		run->has_trouble = complain("%s: is not checked, since its release cannot be read; "
+					    "leave it out with --kernel",
+					    *path);
 	if (!run->releases.count && options->given & OPTION(ROOT))
 		return fail(err, ENOENT, "%s: no kernel is installed here", options->root);
 	/* A container or a virtual machine may have no image of its kernel. */
 	if (!run->releases.count)
-		xpush(&run->releases, RUNNING);
+		name_list_add(&run->releases, RUNNING);
 	return 0;
 }
 
@@ -98,9 +87,9 @@ static int open_baseline(struct run *run, struct error *err)
 	    kernel_open_for_views(&run->baseline, options, release, IGNORED) == 0)
 		ret = 0;
 	run->has_baseline = !ret;
-	return ret && options.baseline ?
-		       fail(err, -ret, "the baseline: %s", run->why_no_baseline.text) :
-		       0;
+	if (ret && options.baseline)
+		return fail(err, -ret, "the baseline: %s", run->why_no_baseline.text);
+	return 0;
 }
 
 static int start(struct run *run, struct error *err)

@@ -75,6 +75,7 @@ static int show(const struct difference *d, void *arg)
 
 static int compare_events(struct run *run, const struct event_name *name, struct error *err)
 {
+	static const struct probe none;
 	cleanup(probe_free) struct probe old = { 0 }, new = { 0 };
 	const int in_old = event_find(&run->old, name, &old, NULL, err);
 	const struct kernel *without = in_old ? &run->new : &run->old;
@@ -91,7 +92,7 @@ static int compare_events(struct run *run, const struct event_name *name, struct
 		return fail(err, ENOENT, "%s cannot be compared: the other side has no modules",
 			    name->name);
 	run->differs |=
-		event_changes_show(in_old ? &old : NULL, in_new ? &new : NULL, run->results);
+		event_changes_show(in_old ? &old : &none, in_new ? &new : &none, run->results);
 	return 0;
 }
 

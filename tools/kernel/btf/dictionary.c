@@ -54,8 +54,10 @@ static void put_head(struct translation *t, uint32_t name, uint32_t info, uint32
 	xpush(&t->words, size_or_type);
 }
 
-/* A member is its name, offset and type. In a struct of 512 MiB or more, the offset's low word
- * follows. */
+/*
+ * A member is its name, offset and type. In a struct of 512 MiB or more, the offset's low word
+ * follows.
+ */
 static void put_composite(struct translation *t, uint32_t name, uint32_t kind, uint32_t count,
 			  uint32_t size)
 {

@@ -33,7 +33,7 @@ static int read_sites(const struct memory *memory, const struct kallsyms *symbol
 	return 0;
 }
 
-/* Such a kernel has the text with which it prints them. */
+/* Since b39181f7c690 x86-64 does. Such a kernel has the text with which it prints them. */
 static bool marks_weak_functions(const struct memory *memory)
 {
 	const size_t length = strlen(INVALID_FUNCTION_PREFIX) - strlen("_");

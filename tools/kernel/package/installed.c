@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "tools/cli/allocate.h"
 #include "tools/kernel/package/root.h"
 #include "tools/kernel/package/tree.h"
 #include "tools/kernel/package/unwrap.h"
@@ -165,18 +164,15 @@ static int compare_releases(const void *left, const void *right)
 	return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-void installed_releases(struct installed *installed, release_list *out)
+void installed_releases(struct installed *installed, name_list *out)
 {
 	for_each(image, &installed->images) {
-		const char *release = image->release;
-
 		if (!image->release_is_confirmed)
 			read_once(image);
-		if (!*release || vector_search(out, &release, compare_releases))
-			continue;
-		xpush(out, release);
-		vector_sort(out, compare_releases);
+		if (*image->release)
+			name_list_add(out, image->release);
 	}
+	vector_sort(out, compare_releases);
 }
 
 char *installed_find_in_tree(const char *root, const char *release, const char *name)
@@ -226,7 +222,7 @@ bool installed_may_have(struct installed *installed, const struct key *key, cons
 static int unknown_release(struct installed *installed, const char *release, struct error *err)
 {
 	const char *user_note = installed->incomplete ? " where this user may look" : "";
-	auto_vector release_list releases = { 0 };
+	cleanup(name_list_free) name_list releases = { 0 };
 	auto_blob struct blob found = { 0 };
 
 	installed_releases(installed, &releases);

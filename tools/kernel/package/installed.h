@@ -11,6 +11,7 @@
 #pragma once
 
 #include "cache/source/source.h"
+#include "tools/cli/name_list.h"
 
 struct installed_image {
 	char *path;
@@ -30,14 +31,12 @@ struct installed {
 	VECTOR(struct installed_image) images; /* those that say their release come first */
 };
 
-typedef VECTOR(const char *) release_list;
-
 /* @root must outlive @out, which is to be freed in any case. */
 int installed_scan(struct installed *out, const char *root, struct error *err);
 void installed_free(struct installed *installed);
 
-/* Each release once, in order of version. The names are those of @installed. */
-void installed_releases(struct installed *installed, release_list *out);
+/* Adds each release once to the empty @out, in order of version. */
+void installed_releases(struct installed *installed, name_list *out);
 
 /* False only if it is sure that no installed kernel has @key. @release may be empty. */
 bool installed_may_have(struct installed *installed, const struct key *key, const char *release);

@@ -77,7 +77,7 @@ static const char *out_of_reach(int position)
 
 static void print_field(const struct field_change *change)
 {
-	const struct argument *was = change->old, *is = change->new, *either = is ? is : was;
+	const struct argument *was = change->old, *is = change->new, *either = change->either;
 
 	if (!was || !is)
 		print_line("    %-8s %s: %s, as arg%d%s", is ? "added" : "removed", either->name,
@@ -118,7 +118,7 @@ static void event_to_json(json_object *to, const struct probe *probe, const char
 	for_each(field, fields) {
 		json_object *object = json_add_object(members, NULL);
 
-		member_changes_to_json(object, (field->new ?: field->old)->name, field->changes);
+		member_changes_to_json(object, field->either->name, field->changes);
 		field_to_json(object, "old", field->old);
 		field_to_json(object, "new", field->new);
 	}
@@ -126,12 +126,13 @@ static void event_to_json(json_object *to, const struct probe *probe, const char
 
 bool event_changes_show(const struct probe *old, const struct probe *new, json_object *results)
 {
-	const struct probe *either = new ? new : old;
-	const char *verdict = old ? "removed" : "added";
+	const bool has_old = old->symbol.name, has_new = new->symbol.name;
+	const struct probe *either = has_new ? new : old;
+	const char *verdict = has_old ? "removed" : "added";
 	auto_vector argument_changes arguments = { 0 };
 	auto_vector field_changes fields = { 0 };
 
-	if (old && new) {
+	if (has_old && has_new) {
 		verdict = "changed";
 		fields_compare(old, new, &fields);
 		if (!arguments_compare(old, new, &arguments) && !fields.count) {

@@ -13,7 +13,7 @@ void argument_changes_to_json(const argument_changes *changes, json_object *to);
 void argument_changes_note_doubts(const char *name, const argument_changes *changes);
 
 /*
- * Compares two sdt or syscall probes, of which one is NULL if its kernel lacks it. Prints what
+ * Compares two sdt or syscall probes, of which one is zeroed if its kernel lacks it. Prints what
  * differs, or adds it to @results if that is not NULL. Returns whether anything does.
  */
 bool event_changes_show(const struct probe *old, const struct probe *new, json_object *results);

@@ -287,7 +287,8 @@ static void declare(struct printer *p, const struct row *row, const char *prefix
 		print_body(p, row);
 }
 
-/* A pointer to a type, or an array of it, is only named: its members are those of another question.
+/*
+ * A pointer to a type, or an array of it, is only named: its members are those of another question.
  */
 static void print_type(struct printer *p, const struct answer *answer, const struct row *row)
 {
