@@ -405,6 +405,16 @@ fill_disk() {
 	((nth > 200))
 }
 
+@test "if memory runs out while the front is tried, the front is taken out" {
+	make_root /near
+	for nth in $(seq 1 "${ALLOCATION_STEP:-29}" 5000); do
+		! FAIL_ONCE=1 FAIL_FROM=$nth "$BUILD/dtrace-cache-failing" enable --root root >said 2>&1 || dtrace-cache disable --root root
+		[[ $(first) == /system/* ]] || equal "$nth: $(<said)" "$nth: the front is not first"
+		! grep -q 'could not be tried' said || return 0
+	done
+	false
+}
+
 @test "a disable that is killed never leaves the front in the cache without its links" {
 	make_root /near
 	for when in unlink:when={1..5} unlinkat:when={1,2} rmdir:when=1; do

@@ -319,7 +319,7 @@ typedef struct {
 @test "for one of DTrace's own probes, it points to dtrace -lv" {
 	for name in io:::start sched:::on-cpu proc:vmlinux::exec BEGIN tick-1s; do
 		run -1 dtrace-cache type --btf btf $name
-		contains "$output" "the kernel does not know $name: DTrace makes such probes itself, and 'dtrace -lv -n' shows"
+		contains "$output" "the kernel does not know $name: DTrace makes such probes itself, and 'dtrace -lv -n $name' shows"
 	done
 	run -1 dtrace-cache type --btf btf sched:sched_switch
 	lacks "$output" "dtrace -lv"

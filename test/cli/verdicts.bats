@@ -71,7 +71,7 @@ check() {
 
 @test "a hint on a probe says what the model knows, or is not given" {
 	kernel 1.0 <<<'int f2(void) { return 0; } int f3(void) { return 0; }'
-	kernel 2.0 s/Tf2/Tg2/ <<<'int f3(void) { return 0; }'
+	kernel 2.0 s/Tf2/Tg2/ <<<'int f3(void) { return 0; } int vfs_read(void) { return 0; }'
 	check 1 missing.d
 	depends="it is in the module extra, which is not loaded now: name that module with #pragma D depends_on module extra"
 	equal "$(sed -n 's/.* the probe //p' <<<"$output")" "fbt::f3:entry matches nothing; the function is in vmlinux, but cannot be traced
@@ -80,6 +80,8 @@ f*::in_module: matches nothing; $depends
 fbt:other:in_module:entry matches nothing; did you mean fbt:extra:in_module:entry?
 fbt::in_mod*:return matches nothing; $depends
 fbt::nowhere:entry matches nothing
+fbt:extr?:in_module:entry matches nothing; did you mean fbt:extra:in_module:entry?
+fbt::vfs_raed:entry matches nothing; did you mean 'vfs_read'?
 io:::strat matches nothing; DTrace makes such probes itself, and 'dtrace -lv -P io' lists them"
 }
 
@@ -87,9 +89,9 @@ io:::strat matches nothing; DTrace makes such probes itself, and 'dtrace -lv -P 
 	kernel 1.0 <<<'enum sight { NEVER_SEEN } sight;'
 	kernel 2.0 <<<'struct udphdr { int len; } header;'
 	check 1 sizeof.d
-	contains "$output" "(the cache refuses this, where DTrace alone would take the size -1); this kernel has no 'struct udphr'; did you mean 'struct udphdr'?"
+	contains "$output" "(the cache refuses this, where DTrace alone would take the size -1); vmlinux has no 'struct udphr'; did you mean 'struct udphdr'?"
 	check 1 enumerator.d
-	contains "$output" "the baseline, 1.0, has that enumerator in enum sight, which this kernel lacks"
+	contains "$output" "the baseline, 1.0, has that enumerator in enum sight, which vmlinux lacks"
 	check 1 enumerator.d --baseline 2.0
 	lacks "$output" baseline
 }
@@ -118,4 +120,16 @@ io:::strat matches nothing; DTrace makes such probes itself, and 'dtrace -lv -P 
 	export TMPDIR=$PWD PATH=$PWD/bin:$PATH
 	sweep_memory 2 "${ALLOCATION_STEP:-23}" check --root root --baseline 1.0 --kernel 2.0 first.d
 	equal "$status: $output" "1: $expected"
+}
+
+@test "one failed allocation gives the right verdict, or none" {
+	kernel 2.0 <<<'int vfs_mkdir(int n) { return 0; }'
+	check 1 missing.d --baseline 2.0
+	expected=$output
+	export TMPDIR=$PWD PATH=$PWD/bin:$PATH
+	for nth in $(seq 1 "${ALLOCATION_STEP:-13}" 600); do
+		status=0
+		output=$(FAIL_ONCE=1 FAIL_FROM=$nth "$BUILD/dtrace-cache-failing" check --root root --baseline 2.0 missing.d 2>&1) || status=$?
+		[[ $status == 2 && $output == *memory* ]] || equal "$nth: $status: $output" "$nth: 1: $expected"
+	done
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Makes a command in which allocation number $FAIL_FROM fails, and all after it. */
+/*
+ * Makes a command in which allocation number $FAIL_FROM fails. So do all after it, unless
+ * $FAIL_ONCE is set.
+ */
 #include <stdlib.h>
 
 #include "test/fault/inject.h"
@@ -9,5 +12,6 @@ __attribute__((constructor)) static void start_failing(void)
 	const char *nth = getenv("FAIL_FROM");
 
 	if (nth)
-		inject_start(CALL_ALLOCATE, FAULT_FOR_GOOD, strtoul(nth, NULL, 10));
+		inject_start(CALL_ALLOCATE, getenv("FAIL_ONCE") ? FAULT_ONCE : FAULT_FOR_GOOD,
+			     strtoul(nth, NULL, 10));
 }

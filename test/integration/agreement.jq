@@ -25,7 +25,7 @@ def of_check: (.scripts // [.])[].kernels[0] |
 	(.errors[] | .severity = "changed"), (.warnings[] | .severity = "doubtful"), .not_judged[] |
 	.severity as $severity | .message |
 	(capture("^the probe (?<p>\\S+) matches nothing") | "\(.p | subject) absent") //
-	(capture("^arg\\d of (?<p>\\S+) may not give its value: (?<w>.*)") | "\(.p | subject) warning \(.w)") //
+	(capture("^(a cast of )?arg\\d of (?<p>\\S+) may not give its value: (?<w>.*)") | "\(.p | subject) warning \(.w)") //
 	(capture("^(?<a>arg\\d) of (?<p>\\S+) is ") | "\(.p | subject) \($severity) \(if .p | endswith(":return") then "result" else .a end)") //
 	(capture("^the arguments of (?<p>\\S+), since there is none to compare") | "\(.p | subject) added") //
 	(capture("^the arguments of (?<p>\\S+), since it has no prototype") | "\(.p | subject) unknown") //

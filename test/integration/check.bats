@@ -180,7 +180,7 @@ verdicts() {
 		probe sdt:::block_io_start { trace(args[0]); }
 		probe ::block_io_start {}
 		probe rawtp:net::kfree_skb {}
-		probe syscall::mseal:entry {}
+		probe syscall::msea*:entry {}
 		probe fbt::rds_sendmsg:entry {}
 		probe nobody:::foo {}
 		warning #pragma D option zdefs\nfbt::no_such:entry {}
@@ -202,7 +202,7 @@ verdicts() {
 }
 
 @test "the module that has a probe is named however the description is spelt, and that advice works" {
-	descriptions=(fbt::rds_sendmsg:entry rds_sendmsg:return ::rds_sendmsg: 'f*::rds_sendm*:entry' 'rawfbt:rd?:rds_sendmsg:entry')
+	descriptions=(fbt::rds_sendmsg:entry rds_sendmsg:return ::rds_sendmsg: 'f*::rds_sendm*:entry' 'rawfbt:rd*:rds_sendmsg:entry')
 	printf 'probe %s {}\n' "${descriptions[@]}" | verdicts
 	equal "$(jq -r '.scripts[].kernels[0].errors[].message' all.json | grep -c 'depends_on module rds$')" ${#descriptions[@]}
 	printf 'fits #pragma D depends_on module rds\\n%s {}\n' "${descriptions[@]}" | verdicts
@@ -214,16 +214,49 @@ verdicts() {
 	equal "$(grep -c 'depends_on module nfsv4$' <<<"$output")" 2
 }
 
+@test "a description that a hint offers does match, and can start" {
+	descriptions=('fbt:dm-crypt:crypt_m*:entry' fbt:kvm-intel::return 'fbt::finish_task_sw*:entry' 'fbt::*.isra.0:entry' 'fbt::vfs_rea?:entry'
+		'fbt:rd?:rds_sendmsg:entry' fbt:xfs:seq_printf:entry syscall:linux:read:entry sdt:wrong::sched_switch)
+	printf 'probe %s {}\n' "${descriptions[@]}" | verdicts --root /kernels/6.1
+	jq -r '.scripts[].kernels[0].errors[].message' all.json | sed 's/.*; did you mean \(.*\)?$/\1/' >offered
+	equal "$(xargs <offered)" "fbt:dm_crypt:crypt_m*:entry fbt:kvm_intel::return rawfbt::finish_task_sw*:entry rawfbt::*.isra.0:entry\
+ fbt::vfs_read:entry fbt:rds:rds_sendmsg:entry rawfbt::seq_printf:entry syscall::read:entry sdt:sched::sched_switch"
+	sed 's/.*/& {}/' offered >"$WORK/a.d"
+	in_work 0 'dtrace-cache check --root /kernels/6.1 a.d'
+}
+
+@test "a hint is about the module and the enum that the script means" {
+	verdicts <<-'EOT'
+		probe fbt:xfs:init_module:entry {}
+		probe syscall::stat:entry {}
+		compile enum own { A }; BEGIN { trace((enum own)curthread->cpus_mask); }
+		compile BEGIN { trace(sizeof(union task_struct)); }
+	EOT
+	for words in "the function is in xfs, but" "did you mean 'newstat'?" "there is the struct task_struct"; do
+		contains "$output" "$words"
+	done
+	lacks "$output" "has no 'enum own'"
+}
+
+@test "a function that a description matches for both fbt and rawfbt counts once" {
+	check 1 'fbt::vfs_*:entry { trace(arg0); }'
+	count=$(grep -o '[0-9]* more such changes' <<<"$output")
+	check 1 '::vfs_*:entry { trace(arg0); }'
+	contains "$output" " $count"
+}
+
 @test "a hint says what only the baseline has, and which type is missing" {
 	verdicts --root both --kernel "$(release_of 6.1)" --baseline "$(release_of 6.12)" <<-'EOT'
 		probe fbt::do_mseal:entry, sdt:::block_io_start, syscall::mseal:entry {}
 		compile BEGIN { trace(SK_RST_REASON_NO_SOCKET); }
-		compile BEGIN { trace((enum sk_rst_reason)1); }
+		compile BEGIN { trace((enum sk_rst_reason)arg0); }
+		compile enum sk_rst_reason r; BEGIN { r = 1; }
 		compile BEGIN { trace(sizeof(struct iphdr) + sizeof(struct udphr)); }
 		compile BEGIN { trace(((struct rds_message *)0)->m_flags); }
 	EOT
 	equal "$(grep -c "matches nothing; the baseline, $(release_of 6.12), has that probe" <<<"$output")" 3
-	for words in "that enumerator in enum sk_rst_reason, which this kernel lacks" "no 'enum sk_rst_reason', but the baseline" \
+	equal "$(grep -c "no 'enum sk_rst_reason', but the baseline" <<<"$output")" 2
+	for words in "that enumerator in enum sk_rst_reason, which this kernel lacks" \
 		"no 'struct udphr'; did you mean 'struct udphdr'?" 'write struct rds`rds_message'; do
 		contains "$output" "$words"
 	done

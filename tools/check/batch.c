@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/batch.h"
 
-/* One script while it is checked. Its evidence has no script while the place is free. */
+/* One script while it is checked. Its evidence has no script before and after that. */
 struct job {
 	struct evidence evidence;
 	name_list named; /* the modules that the script names */
@@ -79,35 +79,28 @@ static void job_handle_exit(struct job *job, const struct batch *batch, const st
 	if (!ret && evidence->target.parts.count > compiled_with) {
 		compilation_free(&evidence->compilation);
 		job_start(job, batch, stage);
-	} else {
-		job_end(job, ret ? ret : judge(job, batch, &err), &err);
+	} else if (ret) {
+		job_end(job, ret, &err);
 	}
 }
 
-static void run_jobs(const struct batch *batch, const struct stage *stage, struct job *jobs,
-		     size_t count)
+static struct job *job_of(struct child *dtrace)
+{
+	return (struct job *)((char *)dtrace - offsetof(struct job, evidence.compilation.dtrace));
+}
+
+static void run_jobs(const struct batch *batch, const struct stage *stage, struct job *jobs)
 {
 	struct workspace *workspace = &batch->compiler->workspace;
-	size_t next = 0;
 
-	for (;;) {
-		const struct child *ended;
-
-		for (struct job *job = jobs; job < jobs + count; job++) {
-			for (; !job->evidence.script && next < batch->count; next++) {
-				job->evidence.script = &batch->scripts[next];
-				job->evidence.verdict = &batch->verdicts[next];
-				job_start(job, batch, stage);
-			}
-		}
-		if (!workspace->children.count)
-			return;
-		ended = workspace_wait(workspace);
-		for (struct job *job = jobs; job < jobs + count; job++) {
-			if (&job->evidence.compilation.dtrace == ended) {
-				job_handle_exit(job, batch, stage);
-				break;
-			}
+	for (size_t next = 0; next < batch->count || workspace->children.count;) {
+		if (next < batch->count &&
+		    workspace->children.count < batch->kernel->options.jobs) {
+			jobs[next].evidence.script = &batch->scripts[next];
+			jobs[next].evidence.verdict = &batch->verdicts[next];
+			job_start(&jobs[next++], batch, stage);
+		} else {
+			job_handle_exit(job_of(workspace_wait(workspace)), batch, stage);
 		}
 	}
 }
@@ -115,9 +108,7 @@ static void run_jobs(const struct batch *batch, const struct stage *stage, struc
 int batch_run(const struct batch *batch, struct error *err)
 {
 	struct kernel *kernel = batch->kernel;
-	const size_t count =
-		kernel->options.jobs < batch->count ? kernel->options.jobs : batch->count;
-	auto_free struct job *jobs = xcalloc(count, sizeof(*jobs));
+	auto_free struct job *jobs = xcalloc(batch->count, sizeof(*jobs));
 	cleanup(view_close) struct view common = { 0 };
 	struct stage stage = { .cache_dir = batch->cache_dir };
 	int ret;
@@ -138,8 +129,13 @@ int batch_run(const struct batch *batch, struct error *err)
 	if (!ret)
 		ret = stage_open(&stage, &common, &batch->compiler->workspace, err);
 	if (!ret)
-		run_jobs(batch, &stage, jobs, count);
+		run_jobs(batch, &stage, jobs);
 	free(stage.dir);
 	workspace_close(&batch->compiler->workspace);
+	/* So may a hint, which searches all modules. */
+	for (struct job *job = jobs; job < jobs + batch->count; job++) {
+		if (job->evidence.script)
+			job_end(job, judge(job, batch, err), err);
+	}
 	return ret;
 }

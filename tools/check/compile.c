@@ -28,8 +28,6 @@ const struct note *compilation_find(const struct compilation *compilation, enum 
 void compilation_free(struct compilation *compilation)
 {
 	child_free(&compilation->dtrace);
-	if (compilation->dir)
-		workspace_remove_directory(compilation->dir);
 	free(compilation->dir);
 	blob_free(&compilation->noted);
 	vector_free(&compilation->notes);
@@ -69,6 +67,7 @@ static int read_results(struct compilation *compilation, struct error *err)
 
 	if (!ret)
 		ret = file_load(path, LIMIT_UNPACKED_SIZE, noted, err);
+	workspace_remove_directory(compilation->dir);
 	xprintf(noted, "%s", "");
 	for (size_t at = 0, length; !ret && at < noted->size; at += length + 1) {
 		const char *text = (const char *)noted->data + at;
@@ -148,7 +147,6 @@ int compiler_open(struct compiler *out, struct error *err)
 		workspace_wait(&out->workspace);
 		ret = read_results(&version, err);
 	}
-	free(take_ptr(version.dir));
 	workspace_close(&out->workspace);
 	if (ret || compilation_find(&version, NOTE_PRESENT, NULL, OF_EITHER))
 		return ret;

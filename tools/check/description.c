@@ -12,6 +12,7 @@ static const char *next_field(char **rest)
 void description_split(const char *text, struct description *out)
 {
 	char *rest = out->fields;
+	bool is_of_call;
 
 	snprintf(out->fields, sizeof(out->fields), "%s", text);
 	out->text = text;
@@ -19,9 +20,10 @@ void description_split(const char *text, struct description *out)
 	out->module = next_field(&rest);
 	out->function = next_field(&rest);
 	out->name = rest ? rest : "";
-	out->has_functions =
-		(field_matches(out->provider, "fbt") || field_matches(out->provider, "rawfbt")) &&
-		(field_matches(out->name, "entry") || field_matches(out->name, "return"));
+	is_of_call = field_matches(out->name, "entry") || field_matches(out->name, "return");
+	out->has_functions = is_of_call && (field_matches(out->provider, "fbt") ||
+					    field_matches(out->provider, "rawfbt"));
+	out->has_syscalls = is_of_call && field_matches(out->provider, "syscall");
 	out->has_tracepoints =
 		(field_matches(out->provider, "sdt") || field_matches(out->provider, "rawtp")) &&
 		field_matches(out->function, "");

@@ -6,7 +6,7 @@
 
 struct description {
 	const char *text, *provider, *module, *function, *name;
-	bool has_functions, has_tracepoints; /* it may match the probes of those */
+	bool has_functions, has_syscalls, has_tracepoints; /* it may match the probes of those */
 	char fields[PATH_MAX];
 };
 

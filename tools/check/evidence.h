@@ -41,7 +41,10 @@ int judge_members(const struct evidence *evidence, struct error *err);
 int follow_member(const struct view *view, const char *text, struct destination *out,
 		  struct error *err);
 
-/* advice.c: what the model can add to DTrace's error, such as "; did you mean 'a'?"; or nothing. */
+/*
+ * probe_advice.c and advice.c: what the model can add to DTrace's error, such as "; did you mean
+ * 'a'?"; or nothing.
+ */
 void advise_on_probe(const struct evidence *evidence, const struct description *description,
 		     struct strbuf *out);
 void advise_on_error(const struct evidence *evidence, struct strbuf *out);

@@ -31,9 +31,6 @@ static void probes_free(probe_list *probes)
 	vector_free(probes);
 }
 
-/*
- * fbt and rawfbt have the same functions, so a finding that the verdict has already does not count.
- */
 static void add_finding(struct reader *r, enum severity severity, char *text)
 {
 	if (!verdict_find(r->evidence->verdict, text) && ++r->counts[severity] <= MOST_FINDINGS)
@@ -101,8 +98,9 @@ static void judge_reads(struct reader *r, const probe_list *olds, const struct p
 		if (olds->count)
 			compare_argument(r, olds, new, position, number);
 		if (argument && argument->warning)
-			add(r, FINDING_WARNING, "arg%d of %s may not give its value: %s", number,
-			    r->label, argument->warning);
+			add(r, FINDING_WARNING, "%sarg%d of %s may not give its value: %s",
+			    argument->is_in_reach ? "a cast of " : "", number, r->label,
+			    argument->warning);
 	}
 }
 
@@ -169,17 +167,31 @@ static bool take_match(struct reader *r, const char *text)
 	return match->has_tracepoints;
 }
 
+/* fbt and rawfbt have the same functions, and each is to count once. */
+static int compare_probes(const void *a, const void *b)
+{
+	const char *const *left = a, *const *right = b;
+
+	return strcmp(*left + (starts_with(*left, "rawfbt:") ? strlen("raw") : 0),
+		      *right + (starts_with(*right, "rawfbt:") ? strlen("raw") : 0));
+}
+
 void judge_arguments(const struct evidence *evidence, const struct clause *clause)
 {
 	static const char *const counted[] = { "changes", "warnings", "probes" };
 	const struct description *description = &clause->description;
 	const char *gap = description_gap(description, &evidence->target);
 	struct reader r = { evidence, .clause = clause };
+	auto_vector VECTOR(const char *) matches = { 0 };
 	bool has_any = false, may_have_more = false;
 
 	for (const struct note *note = clause->matches;
-	     clause->arguments_read && note < clause->end; note++) {
-		if (!take_match(&r, note->text))
+	     clause->arguments_read && note < clause->end; note++)
+		xpush(&matches, note->text);
+	vector_sort(&matches, compare_probes);
+	for_each(match, &matches) {
+		if ((match > matches.items && compare_probes(match - 1, match) == 0) ||
+		    !take_match(&r, *match))
 			continue;
 		judge_probe(&r);
 		has_any = true;

@@ -8,10 +8,16 @@
 
 int status_of_trouble = EXIT_FAILURE;
 
+/* An undo may have to allocate a little, so this much is set aside for it. */
+#define RESERVE_SIZE (1 << 20)
+
 static struct undo *latest;
+static void *reserve;
 
 void undo_add(struct undo *undo)
 {
+	if (!reserve)
+		reserve = xcalloc(1, RESERVE_SIZE);
 	undo->earlier = latest;
 	latest = undo;
 }
@@ -32,6 +38,7 @@ void out_of_memory(void)
 	static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 	pthread_mutex_lock(&mutex);
+	free(take_ptr(reserve));
 	while (latest) {
 		const struct undo *undo = latest;
 

@@ -11,6 +11,8 @@
  */
 #pragma once
 
+#include <errno.h>
+
 #include "cache/base/blob.h"
 #include "cache/base/vector.h"
 
@@ -36,6 +38,16 @@ static inline void *allocated(void *pointer)
 	if (!pointer)
 		out_of_memory();
 	return pointer;
+}
+
+/*
+ * For a failure that would otherwise pass for a fault of the input. libelf and libbpf tell of their
+ * own allocations only through errno, which must have been 0 before the call that gave @status.
+ */
+static inline void end_if_out_of_memory(int status)
+{
+	if (status == -ENOMEM || (status && errno == ENOMEM))
+		out_of_memory();
 }
 
 #define xpush(vector, ...) (vector_push(vector, __VA_ARGS__) ? out_of_memory() : (void)0)

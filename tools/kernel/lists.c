@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/lists.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "cache/base/file.h"
 #include "cache/base/limits.h"
+#include "cache/base/reserved.h"
 #include "cache/base/text.h"
 #include "tools/kernel/package/installed.h"
 #include "tools/kernel/package/running_list.h"
@@ -105,8 +107,10 @@ void part_read_inventory(struct kernel *kernel, struct part *part)
 	if (part->state != INVENTORY_UNREAD)
 		return;
 	part->state = INVENTORY_READ;
+	errno = 0;
 	part->gap_code = part == &kernel->vmlinux ? read_image(kernel, &err) :
 						    read_module(kernel, part, &err);
+	end_if_out_of_memory(part->gap_code);
 	if (part->gap_code)
 		part->gap = xstrdup(err.text);
 }
@@ -254,22 +258,79 @@ static void find_function(const char *text, const struct symbol *symbol, struct 
 	}
 }
 
+/* DTrace makes no probes of these, though the kernel lists them. */
+static bool is_passed_over(const char *function)
+{
+	return starts_with(function, "__traceiter_") || starts_with(function, "__probestub_");
+}
+
 int kernel_find_traced(struct kernel *kernel, const struct symbol *symbol, struct traced_names *out,
 		       struct error *err)
 {
+	char group[NAME_MAX + 1];
 	const char *text;
 	const int ret =
 		get_list(kernel, symbol->module, symbol->kind == SYMBOL_TRACEPOINT, &text, err);
 
-	/* DTrace makes no probes of these, though the kernel lists them. */
-	if (ret || starts_with(symbol->name, "__traceiter_") ||
-	    starts_with(symbol->name, "__probestub_"))
+	if (ret || is_passed_over(symbol->name))
 		return ret;
 	if (symbol->kind == SYMBOL_TRACEPOINT)
-		out->has_own = find_group(text, symbol->name, out->group);
+		out->has_own = find_group(text, symbol->name, group);
 	else
 		find_function(text, symbol, out);
 	return 0;
+}
+
+/* A line is "group:name" for an event, and "name" or "name [module]" for a function. */
+static bool visit_list(struct kernel *kernel, const struct part *part, bool of_events,
+		       traced_visitor *visit, void *arg)
+{
+	auto_free char *lines = NULL;
+	const char *text;
+
+	if (get_list(kernel, part->name, of_events, &text, IGNORED))
+		return false;
+	lines = xstrdup(text);
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n")) && *line;) {
+		const char *first = strsep(&line, of_events ? ":" : " ");
+		struct traced traced = { part, first, VMLINUX_NAME };
+
+		if (line && of_events) {
+			traced = (struct traced){ part, line, first };
+		} else if (line) {
+			*strchrnul(line, ']') = '\0';
+			traced.place = line + strspn(line, "[");
+			traced.part = kernel_part(kernel, traced.place);
+		}
+		if (!is_passed_over(traced.name) && visit(&traced, arg))
+			return true;
+	}
+	return false;
+}
+
+/* The index has a letter before the name of a symbol without a type. */
+static bool may_match(const char *name, const void *glob)
+{
+	return fnmatch(glob, name, 0) == 0 || (*name && fnmatch(glob, name + 1, 0) == 0);
+}
+
+void kernel_visit_traced(struct kernel *kernel, enum symbol_kind kind, const char *module_glob,
+			 const char *glob, traced_visitor *visit, void *arg)
+{
+	const bool of_events = kind == SYMBOL_TRACEPOINT;
+	const unsigned int lists = 1u << kind | (of_events ? 0 : 1u << LIST_UNTYPED);
+	const struct module_match match = { { { lists, may_match, glob } },
+					    .module_pattern = module_glob };
+
+	if (visit_list(kernel, &kernel->vmlinux, of_events, visit, arg) || !module_glob ||
+	    kernel_match_modules(kernel, &match, IGNORED))
+		return;
+	/* In tracefs, the list of vmlinux has the loaded modules too. */
+	for_each(part, &kernel->modules) {
+		if (part->matched && !(part_is_live(kernel, part) && dtrace_has_tracefs()) &&
+		    visit_list(kernel, part, of_events, visit, arg))
+			return;
+	}
 }
 
 int kernel_event_fields(struct kernel *kernel, const char *module, const char *name,

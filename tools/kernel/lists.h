@@ -38,8 +38,6 @@ struct traced_names {
 	bool has_own;
 	bool has_namesake;  /* in another module, which a probe without a module matches too */
 	name_list suffixes; /* of the copies that the compiler has made, such as ".isra.0" */
-	char group[NAME_MAX +
-		   1]; /* of a tracepoint's event; DTrace has it in the place of a module */
 };
 
 /*
@@ -47,6 +45,24 @@ struct traced_names {
  */
 int kernel_find_traced(struct kernel *kernel, const struct symbol *symbol, struct traced_names *out,
 		       struct error *err);
+
+/* One function, copy or event of a kernel's lists. */
+struct traced {
+	const struct part *part; /* NULL for a loaded module without BTF */
+	const char *name;	 /* such as "finish_task_switch.isra.0" */
+	const char *place; /* DTrace's module field: the function's module, or the event's group */
+};
+
+/* Returns true to end the visit. */
+typedef bool traced_visitor(const struct traced *traced, void *arg);
+
+/*
+ * Visits the functions or the events, by @kind, of vmlinux. Then it visits those of each module
+ * that matches @module_glob and has a symbol that matches @glob; for NULL, of none. A list that is
+ * not known is left out.
+ */
+void kernel_visit_traced(struct kernel *kernel, enum symbol_kind kind, const char *module_glob,
+			 const char *glob, traced_visitor *visit, void *arg);
 
 /* Sets @out to a text that has @module's lines of available_events, and perhaps others. */
 int kernel_events(struct kernel *kernel, const char *module, const char **out, struct error *err);

@@ -178,8 +178,10 @@ static void take_symbols(void *arg, struct Elf *elf, const struct btf_object *ob
 {
 	const struct module_reading *reading = arg;
 	cleanup(module_image_free) struct module_image module = { 0 };
+	const int ret = module_image_open(elf, path, &module, IGNORED);
 
-	if (module_image_open(elf, path, &module, IGNORED) == 0)
+	end_if_out_of_memory(ret);
+	if (!ret)
 		module_image_read_symbols(&module, NULL, &reading->part->symbols, NULL);
 	if (reading->next)
 		reading->next->visit(reading->next->arg, elf, object, path);
@@ -206,6 +208,7 @@ void kernel_read_part(struct kernel *kernel, struct part *part,
 
 	if (part->btf.types || part->error)
 		return;
+	errno = 0;
 	if (kernel->entries.base)
 		part->error = readback_module(&kernel->entries, vmlinux, part->name, bytes, &err);
 	else
@@ -214,6 +217,7 @@ void kernel_read_part(struct kernel *kernel, struct part *part,
 	if (!part->error)
 		part->error = reader_open(&part->btf, bytes, vmlinux, vmlinux->pointer_size,
 					  part->path, &err);
+	end_if_out_of_memory(part->error);
 	if (part->error) {
 		reader_close(&part->btf);
 		part->why = xstrdup(err.text);
@@ -287,15 +291,18 @@ bool kernel_has_module_types(const struct kernel *kernel)
 
 const char *kernel_what_was_skipped(const struct kernel *kernel, unsigned int kinds)
 {
+	const bool has_only_loaded =
+		kernel_is_running(kernel) && !(kernel->has_unloaded && kernel->package.count);
+
 	if (kernel->vmlinux.btf.is_from_entry && kinds & ~TYPE_KINDS)
 		return " (an entry holds no functions, no per-CPU variables and no enumerators "
 		       "past 32 bits: name the kernel or its BTF)";
 	if (!kernel->is_listed)
 		return "";
-	if (kernel_is_running(kernel) && kernel_has_module_types(kernel))
+	if (has_only_loaded && kernel_has_module_types(kernel))
 		return " (only loaded modules were searched: --kernel \"$(uname -r)\" searches "
 		       "all)";
-	if (kernel_is_running(kernel))
+	if (has_only_loaded)
 		return " (no loaded module has BTF, so none was searched: --kernel \"$(uname -r)\" "
 		       "searches the installed ones)";
 	if (!kernel->modules.count)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/untyped.h"
 
-#include <fnmatch.h>
-
 #include "tools/kernel/image/symbol_table.h"
 #include "tools/kernel/lists.h"
 
@@ -106,10 +104,9 @@ bool untyped_are_known(struct kernel *kernel)
 
 struct collection {
 	struct kernel *kernel;
-	const char *name, *module; /* NULL for any; the second is a glob */
+	const char *name, *module; /* NULL for any */
 	unsigned int kinds;
 	symbol_list *symbols;
-	bool name_is_glob;
 };
 
 static enum symbol_kind kind_of(const char *entry)
@@ -121,15 +118,13 @@ static bool is_wanted(const char *entry, const void *arg)
 {
 	const struct collection *c = arg;
 
-	if (!(c->kinds >> kind_of(entry) & 1) || !c->name)
-		return c->kinds >> kind_of(entry) & 1;
-	return (c->name_is_glob ? fnmatch(c->name, entry + 1, 0) : strcmp(c->name, entry + 1)) == 0;
+	return c->kinds >> kind_of(entry) & 1 && (!c->name || strcmp(c->name, entry + 1) == 0);
 }
 
 static void collect(const struct collection *c, const struct part *part,
 		    const struct btf_reader *btf)
 {
-	if (c->module && fnmatch(c->module, part->name, 0) != 0)
+	if (c->module && strcmp(c->module, part->name) != 0)
 		return;
 	for_each_entry(entry, &part->symbols) {
 		if (is_wanted(entry, c))
@@ -175,40 +170,25 @@ static void collect_all(const struct collection *c)
 		drop_repeats(c->symbols);
 }
 
-static int match_and_collect(const struct collection *c, struct error *err)
-{
-	const struct module_match match = { { { 1u << LIST_UNTYPED, is_wanted, c } },
-					    .module_pattern = c->module };
-	int ret = 0;
-
-	if (!(c->kinds & (KINDS(FUNCTION) | KINDS(VARIABLE))) || !untyped_are_known(c->kernel))
-		return 0;
-	/* The running kernel has shown the symbols of its loaded modules already. */
-	if (!kernel_is_running(c->kernel) || c->kernel->has_unloaded)
-		ret = kernel_match_modules(c->kernel, &match, err);
-	if (!ret)
-		collect_all(c);
-	return ret;
-}
-
 int untyped_add_named(struct kernel *kernel, const struct type_name *name, unsigned int kinds,
 		      symbol_list *symbols, struct error *err)
 {
 	auto_free char *module = xstrdup(name->module);
+	const struct collection c = { kernel, name->name, name->has_module ? module : NULL, kinds,
+				      symbols };
+	const struct module_match match = { { { 1u << LIST_UNTYPED, is_wanted, &c } },
+					    .module_pattern = c.module };
+	int ret = 0;
 
+	if (!(kinds & (KINDS(FUNCTION) | KINDS(VARIABLE))) || !untyped_are_known(kernel))
+		return 0;
 	module_name_normalize(module);
-	return match_and_collect(&(struct collection){ kernel, name->name,
-						       name->has_module ? module : NULL, kinds,
-						       .symbols = symbols },
-				 err);
-}
-
-int untyped_add_matching(struct kernel *kernel, const char *module_glob, const char *glob,
-			 symbol_list *symbols, struct error *err)
-{
-	return match_and_collect(
-		&(struct collection){ kernel, glob, module_glob, KINDS(FUNCTION), symbols, true },
-		err);
+	/* The running kernel has shown the symbols of its loaded modules already. */
+	if (!kernel_is_running(kernel) || kernel->has_unloaded)
+		ret = kernel_match_modules(kernel, &match, err);
+	if (!ret)
+		collect_all(&c);
+	return ret;
 }
 
 void untyped_add_all(struct kernel *kernel, unsigned int kinds, symbol_list *symbols)

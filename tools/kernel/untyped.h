@@ -23,13 +23,10 @@ bool untyped_are_known(struct kernel *kernel);
 
 /*
  * These add to @symbols, which must have the typed ones already, and sort it if it has grown. The
- * first adds those called @name, and the second the functions that match. The third adds all, once
- * every module has been read.
+ * first adds those called @name. The second adds all, once every module has been read.
  */
 int untyped_add_named(struct kernel *kernel, const struct type_name *name, unsigned int kinds,
 		      symbol_list *symbols, struct error *err);
-int untyped_add_matching(struct kernel *kernel, const char *module_glob, const char *glob,
-			 symbol_list *symbols, struct error *err);
 void untyped_add_all(struct kernel *kernel, unsigned int kinds, symbol_list *symbols);
 
 /* True if the symbols of @part, which has been read, have this very name. A copy does not count. */

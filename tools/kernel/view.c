@@ -121,20 +121,27 @@ int kernel_open_for_views(struct kernel *out, struct options options, const char
 	return open_running(out, options, err);
 }
 
+bool view_has(const struct view *view, const char *module)
+{
+	for_each(part, &view->parts) {
+		if (strcmp((*part)->name, module) == 0)
+			return true;
+	}
+	return false;
+}
+
 static void add_module(struct view *view, const char *name)
 {
 	struct kernel *kernel = view->kernel;
-	struct part *part =
-		module_name_is_valid(name) ? kernel_part(kernel, name) : &kernel->vmlinux;
+	struct part *part;
 
-	for_each(known, &view->parts) {
-		if (*known == part)
-			return;
-	}
-	if (part)
+	if (!module_name_is_valid(name))
+		return;
+	part = kernel_part(kernel, name);
+	if (part && !view_has(view, part->name))
 		xpush(&view->parts, part);
 	/* Some distributions have the modules in a package of their own. */
-	else if (!kernel_is_running(kernel) && !kernel->modules.count)
+	if (!part && !kernel_is_running(kernel) && !kernel->modules.count)
 		name_list_add(&view->missing, name);
 }
 

@@ -2,8 +2,8 @@
 /*
  * A view is a kernel with only the parts that one script is compiled with. The common parts are
  * vmlinux, the modules that are loaded on this machine now, and those that they need. After them
- *come the modules that the script names, and those that these need. With ext4 loaded, a script that
- *names xfs gets:
+ * come the modules that the script names, and those that these need. With ext4 loaded, a script
+ *that names xfs gets:
  *
  *	vmlinux, ext4, jbd2, mbcache	the common parts
  *	xfs, libcrc32c			its own
@@ -36,6 +36,8 @@ static inline bool kernel_has_fentry(const struct kernel *kernel)
 /* Reads the parts, and replaces @out, which is zeroed or open. Close it in any case. */
 int view_open(struct view *out, struct kernel *kernel, const name_list *named, struct error *err);
 void view_close(struct view *view);
+
+bool view_has(const struct view *view, const char *module);
 
 /*
  * Adds to the empty @out the definitions of @name in the first part that has any. That is @module,

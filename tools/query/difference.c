@@ -118,7 +118,7 @@ static int compare_pair(struct pair pair, void *arg)
 
 	if (difference_lacks_a_type(&d))
 		return c->has_only_untyped || has_type(old) || has_type(new) ? report(c, &d) : 0;
-	if (old && new &&symbol_is_traced(old)) {
+	if (old && symbol_is_traced(old) && new) {
 		probe_of_symbol(old, &d.old_probe);
 		probe_of_symbol(new, &d.new_probe);
 		pair.differ |= arguments_compare(&d.old_probe, &d.new_probe, &d.arguments);
@@ -126,7 +126,7 @@ static int compare_pair(struct pair pair, void *arg)
 	d.is_alike = !pair.differ;
 	if (d.is_alike)
 		return c->path && old && symbol_is_traced(old) ? report(c, &d) : 0;
-	if ((old && !new && old->kind == SYMBOL_BASE) || (new && !old &&new->kind == SYMBOL_BASE))
+	if (!old != !new && (old ?: new)->kind == SYMBOL_BASE)
 		return 0;
 	if (old && new) {
 		if (make_outlines(c, &d))

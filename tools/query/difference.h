@@ -32,8 +32,7 @@ typedef int difference_visitor(const struct difference *difference, void *arg);
 
 static inline bool difference_lacks_a_type(const struct difference *d)
 {
-	return (d->old && symbol_is_untyped(d->old)) ||
-	       (d->new != NULL &&symbol_is_untyped(d->new));
+	return (d->old && symbol_is_untyped(d->old)) || ((d->new) && symbol_is_untyped(d->new));
 }
 
 struct two_kernels {

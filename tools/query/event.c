@@ -9,7 +9,7 @@
 
 #define SYSCALL_LINE "syscalls:sys_enter_"
 
-static void hint_at_syscalls(struct kernel *kernel, const char *wanted, struct error *err)
+void hint_at_syscalls(struct kernel *kernel, const char *wanted, struct error *err)
 {
 	struct hints hints = { .wanted = wanted };
 	char name[LIMIT_NAME_LENGTH];

@@ -10,3 +10,6 @@
  */
 int event_find(struct kernel *kernel, const struct event_name *name, struct probe *out,
 	       bool *has_namesake, struct error *err);
+
+/* Adds to the message in @err the system calls that may be meant by @wanted. */
+void hint_at_syscalls(struct kernel *kernel, const char *wanted, struct error *err);

@@ -225,6 +225,17 @@ void hints_append(const struct hints *hints, struct error *err)
 	}
 }
 
+void hints_copy(const struct error *miss, struct strbuf *out)
+{
+	const char *start =
+		strstr(miss->text, "; did you mean") ?: strstr(miss->text, "; there is the");
+	const char *end = start ? strstr(start + 1, "; ") ?: strstr(start, " (") : NULL;
+
+	if (start)
+		strbuf_printf(out, "%.*s", (int)(end ? (size_t)(end - start) : strlen(start)),
+			      start);
+}
+
 bool is_own_provider(const char *text)
 {
 	return fnmatch("@(cpc|dtrace|io|ip|lockstat|proc|profile|sched|tcp|udp)?(:*)", text,

@@ -2,6 +2,7 @@
 /* What somebody may have meant by a name that finds nothing. No hint is better than a far one. */
 #pragma once
 
+#include "tools/cli/strbuf.h"
 #include "tools/kernel/btf/walk.h"
 
 #define HINT_COUNT 3
@@ -27,6 +28,9 @@ void hints_consider_members(struct hints *hints, const struct btf_reader *btf, u
 
 /* Adds such as "; did you mean 'a' or 'b'?" to the message in @err, or nothing. */
 void hints_append(const struct hints *hints, struct error *err);
+
+/* Adds to @out what that has added to the message in @miss. */
+void hints_copy(const struct error *miss, struct strbuf *out);
 
 /*
  * True for a provider whose probes DTrace makes itself, such as io or sched. The model knows

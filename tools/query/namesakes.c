@@ -108,9 +108,8 @@ static bool choose_similar(struct pairing *p, struct item *old, size_t first, un
 	struct item **candidates = p->new.sorted.items + first, **best = NULL, *chosen;
 	double highest = 0.3; /* less may be chance, since names such as "list" are common */
 
-	for (size_t i = 0;
-	     i < MAX_CANDIDATES &&
-	     first + i < p->new.sorted.count &&compare_keys(old, candidates[i], key) == 0;
+	for (size_t i = 0; i < MAX_CANDIDATES && (first + i < p->new.sorted.count) &&
+			   compare_keys(old, candidates[i], key) == 0;
 	     i++) {
 		const double found = similarity(outline_of(p, old), outline_of(p, candidates[i]));
 
@@ -295,7 +294,7 @@ int namesakes_pair(symbol_list *old, symbol_list *new, unsigned int ignored, pai
 		const struct symbol *first = p.old.next;
 
 		if (first == p.old.end ||
-		    (p.new.next != p.new.end &&compare_names(p.new.next, first) < 0))
+		    ((p.new.next != p.new.end) && compare_names(p.new.next, first) < 0))
 			first = p.new.next;
 		take_namesakes(&p, &p.old, first);
 		take_namesakes(&p, &p.new, first);

@@ -256,8 +256,8 @@ int resolve_explain_miss(struct kernel *kernel, const struct question *question,
 	if (is_own_probe(question->text))
 		return fail(err, ENOENT,
 			    "the kernel does not know %s: DTrace makes such probes itself, and "
-			    "'dtrace -lv -n' shows their arguments",
-			    question->text);
+			    "'dtrace -lv -n %s' shows their arguments",
+			    question->text, question->text);
 	if (question->status) {
 		*err = question->why;
 		return -ENOENT;

@@ -62,7 +62,7 @@ static int show(const struct difference *d, void *arg)
 			"%s cannot be compared: the BTF of both sides lacks it", symbol->name);
 	if (run->details && symbol_is_traced(symbol) && (has_both || difference_lacks_a_type(d)) &&
 	    ((d->old && clauses_of_symbol(&run->old, d->old, run->suffix, &probes.old)) ||
-	     (d->new &&clauses_of_symbol(&run->new, d->new, run->suffix, &probes.new))))
+	     ((d->new) && clauses_of_symbol(&run->new, d->new, run->suffix, &probes.new))))
 		run->is_incomplete = complain("%s: too large to print", symbol->name);
 	if (!d->is_alike || changes_probes_differ(&probes))
 		print_difference(run, d, &probes);

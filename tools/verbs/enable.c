@@ -77,7 +77,8 @@ static bool needs_renewal(struct front *front)
 
 static void take_out_untried(void *front)
 {
-	front_take_out(front, OUT_FOR_NOW, IGNORED);
+	if (front_take_out(front, OUT_FOR_NOW, IGNORED) == 0)
+		complain("the front could not be tried, so it is taken out");
 }
 
 /* With @needs_proof, a trial that shows nothing is a failure. */

@@ -17,7 +17,7 @@ static bool are_spelt_alike(const struct argument_change *change)
 	auto_free char *old = change->old ? argument_spell(change->old, false) : NULL;
 	auto_free char *new = change->new ? argument_spell(change->new, false) : NULL;
 
-	return old && new &&strcmp(old, new) == 0;
+	return old && new ? strcmp(old, new) == 0 : false;
 }
 
 /* The fields of an sdt probe are listed by their names, which shows any that has moved. */
