@@ -132,7 +132,7 @@ int batch_run(const struct batch *batch, struct error *err)
 		run_jobs(batch, &stage, jobs);
 	free(stage.dir);
 	workspace_close(&batch->compiler->workspace);
-	/* So may a hint, which searches all modules. */
+	/* A hint may search all modules, so the judging waits until signals come through again. */
 	for (struct job *job = jobs; job < jobs + batch->count; job++) {
 		if (job->evidence.script)
 			job_end(job, judge(job, batch, err), err);

@@ -112,7 +112,7 @@ int save_pieces(const struct options *options, const struct context *context,
 	struct pieces *pieces = &maker->pieces;
 
 	if (maker->out_of_memory)
-		return complain("%s: out of memory", vmlinux->path);
+		out_of_memory();
 	if (!vmlinux->key.build_id.size)
 		return EXIT_SUCCESS;
 	pieces->kernel = vmlinux->key.build_id;

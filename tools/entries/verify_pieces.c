@@ -34,7 +34,9 @@ static int make_from_files(const struct pieces *wanted, struct source *source, u
 			xpush(&chosen, *file);
 	}
 	piece_maker_read_all(maker, &chosen, source->vmlinux.reader, threads);
-	return maker->out_of_memory ? fail_memory(err, source->vmlinux.path) : 0;
+	if (maker->out_of_memory)
+		out_of_memory();
+	return 0;
 }
 
 static int compare(const struct pieces *pieces, const char *path, const struct pieces *truth,

@@ -13,9 +13,8 @@ struct run {
 	struct two_kernels kernels;
 	bool details, differs, is_incomplete;
 	const char *suffix; /* the compiler's, in the name that is being compared */
-	const struct kernel
-		*side_without_symbols; /* whose BTF lacks a function, and which has no symbols */
-	json_object *results;	       /* NULL unless JSON is asked for */
+	const struct kernel *side_without_symbols; /* and whose BTF lacks a function */
+	json_object *results;			   /* NULL unless JSON is asked for */
 };
 
 /* Returns false if the side that lacks @symbol cannot say that its kernel does. */
@@ -119,21 +118,16 @@ static int compare_name(struct run *run, const struct options *options, const ch
 /* Otherwise every module of one side would seem to be added or removed. */
 static int skip_one_sided_modules(struct run *run, char **sides, struct error *err)
 {
-	int ret = kernel_list(&run->old, err);
+	const int ret = kernel_list(&run->old, err) ?: kernel_list(&run->new, err);
 
-	if (ret)
-		return ret;
-	ret = kernel_list(&run->new, err);
-	if (ret)
-		return ret;
-	if (!run->old.modules.count != !run->new.modules.count) {
+	if (!ret && !run->old.modules.count != !run->new.modules.count) {
 		struct kernel *with = run->old.modules.count ? &run->old : &run->new;
 
 		complain("%s has no modules, so only vmlinux is compared",
 			 sides[with == &run->old]);
 		with->modules.count = 0;
 	}
-	return 0;
+	return ret;
 }
 
 static bool compare_names(struct run *run, const struct options *options, char **operands)
