@@ -16,10 +16,10 @@ static void *reserve;
 
 void undo_add(struct undo *undo)
 {
-	if (!reserve)
-		reserve = xcalloc(1, RESERVE_SIZE);
 	undo->earlier = latest;
 	latest = undo;
+	if (!reserve)
+		reserve = allocated(malloc(RESERVE_SIZE));
 }
 
 void undo_drop(struct undo *undo)
