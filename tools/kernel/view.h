@@ -2,8 +2,9 @@
 /*
  * A view is a kernel with only the parts that one script is compiled with. The common parts are
  * vmlinux, the modules that are loaded on this machine now, and those that they need. After them
- * come the modules that the script names, and those that these need. With ext4 loaded, a script
- *that names xfs gets:
+ * come the modules that the script names, and those that these need.
+ *
+ * With ext4 loaded, a script that names xfs gets:
  *
  *	vmlinux, ext4, jbd2, mbcache	the common parts
  *	xfs, libcrc32c			its own
