@@ -15,3 +15,9 @@ __attribute__((constructor)) static void start_failing(void)
 		inject_start(CALL_ALLOCATE, getenv("FAIL_ONCE") ? FAULT_ONCE : FAULT_FOR_GOOD,
 			     strtoul(nth, NULL, 10));
 }
+
+/* The runtime of a coverage build allocates after this, and would crash. */
+__attribute__((destructor)) static void stop_failing(void)
+{
+	inject_stop();
+}
