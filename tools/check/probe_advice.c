@@ -6,9 +6,6 @@
 #include "tools/query/hint.h"
 #include "tools/query/resolve.h"
 
-#define SYSCALL_GROUP "syscalls"
-#define SYSCALL_PREFIX "sys_enter_"
-
 /* A search of one kernel, with all its modules, for the best that it has for a description. */
 struct sighting {
 	struct kernel *kernel;
@@ -115,7 +112,7 @@ static void look_among(struct sighting *s, enum probe_kind kind)
 		module_name_normalize(module_glob);
 	if (kind == PROBE_FUNCTION && !field_is_exact(field))
 		modules = module_glob;
-	/* It would take half a minute to read the lists of all modules. */
+	/* No module has a system call, and a bare star would have us unpack every module. */
 	if (kind == PROBE_SYSCALL ||
 	    (kind == PROBE_FUNCTION && !name[strspn(name, "*")] && strcmp(modules, "*") == 0))
 		modules = NULL;

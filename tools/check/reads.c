@@ -74,9 +74,12 @@ static void compare_argument(struct reader *r, const probe_list *olds, const str
 	struct argument_change least = argument_compare(olds->items, new, position);
 	auto_free char *was = NULL, *is = NULL;
 
-	for_each(old, olds) {
-		if (argument_compare(old, new, position).effect < least.effect)
-			least = argument_compare(old, new, position);
+	for (size_t i = 1; i < olds->count; i++) {
+		const struct argument_change change =
+			argument_compare(&olds->items[i], new, position);
+
+		if (change.effect < least.effect)
+			least = change;
 	}
 	if (least.effect == UNCHANGED)
 		return;

@@ -99,7 +99,7 @@ static int read_syscall(struct kernel *kernel, struct probe *out, struct error *
 {
 	static const struct event_field result = { "long", "", "long", .size = 8,
 						   .is_signed = true };
-	auto_free char *event = xasprintf("sys_enter_%s", out->symbol.name);
+	auto_free char *event = xasprintf(SYSCALL_PREFIX "%s", out->symbol.name);
 	const int ret = kernel_event_fields(kernel, out->symbol.module, event, &out->fields, err);
 	size_t kept = 0;
 

@@ -16,6 +16,10 @@
 /* Where DTrace looks for tracefs. */
 #define DTRACE_TRACEFS "/sys/kernel/debug/tracing"
 
+/* The kernel lists a system call as the event "syscalls:sys_enter_NAME". */
+#define SYSCALL_GROUP "syscalls"
+#define SYSCALL_PREFIX "sys_enter_"
+
 bool dtrace_has_tracefs(void);
 
 /*

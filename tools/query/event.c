@@ -7,7 +7,7 @@
 #include "tools/query/hint.h"
 #include "tools/query/resolve.h"
 
-#define SYSCALL_LINE "syscalls:sys_enter_"
+#define SYSCALL_LINE SYSCALL_GROUP ":" SYSCALL_PREFIX
 
 void hint_at_syscalls(struct kernel *kernel, const char *wanted, struct error *err)
 {

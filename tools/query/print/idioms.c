@@ -61,6 +61,7 @@ static void write_table(struct strbuf *to, const char *stem, const struct btf_re
 	strbuf_add(to, "}\n");
 }
 
+/* An enum without a name goes by its first enumerator, which symbols_find_first() cannot find. */
 static int give_id_if_named(const struct symbol *symbol, void *name)
 {
 	return strcmp(symbol->name, name) == 0 && symbol_is_defined(symbol) ? (int)symbol->id : 0;
