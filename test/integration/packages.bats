@@ -141,7 +141,7 @@ upgrades_amid_starts() {
 	starts_on_the_cache
 }
 
-@test "DTrace starts throughout an upgrade of the .deb from 1.3, and after a downgrade" {
+@test "DTrace starts throughout an upgrade of the .deb from 1.3, a downgrade, and the purge of ours" {
 	needs_release 1.3
 	without_local_copy
 	install_deb 1.3
@@ -149,6 +149,7 @@ upgrades_amid_starts() {
 	in_layer 'mv /usr/lib/libdtrace.so.2* $SYSTEM/; ldconfig'
 	equal "$(in_layer 'amid_starts dpkg -i /mnt/1.3/*.deb')" ""
 	starts_on_the_cache
+	equal "$(in_layer 'amid_starts dpkg -i /mnt/new/*.deb')" ""
 	equal "$(in_layer 'amid_starts dpkg --purge dtrace-cache libdtrace-cache1')" ""
 	equal "$(leftovers)" ""
 }
@@ -166,6 +167,18 @@ upgrades_amid_starts() {
 	without_local_copy
 	in_layer 'make -s -j"$(nproc)" -C /mnt/1.3/source BUILD=/tmp/build CFLAGS=-O0 install; dtrace-cache enable' >/dev/null
 	upgrades_amid_starts 'bash -c "mount --bind /opt/source /src; make -s -C /src CFLAGS=\"-O2 -g -Werror\" install"'
+}
+
+# 1.3 does not know our front. It would leave it in place, and at its own removal delete it without
+# a pause and forget the spare link.
+@test "after a downgrade as the changelog says, 1.3 has its own front, and its purge leaves nothing" {
+	needs_release 1.3
+	without_local_copy
+	install_deb
+	in_layer 'dtrace-cache disable; dpkg -i /mnt/1.3/*.deb; dtrace-cache enable; test -e /usr/lib/dtrace-cache-front/libdtrace-0.so'
+	starts_on_the_cache
+	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1'
+	equal "$(leftovers)" ""
 }
 
 @test "each package stores the kernels that are installed already, and not the machine's, and a bad image fails neither" {
@@ -211,6 +224,17 @@ upgrades_amid_starts() {
 	in_layer 'cp /etc/ld.so.cache /etc/stale
 		printf "#!/bin/sh\nmv /etc/stale /etc/ld.so.cache\n" | install /dev/stdin /usr/local/bin/sleep
 		dpkg --no-triggers --remove dtrace-cache; test ! -e /etc/stale; dtrace -V'
+}
+
+@test "a start that has found the front outlasts a removal and a disable" {
+	without_local_copy
+	install_deb
+	in_layer 'printf "#!/bin/sh\nexec /tmp/resume\n" | install /dev/stdin /usr/local/bin/sleep
+		echo "int system(); unsigned sleep(unsigned seconds) { return seconds && system(\"/tmp/resume\"); }" |
+			cc -std=gnu11 -shared -fPIC -x c -o /tmp/resume.so -'
+	in_layer 'amid_a_start env LD_PRELOAD=/tmp/resume.so dtrace-cache disable'
+	enable
+	in_layer 'amid_a_start dpkg --remove dtrace-cache'
 }
 
 @test "an installation without chroot changes the target and not the host" {

@@ -60,6 +60,28 @@ amid_starts() {
 	wait
 }
 
+# amid_a_start COMMAND...: runs it while a start is stopped between the front and its links, and fails
+# if that start does. /tmp/resume lets the start run to its end; the command's pause is to call it.
+amid_a_start() {
+	local start
+	install /dev/stdin /tmp/resume <<-'EOT'
+		#!/bin/sh
+		kill -CONT "$(cat /tmp/start.pid)" 2>/dev/null
+		until grep -q '^+++' /tmp/start.log; do /usr/bin/sleep 0.01; done
+	EOT
+	rm -f /tmp/start.log
+	strace -o /tmp/start.log -P /usr/lib/dtrace-cache-front/libdtrace.so.2 -e inject=openat:signal=STOP:when=1 \
+		sh -c 'echo $$ >/tmp/start.pid; exec dtrace -V' &
+	start=$!
+	until grep -qs 'stopped by SIGSTOP' /tmp/start.log; do
+		kill -0 $start
+		/usr/bin/sleep 0.01
+	done
+	"$@"
+	/tmp/resume
+	wait $start
+}
+
 # Makes /tmp/libdtrace2.deb, which has the library in a directory of its own.
 make_moved_deb() {
 	unpack_installed libdtrace2
