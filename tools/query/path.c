@@ -9,20 +9,6 @@
 #include "tools/query/hint.h"
 #include "tools/query/resolve.h"
 
-/* Looks into anonymous members too, as C does. */
-static bool find_member(const struct row *outer, const char *name, struct member *out)
-{
-	for_each_row(row, outer) {
-		if (strcmp(row.member.name, name) == 0) {
-			*out = row.member;
-			return true;
-		}
-		if (!*row.member.name && find_member(&row, name, out))
-			return true;
-	}
-	return false;
-}
-
 static const struct btf_type *current_type(const struct destination *place)
 {
 	const struct btf_reader *btf = place->container.btf;
@@ -125,7 +111,7 @@ static int step_to_member(struct kernel *kernel, struct destination *place, cons
 	snprintf(place->field + used, sizeof(place->field) - used, "%s%s", used ? "." : "", name);
 	walk.btf = place->container.btf;
 	row = walk_start(&walk, place->member);
-	if (find_member(&row, name, &place->member))
+	if (row_find_member(&row, name, &place->member))
 		return 0;
 	ret = refuse(place, "member", name, err);
 	hints_consider_members(&hints, walk.btf, place->member.type);

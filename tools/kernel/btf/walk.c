@@ -2,6 +2,7 @@
 #include "tools/kernel/btf/walk.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* A few nested types without names can be made to fill any screen or memory. */
 #define MAX_DEPTH 100
@@ -117,6 +118,19 @@ bool row_next(const struct row *outer, struct row *row)
 		row->member.offset += outer->member.offset;
 	find_body(row, !*row->member.name);
 	return true;
+}
+
+bool row_find_member(const struct row *outer, const char *name, struct member *out)
+{
+	for_each_row(row, outer) {
+		if (strcmp(row.member.name, name) == 0) {
+			*out = row.member;
+			return true;
+		}
+		if (!*row.member.name && row_find_member(&row, name, out))
+			return true;
+	}
+	return false;
 }
 
 uint64_t row_padding(const struct row *outer, const struct row *last)

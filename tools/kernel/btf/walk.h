@@ -79,6 +79,9 @@ bool row_next(const struct row *outer, struct row *row);
 
 #define for_each_row(name, outer) for (struct row name = { 0 }; row_next(outer, &(name));)
 
+/* Looks for @name in @outer's body, and in its anonymous members too, as C does. */
+bool row_find_member(const struct row *outer, const char *name, struct member *out);
+
 /* The bits that are unused after @last, the last row of @outer. The walk must find holes. */
 uint64_t row_padding(const struct row *outer, const struct row *last);
 

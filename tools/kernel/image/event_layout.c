@@ -2,36 +2,21 @@
 /* The part of events.h that reads BTF. */
 #include <string.h>
 
-#include "tools/kernel/btf/symbol.h"
+#include "tools/kernel/btf/walk.h"
 #include "tools/kernel/image/events.h"
 
-/* These structs are small, even with the members of those without names that lie in them. */
-#define MAX_MEMBERS 256
-
-static struct event_member find_in(const struct btf_reader *btf, uint32_t id, const char *name,
-				   unsigned int *seen)
-{
-	const struct btf_type *t = reader_type(btf, reader_resolve(btf, id));
-
-	for (uint32_t i = 0; btf_is_composite(t) && i < btf_vlen(t) && ++*seen <= MAX_MEMBERS;
-	     i++) {
-		const struct member member = reader_member(btf, t, i);
-		struct event_member found = { 0 };
-
-		if (!*member.name)
-			found = find_in(btf, member.type, name, seen);
-		else if (strcmp(member.name, name) == 0)
-			found.bits = member.bits ? member.bits : 8 * reader_size(btf, member.type);
-		found.offset += member.offset;
-		if (found.bits && found.offset % 8 + (uint64_t)found.bits <= 64)
-			return found;
-	}
-	return (struct event_member){ 0 };
-}
-
+/* A member that one word does not hold counts as lacking, since events.c could not read it. */
 static struct event_member find(const struct btf_reader *btf, uint32_t id, const char *name)
 {
-	return find_in(btf, id, name, &(unsigned int){ 0 });
+	struct walk walk = { .btf = btf, .expands = true };
+	const struct row row = walk_start(&walk, (struct member){ .name = "", .type = id });
+	struct member member;
+	uint64_t bits;
+
+	if (!row_find_member(&row, name, &member))
+		return (struct event_member){ 0 };
+	bits = member.bits ? member.bits : 8 * (uint64_t)reader_size(btf, member.type);
+	return (struct event_member){ member.offset, bits <= 64 - member.offset % 8 ? bits : 0 };
 }
 
 static int take_flag(const struct symbol *symbol, void *arg)
