@@ -30,19 +30,22 @@ static void advise_on_member(const struct evidence *evidence, struct strbuf *out
 		hints_copy(&why, out);
 }
 
-/* Returns 0 if @kernel has @text as one of these @kinds. */
+/*
+ * Returns 0 if @kernel has @text as one of these @kinds. Otherwise @miss gets likely names. It is
+ * NULL where those are not wanted, since seeking them may take every module.
+ */
 static int look_up(struct kernel *kernel, const char *text, unsigned int kinds, struct symbol *out,
-		   struct error *err)
+		   struct error *miss)
 {
 	auto_vector struct question question = { 0 };
 	auto_vector struct resolution found = { 0 };
 	int ret;
 
 	question_parse(text, kinds, &question);
-	ret = resolve(kernel, &question, false, &found, err);
+	ret = resolve_quietly(kernel, &question, false, &found, IGNORED);
 	if (!ret)
 		*out = found.symbols.items[0];
-	return ret;
+	return ret == -ENOENT && miss ? resolve_explain_miss(kernel, &question, miss) : ret;
 }
 
 /* A module without BTF may have any type. */
@@ -66,7 +69,7 @@ static void advise_on_type(const struct evidence *evidence, const char *type, st
 	if (ret != -ENOENT)
 		return;
 	strbuf_printf(out, "; %s has no '%s'", name_searched(evidence->target.kernel), type);
-	if (baseline && look_up(baseline, type, TYPE_KINDS, &found, IGNORED) == 0)
+	if (baseline && look_up(baseline, type, TYPE_KINDS, &found, NULL) == 0)
 		strbuf_printf(out, ", but the baseline, %s, has", kernel_release(baseline));
 	else
 		hints_copy(&miss, out);
@@ -80,13 +83,13 @@ static void advise_on_enumerator(const struct evidence *evidence, const char *na
 	auto_free char *type = NULL;
 	struct symbol found;
 
-	if (!baseline || look_up(baseline, name, KINDS(ENUMERATOR), &found, IGNORED))
+	if (!baseline || look_up(baseline, name, KINDS(ENUMERATOR), &found, NULL))
 		return;
 	type = xasprintf("enum %s", reader_name(found.btf, found.id));
-	if (look_up(target, name, KINDS(ENUMERATOR), &found, IGNORED) != -ENOENT)
+	if (look_up(target, name, KINDS(ENUMERATOR), &found, NULL) != -ENOENT)
 		return;
 	strbuf_printf(out, "; the baseline, %s, has that enumerator", kernel_release(baseline));
-	if (type[strlen("enum ")] && look_up(target, type, TYPE_KINDS, &found, IGNORED) == -ENOENT)
+	if (type[strlen("enum ")] && look_up(target, type, TYPE_KINDS, &found, NULL) == -ENOENT)
 		strbuf_printf(out, " in %s, which %s lacks", type, name_searched(target));
 }
 
@@ -107,7 +110,7 @@ static bool is_cast_to_unknown_enum(const struct evidence *evidence, const char 
 	struct symbol type;
 
 	return from && to && starts_with(to, "enum ") && !strchr(to, '*') &&
-	       look_up(evidence->target.kernel, from, TYPE_KINDS, &type, IGNORED) == 0 &&
+	       look_up(evidence->target.kernel, from, TYPE_KINDS, &type, NULL) == 0 &&
 	       btf_is_int(reader_type(type.btf, reader_resolve(type.btf, type.id)));
 }
 
