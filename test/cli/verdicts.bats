@@ -73,7 +73,7 @@ check() {
 	kernel 1.0 <<<'int f2(void) { return 0; } int f3(void) { return 0; }'
 	kernel 2.0 s/Tf2/Tg2/ <<<'int f3(void) { return 0; } int vfs_read(void) { return 0; }'
 	check 1 missing.d
-	depends="it is in the module extra, which is not loaded now: name that module with #pragma D depends_on module extra"
+	depends="it is in the module extra, which is not loaded now: load it, or have check take it for loaded with #pragma D depends_on module extra"
 	equal "$(sed -n 's/.* the probe //p' <<<"$output")" "fbt::f3:entry matches nothing; the function is in vmlinux, but cannot be traced
 fbt::f2:entry matches nothing; the baseline, 1.0, has that probe
 f*::in_module: matches nothing; $depends

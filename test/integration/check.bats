@@ -238,6 +238,44 @@ verdicts() {
 	lacks "$output" "has no 'enum own'"
 }
 
+@test "a hint prefers the module that is named, and never passes one of several for the only one" {
+	verdicts --root /kernels/6.1 <<-'EOT'
+		probe fbt:sd-mod:sd_probe:entry {}
+		probe fbt::sd_probe:entry {}
+		probe fbt:wrong:sd_probe:entry {}
+		probe fbt::init_module:entry {}
+		probe sdt:xhci-*::xhci_urb_* {}
+		compile BEGIN { trace(((struct e1000_adapter *)arg0)->flags2); }
+		compile BEGIN { trace(((struct xfs`rds_message *)arg0)->m_flags); }
+	EOT
+	for words in "did you mean fbt:sd_mod:sd_probe:entry?" "it is in several modules that are not loaded now, among them gspca_" \
+		"Other modules have such a probe too" "the function is in several modules, but cannot be traced" "depends_on module xhci_hcd" \
+		"modules define it in 2 ways" 'the module rds has it, and is not loaded now: write struct rds`rds_message'; do
+		contains "$output" "$words"
+	done
+}
+
+@test "no hint offers a thing of another kind, or blames the kernel for the script's own type" {
+	verdicts <<-'EOT'
+		probe fbt::task_struc:entry {}
+		probe fbt::TCP_ESTABLISHE:entry {}
+		probe sdt:::vfs_raed {}
+		compile typedef struct nope t; t x; BEGIN {}
+		compile enum own { A }; BEGIN { trace((enum own[2])1); }
+		compile BEGIN { trace($foo); }
+	EOT
+	equal "$(jq -r '.scripts[].kernels[0].errors[].message' all.json | grep ';' || true)" ""
+	verdicts <<-'EOT'
+		probe syscall::read:exit {}
+		probe fbt::sched_swich:entry {}
+	EOT
+	contains "$output" "matches nothing; each probe of syscall is called entry or return"
+	lacks "$output" "'sched_switch'"
+	run -1 dtrace-cache type --root "$WORK/root" --kernel "$(release_of 6.1)" 'struct vfs_raed' vfs_raed
+	lacks "${lines[0]}" vfs_read
+	contains "${lines[1]}" "did you mean 'vfs_read'?"
+}
+
 @test "a function that a description matches for both fbt and rawfbt counts once" {
 	check 1 'fbt::vfs_*:entry { trace(arg0); }'
 	count=$(grep -o '[0-9]* more such changes' <<<"$output")

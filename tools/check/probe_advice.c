@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The hints of `check` on a description that matches nothing. Each comes from the model. */
+#include <fnmatch.h>
+
 #include "cache/base/reserved.h"
 #include "tools/check/evidence.h"
 #include "tools/query/event.h"
@@ -13,14 +15,16 @@ struct sighting {
 	enum probe_kind kind;		  /* of the list at hand; PROBE_SDT stands for rawtp too */
 	char *module_glob, *without_copy; /* the module without dashes, the name without a suffix */
 
-	enum {
+	enum nearness {
 		NOTHING,
-		OTHER_PROBE,
+		IN_OTHER_MODULE,
+		SPELT_OTHERWISE,
 		THAT_PROBE
 	} what;
 	enum probe_kind found_kind;
-	const struct part *part; /* that has it; or NULL */
-	char probe[PATH_MAX];	 /* a description that would match */
+	const struct part *part;  /* that has it; or NULL */
+	const struct part *rival; /* another module that has one as near; or NULL */
+	char probe[PATH_MAX];	  /* a description that would match */
 };
 
 static const char *name_field(const struct description *description, enum probe_kind kind)
@@ -67,6 +71,34 @@ static void spell_probe(struct sighting *s, const struct traced *traced, const c
 			 traced->part == &s->kernel->vmlinux ? "" : traced->place, name, d->name);
 }
 
+/* A module's name has underscores for dashes, but the group of an event may keep them. */
+static bool is_in_place(const struct sighting *s, const char *place)
+{
+	auto_free char *normal = xstrdup(place);
+
+	module_name_normalize(normal);
+	return field_matches(s->module_glob, place) || field_matches(s->module_glob, normal);
+}
+
+/* Returns true once no other module can change the hint. As in `type`, vmlinux hides them all. */
+static bool take(struct sighting *s, const struct traced *traced, const char *name,
+		 enum nearness what)
+{
+	const struct part *vmlinux = &s->kernel->vmlinux;
+
+	if (what > s->what) {
+		s->what = what;
+		s->found_kind = s->kind;
+		s->part = traced->part;
+		s->rival = NULL;
+		spell_probe(s, traced, name);
+	} else if (what == s->what && !s->rival && s->part && s->part != vmlinux &&
+		   traced->part != s->part) {
+		s->rival = traced->part;
+	}
+	return s->what == THAT_PROBE && (s->rival || s->part == vmlinux);
+}
+
 /* A plain name is sought in every module, but a wildcard only where the description puts it. */
 static bool consider(const struct traced *traced, void *arg)
 {
@@ -74,7 +106,7 @@ static bool consider(const struct traced *traced, void *arg)
 	const struct description *d = s->description;
 	const char *field = name_field(d, s->kind), *name = traced->name, *place = traced->place;
 	const bool is_call = s->kind != PROBE_FUNCTION && strcmp(place, SYSCALL_GROUP) == 0;
-	bool is_copy, is_that;
+	bool is_named;
 
 	if (is_call != (s->kind == PROBE_SYSCALL) ||
 	    (is_call && !starts_with(name, SYSCALL_PREFIX)))
@@ -83,21 +115,18 @@ static bool consider(const struct traced *traced, void *arg)
 		name += strlen(SYSCALL_PREFIX);
 		place = VMLINUX_NAME;
 	}
-	is_copy = strchr(name, '.');
-	if (field_is_exact(field) ?
-		    strcspn(name, ".") != strlen(s->without_copy) ||
-			    !starts_with(name, s->without_copy) :
-		    !field_matches(field, name) || !field_matches(s->module_glob, place))
+	if (field_is_exact(field) ? strcspn(name, ".") != strlen(s->without_copy) ||
+					    !starts_with(name, s->without_copy) :
+				    !field_matches(field, name) || !is_in_place(s, place))
 		return false;
-	is_that = is_matched(d->module, place, s->kind) && is_matched(field, name, s->kind) &&
-		  (!is_copy || field_matches(d->provider, "rawfbt"));
-	if (is_that || (s->what == NOTHING && !strstr(name, ".cold"))) {
-		s->what = is_that ? THAT_PROBE : OTHER_PROBE;
-		s->found_kind = s->kind;
-		s->part = traced->part;
-		spell_probe(s, traced, is_matched(field, name, s->kind) ? field : name);
-	}
-	return is_that;
+	is_named = is_matched(field, name, s->kind);
+	if (is_named && is_matched(d->module, place, s->kind) &&
+	    (!strchr(name, '.') || field_matches(d->provider, "rawfbt")))
+		return take(s, traced, field, THAT_PROBE);
+	if (strstr(name, ".cold"))
+		return false;
+	return take(s, traced, is_named ? field : name,
+		    is_in_place(s, place) ? SPELT_OTHERWISE : IN_OTHER_MODULE);
 }
 
 static void look_among(struct sighting *s, enum probe_kind kind)
@@ -146,6 +175,7 @@ static void explain_name(struct kernel *kernel, const struct description *d, str
 	auto_vector symbol_list found = { 0 };
 	struct traced_names names = { 0 };
 	const struct symbol *symbol;
+	const char *where;
 
 	if (!field_is_exact(name))
 		return;
@@ -155,31 +185,54 @@ static void explain_name(struct kernel *kernel, const struct description *d, str
 	    resolve_name(kernel, name, 1u << kind, &found, miss))
 		return;
 	symbol = found.items;
+	where = symbol->btf->base && strcmp(symbol->module, vector_last(&found)->module) != 0 ?
+			"several modules" :
+			symbol->module;
 	for_each(other, &found) {
-		if (strcmp(other->module, d->module) == 0)
+		if (strcmp(other->module, d->module) == 0) {
 			symbol = other;
+			where = other->module;
+		}
 	}
 	if (kernel_find_traced(kernel, symbol, &names, IGNORED) == 0 && !names.has_own)
 		strbuf_printf(out, "; the %s is in %s, but cannot be traced",
-			      symbol_kind_name(kind), symbol->module);
+			      symbol_kind_name(kind), where);
 	name_list_free(&names.suffixes);
+}
+
+/* With that pragma DTrace refuses the script until the module is loaded, and `check` does not. */
+static void advise_loading(const struct sighting *s, struct strbuf *out)
+{
+	if (s->rival)
+		strbuf_printf(out,
+			      " is in several modules that are not loaded now, among them %s and "
+			      "%s: load one",
+			      s->part->name, s->rival->name);
+	else
+		strbuf_printf(out, " is in the module %s, which is not loaded now: load it",
+			      s->part->name);
+	strbuf_printf(out, ", or have check take it for loaded with #pragma D depends_on module %s",
+		      s->rival ? "NAME" : s->part->name);
 }
 
 static void advise_on_sighting(const struct view *view, const struct sighting *s,
 			       struct strbuf *out)
 {
-	const bool is_function = s->found_kind == PROBE_FUNCTION;
+	const bool is_that = s->what == THAT_PROBE;
 
-	/* If DTrace has not found in vmlinux what the model has, a driver has lent it its name. */
-	if (s->what == OTHER_PROBE ||
-	    (is_function && s->part == &s->kernel->vmlinux && *s->description->module))
+	if (!is_that)
 		strbuf_printf(out, "; did you mean %s?", s->probe);
-	/* A description that has the module's name in it makes that module part of the view. */
-	if (s->part && !view_has(view, s->part->name) && (s->what == THAT_PROBE || !is_function))
-		strbuf_printf(out,
-			      "%s is in the module %s, which is not loaded now: name that module "
-			      "with #pragma D depends_on module %s",
-			      s->what == THAT_PROBE ? "; it" : " It", s->part->name, s->part->name);
+	if (!is_that && s->rival) {
+		strbuf_printf(out, " Other modules have such a probe too, among them %s.",
+			      s->rival->name);
+		return;
+	}
+	/* The description that is offered for a function names its module, which stages that. */
+	if (s->part && !view_has(view, s->part->name) &&
+	    (is_that || s->found_kind != PROBE_FUNCTION)) {
+		strbuf_add(out, is_that ? "; it" : " It");
+		advise_loading(s, out);
+	}
 }
 
 void advise_on_probe(const struct evidence *evidence, const struct description *description,
@@ -193,6 +246,12 @@ void advise_on_probe(const struct evidence *evidence, const struct description *
 		strbuf_printf(
 			out, "; DTrace makes such probes itself, and 'dtrace -lv -P %s' lists them",
 			description->provider);
+		return;
+	}
+	if (fnmatch("@(fbt|rawfbt|syscall)", description->provider, FNM_EXTMATCH) == 0 &&
+	    !description->has_functions && !description->has_syscalls) {
+		strbuf_printf(out, "; each probe of %s is called entry or return",
+			      description->provider);
 		return;
 	}
 	look_for(evidence->target.kernel, description, &here);

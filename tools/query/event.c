@@ -34,7 +34,7 @@ static int find_owners(struct kernel *kernel, const char *name, symbol_list *out
 	if (ret != -ENOENT)
 		return ret;
 	vector_free(out);
-	return resolve_name(kernel, variable, KINDS(VARIABLE), out, IGNORED) ? ret : 0;
+	return resolve_name(kernel, variable, KINDS(VARIABLE), out, NULL) ? ret : 0;
 }
 
 int event_find(struct kernel *kernel, const struct event_name *name, struct probe *out,

@@ -130,13 +130,16 @@ static void consider(struct hints *hints, unsigned int rank, const char *before,
 int hints_consider_symbol(const struct symbol *symbol, void *arg)
 {
 	struct hints *hints = arg;
+	/* People mix up struct, union and typedef, but no type with a function or an enumerator. */
+	const unsigned int kinds =
+		hints->kinds & TYPE_KINDS ? hints->kinds | TYPE_KINDS : hints->kinds;
 	const unsigned int rank = rank_of(symbol->name, hints->wanted);
 	char kind[32];
 
 	if (rank == RANK_SAME) {
 		snprintf(kind, sizeof(kind), "%s ", symbol_kind_name(symbol->kind));
 		consider(hints, rank, kind, symbol->name);
-	} else {
+	} else if (kinds >> symbol->kind & 1) {
 		consider(hints, rank, symbol_keyword(symbol->kind), symbol->name);
 	}
 	return 0;

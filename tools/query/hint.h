@@ -7,18 +7,19 @@
 
 #define HINT_COUNT 3
 
-/* Keeps the candidates that are nearest to ->wanted. Zero the rest. */
+/* Keeps the candidates that are nearest to ->wanted. Set the first two, and zero the rest. */
 struct hints {
 	const char *wanted;
-	unsigned int rank; /* of those; lower is nearer */
-	size_t count;	   /* which may be more than are kept */
+	unsigned int kinds; /* of the symbol that is wanted, if it is one */
+	unsigned int rank;  /* of those kept; lower is nearer */
+	size_t count;	    /* which may be more than are kept */
 	char names[HINT_COUNT][256];
 };
 
 /* True if @name could be a hint for the string @wanted. */
 bool hint_is_near(const char *name, const void *wanted);
 
-/* A symbol_visitor. */
+/* A symbol_visitor. One of another kind counts only if it has the very name. */
 int hints_consider_symbol(const struct symbol *symbol, void *hints);
 
 void hints_consider_syscall(struct hints *hints, const char *name);

@@ -209,13 +209,14 @@ int resolve_quietly(struct kernel *kernel, const struct question *question, bool
 	return ret;
 }
 
-static void add_hints(struct kernel *kernel, const struct type_name *name,
+static void add_hints(struct kernel *kernel, const struct reading *reading,
 		      const struct part *module, struct error *err)
 {
+	const struct type_name *name = &reading->name;
 	const struct module_match match = { { { ALL_KINDS, hint_is_near, name->name } },
 					    .skips_duplicates = true };
 	const char *colon = strchr(name->name, ':');
-	struct hints hints = { .wanted = name->name };
+	struct hints hints = { name->name, .kinds = reading->kinds };
 
 	if (colon && colon == strrchr(name->name, ':')) {
 		error_set(err, "%s; a module is named with a backquote: '%s%.*s`%s'", err->text,
@@ -278,7 +279,7 @@ int resolve_explain_miss(struct kernel *kernel, const struct question *question,
 			what = symbol_kind_name(kind);
 	}
 	error_set(err, "no %s '%s%s' in %s", what, tag_keyword(name->tag), name->name, where);
-	add_hints(kernel, name, module, err);
+	add_hints(kernel, reading, module, err);
 	if (reading->kinds & KINDS(FUNCTION) && !kernel->vmlinux.btf.is_from_entry &&
 	    !untyped_are_known(kernel))
 		error_set(err,
@@ -294,9 +295,9 @@ int resolve_explain_miss(struct kernel *kernel, const struct question *question,
 int resolve(struct kernel *kernel, const struct question *question, bool everywhere,
 	    struct resolution *out, struct error *err)
 {
-	int ret = resolve_quietly(kernel, question, everywhere, out, err);
+	const int ret = resolve_quietly(kernel, question, everywhere, out, err ? err : IGNORED);
 
-	return ret == -ENOENT ? resolve_explain_miss(kernel, question, err) : ret;
+	return ret == -ENOENT && err ? resolve_explain_miss(kernel, question, err) : ret;
 }
 
 int resolve_name(struct kernel *kernel, const char *name, unsigned int kinds, symbol_list *out,

@@ -24,7 +24,7 @@ int resolve_quietly(struct kernel *kernel, const struct question *question, bool
 		    struct resolution *out, struct error *err);
 int resolve_explain_miss(struct kernel *kernel, const struct question *question, struct error *err);
 
-/* Both of those. */
+/* Both of those; but with a NULL @err only the first, since a hint may take every module. */
 int resolve(struct kernel *kernel, const struct question *question, bool everywhere,
 	    struct resolution *out, struct error *err);
 
