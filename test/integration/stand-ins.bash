@@ -67,7 +67,7 @@ amid_a_start() {
 	install /dev/stdin /tmp/resume <<-'EOT'
 		#!/bin/sh
 		kill -CONT "$(cat /tmp/start.pid)" 2>/dev/null
-		until grep -q '^+++' /tmp/start.log; do /usr/bin/sleep 0.01; done
+		exec timeout 60 sh -c "until grep -q '^+++' /tmp/start.log; do /usr/bin/sleep 0.01; done"
 	EOT
 	rm -f /tmp/start.log
 	strace -o /tmp/start.log -P /usr/lib/dtrace-cache-front/libdtrace.so.2 -e inject=openat:signal=STOP:when=1 \
