@@ -193,19 +193,18 @@ static int read_functions(struct context silent, struct functions_request tracef
 	return kernel_list_read_rest(&tracefs.list, out, err);
 }
 
-static int get_list(struct kernel *kernel, const char *module, bool of_events, const char **out,
-		    struct error *err)
+/* Gives one of the @lists that find_lists() has found. Those of tracefs are read only now. */
+static int read_list(struct kernel *kernel, const struct functions_request *tracefs,
+		     struct inventory *lists, bool of_events, const char **out, struct error *err)
 {
-	cleanup(running_list_close) struct functions_request tracefs = { .list.fd = -1 };
-	struct inventory *lists;
-	int ret = find_lists(kernel, module, of_events, &tracefs, &lists, err);
 	struct blob *list = of_events ? &lists->events.list : &lists->functions;
+	int ret = 0;
 
-	if (!ret && lists == &kernel->shown && !list->size) {
+	if (lists == &kernel->shown && !list->size) {
 		if (of_events)
-			ret = read_beside(&tracefs, "available_events", list, err);
+			ret = read_beside(tracefs, "available_events", list, err);
 		else
-			ret = read_functions(*kernel->context, tracefs, list, err);
+			ret = read_functions(*kernel->context, *tracefs, list, err);
 		if (ret)
 			blob_free(list);
 	}
@@ -213,9 +212,14 @@ static int get_list(struct kernel *kernel, const char *module, bool of_events, c
 	return ret;
 }
 
-int kernel_events(struct kernel *kernel, const char *module, const char **out, struct error *err)
+static int get_list(struct kernel *kernel, const char *module, bool of_events, const char **out,
+		    struct error *err)
 {
-	return get_list(kernel, module, true, out, err);
+	cleanup(running_list_close) struct functions_request tracefs = { .list.fd = -1 };
+	struct inventory *lists;
+	const int ret = find_lists(kernel, module, of_events, &tracefs, &lists, err);
+
+	return ret ? ret : read_list(kernel, &tracefs, lists, of_events, out, err);
 }
 
 /* A line of @events is "group:name". */
@@ -342,10 +346,10 @@ int kernel_event_fields(struct kernel *kernel, const char *module, const char *n
 	struct inventory *lists;
 	const char *text;
 	size_t size;
-	int ret = kernel_events(kernel, module, &text, err);
+	int ret = find_lists(kernel, module, true, &tracefs, &lists, err);
 
 	if (!ret)
-		ret = find_lists(kernel, module, true, &tracefs, &lists, err);
+		ret = read_list(kernel, &tracefs, lists, true, &text, err);
 	if (ret || !find_group(text, name, group))
 		return ret;
 	if (lists == &kernel->shown) {

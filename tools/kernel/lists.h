@@ -16,10 +16,6 @@
 /* Where DTrace looks for tracefs. */
 #define DTRACE_TRACEFS "/sys/kernel/debug/tracing"
 
-/* The kernel lists a system call as the event "syscalls:sys_enter_NAME". */
-#define SYSCALL_GROUP "syscalls"
-#define SYSCALL_PREFIX "sys_enter_"
-
 bool dtrace_has_tracefs(void);
 
 /*
@@ -67,9 +63,6 @@ typedef bool traced_visitor(const struct traced *traced, void *arg);
  */
 void kernel_visit_traced(struct kernel *kernel, enum symbol_kind kind, const char *module_glob,
 			 const char *glob, traced_visitor *visit, void *arg);
-
-/* Sets @out to a text that has @module's lines of available_events, and perhaps others. */
-int kernel_events(struct kernel *kernel, const char *module, const char **out, struct error *err);
 
 /* Adds the fields of @module's event @name to @out. Returns 1, 0 if it has none, or a failure. */
 int kernel_event_fields(struct kernel *kernel, const char *module, const char *name,

@@ -1,27 +1,24 @@
 // SPDX-License-Identifier: MIT
 #include "tools/query/event.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "cache/base/reserved.h"
 #include "tools/query/hint.h"
 #include "tools/query/resolve.h"
 
-#define SYSCALL_LINE SYSCALL_GROUP ":" SYSCALL_PREFIX
+static bool consider_syscall(const struct traced *event, void *hints)
+{
+	if (strcmp(event->place, SYSCALL_GROUP) == 0 && starts_with(event->name, SYSCALL_PREFIX))
+		hints_consider_syscall(hints, event->name + strlen(SYSCALL_PREFIX));
+	return false;
+}
 
 void hint_at_syscalls(struct kernel *kernel, const char *wanted, struct error *err)
 {
 	struct hints hints = { .wanted = wanted };
-	char name[LIMIT_NAME_LENGTH];
-	const char *at;
 
-	if (kernel_events(kernel, VMLINUX_NAME, &at, IGNORED))
-		return;
-	while ((at = strstr(at, SYSCALL_LINE))) {
-		at += strlen(SYSCALL_LINE);
-		snprintf(name, sizeof(name), "%.*s", (int)strcspn(at, "\n"), at);
-		hints_consider_syscall(&hints, name);
-	}
+	kernel_visit_traced(kernel, SYMBOL_TRACEPOINT, NULL, NULL, consider_syscall, &hints);
 	hints_append(&hints, err);
 }
 

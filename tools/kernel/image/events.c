@@ -10,7 +10,6 @@
 
 #define MAX_FIELDS 1024
 #define MAX_SYSCALLS 4096
-#define SYSCALL_SYSTEM "syscalls"
 
 /* struct trace_entry, with which each record starts. */
 #define COMMON_SIZE 8
@@ -179,7 +178,7 @@ static void add_event(struct reading *r, uint64_t call)
 	const uint64_t flags = read_number(r, call, layout->call_flags);
 	const uint64_t data = read_pointer(r, call, layout->call_data);
 	const char *system = read_string(r, class, layout->class_system), *name;
-	const bool is_syscall = strcmp(system, SYSCALL_SYSTEM) == 0;
+	const bool is_syscall = strcmp(system, SYSCALL_GROUP) == 0;
 
 	if (!read_pointer(r, class, layout->class_reg) || flags & layout->flag_hidden ||
 	    (is_syscall && !is_in_syscall_table(r, data)))

@@ -12,6 +12,10 @@
 #include "tools/kernel/btf/reader.h"
 #include "tools/kernel/image/kallsyms.h"
 
+/* The kernel lists a system call as the event "syscalls:sys_enter_NAME". */
+#define SYSCALL_GROUP "syscalls"
+#define SYSCALL_PREFIX "sys_enter_"
+
 struct events {
 	struct blob list;    /* the lines of available_events, such as "sched:sched_switch" */
 	struct blob formats; /* for formats.h */
