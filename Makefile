@@ -11,6 +11,7 @@ LIBEXECDIR ?= $(PREFIX)/libexec
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/dtrace-cache
 BUILD ?= build
 
 CFLAGS ?= -O2 -g
@@ -28,7 +29,8 @@ FRONT_RUNPATH = $$ORIGIN:$(shell seq -s: -f '$(FRONT_DIR)/%g' $(FRONT_FOLDERS))
 DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DDTCACHE_VERSION='"$(VERSION)"' \
 	-DDTCACHE_PREFIX='"$(PREFIX)"' -DDTCACHE_LIBEXECDIR='"$(LIBEXECDIR)/dtrace-cache"' \
 	-DDTCACHE_LIBRARY='"$(LIBDIR)/$(SONAME)"' -DDTCACHE_FRONT_DIR='"$(FRONT_DIR)"' \
-	-DDTCACHE_FRONT_FOLDERS=$(FRONT_FOLDERS) -DDTCACHE_REAL_SONAME='"$(REAL_SONAME)"'
+	-DDTCACHE_FRONT_FOLDERS=$(FRONT_FOLDERS) -DDTCACHE_REAL_SONAME='"$(REAL_SONAME)"' \
+	-DDTCACHE_DOCDIR='"$(DOCDIR)"'
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 COMPILE = $(CC) -std=gnu11 -pthread -fPIC -fvisibility=hidden $(DEFINES) $(WARNINGS) \
 	$(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS)
@@ -65,9 +67,12 @@ EXAMINER := $(BUILD)/dtrace-cache-examiner.so
 FRONT := $(BUILD)/dtrace-cache-front.so
 EXAMPLE := $(BUILD)/type-size
 
-# `make V=1` shows each command in full. `make -s` and `make demo` show none.
-QUIET := $(findstring s,$(firstword -$(MAKEFLAGS)))$(filter demo,$(MAKECMDGOALS))
-say = $(if $(V),,@$(if $(QUIET),,echo '  $(1) $@';))
+# `make V=1` shows each command in full, and `make -s` none. `make demo` keeps them to one line of a
+# terminal, so that they do not bury its result.
+QUIET := $(findstring s,$(firstword -$(MAKEFLAGS)))
+DEMO := $(filter demo,$(MAKECMDGOALS))
+step = $(if $(DEMO),[ ! -t 1 ] || printf '\033[K%s\r',echo) '  $(1) $@';
+say = $(if $(V),,@$(if $(QUIET),,$(step)))
 
 .PHONY: all setup demo clean FORCE
 .DELETE_ON_ERROR:
@@ -82,9 +87,9 @@ stop_with = $(if $(1),$(error $(1)))
 # Ends make with one line, if a package that the goal $(1) needs is missing or too old.
 need = $(call stop_with,$(shell said=$$($(NEEDS) check $(1) 2>&1) || printf '%s\n' "$$said" | tail -n 1))
 
-# `make setup demo` and `make setup install` leave out the tests' packages.
+# With a goal that only builds, as in `make setup demo`, this leaves out the tests' packages.
 setup:
-	@$(NEEDS) install build $(if $(filter demo install,$(MAKECMDGOALS)),$(if $(filter check,$(MAKECMDGOALS)),test),test)
+	@$(NEEDS) install build $(if $(filter all demo dist install,$(MAKECMDGOALS)),$(if $(filter check,$(MAKECMDGOALS)),test),test)
 
 demo: all
 	@tools/scripts/demo $(COMMAND) $(EXAMPLE)
@@ -95,6 +100,7 @@ clean:
 # Everything is made again when a flag or a directory changes.
 $(BUILD)/flags: export FLAGS = $(COMPILE) $(LINK) $(ADAPTER_RUNPATH)
 $(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
+	$(if $(DEMO),@echo "Building dtrace-cache in $(BUILD)/. It is not installed.")
 	@printf '%s\n' "$$FLAGS" | cmp -s - $@ || { mkdir -p $(@D) && printf '%s\n' "$$FLAGS" >$@; }
 
 $(BUILD)/checked: $(BUILD)/flags

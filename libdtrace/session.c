@@ -189,6 +189,6 @@ void dtcache_count_bypass(const struct dtcache_opts *opts, const char *reason)
 
 	if (copy_opts(&copy, opts, &unused) == 0 &&
 	    context_init(&context, copy.cache_dir, &silent_log, &unused) == 0)
-		counts_add_aside(&context.stores, reason);
+		counts_add_bypass(&context.stores, reason);
 	errno = saved;
 }

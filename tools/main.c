@@ -53,21 +53,23 @@ static const struct verb verbs[] = {
 	  " OLD NEW [NAME...]", "show how the types of two kernels differ",
 	  "Each side is a release, 'running', a BTF file or directory, an image or an entry.\n"
 	  "Without a NAME it lists all that differs. Exits 0 if nothing does, 1 if\n"
-	  "something does, and 2 for trouble." },
+	  "something does, and 2 if it cannot compare." },
 	{ "check", verb_check,
 	  OPTION(KERNELS) | OPTION(BASELINE) | OPTION(ROOTS) | OPTION(STRICT_WARNINGS) |
 		  OPTION(JOBS) | REPORTING,
 	  SCRIPT_OPERANDS, " SCRIPT... [-- DTRACE-ARG...]",
 	  "say whether D scripts fit each installed kernel",
 	  "The installed DTrace compiles them, which needs root; nothing is traced. Exits 0 if\n"
-	  "all fit, 1 if one does not, 2 for trouble, and 3 if something could not be judged." },
+	  "all fit, and 1 if one does not. Exits 2 if it cannot work, and 3 if something\n"
+	  "could not be judged." },
 	{ "exec", verb_exec, OPTION(CACHE_DIR), COMMAND_OPERANDS, " -- COMMAND...",
 	  "run DTrace, or a program that uses libdtrace, on the cache",
 	  "The arguments, streams, signals and exit status are the command's own." },
-	{ "status", verb_status, SOURCE_OPTIONS | REPORTING | OPTION(STRICT_START), NO_OPERANDS, "",
+	{ "status", verb_status,
+	  SOURCE_OPTIONS | REPORTING | OPTION(STRICT_START) | OPTION(MEASURE), NO_OPERANDS, "",
 	  "say what the next start of dtrace will do, and why",
-	  "Has the DTrace on PATH compile one line, without tracing. Writes nothing. Without\n"
-	  "--strict, it exits 1 only if that fails, or if no store has the kernel's entry." },
+	  "Has the DTrace on PATH compile one line. Nothing is traced or written. Exits 1 if\n"
+	  "that fails, or if the next start is a miss. For monitoring, use --strict." },
 	{ "list", verb_list, REPORTING, NO_OPERANDS, "",
 	  "show the entries and pieces of every store",
 	  "In each store the last used comes first. An add-on's modules have a plus sign." },
@@ -87,7 +89,7 @@ static const struct verb verbs[] = {
 static int print_help(void)
 {
 	puts("Usage: dtrace-cache VERB [OPTION]... [ARG]...\n"
-	     "Convert the kernel's BTF to CTF once, and share it with every DTrace session.\n");
+	     "Make DTrace start sooner, with the kernel's true types.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
 		printf("  %-8s %s\n", verbs[i].name, verbs[i].summary);
 	puts("\n'dtrace-cache VERB --help' lists the options of a verb; --version, the version.\n"

@@ -7,6 +7,7 @@
 #include "cache/functions/join.h"
 #include "cache/functions/missing.h"
 #include "cache/functions/stored.h"
+#include "cache/upkeep/counts.h"
 
 static int read_state(const struct functions_request *request, struct kernel_state *out,
 		      struct error *err)
@@ -86,6 +87,12 @@ static int make_and_join(const struct functions_request *request, const struct k
 	return 0;
 }
 
+static void count(const struct functions_request *request, bool hit)
+{
+	if (request->is_counted)
+		counts_add_list(&request->context->stores, hit);
+}
+
 /* @kernels_text gets what is read of the kernel's list, so that nothing is read twice. */
 static int get_from_pieces(const struct functions_request *request,
 			   const struct kernel_state *state, struct blob *kernels_text,
@@ -94,16 +101,19 @@ static int get_from_pieces(const struct functions_request *request,
 	const struct log *log = &request->context->log;
 	cleanup(stored_pieces_free) stored_pieces stored = { 0 };
 	cleanup(pieces_free) struct pieces found = { 0 };
+	bool is_lacking;
 	int ret;
 
 	stored_pieces_load(&stored, request->context, &state->build_id);
 	ret = gather(&stored, state, &found, err);
-	if (ret == -ENOENT) {
+	is_lacking = ret == -ENOENT;
+	if (!ret)
+		ret = pieces_join(&found, state, out, err);
+	count(request, !ret);
+	if (is_lacking) {
 		log_debug(log, "traceable functions: miss: %s", err->text);
 		return make_and_join(request, state, &found, kernels_text, out, err);
 	}
-	if (!ret)
-		ret = pieces_join(&found, state, out, err);
 	if (!ret)
 		log_debug(log, "traceable functions: hit");
 	return ret;
@@ -132,8 +142,10 @@ int functions_get(const struct functions_request *request, struct blob *out, str
 	auto_blob struct blob text = { 0 };
 	int ret = read_state(request, &state, err);
 
-	if (ret)
+	if (ret) {
+		count(request, false);
 		return ret;
+	}
 	if (get_from_pieces(request, &state, &text, out, err) == 0)
 		return 0;
 	log_debug(&context->log, "traceable functions: reading the kernel's list: %s", err->text);

@@ -22,6 +22,7 @@ struct functions_request {
 	struct kernel_list list;
 	struct module_symbols *symbols;	    /* from an earlier read; may be NULL */
 	object_reader *(*get_reader)(void); /* gives what unpacks modules' files, or NULL */
+	bool is_counted;		    /* as a hit or a miss, for `status` */
 };
 
 /* Gives the list, and stores the pieces that were missing. Free the zeroed @out in any case. */

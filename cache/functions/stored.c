@@ -17,7 +17,7 @@ static void load_file(stored_pieces *out, const struct store *store, int dir, co
 	    !build_id_equal(&name.key.build_id, kernel))
 		return;
 	if (catalog_read_pieces(store, dir, file, &name, &pieces, &err))
-		log_warn(log, "traceable functions: passed over %s", err.text);
+		log_warn(log, "traceable functions: skipped %s", err.text);
 	else if (vector_push(out, pieces) == 0)
 		pieces = (struct pieces){ 0 };
 }

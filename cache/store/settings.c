@@ -17,8 +17,8 @@
 struct reading {
 	struct settings *settings;
 	const struct log *log;
-	const char *origin; /* a file or a variable */
-	char line[16];	    /* such as ":3", or empty */
+	struct setting_origin origin;
+	char line[16]; /* for messages: such as ":3", or empty */
 };
 
 /* Each returns what was expected, if @value is not that. */
@@ -30,7 +30,7 @@ static const char *set_cache(const struct reading *reading, const char *value)
 
 	if (!quantity_parse_switch(value, &on))
 		return "on or off";
-	reading->settings->off_by = on ? NULL : reading->origin;
+	reading->settings->off_by = on ? NULL : reading->origin.name;
 	return NULL;
 }
 
@@ -48,10 +48,10 @@ static const char *set_hook_modules(const struct reading *reading, const char *v
 static const struct setting {
 	const char *key, *variable;
 	setter *set;
-} table[] = {
-	{ "cache", "DTRACE_CACHE", set_cache },
-	{ "max_size", "DTRACE_CACHE_MAX_SIZE", set_max_size },
-	{ "hook_modules", "DTRACE_CACHE_HOOK_MODULES", set_hook_modules },
+} table[SETTING_COUNT] = {
+	[SETTING_CACHE] = { "cache", "DTRACE_CACHE", set_cache },
+	[SETTING_MAX_SIZE] = { "max_size", "DTRACE_CACHE_MAX_SIZE", set_max_size },
+	[SETTING_HOOK_MODULES] = { "hook_modules", "DTRACE_CACHE_HOOK_MODULES", set_hook_modules },
 };
 
 static void apply(const struct reading *reading, const struct setting *setting, const char *value)
@@ -59,8 +59,10 @@ static void apply(const struct reading *reading, const struct setting *setting, 
 	const char *expected = setting->set(reading, value);
 
 	if (expected)
-		log_warn(reading->log, "%s%s: '%s' is not %s, and is ignored", reading->origin,
+		log_warn(reading->log, "%s%s: '%s' is not %s, and is ignored", reading->origin.name,
 			 reading->line, value, expected);
+	else
+		reading->settings->origins[setting - table] = reading->origin;
 }
 
 /* Letter case and what stands between the words make no difference. */
@@ -94,30 +96,42 @@ static int take_pair(void *arg, const char *section, const char *key, const char
 	log_warn(reading->log,
 		 "%s%s: '%s' is none of the settings cache, max_size and hook_modules, and is "
 		 "ignored",
-		 reading->origin, reading->line, key);
+		 reading->origin.name, reading->line, key);
 	return true;
+}
+
+/* As strsep(). A line may end in LF, CRLF or CR. */
+static char *take_line(char **text)
+{
+	char *line = *text, *end = strpbrk(line, "\r\n");
+
+	*text = end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+	if (end)
+		*end = '\0';
+	return line;
 }
 
 /* inih gets one line at a time: it reports only its first error, and joins indented lines. */
 static void read_lines(struct reading *reading, char *text)
 {
 	for (unsigned int number = 1; text; number++) {
-		char *line = strsep(&text, "\n");
+		char *line = take_line(&text);
 
 		line += strspn(line, " \t");
+		reading->origin.line = number;
 		snprintf(reading->line, sizeof(reading->line), ":%u", number);
 		if (*line == '#' || *line == ';')
 			continue;
 		if (strlen(line) > MAX_LINE || ini_parse_string(line, take_pair, reading))
 			log_warn(reading->log,
 				 "%s%s: not of the form 'name = value', and is ignored",
-				 reading->origin, reading->line);
+				 reading->origin.name, reading->line);
 	}
 }
 
 static int read_file(struct reading *reading, struct error *err)
 {
-	const char *path = reading->origin;
+	const char *path = reading->origin.name;
 	auto_close int fd = file_open(path, err);
 	auto_blob struct blob text = { 0 };
 	struct stat st;
@@ -142,7 +156,7 @@ static int read_file(struct reading *reading, struct error *err)
 	return 0;
 }
 
-const char *settings_file(void)
+static const char *settings_file(void)
 {
 	const char *named = secure_getenv("DTRACE_CACHE_CONFIG");
 
@@ -151,17 +165,18 @@ const char *settings_file(void)
 
 void settings_load(struct settings *out, const struct log *log)
 {
-	struct reading reading = { .settings = out, .log = log, .origin = settings_file() };
+	struct reading reading = { .settings = out, .log = log, .origin.name = settings_file() };
 	struct error err;
 
 	*out = (struct settings){ .max_size = DEFAULT_MAX_SIZE };
-	if (strcmp(reading.origin, "/dev/null") != 0 && read_file(&reading, &err))
+	if (strcmp(reading.origin.name, "/dev/null") != 0 && read_file(&reading, &err))
 		log_warn(log, "%s; the file is ignored", err.text);
 
 	for (const struct setting *s = table; s < table + ARRAY_SIZE(table); s++) {
 		const char *value = secure_getenv(s->variable);
 
-		reading = (struct reading){ .settings = out, .log = log, .origin = s->variable };
+		reading =
+			(struct reading){ .settings = out, .log = log, .origin.name = s->variable };
 		if (value && *value)
 			apply(&reading, s, value);
 	}

@@ -12,7 +12,8 @@
 #define SINCE_NOTE "since"
 #define REASON_SIZE sizeof(((struct counts *)0)->last_reason)
 
-static const char *const count_notes[OUTCOME_COUNT] = { "hits", "misses", "stood-aside" };
+static const char *const count_notes[OUTCOME_COUNT] = { "hits", "misses", "bypassed", "list-hits",
+							"list-misses" };
 
 static void add(const struct notebook *notebook, enum outcome outcome)
 {
@@ -27,12 +28,19 @@ void counts_add_start(const struct stores *stores, bool hit)
 	add(&notebook, hit ? OUTCOME_HIT : OUTCOME_MISS);
 }
 
-void counts_add_aside(const struct stores *stores, const char *reason)
+void counts_add_list(const struct stores *stores, bool hit)
+{
+	cleanup(notebook_close) struct notebook notebook = notebook_open(stores);
+
+	add(&notebook, hit ? OUTCOME_LIST_HIT : OUTCOME_LIST_MISS);
+}
+
+void counts_add_bypass(const struct stores *stores, const char *reason)
 {
 	cleanup(notebook_close) struct notebook notebook = notebook_open(stores);
 	char padded[REASON_SIZE] = "";
 
-	add(&notebook, OUTCOME_STOOD_ASIDE);
+	add(&notebook, OUTCOME_BYPASSED);
 	/* One write of a fixed size, so that two writers never leave a mixture. */
 	snprintf(padded, sizeof(padded), "%s", reason);
 	notebook_write(&notebook, REASON_NOTE, 0, padded, sizeof(padded));

@@ -43,7 +43,8 @@ static int get_text(const struct kernel_list *list, struct blob *out, struct err
 {
 	cleanup(module_symbols_free) struct module_symbols symbols = { 0 };
 	cleanup(context_free) struct context context = { 0 };
-	const struct functions_request request = { &context, *list, &symbols, get_reader };
+	const struct functions_request request = { &context, *list, &symbols, get_reader,
+						   .is_counted = true };
 	const unsigned int cores = ahead_count_cores();
 	int ret = context_init(&context, environment_cache_dir(), &silent_log, err);
 

@@ -25,6 +25,9 @@
 /* A directory that can never be made, so that nothing is stored or counted. */
 #define NO_STORE "/dev/null/nowhere"
 
+/* The one reason for a bypass that leaves DTrace all that the cache can give on this kernel. */
+#define OWN_TYPES_REASON "the kernel has its own vmlinux.ctfa"
+
 enum report_kind {
 	REPORT_PRESENT, /* the program has libdtrace */
 	REPORT_TAKEN,

@@ -28,7 +28,7 @@ void steering_stand_aside(struct handle *handle, const char *reason)
 {
 	const struct dtcache_opts opts = steering_opts(NULL);
 
-	log_debug(&default_log, "adapter: standing aside: %s", reason);
+	log_debug(&default_log, "adapter: the cache is bypassed: %s", reason);
 	environment_report(REPORT_STOOD_ASIDE, reason);
 	if (!handle || !handle->counted)
 		dtcache_count_bypass(&opts, reason);
@@ -50,7 +50,7 @@ static void steer(struct handle *handle)
 	else if (handle->btfpath && strcmp(handle->btfpath, "none") == 0)
 		reason = "btfpath is none";
 	else if (has_own)
-		reason = "the kernel has its own vmlinux.ctfa";
+		reason = OWN_TYPES_REASON;
 	else if (real.setopt(handle->dtrace, "ctfpath", archive_name_of(handle->serial, name)))
 		reason = "this libdtrace refuses the option ctfpath";
 	if (!reason) {

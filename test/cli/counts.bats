@@ -39,7 +39,7 @@ left() {
 	equal "$(grep -E '^(flock|socket|send|recv)' trace)" ""
 }
 
-@test "status counts hits, misses and the times that the adapter stood aside, from many writers" {
+@test "status counts hits, misses and bypasses, from many writers" {
 	stand_in
 	PATH=$PWD/real:$PATH
 	contains "$(dtrace-cache status || true)" "starts:     none counted since the boot"
@@ -53,7 +53,17 @@ left() {
 	done
 	json "[now - (.entry.last_used, .starts.since) | . > -5 and . < 600] | all" true
 	since=$(jq .starts.since <<<"$output")
-	contains "$(dtrace-cache status)" "40 hits, 1 miss, stood aside 1 time, since $(date -d "@$since" '+%F %R')"
+	contains "$(dtrace-cache status)" "40 hits, 1 miss, 1 bypassed, since $(date -d "@$since" '+%F %R')"
+}
+
+@test "the counts and the store's size stay while the cache is off" {
+	own_counts
+	equal "$(size_of 'struct task')" 32
+	DTRACE_CACHE=off DTRACE_CACHE_MAX_SIZE=1M run -1 dtrace-cache status --btf btf --json
+	json '[.starts.misses, .stores[0].size, .stores[0].max_size] | @csv' "1,$(stat -c %s store/*.ctfa),1048576"
+	DTRACE_CACHE=off run -1 dtrace-cache status --btf btf
+	contains "$output" "0 hits, 1 miss"
+	contains "$output" " KiB of 1.0 GiB in $PWD/store"
 }
 
 @test "each store has counts of its own, however its path is spelt, until prune --all" {

@@ -125,7 +125,7 @@ searched_later() {
 	front_is_first
 	equal "$(linked)" "$(searched_later)"
 	library /early
-	contains "$(dtrace-cache enable --root root)" "Left out: the loader finds /early/libdtrace.so.2 before the front"
+	contains "$(dtrace-cache enable --root root)" "The cache is bypassed: the loader finds /early/libdtrace.so.2 before the front"
 }
 
 @test "includes are followed, through patterns, relative paths and links that stay in the root" {
@@ -328,7 +328,7 @@ fill_disk() {
 		dtrace-cache enable --renew --root root
 		if [[ $version == *1.1 ]]; then front_is_first; else equal "$(first)" /system/libdtrace.so.2; fi
 	done
-	contains "$(dtrace-cache enable --root root)" "Left out: /system/libdtrace.so.2 has a symbol version that the front lacks, TRACE_1.0"
+	contains "$(dtrace-cache enable --root root)" "The cache is bypassed: /system/libdtrace.so.2 has a symbol version that the front lacks, TRACE_1.0"
 	library /system
 	dtrace-cache enable --renew --root root
 	front_is_first
@@ -342,7 +342,7 @@ fill_disk() {
 		dtrace-cache enable --root root
 		front_is_first
 		library /system "-Wl,$flags"
-		contains "$(dtrace-cache enable --root root)" "Left out: /system/libdtrace.so.2 finds its own libraries by"
+		contains "$(dtrace-cache enable --root root)" "The cache is bypassed: /system/libdtrace.so.2 finds its own libraries by"
 		equal "$(first)" /system/libdtrace.so.2
 	done
 }

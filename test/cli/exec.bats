@@ -26,16 +26,6 @@ load setup
 	equal "$(count named/*.ctfa store)" 1
 }
 
-# script FILE TEXT
-script() {
-	printf '#!/bin/sh\n%s\n' "$2" | install -D /dev/stdin "$1"
-}
-
-# The front is tested with the real DTrace. Here `exec` stands for it.
-covered_status() {
-	dtrace-cache exec dtrace-cache status "$@"
-}
-
 @test "SystemTap's dtrace is never taken for DTrace" {
 	stand_in
 	printf '#!/usr/bin/python3\nprint("#include <sys/sdt.h>")\n' | install -D /dev/stdin stap/dtrace
@@ -43,7 +33,7 @@ covered_status() {
 	json .dtrace.path "$PWD/real/dtrace"
 }
 
-@test "it works from a directory with a space, and stands aside without its library" {
+@test "it works from a directory with a space, and is bypassed without its library" {
 	stand_in
 	mkdir copy
 	cp "$BUILD"/{dtrace-cache,dtrace-cache-adapter.so,libdtrace-cache.so.1} copy/
@@ -72,7 +62,7 @@ covered_status() {
 	done
 }
 
-@test "from a directory with a colon, which would divide LD_PRELOAD, it stands aside" {
+@test "from a directory with a colon, which would divide LD_PRELOAD, it is bypassed" {
 	mkdir a:b
 	cp "$BUILD"/{dtrace-cache,dtrace-cache-adapter.so,libdtrace-cache.so.1} a:b/
 	DTRACE_CACHE_DEBUG=1 run -0 a:b/dtrace-cache exec env
@@ -115,13 +105,14 @@ covered_status() {
 	contains "$output" "does not take the cache: it did not ask for kernel types; it said: usage: a script"
 }
 
-@test "status says that enable has not been run" {
+@test "status says that the cache is disabled" {
 	[[ $(count /etc/ld.so.conf.d/*dtrace-cache.conf) == 0 ]] || skip "the cache is enabled on this machine"
 	stand_in
 	dtrace-cache build
 	PATH=$PWD/real:$PATH
 	run -0 dtrace-cache status
-	equal "${lines[*]:0:2}" "next start: without the cache: 'dtrace-cache enable' has not been run store:      hit"
+	equal "${lines[*]:0:2}" "next start: without the cache: it is disabled; 'dtrace-cache enable' turns it on store:      hit"
+	contains "$(FAKE_NEEDS_ROOT=1 dtrace-cache status || true)" "front:      disabled"
 }
 
 @test "status leads with what a start will do, and --strict exits 0 only if that is on the cache" {
@@ -141,17 +132,17 @@ covered_status() {
 	contains "${lines[0]}" "next start: miss"
 }
 
-@test "status exits 1 with DTrace's own error, and shows the way round a D library that does not fit" {
+@test "status exits 1 with DTrace's own error, and blames the D library only for a member that the kernel lacks" {
 	stand_in
 	dtrace-cache build
-	error='dtrace: invalid probe specifier BEGIN: "/lib/dtrace/6.10/io.d", line 60: b_end_io is not a member'
-	script failing/dtrace "'$PWD/real/dtrace' >/dev/null; cat '$PWD/error' >&2; exit 1"
+	error='dtrace: invalid probe specifier BEGIN: "/lib/dtrace/6.10/io.d", line 60: b_end_io is not a member of struct buffer_head'
+	make_script failing/dtrace "'$PWD/real/dtrace' >/dev/null; cat '$PWD/error' >&2; exit 1"
 	echo "$error" >error
 	PATH=$PWD/failing:$PATH
 	run -1 covered_status
 	equal "${lines[0]}" "next start: fails: $error"
 	contains "$output" "store:      hit"
-	contains "$output" "rm /var/lib/dtrace-library/6.10/io.d"
+	contains "${lines[1]}" "cause:      io.d, a file of DTrace's D library, uses a member that this kernel lacks"
 	lacks "$output" "takes the cache"
 	run -1 covered_status --strict --json
 	json '.dtrace | [.start, .unfit_library_file] | @csv' '"fails","/lib/dtrace/6.10/io.d"'
@@ -160,22 +151,24 @@ covered_status() {
 	sed -i 's/exit 1/exit 0/' failing/dtrace
 	run -1 covered_status --strict
 
-	echo "${error/io.d/\$(reboot).d}" >error
-	run -1 covered_status
-	contains "$output" "way round:"
-	lacks "$output" " rm "
+	DTRACE_OPT_BTFPATH=missing run -1 covered_status --json
+	json '.dtrace | [.cause, .unfit_library_file] | @csv' '"missing: No such file or directory",'
+	echo "${error/b_end_io*/failed to resolve jiffies}" >error
+	run -1 covered_status --json
+	json '.dtrace | [.start, .cause, .unfit_library_file] | @csv' '"fails",,'
 }
 
 @test "until the cache is enabled, status tells what DTrace does without it" {
 	stand_in
-	script alone/dtrace "'$PWD/real/dtrace' | grep -qx 32 || { echo 'dtrace: no types' >&2; exit 1; }"
+	make_script alone/dtrace "'$PWD/real/dtrace' | grep -qx 32 || { echo 'dtrace: invalid probe specifier' >&2; exit 1; }"
 	PATH=$PWD/alone:$PATH run -1 dtrace-cache status --json
-	json '.dtrace | [.error, .takes_cache] | @csv' '"dtrace: no types",true'
+	json '.dtrace | [.error, .takes_cache] | @csv' '"dtrace: invalid probe specifier",true'
+	contains "$(jq -r .dtrace.cause <<<"$output")" "with the cache it compiles"
 }
 
 @test "status does not guess what happens behind a wrapper that clears the environment" {
 	stand_in
-	script clears/dtrace "exec env -i '$PWD/real/dtrace'"
+	make_script clears/dtrace "exec env -i '$PWD/real/dtrace'"
 	PATH=$PWD/clears:$PATH run -1 dtrace-cache status --strict
 	contains "${lines[0]}" "next start: unknown"
 }

@@ -106,6 +106,18 @@ list_is_despite() {
 	equal "$(grep -c 'read.*available_filter_functions' trace) $(stat -c %a $SAVED)" "1 644"
 }
 
+@test "status counts how often DTrace was served the list" {
+	mock_kernel
+	list_is "made 2 of the 2 pieces"
+	list_is hit
+	list_is hit
+	load_module alpha "" probe remove
+	list_is "reading the kernel's list"
+	run dtrace-cache status --json
+	json '.traceable_functions | [.hits, .misses] | @csv' 2,2
+	contains "$(dtrace-cache status || true)" "the list of functions, 2 of the 4 times"
+}
+
 @test "the next read opens the kernel's list but does not read it, nor a module, nor the symbols again" {
 	mock_kernel
 	list_is made
@@ -343,7 +355,7 @@ list_is_despite() {
 	for damage in "flip $SAVED schedule" "truncate -s -1 $SAVED" "truncate -s 0 $SAVED" "chmod 666 $SAVED" \
 		"cp store/c0ffee01.v1.functions $SAVED"; do
 		eval "$damage"
-		list_is "passed over $PWD/$SAVED"
+		list_is "skipped $PWD/$SAVED"
 		list_is hit
 	done
 }
@@ -426,7 +438,7 @@ list_is_despite() {
 	json '.traceable_functions | [.saved, .reason, .pieces[].count] | @csv' true,,2
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache exec dtrace-cache status --running')" "is saved, for the next fbt trace"
-	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "bears out 2 of its 2 pieces"
+	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "confirms 2 of its 2 pieces"
 
 	sed -i s/Live/Unloading/ proc/modules
 	run -0 in_kernel "dtrace-cache verify --running"

@@ -87,17 +87,49 @@ load setup
 	json '[.ok, .entries[].ok] | @csv' false,false,false,false
 }
 
-@test "given a source, verify sees a missing entry, a missing module and another kernel" {
+@test "given a source, verify sees a missing entry and another kernel" {
 	run -1 dtrace-cache verify --btf btf
 	contains "$output" "no store has an entry"
 	entry=$(dtrace-cache build --btf btf)
-	contains "$(dtrace-cache verify --btf btf)" "17 named types agree"
-	make_btf module btf gamma 8
-	run -1 dtrace-cache verify --btf btf
-	contains "$output" "1 module is missing, or held from other BTF: gamma"
-	lacks "$output" differ
-	dtrace-cache verify --btf btf --no-modules
+	equal "$(dtrace-cache verify --btf btf)" "$entry: ok, and 17 named types agree with the BTF"
 	make_btf vmlinux btf 24
 	run -1 dtrace-cache verify --btf btf "$entry"
 	contains "$output" "another kernel"
+}
+
+@test "a store may lack a module, but a file that is named may not" {
+	entry=$(dtrace-cache build --btf btf)
+	make_btf module btf gamma 8
+	run -0 dtrace-cache verify --btf btf
+	contains "${lines[1]}" "not converted yet: 1 module"
+	run -1 dtrace-cache verify --btf btf "$entry"
+	equal "$output" "$entry: 1 module is missing, or of another build: gamma"
+	run -0 dtrace-cache verify --btf btf --no-modules "$entry"
+	contains "${lines[1]}" "not compared: 2 of its 2 modules"
+}
+
+@test "verify says ok of an add-on only if it has compared a module" {
+	entry=$(dtrace-cache build --btf btf --no-modules)
+	add_on=$(dtrace-cache build --btf btf --add-on)
+	contains "$(dtrace-cache verify --btf btf "$add_on")" "$add_on: ok, and 8 named types"
+	run -0 dtrace-cache verify --btf btf --no-modules "$entry" "$add_on"
+	contains "${lines[1]}" "$add_on: whole, but not compared"
+	run -1 --separate-stderr dtrace-cache verify --btf btf --no-modules --json "$add_on"
+	json '[.ok, .entries[0].ok] | @csv' false,
+	contains "${stderr:?}" "nothing in these files could be compared"
+
+	make_btf module btf beta 48
+	run -1 dtrace-cache verify --btf btf "$add_on"
+	contains "$output" "missing, or of another build: beta"
+	dtrace-cache verify --btf btf
+}
+
+@test "verify asks no entry of a kernel that has its own archive" {
+	install_kernel root/boot/vmlinuz-1.0 root/lib/modules/1.0 1.0 01
+	run -1 dtrace-cache verify --all-installed --root root
+	touch root/lib/modules/1.0/kernel/vmlinux.ctfa
+	dtrace-cache build --hook --all-installed --root root
+	run -0 dtrace-cache verify --all-installed --root root
+	contains "$output" "needs no entry"
+	lacks "$output" "ctfa: ok"
 }

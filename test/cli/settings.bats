@@ -20,8 +20,8 @@ configure() {
 	DTRACE_CACHE=on dtrace-cache build --btf btf
 }
 
-@test "letter case, spaces, CRLF, quotes and a byte-order mark make no difference" {
-	for text in 'max_size=1' '\xef\xbb\xbfMax_Size = 1\r\n' '# a cap\r\n\r\n\t MAX-SIZE :  "1"  # tiny\r\n' '[cache]\nDTRACE_CACHE_MAX_SIZE=1'; do
+@test "letter case, spaces, line endings, quotes and a byte-order mark make no difference" {
+	for text in 'max_size=1' '\xef\xbb\xbfMax_Size = 1\r\n' '# a cap\r\n\r\n\t MAX-SIZE :  "1"  # tiny\r\n' '[cache]\nDTRACE_CACHE_MAX_SIZE=1' '# a cap\rcache = on\rmax_size = 1\r'; do
 		configure "$text"
 		dtrace-cache build --btf btf --build-id 01
 		run -0 dtrace-cache build --btf btf --build-id 02
@@ -39,6 +39,20 @@ configure() {
 	done
 	printf 'c\0a\0' >conf
 	contains "$(dtrace-cache list 2>&1)" "save it as UTF-8"
+}
+
+@test "status gives each setting with its origin, whatever ends the file's lines" {
+	for end in '\n' '\r\n' '\r'; do
+		configure "# off for now$end${end}cache = off${end}max_size = 1G${end}hook_modules = maybe$end"
+		DTRACE_CACHE_MAX_SIZE=2M run -1 dtrace-cache status --btf btf
+		equal "$(grep ^setting: <<<"$output" | cut -c13-)" "cache = off, from $PWD/conf:3
+max_size = 2.0 MiB, from DTRACE_CACHE_MAX_SIZE
+hook_modules = no, by default
+store = $PWD/store, from DTRACE_CACHE_DIR"
+	done
+	run -1 --separate-stderr dtrace-cache status --btf btf --cache-dir other --json
+	json '[.settings[] | .value, .from, .line] | @csv' \
+		"false,\"$PWD/conf\",3,1073741824,\"$PWD/conf\",4,false,\"default\",,\"$PWD/other\",\"--cache-dir\","
 }
 
 @test "a file that others can write is not trusted" {

@@ -123,6 +123,16 @@ stand_in() {
 	export DTRACE_OPT_BTFPATH=$PWD/btf
 }
 
+# make_script FILE TEXT
+make_script() {
+	printf '#!/bin/sh\n%s\n' "$2" | install -D /dev/stdin "$1"
+}
+
+# The front is tested with the real DTrace. Here `exec` stands for it.
+covered_status() {
+	dtrace-cache exec dtrace-cache status "$@"
+}
+
 # compile FILE: C from stdin, as an object with BTF.
 compile() {
 	clang -target bpf -g -O2 -w -fms-extensions -c -x c -o "$1" -

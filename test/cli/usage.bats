@@ -61,6 +61,7 @@ VERBS="enable disable build rebuild path type find diff exec status list verify 
 		find --kind class|is not type, struct
 		diff one|needs OLD NEW
 		build --add-on --no-modules|goes with neither
+		status --measure --btf btf|goes only with --json
 		exec --|needs -- COMMAND
 		prune --older-than 30|an age such as
 		prune --max-size big|a size such as

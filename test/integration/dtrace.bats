@@ -30,8 +30,8 @@ is_constant() {
 	contains "$output" "could not check /usr/sbin/dtrace without root"
 }
 
-@test "status leads with DTrace's own error for a D library that does not fit, and its way round works" {
-	rm -rf "$WORLD"/sid/{tmp/unfit,var/lib/dtrace-library}
+@test "status leads with DTrace's own error for a D library that does not fit, and names the file" {
+	rm -rf "$WORLD/sid/tmp/unfit"
 	cp -r "$WORLD/sid/opt/dlib" "$WORLD/sid/tmp/unfit"
 	for range in "$WORLD"/sid/tmp/unfit/[0-9]*; do
 		echo 'inline int gone = ((struct buffer_head *)0)->b_gone;' >"$range/gone.d"
@@ -41,11 +41,22 @@ is_constant() {
 	run -1 in_sid sh -c "$unfit; dtrace-cache exec dtrace-cache status"
 	[[ ${lines[0]} == 'next start: fails: dtrace: '*'gone.d", line 1: b_gone is not a member of struct buffer_head' ]]
 	lacks "$output" "takes the cache"
+	contains "${lines[1]}" "cause:      gone.d, a file of DTrace's D library"
+	rm -r "$WORLD/sid/tmp/unfit"
+}
 
-	run -0 in_sid sh -ec "$unfit; $(sed -n 's/^            //p' <<<"$output")
-		dtrace-cache exec dtrace-cache status --strict"
-	equal "${lines[0]}" "next start: hit"
-	rm -r "$WORLD"/sid/{tmp/unfit,var/lib/dtrace-library}
+@test "on a kernel without BTF, status gives that as the cause, and does not blame the D library" {
+	run -1 in_sid sh -c 'mount -t tmpfs none /sys/kernel/btf; dtrace-cache status'
+	contains "${lines[0]}" "next start: fails: dtrace: "
+	contains "${lines[1]}" "cause:      /sys/kernel/btf/vmlinux: the running kernel has no BTF"
+}
+
+@test "check and status --measure name a full /tmp as the cause" {
+	fill='mount -t tmpfs -o size=64k full /tmp; echo BEGIN >/tmp/a.d; cat /dev/zero >/tmp/fill 2>/dev/null'
+	run -2 in_sid sh -c "$fill; dtrace-cache check --kernel running /tmp/a.d"
+	contains "$output" "No space left on device"
+	run -1 in_sid "$QUICK_END" sh -c "$fill; dtrace-cache status --measure"
+	contains "$output" "No space left on device"
 }
 
 @test "sizeof of a struct that is only declared is an error, where DTrace by itself gives -1" {

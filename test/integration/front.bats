@@ -65,7 +65,7 @@ load layer
 		touch /tmp/done; wait; wc -l </tmp/starts; cat /tmp/rounds /tmp/said'
 	measured "${lines[0]} starts"
 	((lines[0] > 10 * rounds))
-	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " $rounds /usr/sbin/dtrace now takes the cache. $rounds DTrace is as it was."
+	equal "$(xargs -d '\n' <<<"${output#*$'\n'}" | tr -s ' ')" " $rounds /usr/sbin/dtrace now takes the cache. $rounds The cache is disabled, and DTrace is as it was."
 }
 
 @test "a libdtrace with a likely new symbol version starts though nothing has renewed the front" {

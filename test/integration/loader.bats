@@ -88,8 +88,8 @@ wanders_as_its_twin() {
 	for dir in /usr/local/lib "$SYSTEM/glibc-hwcaps/x86-64-v2"; do
 		[[ $dir != *x86-64* || $SYSTEM == *x86_64* ]] || continue
 		run -1 in_layer "mkdir -p $dir; cp \$SYSTEM/libdtrace.so.2 $dir/; ldconfig; dtrace-cache enable; dtrace-cache status --strict"
-		[[ ${lines[0]} == "Left out: "*" $dir/libdtrace.so.2 "* ]]
-		contains "$output" "front:      passed over: "
+		[[ ${lines[0]} == "The cache is bypassed: "*" $dir/libdtrace.so.2 "* ]]
+		contains "$output" "front:      bypassed: "
 		lacks "$output" "in place"
 		in_layer "rm $dir/libdtrace.so.2"
 	done

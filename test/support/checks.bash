@@ -27,3 +27,13 @@ count() {
 	done
 	echo "$n"
 }
+
+# typed PAGE HEADING [KIND]: the blocks of commands, or of that kind, under a heading of the manual. In
+# what it prints, a command that is marked "# exits 1" succeeds only with that status.
+typed() {
+	awk -v heading="$2" -v kind="${3:-sh}" '
+		/^```/ { inside = !inside; is_wanted = inside && is_here && $0 == "```" kind; next }
+		!inside && sub(/^#+ /, "") { is_here = $0 == heading }
+		is_wanted { print; found = 1 }
+		END { exit !found }' "$TOP/$1" | sed -E 's/^(.*[^ ]) +# exits 1$/if \1; then false; else [ $? = 1 ]; fi/' | grep .
+}

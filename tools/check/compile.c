@@ -151,6 +151,11 @@ int compiler_open(struct compiler *out, struct error *err)
 	if (ret || compilation_find(&version, NOTE_PRESENT, NULL, OF_EITHER))
 		return ret;
 	why = runner_why_out_of_reach(out->dtrace);
+	if (!why && version.dtrace.status) {
+		why = runner_last_line((const char *)version.dtrace.printed.data);
+		return fail(err, EIO, "'%s -V' has failed%s%.*s", out->dtrace, *why ? ": " : "",
+			    (int)strcspn(why, "\n"), why);
+	}
 	return fail(err, ENOTSUP, CANNOT_SEE, out->dtrace,
 		    why ? why : "it may be a wrapper that clears its environment");
 }

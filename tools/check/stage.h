@@ -16,7 +16,7 @@
  */
 #pragma once
 
-#include "tools/check/workspace.h"
+#include "tools/enable/workspace.h"
 #include "tools/kernel/view.h"
 
 struct stage {

@@ -54,9 +54,10 @@ static const struct {
 			    .help = "the modules alone, in a file beside the entry" },
 	[OPTION_STRICT] = { "strict", NULL, .help = "fail if a module with BTF is left out" },
 	[OPTION_STRICT_START] = { "strict", NULL,
-				  .help = "exit 0 only if dtrace starts, compiles and takes the "
+				  .help = "exit 0 only if dtrace compiles, and gains from the "
 					  "cache" },
 	[OPTION_STRICT_WARNINGS] = { "strict", NULL, .help = "exit 1 for a warning too" },
+	[OPTION_MEASURE] = { "measure", NULL, .help = "time dtrace with the cache and without" },
 	[OPTION_HOOK] = { "hook", NULL, .help = "do what the settings ask of a kernel hook" },
 	[OPTION_EXPAND] = { "expand", NULL, .help = "show the members of nested structs too",
 			    .letter = 'e' },
@@ -187,6 +188,9 @@ static const char *find_conflict(uint64_t given)
 		       "--hook";
 	if (given & OPTION(BUILD_ID) && !(given & (OPTION(BTF) | OPTION(IMAGE))))
 		return "--build-id goes with --btf or --image";
+	if (given & OPTION(MEASURE) && given & ~(OPTION(MEASURE) | OPTION(JSON) | OPTION(RUNNING)))
+		return "--measure times the running kernel with a temporary store, and goes only "
+		       "with --json";
 	if (given & OPTION(CLAUSES) && given & OPTION(JSON))
 		return "--clauses and --json are two forms of output: choose one";
 	if (given & OPTION(ALL) && given & (OPTION(KEEP) | OPTION(OLDER_THAN) | OPTION(MAX_SIZE)))

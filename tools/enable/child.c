@@ -17,7 +17,7 @@
 
 #define PAUSE_MICROSECONDS 1000
 
-static int64_t now_in_milliseconds(void)
+int64_t child_clock(void)
 {
 	struct timespec time;
 
@@ -110,12 +110,12 @@ static bool has_ended(const struct child *child)
 
 bool child_is_due(const struct child *child)
 {
-	return has_ended(child) || now_in_milliseconds() >= child->deadline;
+	return has_ended(child) || child_clock() >= child->deadline;
 }
 
 void child_shorten_limit(struct child *child, unsigned int milliseconds)
 {
-	const int64_t deadline = now_in_milliseconds() + milliseconds;
+	const int64_t deadline = child_clock() + milliseconds;
 
 	if (deadline < child->deadline)
 		child->deadline = deadline;

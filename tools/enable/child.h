@@ -38,7 +38,7 @@ struct child {
 	/* While it runs: */
 	pid_t pid; /* 0 before and after */
 	int output;
-	int64_t deadline; /* in milliseconds of CLOCK_MONOTONIC */
+	int64_t deadline; /* by child_clock() */
 	bool leads_group;
 
 	/* After child_finish(): */
@@ -46,6 +46,9 @@ struct child {
 	bool timed_out;	     /* so it was killed */
 	struct blob printed; /* a NUL follows it, but does not count in the size */
 };
+
+/* In milliseconds. It never goes back. */
+int64_t child_clock(void);
 
 /* Fills the zeroed @out. */
 int child_start(struct child *out, const struct command *command, struct error *err);

@@ -245,7 +245,7 @@ int front_take_out(struct front *front, enum absence absence, struct error *err)
 		if (is_needed_to_find_real(front))
 			return fail(err, -left,
 				    "%s; the front stays, since it alone now leads to %s: run "
-				    "'dtrace-cache disable' once that is mended",
+				    "'dtrace-cache disable' once that is fixed",
 				    err->text, front->real);
 		if (!front->is_in_cache && !*front->conf_name)
 			left = 0;
@@ -254,7 +254,7 @@ int front_take_out(struct front *front, enum absence absence, struct error *err)
 	links_free(&front->links);
 	if (!ret && left)
 		return fail(err, -left,
-			    "%s; the front is gone, but run ldconfig once that is mended",
+			    "%s; the front is gone, but run ldconfig once that is fixed",
 			    err->text);
 	return ret;
 }

@@ -15,11 +15,6 @@
 #define GRACE_MS 500
 #define PAUSE_MS 10
 #define TAIL_SIZE 4095 /* of the output, in which its error is sought */
-#define PROGRAM "BEGIN { trace(sizeof(struct task_struct)); }"
-
-/* What DTrace says once it has compiled the program under -S, or has failed to. */
-#define COMPILED "Disassembly of"
-#define REFUSED "invalid probe specifier"
 
 /* The next child inherits @theirs, and finds its number in the environment. Sets errno. */
 static bool open_report_pipe(int *ours, int *theirs)
@@ -43,7 +38,8 @@ static bool open_report_pipe(int *ours, int *theirs)
 static int wait_for(struct child *dtrace, struct error *err)
 {
 	while (!child_is_due(dtrace)) {
-		if (child_has_printed(dtrace, COMPILED) || child_has_printed(dtrace, REFUSED))
+		if (child_has_printed(dtrace, SAYS_COMPILED) ||
+		    child_has_printed(dtrace, SAYS_REFUSED))
 			child_shorten_limit(dtrace, GRACE_MS);
 		usleep(PAUSE_MS * 1000);
 	}
@@ -82,18 +78,21 @@ static void find_last_words(const struct blob *printed, struct error *words)
 	error_set(words, "%.*s", (int)strcspn(line, "\n"), line);
 }
 
-static void describe_failure(int status, const char *program, struct error *words)
+void trial_read_failure(const struct child *dtrace, struct error *out)
 {
+	const int status = dtrace->status;
+
+	find_last_words(&dtrace->printed, out);
 	if (WIFSIGNALED(status))
-		error_set(words, "%s: %s", program, strsignal(WTERMSIG(status)));
-	else if (!*words->text)
-		error_set(words, "%s ended with status %d", program, WEXITSTATUS(status));
+		error_set(out, "%s: %s", dtrace->program, strsignal(WTERMSIG(status)));
+	else if (!*out->text)
+		error_set(out, "%s ended with status %d", dtrace->program, WEXITSTATUS(status));
 }
 
 /* Returns true if the adapter was there. */
 static bool run(const char *program, struct trial *out)
 {
-	char *const arguments[] = { "dtrace", "-Se", "-n", PROGRAM, NULL };
+	char *const arguments[] = { "dtrace", "-Se", "-n", TRIAL_LINE, NULL };
 	/* The trial's DTrace stores and counts nothing. */
 	const struct variable no_store[] = { { EXEC_DIR_VARIABLE, NO_STORE },
 					     { NOTEBOOK_VARIABLE, NO_STORE },
@@ -118,9 +117,9 @@ static bool run(const char *program, struct trial *out)
 		  *out->failure.text ? "; it said: " : "", out->failure.text);
 	had_adapter = read_reports(reports, out);
 	/* A wrapper may hide the exit status. */
-	refused = contains_text(&dtrace.printed, REFUSED);
+	refused = contains_text(&dtrace.printed, SAYS_REFUSED);
 	if (dtrace.timed_out) {
-		out->compiled = !refused && contains_text(&dtrace.printed, COMPILED);
+		out->compiled = !refused && contains_text(&dtrace.printed, SAYS_COMPILED);
 		if (!refused)
 			error_set(&out->failure, "%s did not end in %d seconds", program,
 				  TIME_LIMIT_SECONDS);
@@ -128,7 +127,7 @@ static bool run(const char *program, struct trial *out)
 		out->compiled = !refused && dtrace.status == 0;
 		out->is_unloadable =
 			WIFEXITED(dtrace.status) && WEXITSTATUS(dtrace.status) == EXIT_NOT_FOUND;
-		describe_failure(dtrace.status, program, &out->failure);
+		trial_read_failure(&dtrace, &out->failure);
 	}
 	return had_adapter;
 }
@@ -164,6 +163,7 @@ void trial_explain(struct trial *out, const char *off_by)
 		struct trial preloaded = { 0 };
 
 		out->is_hidden = !run(out->dtrace, &preloaded);
+		out->needs_cache = preloaded.compiled && !out->compiled;
 		out->result = preloaded.result;
 		out->why_not = preloaded.why_not;
 	}
@@ -175,14 +175,8 @@ void trial_explain(struct trial *out, const char *off_by)
 		out->result = TRIAL_DECLINED;
 }
 
-/* The program is on the command line, so any file that DTrace names is one of its library. */
-bool trial_blames_library(const struct trial *trial, char file[PATH_MAX])
+bool trial_has_own_types(const struct trial *trial)
 {
-	const char *text = trial->failure.text, *end = strstr(text, ".d\", line ");
-	const char *quote = end ? memrchr(text, '"', end - text) : NULL;
-
-	if (trial->compiled || !quote)
-		return false;
-	snprintf(file, PATH_MAX, "%.*s.d", (int)(end - quote - 1), quote + 1);
-	return true;
+	return trial->result == TRIAL_DECLINED &&
+	       strcmp(trial->why_not.text, OWN_TYPES_REASON) == 0;
 }

@@ -9,7 +9,13 @@
  */
 #pragma once
 
-#include "cache/base/error.h"
+#include "tools/enable/child.h"
+
+#define TRIAL_LINE "BEGIN { trace(sizeof(struct task_struct)); }"
+
+/* What DTrace says once it has compiled a line under -S, or has failed to. */
+#define SAYS_COMPILED "Disassembly of"
+#define SAYS_REFUSED "invalid probe specifier"
 
 struct trial {
 	char *dtrace;	 /* NULL if there is none */
@@ -25,6 +31,7 @@ struct trial {
 	struct error why_not;
 
 	bool compiled;	      /* in the plain start */
+	bool needs_cache;     /* only the second start has compiled */
 	bool is_unloadable;   /* the loader cannot start it, whoever the user is */
 	struct error failure; /* unless it has compiled: why, in DTrace's words if it had any */
 };
@@ -35,5 +42,9 @@ void trial_run_plain(struct trial *out);
 /* Finds out why the plain start has not taken the cache. @off_by is as in the settings. */
 void trial_explain(struct trial *out, const char *off_by);
 
-/* True if the failure is in a file of DTrace's D library, whose path it then gives. */
-bool trial_blames_library(const struct trial *trial, char file[PATH_MAX]);
+/* True if the adapter has left the types to the kernel's own archive. It still serves the pieces.
+ */
+bool trial_has_own_types(const struct trial *trial);
+
+/* Gives the error of a DTrace that has ended by itself: in its own words, if it had any. */
+void trial_read_failure(const struct child *dtrace, struct error *out);

@@ -63,7 +63,8 @@ int running_store_types(const struct context *context, struct error *err)
 		ret = vmlinux_load(&source.vmlinux, err);
 	if (!ret)
 		ret = build_run(&build, context, &source, &request, err);
-	if (!ret && !build.entry)
+	/* An entry that lacks some modules is a hit all the same. */
+	if (!ret && !build.entry && !build.set.base)
 		return fail(err, EIO, "%s", build.why_not.text);
 	return ret;
 }

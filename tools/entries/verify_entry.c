@@ -57,6 +57,7 @@ struct worker {
 	struct subject *subject;
 	struct parent_dict parent;
 	struct comparison comparison;
+	uint32_t compared_modules;
 };
 
 static void report_locked(void *arg, const char *module, const char *difference)
@@ -103,14 +104,16 @@ static int check_module(struct worker *worker, const struct module_file *file, s
 	if (ret)
 		return ret == -ENOENT || ret == -ERR_NO_BTF || error_is_refusal(ret) ? 0 : ret;
 	if (!entry_holds(s->entry, file->name, &btf.hash, &held)) {
-		if (s->entry->is_add_on || entry_set_find(s->set, file->name, &btf.hash, &held))
+		if (entry_set_find(s->set, file->name, &btf.hash, &held))
 			return 0;
 		return check_absent(s, file, &parsed, err);
 	}
 	ret = dicts_open_child(&held, worker->parent.dict, entry_label(s->entry), &dict, err);
-	if (!ret)
-		compare_types(&worker->comparison, parsed.btf, dict, file->name);
-	return ret;
+	if (ret)
+		return ret;
+	compare_types(&worker->comparison, parsed.btf, dict, file->name);
+	worker->compared_modules++;
+	return 0;
 }
 
 static int start_worker(struct worker *worker, struct error *err)
@@ -138,6 +141,7 @@ static void work(void *arg, size_t unused)
 	pthread_mutex_lock(&s->mutex);
 	s->out->comparison.checked += worker.comparison.checked;
 	s->out->comparison.differences += worker.comparison.differences;
+	s->out->compared_modules += worker.compared_modules;
 	if (ret && !s->status) {
 		s->status = ret;
 		*s->err = err;

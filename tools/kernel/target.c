@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/kernel/target.h"
 
+#include "cache/source/modules_dep.h"
 #include "tools/cli/output.h"
 #include "tools/kernel/package/installed.h"
 #include "tools/kernel/package/tree.h"
@@ -40,6 +41,19 @@ int target_list_modules(const struct options *options, module_list *out, struct 
 	if (options->kernel)
 		return installed_list_modules(options->root, options->kernel, out, err);
 	return 0;
+}
+
+bool target_has_own_types(const struct options *options)
+{
+	char running[PATH_MAX], archive[PATH_MAX];
+	auto_free char *found = NULL;
+	const char *tree = options->modules;
+
+	if (!tree && options->kernel)
+		tree = found = installed_find_in_tree(options->root, options->kernel, "");
+	else if (options->given & OPTION(RUNNING))
+		tree = modules_running_tree(running);
+	return tree && modules_find_own_ctf(tree, archive);
 }
 
 static int open_image(const struct options *options, struct source *source, struct error *err)

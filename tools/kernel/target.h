@@ -30,3 +30,6 @@ void installed_kernels_free(struct installed_kernels *kernels);
 /* Runs @run with --kernel set to each installed release in turn. Returns an exit status. */
 int target_for_each_installed(const struct options *options,
 			      int (*run)(const struct options *options, void *arg), void *arg);
+
+/* True if the source that @options name ships its own archive. DTrace then needs no entry. */
+bool target_has_own_types(const struct options *options);

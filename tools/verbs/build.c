@@ -3,12 +3,10 @@
 #include "tools/entries/make_entry.h"
 
 #include "cache/base/file.h"
-#include "cache/source/modules_dep.h"
 #include "tools/cli/output.h"
 #include "tools/entries/make_pieces.h"
 #include "tools/entries/pack.h"
 #include "tools/kernel/image/inventory.h"
-#include "tools/kernel/package/installed.h"
 #include "tools/kernel/target.h"
 #include "tools/verbs/verbs.h"
 
@@ -57,24 +55,10 @@ static int build_entry(const struct options *options, const struct run *run, str
 	return EXIT_SUCCESS;
 }
 
-/* DTrace takes a kernel's own archive, and never asks us for its types. Only the pieces serve. */
-static bool hook_needs_no_entry(const struct options *options)
-{
-	auto_free char *found = NULL;
-	const char *tree = options->modules;
-	char archive[PATH_MAX];
-
-	if (!(options->given & OPTION(HOOK)))
-		return false;
-	if (!tree && options->kernel)
-		tree = found = installed_find_in_tree(options->root, options->kernel, "");
-	return tree && modules_find_own_ctf(tree, archive);
-}
-
 static int build_one(const struct options *options, void *arg)
 {
 	const struct run *run = arg;
-	const bool needs_entry = !hook_needs_no_entry(options);
+	const bool needs_entry = !(options->given & OPTION(HOOK) && target_has_own_types(options));
 	cleanup(piece_maker_free) struct piece_maker maker;
 	cleanup(source_free) struct source source = { .vmlinux.keeps_image =
 							      !(options->given & OPTION(ADD_ON)) };

@@ -193,25 +193,28 @@ static int enable_front(const struct options *options, struct front *front, stru
 
 /*
  * Gives the store what a start cannot make without writing: the means to tell that its file system
- * is frozen, and the files that keep the times of last use.
+ * is frozen, and the files that keep the times of last use. Returns false if no store can be
+ * written.
  */
-static int prepare_store(const struct stores *stores, struct error *err)
+static bool prepare_store(const struct stores *stores)
 {
 	const struct store *store;
-	auto_close int dir = stores_open_writable(stores, &store, err);
+	auto_close int dir = stores_open_writable(stores, &store, IGNORED);
 
-	if (dir < 0)
-		return dir;
-	last_use_save(stores, store, dir);
-	return 0;
+	if (dir >= 0)
+		last_use_save(stores, store, dir);
+	return dir >= 0;
 }
 
-/* A start stores what is missing by itself, so nothing here is a failure of `enable`. */
-static void store_running_kernel(const struct context *context)
+/*
+ * A start stores what is missing by itself, so nothing here is a failure of `enable`. If no store
+ * can be written, this still finds out whether a packaged entry serves.
+ */
+static void store_running_kernel(const struct context *context, bool can_write)
 {
 	struct error err;
 
-	if (!running_is_our_system())
+	if (can_write && !running_is_our_system())
 		print_line("This may be a chroot or a container, so nothing of the running kernel "
 			   "is stored beforehand.");
 	else if (running_store_types(context, &err))
@@ -230,11 +233,9 @@ static void finish_here(const struct options *options, const struct front *front
 {
 	cleanup(context_free) struct context context = { 0 };
 	struct error err;
-	int ret = target_open_context(options, &context, &err);
+	const int ret = target_open_context(options, &context, &err);
 	const char *off_by = context.settings.off_by;
-
-	if (!ret && !off_by)
-		ret = prepare_store(&context.stores, &err);
+	const bool can_write = !ret && !off_by && prepare_store(&context.stores);
 	if (options->given & OPTION(RENEW))
 		return;
 	trial_explain(&showing->trial, off_by);
@@ -242,7 +243,7 @@ static void finish_here(const struct options *options, const struct front *front
 	if (ret)
 		complain("the running kernel's types are not stored: %s", err.text);
 	else if (!off_by)
-		store_running_kernel(&context);
+		store_running_kernel(&context, can_write);
 }
 
 int verb_enable(const struct options *options)
@@ -302,6 +303,6 @@ int verb_disable(const struct options *options)
 	else if (front.real_is_copy)
 		return complain("the cache is disabled, but %s", front.why.text);
 	else
-		print_line("DTrace is as it was.");
+		print_line("The cache is disabled, and DTrace is as it was.");
 	return EXIT_SUCCESS;
 }

@@ -21,7 +21,8 @@ struct run {
 	const struct options *options;
 	struct context context;
 	json_object *entries, *pieces;
-	size_t checked;
+	size_t checked;	 /* entries and add-ons */
+	size_t compared; /* files of which something was compared with the source */
 
 	struct source *source; /* or NULL */
 	struct entry_set set;  /* the files of that kernel */
@@ -52,6 +53,7 @@ static int compare_texts(const void *left, const void *right)
 		      json_object_get_string(*(json_object *const *)right));
 }
 
+/* A store gets a module when a script first needs it, but files that are shipped must have all. */
 static int judge(const struct run *run, const char *path, const struct verification *result,
 		 struct error *err)
 {
@@ -62,17 +64,51 @@ static int judge(const struct run *run, const char *path, const struct verificat
 		return fail(err, ERR_MISMATCH,
 			    "%s: %" PRIu64 " of %" PRIu64 " named types differ from the BTF", path,
 			    types->differences, types->checked);
-	if (!result->missing)
+	if (!result->missing || !*run->options->operands)
 		return 0;
-	error_set(err,
-		  "%s: its types agree with the BTF, but %" PRIu64
-		  " %s missing, or held from other BTF:",
-		  path, result->missing, plural(result->missing, "module is", "modules are"));
+	error_set(err, "%s: %" PRIu64 " %s missing, or of another build:", path, result->missing,
+		  plural(result->missing, "module is", "modules are"));
 	for (size_t i = 0; i < result->missing && i < MAX_NAMED; i++)
 		error_set(err, "%s %s", err->text,
 			  json_object_get_string(json_object_array_get_idx(run->missing, i)));
 	return fail(err, ERR_MISMATCH, "%s%s", err->text,
 		    result->missing > MAX_NAMED ? " ...; --no-modules checks vmlinux alone" : "");
+}
+
+static void print_comparison(const char *path, const struct entry *entry,
+			     const struct verification *result)
+{
+	const uint32_t modules = entry_module_count(entry);
+
+	if (entry->is_add_on && !result->compared_modules) {
+		print_line("%s: whole, but not compared: the source has none of these builds of "
+			   "modules",
+			   path);
+		return;
+	}
+	print_line("%s: ok, and %" PRIu64 " named types agree with the BTF", path,
+		   result->comparison.checked);
+	if (result->compared_modules < modules)
+		print_line("    not compared: %u of its %u %s, which the source lacks or has "
+			   "another build of",
+			   modules - result->compared_modules, modules,
+			   plural(modules, "module", "modules"));
+	if (result->missing && !entry->is_add_on)
+		print_line("    not converted yet: %" PRIu64
+			   " %s; DTrace does that when it needs one",
+			   result->missing, plural(result->missing, "module", "modules"));
+}
+
+/* Adds a file's verdict. Given a source, it is null for a whole file of which nothing was compared.
+ */
+static void record(struct run *run, json_object *to, const char *problem, bool is_compared)
+{
+	run->compared += is_compared;
+	if (!problem && run->source && !is_compared)
+		json_add_text(to, "ok", NULL);
+	else
+		json_add_flag(to, "ok", !problem);
+	json_add_text(to, "problem", problem);
 }
 
 /* Without an @entry, @problem says why. Returns an exit status. */
@@ -93,9 +129,9 @@ static int check(struct run *run, const char *path, const struct entry *entry, c
 	     (run->source && verify_against(entry, &run->set, run->source, &result, &err)) ||
 	     judge(run, path, &result, &err)))
 		problem = err.text;
-	json_add_flag(object, "ok", !problem);
-	json_add_text(object, "problem", problem);
+	record(run, object, problem, result.comparison.checked || result.compared_modules);
 	json_add_number(object, "checked", result.comparison.checked);
+	json_add_number(object, "compared_modules", result.compared_modules);
 	json_add_number(object, "differences", result.comparison.differences);
 
 	if (run->options->given & OPTION(JSON))
@@ -103,8 +139,7 @@ static int check(struct run *run, const char *path, const struct entry *entry, c
 	if (problem)
 		print_line("%s", problem);
 	else if (run->source)
-		print_line("%s: ok, and %" PRIu64 " named types agree with the BTF", path,
-			   result.comparison.checked);
+		print_comparison(path, entry, &result);
 	else
 		print_line("%s: ok", path);
 	return problem ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -135,8 +170,7 @@ static int check_pieces(struct run *run, const char *path, const char *problem)
 	if (!problem && read_and_compare(run, path, &pieces, &compared, &err))
 		problem = err.text;
 	json_add_text(object, "path", path);
-	json_add_flag(object, "ok", !problem);
-	json_add_text(object, "problem", problem);
+	record(run, object, problem, compared);
 	json_add_number(object, "checked", compared);
 
 	if (run->options->given & OPTION(JSON))
@@ -144,7 +178,7 @@ static int check_pieces(struct run *run, const char *path, const char *problem)
 	if (problem)
 		print_line("%s", problem);
 	else if (compared)
-		print_line("%s: ok, and the source bears out %zu of its %zu %s", path, compared,
+		print_line("%s: ok, and the source confirms %zu of its %zu %s", path, compared,
 			   pieces.list.count, plural(pieces.list.count, "piece", "pieces"));
 	else if (run->source)
 		print_line("%s: whole, but not compared: %s", path,
@@ -187,6 +221,9 @@ static int check_named(struct run *run)
 		else
 			status |= check(run, *path, entry, NULL);
 	}
+	if (!status && run->source && !run->compared)
+		return complain("nothing in these files could be compared with %s",
+				run->source->vmlinux.path);
 	return status;
 }
 
@@ -196,7 +233,7 @@ static int check_private(struct item *item)
 	return item->has_bad_block ? complain("%s", item->problem) : EXIT_SUCCESS;
 }
 
-static int check_stores(struct run *run)
+static int check_stores(const struct options *options, struct run *run)
 {
 	cleanup(catalog_free) struct catalog catalog = { 0 };
 	int status = read_catalog(&catalog, &run->context.stores);
@@ -216,10 +253,13 @@ static int check_stores(struct run *run)
 		else
 			status |= check(run, item->path, item->entry, item->problem);
 	}
-	if (!run->checked && run->source)
+	if (!run->checked && run->source && target_has_own_types(options))
+		complain("%s needs no entry, since it has its own vmlinux.ctfa",
+			 run->source->vmlinux.path);
+	else if (!run->checked && run->source)
 		return complain("no store has an entry for %s; 'dtrace-cache build' makes one",
 				run->source->vmlinux.path);
-	if (!run->checked)
+	else if (!run->checked)
 		complain("no entries to check");
 	return status;
 }
@@ -242,7 +282,7 @@ static int check_source(const struct options *options, void *arg)
 							       .of_image = &of_image };
 		run->set = (struct entry_set){ .key = source.vmlinux.key };
 	}
-	status = *options->operands ? check_named(run) : check_stores(run);
+	status = *options->operands ? check_named(run) : check_stores(options, run);
 	entry_set_free(&run->set);
 	piece_verifier_free(&run->piece_verifier);
 	run->source = NULL;

@@ -8,13 +8,13 @@
 #include "cache/base/file.h"
 #include "libdtrace/hook/real.h"
 
+static const char *path;
 static int fd = -1;
 static bool in_library, is_muted;
 
 bool notes_open(void)
 {
-	const char *path = secure_getenv(NOTES_VARIABLE);
-
+	path = secure_getenv(NOTES_VARIABLE);
 	if (!path || !real_find())
 		return false;
 	fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -47,7 +47,7 @@ __attribute__((format(printf, 2, 0))) static void write_note(enum note_kind kind
 
 	vsnprintf(text + 2, sizeof(text) - 2, format, args);
 	if (file_write(fd, &(struct iovec){ text, strlen(text) + 1 }, 1)) {
-		perror("dtrace: cannot write a note for check");
+		fprintf(stderr, "dtrace: %s: check cannot write this file: %m\n", path);
 		_exit(EXIT_FAILURE);
 	}
 }

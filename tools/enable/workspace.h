@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The temporary directory of `check`, and the programs that run in it. Nothing of either is
- * left behind: a signal that would end the command waits until both are gone.
+ * A temporary directory, and the programs that work in it. Nothing of either is left behind: a
+ * signal that would end the command waits until both are gone.
  */
 #pragma once
 
@@ -33,3 +33,6 @@ int workspace_start(struct workspace *workspace, const struct command *command, 
 
 /* Waits until one of the children is due, and returns it for child_finish(). */
 struct child *workspace_wait(struct workspace *workspace);
+
+/* Sleeps for @milliseconds, or until a child ends. */
+void workspace_pause(struct workspace *workspace, unsigned int milliseconds);

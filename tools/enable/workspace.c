@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tools/check/workspace.h"
+#include "tools/enable/workspace.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -105,10 +105,10 @@ int workspace_start(struct workspace *workspace, const struct command *command, 
 	return ret;
 }
 
-static void await_signal(struct workspace *workspace, time_t seconds)
+void workspace_pause(struct workspace *workspace, unsigned int milliseconds)
 {
-	const int signal =
-		sigtimedwait(&workspace->awaited, NULL, &(struct timespec){ seconds, 0 });
+	const struct timespec limit = { milliseconds / 1000, milliseconds % 1000 * 1000000L };
+	const int signal = sigtimedwait(&workspace->awaited, NULL, &limit);
 
 	if (signal <= 0 || signal == SIGCHLD)
 		return;
@@ -119,8 +119,8 @@ static void await_signal(struct workspace *workspace, time_t seconds)
 
 struct child *workspace_wait(struct workspace *workspace)
 {
-	for (time_t seconds = 0;; seconds = 1) {
-		await_signal(workspace, seconds);
+	for (unsigned int milliseconds = 0;; milliseconds = 1000) {
+		workspace_pause(workspace, milliseconds);
 		for_each(each, &workspace->children) {
 			struct child *child = *each;
 
