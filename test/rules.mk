@@ -1,4 +1,4 @@
-# The tests and benchmarks. README.md says what each goal is for.
+# The tests and benchmarks. test/README.md says what each goal is for.
 
 .PHONY: check check-programs check-sanitized check-integration coverage fuzz fuzzers bench lint \
 	lint-integration unit-tests world

@@ -5,6 +5,7 @@ setup_file() {
 	export GUEST=$BATS_FILE_TMPDIR
 	mke2fs -q -t ext4 "$GUEST/disk" 256M >/dev/null
 	give_script "$GUEST" guest-trace NAME_STEP
+	typed docs/scripts.md "Write the script and run it" >"$GUEST/example"
 	GUEST_CORES=2 in_guest "$GUEST"
 	mv "$GUEST/log" "$GUEST/first"
 
@@ -28,6 +29,19 @@ The running kernel's types and its list of traceable functions are ready."
 	for words in converted miss "reading the kernel's list"; do
 		lacks "$output" "$words"
 	done
+}
+
+@test "the manual's script prints what the manual shows" {
+	guest_part example
+	equal "$(grep -v '^mkdir: cannot' <<<"$output")" "$(typed docs/scripts.md "Write the script and run it" text)"
+}
+
+@test "status --measure has an fbt probe, and is not counted" {
+	guest_part measure
+	json '[.line[:5], .no_fbt, .functions_not_stored, .in_use] | @csv' '"fbt::",,,true'
+	measured "$(jq -c '{with_cache, alone}' <<<"$output")"
+	guest_part "after measure"
+	equal "$output" "the counts and the store are as they were"
 }
 
 @test "a syscall probe fires, and its process has the right name and pid" {

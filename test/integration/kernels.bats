@@ -84,13 +84,23 @@ check_package() {
 	measured "compressed: $(du -m "$WORLD/sid$output" | cut -f1) MiB"
 }
 
-@test "the recipes in the packagers' manual make a split kernel that verifies" {
+@test "the packagers' commands, as typed, make and verify a compressed entry and add-ons" {
 	release=$(release_of 6.12)
-	export release buildroot=$WORLD/kernels/6.12 DESTDIR=$PWD/package extra=$PWD/extra
-	mkdir extra
-	cp -r "$buildroot/lib/modules/$release/kernel/fs/xfs" extra/
-	sed -n '/^## Shipping entries/,/^## DKMS/p' "$TOP/docs/packaging.md" | sed -n '/^```sh$/,/^```$/{/^```/!p}' >recipe
-	sh -e recipe
-	equal "$(count package/usr/lib/dtrace-cache/*.ctfa) $(count package/usr/lib/dtrace-cache/*.functions)" "2 2"
-	contains "$(dtrace-cache type --entry package/usr/lib/dtrace-cache/*+*.ctfa xfs_dinode)" "size 176"
+	small_root . 6.12
+	mkdir -p extra "lib/modules/$release/updates/dkms"
+	mv "lib/modules/$release"/xfs.ko* extra/
+	cp "$WORLD/kernels/6.12/lib/modules/$release"/kernel/fs/fat/fat.ko* .
+	typed docs/packaging.md "Shipping entries with a kernel" >shipping
+	typed docs/packaging.md DKMS >dkms
+	release=$release buildroot=$PWD DESTDIR=$PWD/kernel extra=$PWD/extra extra_destdir=$PWD/more run -0 sh -e shipping
+	equal "$(grep -c '+.*ctfa: ok, and [1-9]' <<<"$output") $(grep -c 'functions: ok' <<<"$output")" "1 2"
+	equal "$(count {kernel,more}/usr/lib/dtrace-cache/*.{ctfa,functions})" 4
+	contains "$(dtrace-cache type --entry kernel/usr/lib/dtrace-cache/*.ctfa rds_message)" "struct rds_message {"
+	plain=$(dtrace-cache build --kernel "$release" --root . --modules extra --add-on)
+	(($(stat -c %s more/usr/lib/dtrace-cache/*.ctfa) < $(stat -c %s "$plain") * 2 / 3))
+
+	mv fat.ko* "lib/modules/$release/updates/dkms/"
+	LAYER=$BATS_FILE_TMPDIR/dkms SHARED=$PWD run -0 in_sid kernelver="$release" sh -ec \
+		'cp -r /mnt/boot /; cp -r /mnt/lib/modules /mnt/kernel/usr/lib/dtrace-cache /usr/lib/; . /mnt/dkms'
+	[[ $output == /usr/lib/dtrace-cache/*+*".ctfa: ok, and "[1-9]* ]]
 }

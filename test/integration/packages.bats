@@ -12,9 +12,12 @@ setup_file() {
 		git -C "$TOP" cat-file -e "${release#*:}" 2>/dev/null || continue
 		git -C "$TOP" archive --prefix="${release%:*}/source/" "${release#*:}" | tar -x -C "$dir"
 	done
+	typed README.md "On Debian" >"$dir/install"
 	in_layer 'export DEB_BUILD_OPTIONS="noopt nostrip" DEB_CFLAGS_STRIP=-g DPKG_DEB_COMPRESSOR_TYPE=none
 		for source in /mnt/*/source/debian; do
-			(cd $source/..; dpkg-buildpackage -b -us -uc -J"$(nproc)" >../log 2>&1 || { tail ../log; false; }; rm ../*-dev_*.deb)
+			build="dpkg-buildpackage -b -us -uc"
+			[[ $source != /mnt/new/* ]] || build="bash -e /mnt/install"
+			(cd $source/..; $build >../log 2>&1 || { tail ../log; false; }; rm ../*-dev_*.deb)
 		done
 		make_our_rpm /mnt/*.tar.gz /mnt/ours.rpm
 
@@ -56,7 +59,9 @@ dtrace_is_untouched() {
 	install_deb
 	all_ways_take_the_cache
 	dtrace_is_untouched
-	in_layer 'dpkg --purge dtrace-cache libdtrace-cache1'
+	contains "$(<"$BATS_FILE_TMPDIR/new/log")" "Putting dtrace-cache in front of libdtrace"
+	in_layer 'test -f /usr/share/doc/dtrace-cache/docs/administration.md'
+	in_layer "$(typed README.md "The .deb")"
 	starts_alone
 	equal "$(leftovers)" ""
 }

@@ -75,7 +75,7 @@ fi
 
 %files
 %license LICENSE
-%doc README.md docs/*.md
+%doc %{_datadir}/doc/dtrace-cache/
 %{_bindir}/dtrace-cache
 %{_libdir}/libdtrace-cache.so.1*
 %{_libexecdir}/dtrace-cache/

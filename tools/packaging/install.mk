@@ -33,6 +33,7 @@ $(call $1-fill,644,libdtrace/dtrace-cache.pc.in,$(LIBDIR)/pkgconfig/dtrace-cache
 $(foreach p,$(PAGES),$(call $1-fill,644,docs/man/$p.in,$(MANDIR)/man$(subst .,,$(suffix $p))/$p) &&) :
 $(foreach v,find diff,$(call $1-link,,$(MANDIR)/man1/dtrace-cache-type.1,$(MANDIR)/man1/dtrace-cache-$v.1) &&) :
 $(foreach f,$(FUNCTIONS),$(call $1-link,,$(MANDIR)/man3/libdtrace-cache.3,$(MANDIR)/man3/$f.3) &&) :
+$(foreach p,README.md $(wildcard docs/*.md),$(call $1-copy,644,$p,$(DOCDIR)/$p) &&) :
 $(call $1-copy,644,tools/scripts/completion.bash,$(DATADIR)/bash-completion/completions/dtrace-cache)
 $(call $1-copy,644,tools/packaging/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/dtrace-cache.conf)
 $(if $(DEBIAN_HOOK_DIR),$(call $1-fill,755,tools/hooks/postinst,$(DEBIAN_HOOK_DIR)/postinst.d/$(HOOK_NAME)))
@@ -44,7 +45,7 @@ endef
 # A DTrace that starts meanwhile, or after a power cut, must not load half a library.
 install-copy = umask 022 && install -D -m $1 "$2" "$(DESTDIR)$3~" && $(if $(DESTDIR),,sync "$3~" &&) \
 	mv -f "$(DESTDIR)$3~" "$(DESTDIR)$3"
-install-fill = sed $(foreach v,VERSION PREFIX BINDIR LIBDIR LIBEXECDIR INCLUDEDIR,-e 's|@$v@|$($v)|g') \
+install-fill = sed $(foreach v,VERSION PREFIX BINDIR LIBDIR LIBEXECDIR INCLUDEDIR DOCDIR,-e 's|@$v@|$($v)|g') \
 	"$2" | { $(call install-copy,$1,/dev/stdin,$3); }
 install-link = umask 022 && mkdir -p "$$(dirname "$(DESTDIR)$3")" && \
 	ln -sfn "$$(realpath -ms --relative-to="$$(dirname "$3")" "$2")" "$(DESTDIR)$3"
@@ -69,7 +70,7 @@ uninstall:
 		/usr/bin/dtrace-cache enable; \
 	else "$(BINDIR)/dtrace-cache" disable; fi
 	@$(call INSTALLED,uninstall)
-	@rmdir "$(DESTDIR)$(PRIVATE_DIR)" 2>/dev/null || true
+	@rmdir "$(DESTDIR)$(PRIVATE_DIR)" "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)" 2>/dev/null || true
 	$(LDCONFIG)
 
 # What git tracks; or, in a tree that came from the tarball, what that had.
