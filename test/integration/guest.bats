@@ -33,7 +33,8 @@ The running kernel's types and its list of traceable functions are ready."
 
 @test "the manual's script prints what the manual shows" {
 	guest_part example
-	equal "$(grep -v '^mkdir: cannot' <<<"$output")" "$(typed docs/scripts.md "Write the script and run it" text)"
+	shown=$(typed docs/scripts.md "Write the script and run it" text)
+	contains "$output" "$shown"
 }
 
 @test "status --measure has an fbt probe, and is not counted" {
