@@ -63,6 +63,7 @@ left() {
 	json '[.starts.misses, .stores[0].size, .stores[0].max_size] | @csv' "1,$(stat -c %s store/*.ctfa),1048576"
 	DTRACE_CACHE=off run -1 dtrace-cache status --btf btf
 	contains "$output" "0 hits, 1 miss"
+	lacks "$output" "also has"
 	contains "$output" " KiB of 1.0 GiB in $PWD/store"
 }
 

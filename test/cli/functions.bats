@@ -118,6 +118,24 @@ list_is_despite() {
 	contains "$(dtrace-cache status || true)" "the list of functions, 2 of the 4 times"
 }
 
+@test "on a kernel with its own archive, status --strict passes only if the list can be served" {
+	mock_kernel
+	mkdir "$tree/kernel" store
+	touch "$tree/kernel/vmlinux.ctfa"
+	PATH=$PWD/real:$PATH
+	strict="dtrace-cache exec dtrace-cache status --strict"
+	run -0 in_kernel "$strict"
+	contains "${lines[0]}" "next start: functions only"
+	lacks "$output" "miss"
+	run -0 in_kernel "dtrace-cache status"
+	for option in ro nr_inodes=1; do
+		run -1 in_kernel "mount -t tmpfs -o mode=755,$option none store; $strict --json"
+		json '[.dtrace.start, .always_converts, .store.path] | @csv' '"functions-only",false,'
+	done
+	rm $LIST
+	run -1 in_kernel "$strict"
+}
+
 @test "the next read opens the kernel's list but does not read it, nor a module, nor the symbols again" {
 	mock_kernel
 	list_is made
@@ -438,7 +456,7 @@ list_is_despite() {
 	json '.traceable_functions | [.saved, .reason, .pieces[].count] | @csv' true,,2
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache status --running')" "is saved, but a plain start will not get it"
 	contains "$(PATH=$PWD/real:$PATH in_kernel 'dtrace-cache exec dtrace-cache status --running')" "is saved, for the next fbt trace"
-	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "confirms 2 of its 2 pieces"
+	contains "$(in_kernel "dtrace-cache verify --running $SAVED")" "compared with the source: 2 of 2"
 
 	sed -i s/Live/Unloading/ proc/modules
 	run -0 in_kernel "dtrace-cache verify --running"

@@ -211,5 +211,5 @@ lines_of() {
 @test "a kept file of pieces opens, and its module still gives the same bytes" {
 	lines_of <<<"traced probe; traced remove"
 	cmp out/$PIECES "$TOP/test/promises/$PIECES"
-	contains "$(dtrace-cache verify --image vmlinux --modules one "$TOP/test/promises/$PIECES")" "confirms 1 of its 1 piece"
+	contains "$(dtrace-cache verify --image vmlinux --modules one "$TOP/test/promises/$PIECES")" "compared with the source: 1 of 1"
 }

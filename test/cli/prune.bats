@@ -112,3 +112,10 @@ left() {
 	contains "$(dtrace-cache prune)" "freed 0"
 	[ ! -e store ]
 }
+
+@test "it fails if root cannot write the system's store" {
+	needs_mounts
+	unset DTRACE_CACHE_DIR HOME
+	run -1 with_mounts 'dtrace-cache build --btf btf; mount -o remount,ro /var/cache; dtrace-cache prune --all'
+	contains "$output" "not pruned: Read-only file system"
+}

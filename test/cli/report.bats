@@ -119,8 +119,9 @@ load setup
 	contains "${stderr:?}" "nothing in these files could be compared"
 
 	make_btf module btf beta 48
+	make_btf module btf gamma 8
 	run -1 dtrace-cache verify --btf btf "$add_on"
-	contains "$output" "missing, or of another build: beta"
+	contains "$output" "missing, or of another build: beta gamma"
 	dtrace-cache verify --btf btf
 }
 

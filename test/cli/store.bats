@@ -163,7 +163,7 @@ works_but_misses() {
 	export BUILD scratch
 	run -1 with_mounts 'as_user type-size -b btf "struct beta_state"; as_user dtrace-cache status --btf btf'
 	contains "$output" "beta_state: 24 bytes"
-	contains "$output" "every start must convert"
+	contains "$output" "writes to:  no store"
 }
 
 @test "a store that is a file fails no session" {

@@ -71,7 +71,7 @@ poke() {
 	module_file btf/alpha >modules/alpha.ko
 	dtrace-cache build --image Image --no-modules
 	run -0 dtrace-cache verify --image Image
-	contains "$output" "the source confirms 1 of its 1 piece"
+	contains "$output" "compared with the source: 1 of 1"
 	poke Tf300 1 g
 	run -1 dtrace-cache verify --image Image
 	contains "$output" "the piece of vmlinux differs from the kernel's image"

@@ -60,7 +60,7 @@ is_joined() {
 	(($(grep -c "a list that the kernel has had" <<<"$output") >= 5))
 	lacks "$output" differ
 	lacks "$output" "cmp:"
-	contains "$output" "ok, and the source confirms"
+	contains "$output" "ok; pieces compared"
 }
 
 @test "a module that was rebuilt under its name gets a piece of its own" {

@@ -20,8 +20,8 @@ follow() {
 	local heading
 	for heading in "${@:2}"; do
 		typed "$1" "$heading"
-	done >typed
-	with_our_releases <typed >"$BATS_FILE_TMPDIR/commands"
+	done >sections
+	with_our_releases <sections >"$BATS_FILE_TMPDIR/commands"
 	run -0 in_layer "cd ${FROM:-/root}; set -o pipefail; . /mnt/commands"
 }
 

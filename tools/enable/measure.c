@@ -87,13 +87,16 @@ static int time_with_cache(const struct measurement *m, struct workspace *worksp
 static int choose_line(struct measurement *m, struct workspace *workspace, struct samples *alone,
 		       struct error *err)
 {
+	const char *reason;
 	int ret;
 
 	m->line = FBT_LINE;
 	ret = time_alone(m, workspace, alone, 0, err);
 	if (ret != -EINVAL)
 		return ret;
-	m->no_fbt = *err;
+	/* DTrace repeats the line before it gives its reason. */
+	reason = strstr(err->text, FBT_LINE ": ");
+	error_set(&m->no_fbt, "%s", reason ? reason + strlen(FBT_LINE ": ") : err->text);
 	m->line = TRIAL_LINE;
 	return time_alone(m, workspace, alone, 0, err);
 }

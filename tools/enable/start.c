@@ -60,7 +60,8 @@ void start_find_cause(const struct trial *trial, const char *no_types, struct ca
 		 lacks_member(trial->failure.text, out->library_file))
 		error_set(&out->words,
 			  "%s, a file of DTrace's D library, uses a member that this kernel lacks; "
-			  "see " DTCACHE_DOCDIR "/docs/administration.md for a workaround",
+			  "for a workaround, see \"When DTrace fails\" in " DTCACHE_DOCDIR
+			  "/docs/administration.md",
 			  basename(out->library_file));
 }
 

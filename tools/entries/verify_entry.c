@@ -96,7 +96,7 @@ static int check_module(struct worker *worker, const struct module_file *file, s
 	struct dictionary held;
 	int ret;
 
-	if (s->entry->is_add_on && entry_find(s->entry, file->name) < 0)
+	if (s->entry->is_add_on && !s->out->wants_all && entry_find(s->entry, file->name) < 0)
 		return 0;
 	ret = loader_read_module(&s->loader, file->path, &btf, err);
 	if (!ret)

@@ -20,13 +20,14 @@ struct verification {
 	uint64_t missing;
 	uint32_t compared_modules;
 	unsigned int threads;
+	bool wants_all; /* of an add-on too */
 };
 
 /*
  * Compares every type that @entry holds with the loaded @source. @set has the files that are read
  * with it, and for an add-on its base. A module that could be converted, and that none of them
- * holds, is missing from an entry. It is missing from an add-on only if that has another build of
- * it. Differences and missing modules are counted, and are no failure.
+ * holds, is missing from an entry. Unless ->wants_all, it is missing from an add-on only if that
+ * has another build of it. Differences and missing modules are counted, and are no failure.
  */
 int verify_against(const struct entry *entry, const struct entry_set *set, struct source *source,
 		   struct verification *out, struct error *err);

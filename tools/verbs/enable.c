@@ -236,6 +236,7 @@ static void finish_here(const struct options *options, const struct front *front
 	const int ret = target_open_context(options, &context, &err);
 	const char *off_by = context.settings.off_by;
 	const bool can_write = !ret && !off_by && prepare_store(&context.stores);
+
 	if (options->given & OPTION(RENEW))
 		return;
 	trial_explain(&showing->trial, off_by);

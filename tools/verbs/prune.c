@@ -75,7 +75,8 @@ static int prune_one(const struct stores *stores, const struct store *store,
 	if (faccessat(dir, ".", W_OK, AT_EACCESS) == 0)
 		return prune_store(stores, store, dir, pruning, err);
 	ret = fail_errno(err, "%s: not pruned", store->path);
-	if (store->place != PLACE_SYSTEM)
+	/* Other users prune their own store, and are not expected to write the system's. */
+	if (store->place != PLACE_SYSTEM || geteuid() == 0)
 		return ret;
 	complain("%s", err->text);
 	return 0;

@@ -16,8 +16,8 @@ bool status_knows_functions(const struct status *s)
 
 bool status_always_converts(const struct status *s)
 {
-	return s->source.vmlinux.loaded && !s->entry && !s->writable &&
-	       !s->context.settings.off_by && (s->is_named || !trial_has_own_types(&s->trial));
+	return start_judge(&s->trial) == START_ON_CACHE && s->source.vmlinux.loaded && !s->entry &&
+	       !s->writable;
 }
 
 uint64_t status_size_of(const struct status *s, const struct store *store)
@@ -36,8 +36,10 @@ const char *status_place_of(const struct status *s, const struct entry *entry)
 
 bool status_is_other_entry(const struct status *s, const struct item *item)
 {
+	const bool is_sources = key_equal(&item->name.key, &s->source.vmlinux.key);
+
 	return item->entry && !item->entry->is_add_on &&
-	       !(s->entry && key_equal(&item->name.key, &s->entry->key));
+	       !(is_sources && (s->entry || s->context.settings.off_by));
 }
 
 bool status_has_sources_pieces(const struct status *s, const struct item *item)
@@ -115,19 +117,23 @@ static const struct store *find_writable(struct status *s)
 {
 	const struct store *store = stores_find_writable(&s->stores, &s->not_writable);
 	uint64_t leftovers = 0;
+	int ret;
 
 	if (s->context.settings.off_by) {
 		error_set(&s->not_writable, "%s turns the cache off", s->context.settings.off_by);
 		return NULL;
 	}
-	if (!store || s->entry || !s->running || trial_has_own_types(&s->trial))
-		return store;
+	if (!store)
+		return NULL;
 	for_each(item, &s->catalog.items) {
 		if (item->store == store && item->state == ITEM_LEFTOVER)
 			leftovers += item->file.st.st_size;
 	}
-	return room_check(&s->context, store, &s->source, leftovers, &s->not_writable) ? NULL :
-											 store;
+	if (!s->entry && s->running && !trial_has_own_types(&s->trial))
+		ret = room_check_entry(&s->context, store, &s->source, leftovers, &s->not_writable);
+	else
+		ret = room_check_not_full(store, leftovers, &s->not_writable);
+	return ret ? NULL : store;
 }
 
 static int find_out(const struct options *options, struct status *s, struct error *err)
@@ -156,17 +162,15 @@ static bool is_gaining(const struct status *s)
 	const enum start start = start_judge(&s->trial);
 
 	if (start == START_FUNCTIONS_ONLY)
-		return s->functions_status == 0 || s->writable;
-	return start == START_ON_CACHE && !status_always_converts(s);
+		return s->functions_status == 0 || (s->opened_list && s->writable);
+	return start == START_ON_CACHE && (s->hit || s->writable);
 }
 
 static bool has_types(const struct status *s)
 {
-	const enum start start = start_judge(&s->trial);
-
 	if (s->is_named)
 		return s->hit;
-	return start == START_FUNCTIONS_ONLY || (s->hit && start != START_FAILS);
+	return (s->hit || trial_has_own_types(&s->trial)) && start_judge(&s->trial) != START_FAILS;
 }
 
 static void status_free(struct status *s)

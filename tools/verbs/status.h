@@ -47,7 +47,7 @@ int status_measure(const struct options *options);
 /* False if root's trace may find a list of traceable functions where this user has not. */
 bool status_knows_functions(const struct status *s);
 
-/* True if no store has the types, none can get them, and DTrace needs them from us. */
+/* True if DTrace takes its types from us, but no store has them and none can get them. */
 bool status_always_converts(const struct status *s);
 
 /* The bytes that count against the cap. */

@@ -13,7 +13,7 @@ static void print_row(const char *label, int64_t with_cache, int64_t alone)
 static void print_text(const struct measurement *m, bool is_in_use)
 {
 	if (*m->no_fbt.text)
-		print_line("The line has no fbt probe, since DTrace finds none here.");
+		print_line("No fbt probe can be timed here: %s", m->no_fbt.text);
 	if (*m->no_pieces.text)
 		print_line("The list of traceable functions cannot be stored: %s",
 			   m->no_pieces.text);

@@ -181,8 +181,9 @@ void status_print_text(const struct status *s)
 	}
 	for_each(item, &s->catalog.items) {
 		if (status_is_other_entry(s, item))
-			print_line("also has:   %s, last used: %s",
+			print_line("also has:   %s (%s store), last used: %s",
 				   *item->entry->release ? item->entry->release : item->path,
+				   place_name(item->store->place),
 				   time_format(time, item->last_use.time));
 	}
 	for_each(item, &s->catalog.items) {

@@ -26,6 +26,7 @@ struct run {
 
 	struct source *source; /* or NULL */
 	struct entry_set set;  /* the files of that kernel */
+	bool only_add_ons;     /* are named, so they must have each module that their entry lacks */
 	struct piece_verifier piece_verifier;
 	json_object *differences, *missing; /* of the entry at hand */
 };
@@ -99,8 +100,7 @@ static void print_comparison(const char *path, const struct entry *entry,
 			   result->missing, plural(result->missing, "module", "modules"));
 }
 
-/* Adds a file's verdict. Given a source, it is null for a whole file of which nothing was compared.
- */
+/* With a source, "ok" is null for a whole file of which nothing was compared. */
 static void record(struct run *run, json_object *to, const char *problem, bool is_compared)
 {
 	run->compared += is_compared;
@@ -116,7 +116,8 @@ static int check(struct run *run, const char *path, const struct entry *entry, c
 {
 	struct verification result = { .comparison = { .report = show_difference, .arg = run },
 				       .report_missing = note_missing,
-				       .threads = run->options->jobs };
+				       .threads = run->options->jobs,
+				       .wants_all = run->only_add_ons };
 	json_object *object = json_add_object(run->entries, NULL);
 	struct error err;
 
@@ -178,8 +179,8 @@ static int check_pieces(struct run *run, const char *path, const char *problem)
 	if (problem)
 		print_line("%s", problem);
 	else if (compared)
-		print_line("%s: ok, and the source confirms %zu of its %zu %s", path, compared,
-			   pieces.list.count, plural(pieces.list.count, "piece", "pieces"));
+		print_line("%s: ok; pieces compared with the source: %zu of %zu", path, compared,
+			   pieces.list.count);
 	else if (run->source)
 		print_line("%s: whole, but not compared: %s", path,
 			   run->piece_verifier.why_none.text);
@@ -192,7 +193,8 @@ static int check_pieces(struct run *run, const char *path, const char *problem)
 static void gather_named(struct run *run)
 {
 	for (int add_ons = 0; add_ons < 2; add_ons++) {
-		if (add_ons && !run->set.base)
+		run->only_add_ons = add_ons && !run->set.base;
+		if (run->only_add_ons)
 			locate_base(&run->set, &run->context, IGNORED);
 		for (char **path = run->options->operands; *path; path++) {
 			cleanup(entry_unref) struct entry *entry = NULL;
