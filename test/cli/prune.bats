@@ -116,6 +116,6 @@ left() {
 @test "it fails if root cannot write the system's store" {
 	needs_mounts
 	unset DTRACE_CACHE_DIR HOME
-	run -1 with_mounts 'dtrace-cache build --btf btf; mount -o remount,ro /var/cache; dtrace-cache prune --all'
+	run -1 with_mounts 'dtrace-cache build --btf btf; mount -o bind,ro /var/cache /var/cache; dtrace-cache prune --all'
 	contains "$output" "not pruned: Read-only file system"
 }
